@@ -1,0 +1,189 @@
+"""What the bot and a platform owe each other. An adapter translates; it decides nothing."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal, Protocol
+
+from brain.message import Message
+
+
+class Role(IntEnum):
+    ANYONE = 0
+    MODERATOR = 1  # a channel operator on IRC; Manage Messages on Discord
+    ADMIN = 2  # Manage Server on Discord; listed in `admins` on IRC
+
+
+@dataclass(frozen=True)
+class Room:
+    """A place where people talk. Its fields match those of the messages said there."""
+
+    platform: Literal["console", "discord", "irc"]
+    server: str
+    channel: str
+    """Discord's id, or an IRC channel's name folded by the network's case mapping."""
+    parent: str = ""
+    """For a thread or forum post, the channel whose settings it follows."""
+    audience: str = ""
+    """Empty if all of the server may read it; else a few letters and digits that stand for who may."""
+    private: bool = False
+    """A direct message or a private thread."""
+
+
+@dataclass(frozen=True)
+class Person:
+    author: str
+    """As in `Message.author`."""
+    name: str
+    role: Role = Role.ANYONE
+    configured_admin: bool = False
+    """Listed under `admins` in the configuration, so trusted with shared brains."""
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    help: str
+    required: bool = True
+    choices: tuple[str, ...] = ()
+    kind: Literal["word", "text", "person", "file"] = "word"
+    """`text` takes the rest of a typed line. A `person` arrives as a Person, a `file` as an Upload, the rest as str."""
+
+
+@dataclass(frozen=True)
+class Signature:
+    """The part of a chat command that a platform needs in order to offer it."""
+
+    name: str
+    help: str
+    role: Role
+    arguments: tuple[Argument, ...] = ()
+    public: bool = False
+    """Its answer is for the whole room. Otherwise the caller alone sees it, where the platform can do that."""
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    size: int
+    read: Callable[[], Awaitable[bytes]]
+
+
+class Responder(Protocol):
+    """The way back to whoever called a command. Text of any length and any content is safe to pass."""
+
+    async def answer(self, text: str) -> str:
+        """Answer the command, and return the id of the message sent."""
+
+    async def whisper(self, text: str) -> None:
+        """Tell the caller and nobody else."""
+
+    async def progress(self, text: str) -> None:
+        """Show how a long job is going, in place of the last such text. Works for as long as the job runs."""
+
+    async def give(self, name: str, content: bytes) -> None:
+        """Hand a text file to the caller and nobody else."""
+
+    async def confirm(self, question: str, action: Callable[["Responder"], Awaitable[None]]) -> None:
+        """Ask the caller. Run `action`, at most once, if the same person agrees soon and still holds their role."""
+
+
+@dataclass(frozen=True)
+class Heard:
+    """Somebody spoke. The message has an id and a time; the bot's own name or mention is gone from its text."""
+
+    room: Room
+    message: Message
+    addressed: bool = False
+    present: frozenset[str] = frozenset()
+    """Case-folded names of the people in the room, as far as the platform tells."""
+
+
+@dataclass(frozen=True)
+class Edited:
+    room: Room
+    message: Message
+
+
+@dataclass(frozen=True)
+class Deleted:
+    """Discord messages are gone: those with these ids, or else a channel's, or else the whole server's."""
+
+    server: str
+    channel: str = ""
+    ids: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    """Every channel of a server as it is now: sent on connecting, and whenever an audience may have changed."""
+
+    server: str
+    rooms: tuple[Room, ...]
+    after_downtime: bool = False
+
+
+@dataclass(frozen=True)
+class Joined:
+    """Every Discord server that the bot is in, counting those in an outage: sent on connecting."""
+
+    servers: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Reacted:
+    """A thumb, up or down, on one of the bot's messages."""
+
+    room: Room
+    person: Person
+    message_id: str
+    liked: bool
+
+
+@dataclass(frozen=True)
+class Called:
+    """A command whose name and arguments fit its Signature. The bot checks the role."""
+
+    room: Room
+    person: Person
+    name: str
+    arguments: dict[str, str | Person | Upload]
+    responder: Responder
+    target_id: str = ""
+    """The message that a menu command (`why`, `forget`) was used on."""
+
+
+Event = Heard | Edited | Deleted | Surveyed | Joined | Reacted | Called
+
+
+class Listener(Protocol):
+    """The bot, as an adapter sees it."""
+
+    @property
+    def signatures(self) -> Sequence[Signature]: ...
+
+    async def handle(self, adapter: "Adapter", event: Event) -> None:
+        """Deal with one event in full. Never raises. Calls may overlap, and take effect in the order they began."""
+
+
+class Adapter(Protocol):
+    async def run(self, listener: Listener) -> None:
+        """Connect, and stay connected until closed. Raises MynahError for what no retry can mend."""
+
+    async def send(self, room: Room, text: str, answering: Message | None = None) -> str | None:
+        """Say untrusted text as one message that pings nobody. Returns its id, or None if it was dropped."""
+
+    def typing(self, room: Room) -> AbstractAsyncContextManager[object]:
+        """Show that a reply is on its way, where the platform can."""
+
+    def history(self, room: Room, *, before: str | None = None) -> AsyncIterator[list[Message]]:
+        """One channel's or thread's past: pages from newest to oldest, each with its oldest message first.
+
+        Raises MynahError if the platform has no history or may not read it, so that silence never looks like deletion.
+        """
+
+    async def threads(self, room: Room) -> list[Room]:
+        """A channel's public threads, archived ones too."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""Decisions: when to learn and speak, which brain, who may do what."""

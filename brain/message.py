@@ -1,0 +1,59 @@
+"""The message type, and the error type, that every part of Mynah shares."""
+
+from enum import StrEnum
+
+from msgspec import UNSET, Struct, UnsetType
+
+MAX_TEXT = 8000
+"""Characters in one message or prompt: twice what Discord lets anyone send."""
+
+
+class MynahError(Exception):
+    """A failure whose text names the cause and the remedy, and is fit to show to a user."""
+
+
+class Kind(StrEnum):
+    MEMBER = "member"  # somebody's own words, never quoted at length
+    SCRIPT = "script"  # plays and prose, which may be quoted
+    BOT = "bot"  # the bot's line, kept only as a question that someone answered
+    LIKED = "liked"  # a sentence that the bot made up and someone liked
+
+
+class Message(Struct, frozen=True, gc=False):
+    """One thing that somebody said. Only `text` is required."""
+
+    text: str
+    id: str = ""
+    channel: str = ""
+    author: str = ""
+    """Who owns it: a Discord id, `HOST/account`, `HOST/nick!user@host`, or a log's bare nick."""
+    time: float | None = None
+    """Seconds since the epoch."""
+    answers: str | UnsetType | None = UNSET
+    """The id of the message that this one answers. None: it answers nothing. Unset: infer it."""
+    kind: Kind = Kind.MEMBER
+    name: str = ""
+    """What people call the author, where that differs from `author`."""
+    to: str = ""
+    """The name that it was addressed to, if that was taken off the front of the text."""
+    server: str = ""
+    """A Discord server's id or an IRC network's host."""
+    parent: str = ""
+    """The channel that a thread belongs to."""
+    discord: bool = False
+    """Its id and `answers` are Discord's, and identify it wherever it was read."""
+    from_bot: bool = False
+    """Another bot said it, so it is never learned."""
+
+    # The brain fills in the rest, and an export carries it.
+    confidence: float = 1.0
+    """How sure the link to the question is, from 0 to 1."""
+    key: int | None = None
+    """Its identity in every brain, a signed 64-bit hash."""
+    answers_key: int | None = None
+    sources: tuple[int, ...] = ()
+    """Keys of the messages that a `bot` or `liked` line was made from. It is forgotten with any of them."""
+
+    @property
+    def speaker(self) -> str:
+        return self.name or self.author
