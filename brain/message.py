@@ -49,7 +49,7 @@ class Message(Struct, frozen=True, gc=False):
     confidence: float = 1.0
     """How sure the link to the question is, from 0 to 1."""
     key: int | None = None
-    """Its identity in every brain, a signed 64-bit hash."""
+    """Its identity in every brain, a 63-bit hash."""
     answers_key: int | None = None
     sources: tuple[int, ...] = ()
     """Keys of the messages that a `bot` or `liked` line was made from. It is forgotten with any of them."""

@@ -1,0 +1,41 @@
+"""How a message is known again, in any brain and from any file."""
+
+from hashlib import blake2b
+
+from brain.message import Message
+
+# A key starts with 15 bits that follow the calendar. Messages arrive in order of time, so their keys land side by
+# side in SQLite's index, and a large brain learns as quickly as a small one.
+_HASH_BITS = 48
+_DAYS = 1 << 15
+
+
+def digest(text: str) -> int:
+    """A stable 63-bit hash."""
+    return int.from_bytes(blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest()) >> 1
+
+
+def discord_key(snowflake: str) -> int:
+    hashed = digest(f"discord\0{snowflake}")
+    return _dated(hashed, int(snowflake) >> _HASH_BITS) if snowflake.isdecimal() and len(snowflake) < 21 else hashed
+
+
+def message_key(message: Message, repeat: int = 0) -> int:
+    """`repeat` counts the messages before it in its file that are the same in every respect."""
+    if message.key is not None:
+        return message.key
+    if message.discord and message.id:
+        return discord_key(message.id)
+    time = message.time
+    moment = "" if time is None else round(time * 1000)
+    hashed = digest(f"{message.channel}\0{message.id}\0{message.author}\0{moment}\0{repeat}\0{message.text}")
+    return hashed if time is None else _dated(hashed, int(time // 86400))
+
+
+def key_id(key: int) -> str:
+    """The id that an export gives to a message with none of its own."""
+    return f"{key:016x}"
+
+
+def _dated(hashed: int, day: int) -> int:
+    return (day % _DAYS) << _HASH_BITS | hashed >> (63 - _HASH_BITS)

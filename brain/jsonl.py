@@ -1,0 +1,111 @@
+"""Mynah's own file format: one JSON object a line."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+import msgspec
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from brain.identity import key_id
+from brain.message import Kind, Message
+
+_LAST_TIME = 253402300799  # the end of the year 9999
+
+
+class _Record(Struct, omit_defaults=True, kw_only=True, gc=False):
+    id: str | int | None = None
+    channel: str | int | None = None
+    author: str | int | None = None
+    time: str | float | None = None
+    text: str
+    answers: str | int | UnsetType | None = UNSET
+    kind: Kind | None = None
+    confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
+    name: str | None = None
+    to: str | None = None
+    server: str | int | None = None
+    parent: str | int | None = None
+    discord: bool = False
+    mynah_key: str | None = None
+    mynah_answers: str | None = None
+    mynah_sources: tuple[str, ...] = ()
+
+
+_DECODE = msgspec.json.Decoder(_Record).decode
+_ENCODE = msgspec.json.Encoder().encode
+
+
+def load(line: bytes | str) -> Message:
+    """Read one line, or raise ValueError with the cause."""
+    try:
+        record = _DECODE(line)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ValueError(str(error)) from None
+    answers = record.answers
+    return Message(
+        record.text,
+        _text(record.id),
+        _text(record.channel),
+        _text(record.author),
+        _seconds(record.time),
+        str(answers) if isinstance(answers, int) else answers,
+        record.kind or Kind.MEMBER,
+        record.name or "",
+        record.to or "",
+        _text(record.server),
+        _text(record.parent),
+        record.discord,
+        confidence=1.0 if record.confidence is None else record.confidence,
+        key=_key(record.mynah_key) if record.mynah_key else None,
+        answers_key=_key(record.mynah_answers) if record.mynah_answers else None,
+        sources=tuple(map(_key, record.mynah_sources)),
+    )
+
+
+def dump(message: Message) -> bytes:
+    """One line, with its line feed, that `load` turns into the same message."""
+    time = None if message.time is None else datetime.fromtimestamp(message.time, UTC).isoformat()
+    record = _Record(
+        id=message.id or None,
+        channel=message.channel,
+        author=message.author,
+        time=time and time.replace("+00:00", "Z"),
+        text=message.text,
+        answers=message.answers,
+        kind=message.kind,
+        confidence=message.confidence if message.answers else None,
+        name=message.name or None,
+        to=message.to or None,
+        server=message.server or None,
+        parent=message.parent or None,
+        discord=message.discord,
+        mynah_key=None if message.key is None else key_id(message.key),
+        mynah_answers=None if message.answers_key is None else key_id(message.answers_key),
+        mynah_sources=tuple(map(key_id, message.sources)),
+    )
+    return _ENCODE(record) + b"\n"
+
+
+def _text(value: str | int | None) -> str:
+    return "" if value is None else str(value)
+
+
+def _key(text: str) -> int:
+    key = int(text, 16)
+    if not 0 <= key < 1 << 63:
+        raise ValueError(f"{text[:40]!r} is not a key from a Mynah export")
+    return key
+
+
+def _seconds(time: str | float | None) -> float | None:
+    if time is None or time == "":
+        return None
+    if isinstance(time, str):
+        try:
+            moment = datetime.fromisoformat(time.strip())
+        except ValueError:
+            raise ValueError(f"the time {time[:40]!r} should look like 2024-03-09T18:01:40Z") from None
+        time = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    if not 0 <= time <= _LAST_TIME:
+        raise ValueError("the time should be 1970 or later; as a number it counts seconds, not milliseconds")
+    return time

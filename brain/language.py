@@ -1,0 +1,46 @@
+"""What the brain is told about a language, rather than learns. All of it is data, and all of it is optional."""
+
+import tomllib
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from brain.message import MynahError
+
+_FOLDER = Path(__file__).parent / "text" / "languages"
+_KNOWN = tomllib.loads((_FOLDER / "known.toml").read_text("utf-8"))
+LANGUAGES = tuple(_KNOWN)
+
+
+class Language(Struct, frozen=True, forbid_unknown_fields=True):
+    code: str
+    stemmer: str = ""
+    """Snowball's name for it."""
+    starter: str = ""
+    """Its folder in chatterbot-corpus."""
+    ignored: frozenset[str] = frozenset()
+    """Words that say nothing of the topic."""
+    dialogue: frozenset[str] = frozenset()
+    """Words too common to be a topic, which still shape an answer, such as "you" and "because"."""
+    labels: frozenset[str] = frozenset()
+    """Words that open a line with a colon without being anyone's name."""
+    abbreviations: frozenset[str] = frozenset()
+    """Words whose full stop ends no sentence."""
+    swaps: dict[str, str] = {}
+    """The speaker's words and phrases as the listener would put them."""
+    object_swaps: dict[str, str] = {}
+    """Swaps that apply instead at the end of a clause or after one of `before_objects`."""
+    before_objects: frozenset[str] = frozenset()
+    question_fallbacks: tuple[str, ...] = ()
+    statement_fallbacks: tuple[str, ...] = ()
+
+
+def load_language(code: str) -> Language:
+    if code not in _KNOWN:
+        raise MynahError(f"There is no language {code[:20]!r}. Choose one of: {', '.join(LANGUAGES)}.")
+    path = _FOLDER / f"{code}.toml"
+    lists = tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
+    # A word list is written as one string, to keep the files readable.
+    lists = {name: value.split() if isinstance(value, str) else value for name, value in lists.items()}
+    return msgspec.convert({"code": code, **_KNOWN[code], **lists}, Language)

@@ -1,0 +1,89 @@
+"""The one tokenizer, for learning and for prompts. No token holds white space, so each chunk is split alone."""
+
+import unicodedata
+from enum import IntFlag
+
+import regex
+
+HOLE = "\ufffc"
+"""Stands where a link, an address, a code block, a spoiler or a quotation was cut out."""
+
+# Scripts written without spaces: each character is a token, and phrases do the work of words.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[[\p{{L}}\p{{N}}_]--[{_UNSPACED}]]"
+_RUN = rf"{_LETTER}(?:{_LETTER}|\p{{M}}|[\u200c\u200d](?={_LETTER}))*+"
+# A dot joins `xorg.conf` and `2.6.24`, but not two sentences typed without a space.
+_JOINER = r"['’/-]|\.(?!(?<=\p{L}\.)\p{Lu}\p{Ll}*(?![\w(]|\.\p{Ll}))|(?<=\p{Lu})\.(?=\p{Lu}\b)|(?<=\d)[,:](?=\d)"
+_WORD = rf"{_RUN}(?:(?:{_JOINER}){_RUN})*+"
+_EMOTICON = r"[:;=][-'^]?(?:\)+|\(+|[DPpOoSs3/\\|*\]\[])(?![\w/\\])|</?3+(?!\w)|\^[_.-]?\^|\\o/|-[_.]-|>[_.]<"
+_STOPS = ".!?…。！？؟।"
+_TOKEN = regex.compile(
+    rf"""
+      (?<!\w)[A-Za-z]:\\[\w\\.-]*\w                 # C:\Games
+    | {_WORD}(?:\+\+|\#(?!\w))?                     # don't, apt-get, 20.04, c++
+    | [{_UNSPACED}]\p{{M}}*
+    | <a?:\w+:\d+> | (?<!\w):[A-Za-z_+][\w+-]*:     # custom emoji and short codes
+    | (?<![\w.])(?:~|\.\.?)?(?:/\.?{_WORD})++/?     # /etc/fstab, ~/.bashrc
+    | (?<![\w.!?)"'-])(?:--?|[.\#]){_WORD}          # --force, .deb, #channel
+    | @{_WORD}
+    | (?<![(\[])(?:{_EMOTICON})
+    | [{_STOPS}]+ | -+
+    | \X                                            # one sign, or one whole emoji sequence
+    """,
+    regex.VERBOSE | regex.VERSION1,
+)
+_PLAIN_WORD = regex.compile(rf"[{_UNSPACED}]|[[\p{{L}}\p{{N}}\p{{M}}_]--[{_UNSPACED}]]+", regex.VERSION1)
+_WIDE = regex.compile(rf"[{_UNSPACED}\u3000-\u303f\uff00-\uffef]")
+_PICTURE = regex.compile(rf"[\p{{So}}\p{{Extended_Pictographic}}]|<a?:\w|:\w+:|{_EMOTICON}")
+
+
+class Trait(IntFlag):
+    WORD = 1  # a word, a number or a picture: anything but punctuation
+    STOP = 2  # ends a sentence
+    PAUSE = 4  # ends a clause
+    ASKS = 8  # a question mark
+    WIDE = 16  # from a script written without spaces
+    UNSAYABLE = 32  # a hole or a mention
+    CAPITAL = 64
+    PAIRED = 128  # a bracket or a quotation mark
+
+
+def split_chunk(chunk: str) -> list[str]:
+    """The tokens of text that has no white space. Joined, they give it back."""
+    return [chunk] if chunk.isascii() and chunk.isalnum() else _TOKEN.findall(chunk)
+
+
+def tokenize(text: str) -> list[str]:
+    return [token for chunk in text.split() for token in split_chunk(chunk)]
+
+
+def fold(token: str) -> str:
+    """The form in which tokens are matched."""
+    return token.lower() if token.isascii() else unicodedata.normalize("NFC", token.casefold().replace("’", "'"))
+
+
+def plain_words(text: str) -> list[str]:
+    """Runs of letters alone, for rules that punctuation must not get around: copies, and forgetting by phrase."""
+    return _PLAIN_WORD.findall(fold(text))
+
+
+def is_wide(text: str) -> bool:
+    return bool(_WIDE.match(text))
+
+
+def traits(token: str) -> int:
+    first = token[0]
+    if first.isascii() and first.isalnum():
+        return Trait.WORD.value | (Trait.CAPITAL.value if first.isupper() else 0)
+    found = Trait.WIDE if is_wide(first) else Trait(0)
+    if first == HOLE or (first == "@" and len(token) > 1):
+        found |= Trait.UNSAYABLE
+    elif not token.strip(_STOPS):
+        found |= Trait.STOP | (Trait.ASKS if set(token) & set("?？؟") else 0)
+    elif token in ",;，；、،" or token == "--":
+        found |= Trait.PAUSE
+    elif token in '()[]{}"`“”„«»（）「」『』《》【】':
+        found |= Trait.PAIRED
+    elif _PICTURE.match(token) or any(map(str.isalnum, token)):
+        found |= Trait.WORD | (Trait.CAPITAL if first.isupper() else 0)
+    return found.value
