@@ -129,6 +129,8 @@ class Joined:
     """Every Discord server that the bot is in, counting those in an outage: sent on connecting."""
 
     servers: frozenset[str]
+    account: str = ""
+    """The bot's own user id, so that starting with another bot's token does not look like removal from every server."""
 
 
 @dataclass(frozen=True)
