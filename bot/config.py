@@ -100,6 +100,13 @@ def data_folder(config: Config, environ: Mapping[str, str]) -> Path:
     return user_data_path("mynah", appauthor=False)
 
 
+def secrets_in_use(config: Config, environ: Mapping[str, str]) -> list[str]:
+    names = ["DISCORD_TOKEN"]
+    for network in config.irc:
+        names += filter(None, [network.password_env, network.server_password_env, *network.channel_keys_env.values()])
+    return [environ[name].strip() for name in names if name in environ]
+
+
 def load_persona(path: Path | str | None) -> Persona:
     """Read an operator's characters file. With no path, the defaults."""
     if path is None:

@@ -1,0 +1,108 @@
+"""Commands on whole brains: listing, figures and snapshots."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from bot.cli.common import DEFAULT_BRAIN, Target, brain_options, config_option, json_option, yes_option
+from bot.cli.output import confirm, counted, moment, note, show, show_json, show_table, size
+from brain.message import MynahError
+from brain.request import Snapshot
+
+
+@click.command()
+@config_option
+@json_option
+def brains(config_path: Path | None, as_json: bool) -> None:
+    """List the brains in the data folder."""
+    from brain.folder import brain_names
+
+    data = Target.find(DEFAULT_BRAIN, config_path).data
+    names = brain_names(data)
+    if as_json:
+        show_json(names)
+    elif names:
+        show(*names)
+    else:
+        note(f"There are no brains in {data} yet. `mynah chat` and `mynah import` make one.")
+
+
+@click.command()
+@brain_options
+@json_option
+def stats(target: Target, as_json: bool) -> None:
+    """Show a brain's figures."""
+    with target.open() as (brain, wait):
+        figures = {"brain": target.name, **asdict(wait(brain.stats())), "data": str(target.data)}
+    if as_json:
+        show_json(figures)
+    else:
+        show_table(figures.items())
+
+
+@click.command()
+@click.argument("name", required=False)
+@brain_options
+def save(target: Target, name: str | None) -> None:
+    """Take a snapshot of a brain.
+
+    Learning is saved as it happens. A snapshot is a point to go back to, and is never overwritten.
+    """
+    if not target.exists:
+        raise target.missing()
+    with target.open() as (brain, wait):
+        show(f"Saved `{target.name}` as the snapshot {wait(brain.save(name)).name}")
+
+
+@click.command()
+@brain_options
+@json_option
+def snapshots(target: Target, as_json: bool) -> None:
+    """List a brain's snapshots."""
+    with target.open() as (brain, wait):
+        found = wait(brain.snapshots())
+    if as_json:
+        show_json(found)
+    elif found:
+        show_table((snapshot.name, moment(snapshot.time), size(snapshot.bytes)) for snapshot in found)
+    else:
+        note(f"`{target.name}` has no snapshots. `mynah save` takes one.")
+
+
+@click.command()
+@click.argument("name")
+@brain_options
+@yes_option
+def restore(target: Target, name: str, yes: bool) -> None:
+    """Put a brain back as it was in a snapshot.
+
+    What was forgotten since then stays forgotten.
+    """
+    with target.open(changes="restore") as (brain, wait):
+        if name not in [snapshot.name for snapshot in wait(brain.snapshots())]:
+            raise MynahError(f"`{target.name}` has no snapshot called `{name}`. `mynah snapshots` lists them.")
+        confirm(f"Replace the brain `{target.name}` with its snapshot {name}?", yes)
+        before = wait(brain.restore(name))
+        show(f"Restored `{target.name}` to {name}: {counted(brain.size, 'message')}.", _how_to_undo(target, before))
+
+
+@click.command()
+@brain_options
+@yes_option
+def reset(target: Target, yes: bool) -> None:
+    """Empty a brain, after taking a snapshot of it."""
+    with target.open(changes="reset") as (brain, wait):
+        confirm(f"Empty the brain `{target.name}`, which holds {counted(brain.size, 'message')}?", yes)
+        before = wait(brain.reset())
+        show(f"`{target.name}` is now empty.", _how_to_undo(target, before))
+
+
+def _how_to_undo(target: Target, before: Snapshot) -> str:
+    from shlex import quote
+
+    which = "" if target.name == DEFAULT_BRAIN else f" --brain {quote(target.name)}"
+    return f"To undo: mynah restore {before.name}{which}"
+
+
+COMMANDS = (brains, stats, save, snapshots, restore, reset)

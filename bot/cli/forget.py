@@ -1,0 +1,60 @@
+"""Erasing messages from the shell."""
+
+import time
+
+import click
+
+from bot.cli.common import Target, brain_options, yes_option
+from bot.cli.output import confirm, counted, show
+from brain.request import Selection
+
+
+@click.command()
+@click.option("--id", "message_id", metavar="ID", help="One message, by its id in `mynah export`.")
+@click.option("--author", metavar="A", help="An author's id or name, in any case.")
+@click.option("--text", metavar="T", help="Whole words, in any case.")
+@click.option("--channel", metavar="C", help="A channel, with its threads.")
+@click.option("--since", metavar="TIME", help="A date (UTC unless it says otherwise), or an age such as 30m.")
+@click.option("--until", metavar="TIME", help="The other end of the period.")
+@brain_options
+@yes_option
+def forget(target: Target, yes: bool, **filters: str | None) -> None:
+    """Erase the messages that match all the filters given.
+
+    They leave the brain, its snapshots and the disk. No import or restore brings them back.
+    """
+    selection = _selection(filters, time.time())
+    with target.open(changes="forget") as (brain, wait):
+        matching = wait(brain.count(selection))
+        if matching:
+            confirm(f"Erase {counted(matching, 'message')} from `{target.name}` and its snapshots for good?", yes)
+            show(f"Erased {counted(wait(brain.forget(selection)), 'message')} from `{target.name}`.")
+        else:
+            # An earlier forget may have been interrupted before the bytes left the disk.
+            wait(brain.scrub())
+            show(f"0 messages in `{target.name}` match, so nothing was erased.")
+
+
+def _selection(filters: dict[str, str | None], now: float) -> Selection:
+    from bot.times import parse_time
+
+    given = {name: value for name, value in filters.items() if value is not None}
+    if not given:
+        raise click.UsageError(
+            "Say what to forget with --id, --author, --text, --channel, --since or --until. "
+            "To empty a whole brain, use `mynah reset`."
+        )
+    # An unset variable in a script must not widen what is erased.
+    if not all(value.strip() for value in given.values()):
+        raise click.UsageError("A filter is empty. Give it a value, or leave it out.")
+    since, until = (parse_time(given[end], now) if end in given else None for end in ("since", "until"))
+    if since is not None and until is not None and since > until:
+        raise click.UsageError("--since is later than --until, so nothing can match. Swap them.")
+    return Selection(
+        id=given.get("message_id"),
+        speaker=given.get("author"),
+        text=given.get("text"),
+        channel=given.get("channel"),
+        since=since,
+        until=until,
+    )

@@ -1,0 +1,27 @@
+"""Running the bot on its platforms."""
+
+import os
+from pathlib import Path
+
+import click
+
+from bot.cli.common import config_option
+from bot.config import load_config, load_environment, secrets_in_use
+
+
+@click.command()
+@config_option
+@click.option("--verbose", "-v", is_flag=True, help="Log more detail. Still no message text or secrets.")
+def run(config_path: Path | None, verbose: bool) -> None:
+    """Connect to every configured platform."""
+    environ = load_environment(config_path, os.environ)
+    config = load_config(config_path, environ)
+
+    import bot.run
+    from bot.logs import start_logging
+
+    start_logging("DEBUG" if verbose else "INFO", secrets_in_use(config, environ))
+    bot.run.run(config, environ)
+
+
+COMMANDS = (run,)

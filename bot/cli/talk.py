@@ -1,0 +1,133 @@
+"""Talking to a brain: `chat`, which learns, and `reply`, which does not."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import TextIO
+
+import click
+
+from bot.cli.common import Target, brain_options, json_option, language_option
+from bot.cli.output import note, show, show_json
+from bot.config import load_persona
+from brain.message import MAX_TEXT, MynahError
+from brain.request import STYLES, Prompt, Reply
+
+
+def _manner_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--characters", metavar="FILE", help="Patterns for the character style, as TOML."),
+        click.option("--as", "voice", metavar="AUTHOR", help="Speak from this author's or character's lines."),
+        click.option("--style", type=click.Choice(STYLES, case_sensitive=False), help="How replies are made."),
+        click.option("--seed", type=click.IntRange(min=0), metavar="N", help="Make the replies repeatable."),
+    ):
+        command = option(command)
+    return command
+
+
+@click.command()
+@_manner_options
+@language_option
+@brain_options
+def chat(
+    target: Target, seed: int | None, style: str | None, voice: str | None, characters: str | None, language: str | None
+) -> None:
+    """Talk in the terminal. It learns as it goes.
+
+    It also reads piped lines. Type /help for commands, and Ctrl-D to leave.
+    """
+    import random
+
+    from msgspec import structs
+
+    from adapters.console import ConsoleAdapter
+    from bot.core import Bot
+    from bot.logs import start_logging
+    from bot.run import serve
+    from bot.signals import event_loop
+
+    persona = load_persona(characters or target.config.characters)
+    # The bot would carry on without learning. Here a held brain or an unknown voice is worth refusing at once.
+    with target.open(changes="say", new=True, language=language) as (brain, wait):
+        if voice:
+            wait(brain.reply(Prompt("hello", style=style or "auto", voice=voice)))
+    start_logging("WARNING")
+    with suppress(KeyboardInterrupt), event_loop() as wait:
+        opening = Bot.open(
+            target.data,
+            structs.replace(target.config, language=None),
+            persona=persona,
+            console_brain=target.name,
+            console_style=style,
+            console_voice=voice,
+            rng=random.Random(seed),
+        )
+        bot = wait(opening)
+        try:
+            wait(serve(bot, ConsoleAdapter(sys.stdin, sys.stdout)))
+        finally:
+            wait(bot.close())
+
+
+@click.command()
+@click.argument("text", required=False)
+@_manner_options
+@click.option("--with", "required", metavar="WORD", multiple=True, help="A word that must appear. Repeat for more.")
+@brain_options
+@json_option
+def reply(
+    target: Target,
+    text: str | None,
+    seed: int | None,
+    style: str | None,
+    voice: str | None,
+    characters: str | None,
+    required: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Answer TEXT without learning it.
+
+    With no TEXT, print one line for each line of standard input: an empty one if there is nothing to say.
+    """
+    persona = load_persona(characters or target.config.characters)
+    with target.open() as (brain, wait):
+        blocked = wait(target.blocked())
+        prompt = Prompt("", style or "auto", seed, voice=voice, required=required, blocked=blocked, persona=persona)
+        if text is not None:
+            _show_reply(wait(brain.reply(replace(prompt, text=text))), prompt, as_json)
+            return
+        if sys.stdin.isatty():
+            note("Type a prompt on each line, and Ctrl-D to end.")
+        refused = []
+        for number, line in enumerate(_lines(sys.stdin), 1):
+            if line is None:
+                refused.append(number)
+            # A refused prompt gets its line too, so that the answers stay in step with the prompts.
+            _show_reply(None if line is None else wait(brain.reply(replace(prompt, text=line))), prompt, as_json)
+    if refused:
+        raise MynahError(
+            f"Line {refused[0]} is over {MAX_TEXT:,} characters or is not UTF-8 text, so it got no answer "
+            f"({len(refused):,} in all). Give one prompt on each line."
+        )
+
+
+def _lines(stream: TextIO) -> Iterator[str | None]:
+    """Each line, or None for one that is binary or too long. No long line is held in memory."""
+    while line := stream.readline(MAX_TEXT + 2):
+        text = line.rstrip("\r\n")
+        while line and not line.endswith("\n") and len(text) > MAX_TEXT:
+            line = stream.readline(MAX_TEXT)
+        yield text if len(text) <= MAX_TEXT and "\0" not in text else None
+
+
+def _show_reply(answer: Reply | None, prompt: Prompt, as_json: bool) -> None:
+    answer = answer or Reply("", prompt.style)
+    if as_json:
+        fields = ("text", "style", "keywords", "associations", "scores", "sources", "starter")
+        show_json({field: getattr(answer, field) for field in fields})
+    else:
+        show(answer.text)
+
+
+COMMANDS = (chat, reply)

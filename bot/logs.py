@@ -1,0 +1,52 @@
+"""The process's own log, on standard error, with no message text and no secret in it."""
+
+import logging
+import re
+import traceback
+from collections.abc import Iterable
+from typing import Any
+
+from brain.message import MynahError
+
+OUR_PACKAGES = ("adapters", "bot", "brain")
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+class DiscreetFormatter(logging.Formatter):
+    def __init__(self, secrets: Iterable[str] = ()) -> None:
+        super().__init__("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S")
+        # Blanking a very short one would garble every line, and show by the gaps what it is.
+        self._secrets = sorted((secret for secret in secrets if len(secret) >= 6), key=len, reverse=True)
+
+    def format(self, record: logging.LogRecord) -> str:
+        record.exc_text = None  # another handler's, with the exception's text in it
+        if record.name == "asyncio":
+            # Below its first line, and after a callback's name, come the values that a failed task was given.
+            record = logging.makeLogRecord(
+                vars(record) | {"msg": re.split(r"[\n(]", record.getMessage())[0], "args": ()}
+            )
+        line = super().format(record)
+        for secret in self._secrets:
+            line = line.replace(secret, "[secret]")
+        return _CONTROLS.sub("?", line)
+
+    def formatException(self, ei: Any) -> str:
+        """Where it happened and its type. An exception's own text often quotes its input."""
+        kind, error, frames = ei
+        said = f": {error}" if isinstance(error, MynahError) else ""
+        if isinstance(error, OSError) and error.strerror:
+            said = f": {error.strerror}"
+        return "".join(traceback.format_tb(frames)) + getattr(kind, "__name__", "") + said
+
+
+def start_logging(level: str, secrets: Iterable[str] = ()) -> None:
+    """Log Mynah's own doings from `level` up.
+
+    Libraries stay at WARNING whatever the level: below that, irc and discord.py log raw traffic, passwords included,
+    and aiosqlite logs the values in its statements.
+    """
+    handler = logging.StreamHandler()
+    handler.setFormatter(DiscreetFormatter(secrets))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    for package in OUR_PACKAGES:
+        logging.getLogger(package).setLevel(level)
