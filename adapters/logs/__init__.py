@@ -1,0 +1,6 @@
+"""Reads chat logs, Discord exports, plays and prose as messages. docs/import.md lists the formats."""
+
+from adapters.logs.formats import FORMATS
+from adapters.logs.source import Source, find_sources
+
+__all__ = ["FORMATS", "Source", "find_sources"]
