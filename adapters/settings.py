@@ -1,5 +1,6 @@
 """Each platform's table in the configuration file."""
 
+import re
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -26,3 +27,26 @@ class IrcSettings(Struct, frozen=True, forbid_unknown_fields=True):
     channel_keys_env: dict[str, str] = {}
     admins: tuple[str, ...] = ()
     bridges: tuple[str, ...] = ()
+    lines_per_second: Annotated[float, Meta(gt=0, le=1000)] = 1.0
+
+    def __post_init__(self) -> None:
+        # Names go into protocol lines as they are, so none may hold a space or a control character.
+        if not re.fullmatch(r"[\w.-]+|[0-9a-fA-F]*(:[0-9a-fA-F.]*){2,7}", self.host):
+            raise ValueError('`host` is the name alone, such as "irc.example.org"; the port goes in `port`')
+        if not re.fullmatch(r"(?![\d-])[\w\[\]\\`^{|}-]{1,32}", self.nick):
+            raise ValueError("`nick` takes up to 32 letters, digits and `_-[]{}|^`, and starts with no digit or dash")
+        for number, channel in enumerate(self.channels, 1):
+            if not re.fullmatch(r"[#&+!][^\x00-\x20,]{0,63}", channel):
+                raise ValueError(
+                    f'entry {number} of `channels` is not one channel name, such as "#lab"; '
+                    "keys go in `channel_keys_env`"
+                )
+        if self.account and not self.password_env:
+            raise ValueError("`account` needs `password_env`: the name of the variable that holds its password")
+        for entry in self.admins + self.bridges:
+            # A wildcard in the host would make `ana!*@*`, a bare nick in disguise, an admin.
+            if not re.fullmatch(r"[^\s!@*?]+|[^\s!@]+![^\s!@]+@[^\s!@*?]+", entry):
+                raise ValueError(
+                    f'{entry!r} is neither an account nor a full mask, such as "ana!ana@host"; '
+                    "only a mask's nick and user may hold a `*`"
+                )
