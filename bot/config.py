@@ -11,12 +11,16 @@ from msgspec.structs import replace
 
 from adapters.settings import DiscordSettings, IrcSettings
 from bot.config_errors import convert, likely, parse_toml
+from brain.folder import check_name
 from brain.message import MynahError
 from brain.request import Pattern, Persona
 
 CONFIG_FILE = Path("config.toml")
 ENV_FILE = Path(".env")
 MAX_BYTES = 1_000_000
+
+# A mask whose host is all wildcards is a bare nick in disguise.
+_ACCOUNT_OR_MASK = re.compile(r"[^!@*?\s]+|[^!@\s]+![^!@\s]+@[*?.]*[^!@*?.\s][^!@\s]*")
 
 # A tab or a newline in a path comes from a Windows backslash between double quotes.
 PathText = Annotated[str, Meta(pattern=r"^[^\x00-\x1f]+\Z")]
@@ -33,6 +37,21 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     """The path of the operator's patterns."""
     discord: DiscordSettings | None = None
     irc: tuple[IrcSettings, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.language is not None:
+            from brain.language import load_language
+
+            load_language(self.language)
+        for platform in (self.discord, *self.irc):
+            if platform and platform.brain is not None:
+                check_name(platform.brain)
+        for admin in (admin for network in self.irc for admin in network.admins):
+            if not _ACCOUNT_OR_MASK.fullmatch(admin):
+                raise MynahError(
+                    f"`{admin}` in `admins` does not say who it is, as anyone can take a nick. "
+                    "Give a services account such as `ana`, or a full mask such as `ana!ana@host`."
+                )
 
 
 class _Rule(Struct, forbid_unknown_fields=True):
@@ -51,7 +70,7 @@ class _Characters(Struct, forbid_unknown_fields=True):
 def load_environment(config_path: Path | None, environ: Mapping[str, str]) -> dict[str, str]:
     """The real environment, over the .env beside the configuration file, over the one in the current folder."""
     found: dict[str, str] = {}
-    for path in dict.fromkeys([ENV_FILE, (config_path or CONFIG_FILE).parent / ENV_FILE]):
+    for path in dict.fromkeys([ENV_FILE, env_path(config_path)]):
         if path.is_file():
             from dotenv import dotenv_values
 
@@ -59,6 +78,10 @@ def load_environment(config_path: Path | None, environ: Mapping[str, str]) -> di
             values = dotenv_values(stream=io.StringIO(read_file(path)), interpolate=False)
             found |= {name: value for name, value in values.items() if value}
     return found | {name: value for name, value in environ.items() if value}
+
+
+def env_path(config_path: Path | None) -> Path:
+    return (config_path or CONFIG_FILE).parent / ENV_FILE
 
 
 def load_config(path: Path | None, environ: Mapping[str, str], *, platforms: bool = True) -> Config:
@@ -82,7 +105,6 @@ def load_config(path: Path | None, environ: Mapping[str, str], *, platforms: boo
             return Config()
         table = {key: value for key, value in table.items() if key not in ("discord", "irc")}
     config = convert(table, Config, origin)
-    _check(config, origin)
     return _anchored(config, (path or CONFIG_FILE).absolute().parent)
 
 
@@ -139,16 +161,6 @@ def read_file(path: Path) -> str:
 def _is_ours(table: dict[str, Any]) -> bool:
     """Other programs call their file config.toml too, and it should not stop `mynah chat` in their folder."""
     return any(key in Config.__struct_fields__ or likely(key, ["data_dir"]) for key in table)
-
-
-def _check(config: Config, origin: str) -> None:
-    for number, network in enumerate(config.irc, 1):
-        for admin in network.admins:
-            if re.search(r"[!@*?]", admin) and not re.fullmatch(r"[^!@\s]+![^!@\s]+@[^!@\s]*[^!@\s*?.][^!@\s]*", admin):
-                raise MynahError(
-                    f"{origin}: `{admin}` in `admins` of [[irc]] number {number} does not say who it is, as anyone "
-                    "can take a nick. Give a services account such as `ana`, or a full mask such as `ana!ana@host`."
-                )
 
 
 def _anchored(config: Config, folder: Path) -> Config:

@@ -6,10 +6,10 @@ import traceback
 from collections.abc import Iterable
 from typing import Any
 
+from adapters.terminal import printable
 from brain.message import MynahError
 
 OUR_PACKAGES = ("adapters", "bot", "brain")
-_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 class DiscreetFormatter(logging.Formatter):
@@ -28,7 +28,7 @@ class DiscreetFormatter(logging.Formatter):
         line = super().format(record)
         for secret in self._secrets:
             line = line.replace(secret, "[secret]")
-        return _CONTROLS.sub("?", line)
+        return "\n".join(map(printable, line.split("\n")))
 
     def formatException(self, ei: Any) -> str:
         """Where it happened and its type. An exception's own text often quotes its input."""

@@ -7,13 +7,22 @@ from collections.abc import Sequence
 
 import click
 
-from bot.cli import brains, forget, inspect, setup, talk, transfer
+from bot.cli import brains, doctor, forget, init, inspect, run, talk, transfer
 from bot.cli.output import note
 from brain.message import MynahError
 
 
 @click.group(
-    commands=[*talk.COMMANDS, *setup.COMMANDS, *transfer.COMMANDS, forget.forget, *brains.COMMANDS, inspect.inspect],
+    commands=[
+        *talk.COMMANDS,
+        run.run,
+        init.init,
+        doctor.doctor,
+        *transfer.COMMANDS,
+        forget.forget,
+        *brains.COMMANDS,
+        inspect.inspect,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Start with `mynah chat`. Every command takes --help.",
 )

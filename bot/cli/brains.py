@@ -2,11 +2,13 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from shlex import quote
 
 import click
 
 from bot.cli.common import DEFAULT_BRAIN, Target, brain_options, config_option, json_option, yes_option
 from bot.cli.output import confirm, counted, moment, note, show, show_json, show_table, size
+from brain.folder import brain_names
 from brain.message import MynahError
 from brain.request import Snapshot
 
@@ -16,8 +18,6 @@ from brain.request import Snapshot
 @json_option
 def brains(config_path: Path | None, as_json: bool) -> None:
     """List the brains in the data folder."""
-    from brain.folder import brain_names
-
     data = Target.find(DEFAULT_BRAIN, config_path).data
     names = brain_names(data)
     if as_json:
@@ -99,8 +99,6 @@ def reset(target: Target, yes: bool) -> None:
 
 
 def _how_to_undo(target: Target, before: Snapshot) -> str:
-    from shlex import quote
-
     which = "" if target.name == DEFAULT_BRAIN else f" --brain {quote(target.name)}"
     return f"To undo: mynah restore {before.name}{which}"
 

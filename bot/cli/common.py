@@ -22,6 +22,7 @@ import click
 
 from bot.config import Config, data_folder, load_config, load_environment
 from bot.config_errors import likely
+from brain.folder import BusyError, brain_names, check_name
 from brain.message import MynahError
 
 if TYPE_CHECKING:
@@ -60,8 +61,6 @@ class Target:
 
     @property
     def exists(self) -> bool:
-        from brain.folder import brain_names
-
         return self.name in brain_names(self.data)
 
     @contextmanager
@@ -75,7 +74,6 @@ class Target:
         """
         from bot.signals import event_loop
         from brain.brain import Brain
-        from brain.folder import BusyError, check_name
 
         check_name(self.name)
         if not new and self.name != DEFAULT_BRAIN and not self.exists:
@@ -107,8 +105,6 @@ class Target:
         return await self.ask_control(lambda control, name: control.blocked(name))
 
     def missing(self) -> MynahError:
-        from brain.folder import brain_names
-
         guess = likely(self.name, brain_names(self.data))
         remedy = f"Did you mean `{guess}`?" if guess else "`mynah brains` lists those that exist."
         return MynahError(f"There is no brain called `{self.name}` in {self.data}. {remedy}")

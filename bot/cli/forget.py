@@ -6,6 +6,7 @@ import click
 
 from bot.cli.common import Target, brain_options, yes_option
 from bot.cli.output import confirm, counted, show
+from bot.times import parse_time
 from brain.request import Selection
 
 
@@ -36,8 +37,6 @@ def forget(target: Target, yes: bool, **filters: str | None) -> None:
 
 
 def _selection(filters: dict[str, str | None], now: float) -> Selection:
-    from bot.times import parse_time
-
     given = {name: value for name, value in filters.items() if value is not None}
     if not given:
         raise click.UsageError(

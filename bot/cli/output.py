@@ -8,28 +8,22 @@ from datetime import UTC, datetime
 import click
 import msgspec
 
+from adapters.terminal import printable
 from brain.message import MynahError
 
-_LINE_BREAKS = re.compile(r"[\t-\r\x1c-\x1e\x85\u2028\u2029]+")
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-# The same characters in UTF-8, less those that JSON escapes by itself.
+# DEL, the C1 controls, line separators and direction marks in UTF-8. JSON escapes the other controls by itself.
 _CONTROLS_IN_JSON = re.compile(rb"\x7f|\xc2[\x80-\x9f]|\xe2\x80[\xa8-\xae]|\xe2\x81[\xa6-\xa9]")
-
-
-def plain(text: str) -> str:
-    """The text on one line, without control characters."""
-    return _CONTROLS.sub("", _LINE_BREAKS.sub(" ", text))
 
 
 def show(*lines: str) -> None:
     """Print results on standard output, at once, as a script may be waiting for them."""
-    sys.stdout.write("".join(f"{plain(line)}\n" for line in lines))
+    sys.stdout.write("".join(f"{printable(line)}\n" for line in lines))
     sys.stdout.flush()
 
 
 def note(*lines: str) -> None:
     """Print on standard error, which is for everything but results."""
-    sys.stderr.write("".join(f"{plain(line)}\n" for line in lines))
+    sys.stderr.write("".join(f"{printable(line)}\n" for line in lines))
 
 
 def show_json(value: object) -> None:
@@ -42,7 +36,7 @@ def show_json_lines(encoded: bytes) -> None:
 
 
 def show_table(rows: Iterable[Sequence[object]]) -> None:
-    cells = [[plain(_cell(value)) for value in row] for row in rows]
+    cells = [[printable(_cell(value)) for value in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     show(*("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
 
@@ -71,5 +65,5 @@ def confirm(question: str, yes: bool) -> None:
         return
     if not sys.stdin.isatty():
         raise MynahError(f"{question} Nothing was changed: add --yes to confirm in a script.")
-    if not click.confirm(plain(question), err=True):
+    if not click.confirm(printable(question), err=True):
         raise MynahError("Nothing was changed.")

@@ -22,6 +22,3 @@ def run(config_path: Path | None, verbose: bool) -> None:
 
     start_logging("DEBUG" if verbose else "INFO", secrets_in_use(config, environ))
     bot.run.run(config, environ)
-
-
-COMMANDS = (run,)

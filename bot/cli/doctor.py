@@ -1,0 +1,115 @@
+"""`mynah doctor`: checks everything that `run` needs, and says what to fix."""
+
+import os
+from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+import click
+
+from adapters.settings import DiscordSettings, IrcSettings
+from bot.cli.common import config_option
+from bot.cli.output import counted, show
+from bot.config import Config, data_folder, env_path, load_config, load_environment, load_persona
+from brain.folder import brain_names, file_errors
+from brain.message import MynahError
+
+Check = Callable[[], Awaitable[list[str]]]
+"""Returns problems, each with its remedy, or raises MynahError with one."""
+
+
+@click.command()
+@config_option
+def doctor(config_path: Path | None) -> None:
+    """Check the setup, and say what to fix.
+
+    It logs in to each platform, but says nothing and learns nothing there.
+    """
+    from bot.logs import start_logging
+    from bot.signals import event_loop
+
+    environ = load_environment(config_path, os.environ)
+    config = load_config(config_path, environ)
+    start_logging("CRITICAL")
+    found = 0
+    with event_loop() as wait:
+        for subject, check in _checks(config, config_path, environ):
+            problems = wait(_problems(check))
+            found += len(problems)
+            show(*([f"FIX  {subject}: {problem}" for problem in problems] or [f"ok   {subject}"]))
+    for network in config.irc:
+        if accounts := [admin for admin in network.admins if "!" not in admin]:
+            show(
+                f"note IRC {network.host}: each of {', '.join(accounts)} in `admins` is a services account, not a "
+                "nick, and counts only while logged in. Without services, give a full mask such as ana!ana@host."
+            )
+    if found:
+        raise MynahError(f"{counted(found, 'problem')} to fix, each marked FIX. Then run `mynah doctor` again.")
+
+
+def _checks(config: Config, config_path: Path | None, environ: Mapping[str, str]) -> list[tuple[str, Check]]:
+    data = data_folder(config, environ)
+    checks: list[tuple[str, Check]] = [
+        ("Configuration", partial(_configuration, config, env_path(config_path))),
+        (f"Data folder {data}", partial(_data_folder, config, environ)),
+        ("Brains", partial(_brains, data)),
+    ]
+    if config.discord is not None:
+        checks.append(("Discord", partial(_discord, config.discord, environ)))
+    return checks + [(f"IRC {network.host}", partial(_irc, network, environ)) for network in config.irc]
+
+
+async def _problems(check: Check) -> list[str]:
+    try:
+        return await check()
+    except MynahError as error:
+        return [str(error)]
+
+
+async def _configuration(config: Config, env: Path) -> list[str]:
+    from bot.run import check_platforms
+
+    check_platforms(config)
+    load_persona(config.characters)
+    # On Windows the mode bits say nothing of who may read a file.
+    if os.name == "posix" and env.is_file() and env.stat().st_mode & 0o004:
+        return [f"Every user of this machine can read the secrets in {env}. Run: chmod 600 {env}"]
+    return []
+
+
+async def _data_folder(config: Config, environ: Mapping[str, str]) -> list[str]:
+    from tempfile import TemporaryFile
+
+    from bot.run import lasting_data_folder
+
+    data = lasting_data_folder(config, environ)
+    nearest = next(folder for folder in (data, *data.parents) if os.path.lexists(folder))
+    # Only a real write finds a read-only mount or a full disk.
+    with file_errors(data), TemporaryFile(dir=nearest, buffering=0) as file:
+        file.write(bytes(4096))
+    return []
+
+
+async def _brains(data: Path) -> list[str]:
+    from bot.control import Control
+    from brain.brain import Brain
+
+    async def opens(name: str) -> list[str]:
+        await (await Brain.open(data, name, write=False)).close()
+        return []
+
+    await (await Control.open(data, write=False)).close()
+    return [problem for name in brain_names(data) for problem in await _problems(partial(opens, name))]
+
+
+async def _discord(settings: DiscordSettings, environ: Mapping[str, str]) -> list[str]:
+    from adapters.discord import diagnose
+    from bot.run import discord_token
+
+    return await diagnose(settings, discord_token(environ))
+
+
+async def _irc(settings: IrcSettings, environ: Mapping[str, str]) -> list[str]:
+    from adapters.irc import diagnose
+
+    return await diagnose(settings, environ)

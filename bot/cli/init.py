@@ -1,0 +1,154 @@
+"""`mynah init`: a few questions, then config.toml and .env."""
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from shlex import quote
+from typing import Any
+
+import click
+import msgspec
+
+from bot.cli.common import config_option
+from bot.cli.output import confirm, note, show
+from bot.config import CONFIG_FILE, Config, env_path, read_file
+from bot.config_errors import convert
+from brain.message import MynahError
+
+Table = dict[str, Any]
+
+
+@click.command()
+@config_option
+@click.option("--yes", "-y", is_flag=True, help="Replace an existing configuration without asking.")
+def init(config_path: Path | None, yes: bool) -> None:
+    """Write a configuration by asking."""
+    path = config_path or CONFIG_FILE
+    if path.exists():
+        confirm(f"{path} exists. Replace it?", yes)
+    secrets: dict[str, str] = {}
+    try:
+        text = _interview(secrets)
+    except click.Abort:
+        raise MynahError("Nothing was written, as the questions were not all answered.") from None
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if secrets:
+        update_env(env_path(config_path), secrets)
+        show(f"Wrote {env_path(config_path)}. Keep it private.")
+    path.write_text(text, "utf-8")
+    option = f" --config {quote(str(path))}" if config_path else ""
+    show(f"Wrote {path}. Check it with `mynah doctor{option}`, then start the bot with `mynah run{option}`.")
+
+
+def _interview(secrets: dict[str, str]) -> str:
+    """Ask everything, and return the configuration's text. Nothing is written until the last answer."""
+    platforms = click.Choice(["discord", "irc", "both"], case_sensitive=False)
+    platform = click.prompt("Where will the bot talk?", type=platforms, prompt_suffix=" ", err=True)
+    sections = []
+    if platform != "irc":
+        _ask_discord(secrets)
+        sections.append("[discord]\n")
+    if platform != "discord":
+        sections.append("[[irc]]\n" + _as_toml(_ask_irc(secrets)))
+    language = _ask("The language people talk there", "en", lambda code: {"language": code.lower()}, lambda keys: keys)
+    top = "# Mynah's settings. Secrets are in .env; docs/configuration.md lists every key.\n" + _as_toml(language)
+    return "\n".join([top, *sections])
+
+
+def _ask_discord(secrets: dict[str, str]) -> None:
+    from adapters.discord.policy import POLICY_NOTICE
+
+    note("", *click.wrap_text(POLICY_NOTICE).splitlines(), "")
+    note("At https://discord.com/developers/applications, make an application. On its Bot page,")
+    note("turn on Message Content Intent, and press Reset Token.")
+    _ask_secret("The bot's token", "DISCORD_TOKEN", secrets)
+
+
+def _ask_irc(secrets: dict[str, str]) -> Table:
+    network: Table = {}
+
+    def ask(question: str, default: str | None, read: Callable[[str], Table]) -> None:
+        network.update(_ask(question, default, read, lambda keys: {"irc": [network | keys]}))
+
+    ask("The IRC server, such as irc.libera.chat", None, _server)
+    network["tls"] = click.confirm("Use TLS?", default=network.get("port") != 6667, err=True)
+    if "port" not in network:
+        ask("Port", "6697" if network["tls"] else "6667", lambda port: {"port": _number(port)})
+    ask("The bot's nick", "mynah", lambda nick: {"nick": nick})
+    ask("Channels, such as #lab #chat", None, lambda names: {"channels": list(map(_channel, _words(names)))})
+    note("An admin is a services (NickServ) account, or a full mask such as ana!ana@host. A nick alone is not enough.")
+    ask("Admins (Enter for none)", "", lambda names: {"admins": _words(names)})
+    ask(
+        "The bot's own services account (Enter for none)",
+        "",
+        lambda account: {"account": account, "password_env": "IRC_PASSWORD"} if account else {},
+    )
+    if "account" in network:
+        _ask_secret("Its password", "IRC_PASSWORD", secrets)
+    return network
+
+
+def _ask(question: str, default: str | None, read: Callable[[str], Table], place: Callable[[Table], Table]) -> Table:
+    """Ask until the keys that `read` makes of the answer are valid, where `place` puts them in a configuration."""
+    while True:
+        keys = read(click.prompt(question, default, show_default=bool(default), err=True).strip())
+        try:
+            convert(place(keys), Config, "Try again")
+        except MynahError as error:
+            note(str(error))
+        else:
+            return keys
+
+
+def _ask_secret(question: str, variable: str, secrets: dict[str, str]) -> None:
+    question = f"{question} (Enter to leave {variable} in .env as it is)"
+    if secret := click.prompt(question, "", show_default=False, hide_input=sys.stdin.isatty(), err=True).strip():
+        secrets[variable] = secret
+    if re.search(r"\\[nt]", secret):
+        note("honcho turns \\n and \\t in .env into white space. Start the bot with `mynah run` itself.")
+
+
+def _server(answer: str) -> Table:
+    """Networks give their address as `host`, `host:port` or `ircs://host:port`."""
+    address = re.sub(r"^ircs?://", "", answer).rstrip("/")
+    if found := re.fullmatch(r"([^:/]+)[:/]\+?(\d{1,5})", address):
+        return {"host": found[1], "port": int(found[2])}
+    return {"host": address}
+
+
+def _number(answer: str) -> int | str:
+    return int(answer) if re.fullmatch(r"\d{1,9}", answer) else answer
+
+
+def _words(answer: str) -> list[str]:
+    return answer.replace(",", " ").split()
+
+
+def _channel(name: str) -> str:
+    return name if name[0] in "#&+!" else f"#{name}"
+
+
+def _as_toml(table: Table) -> str:
+    # Strings, numbers, booleans and lists of them are written the same way in JSON.
+    return "".join(f"{key} = {msgspec.json.encode(value).decode()}\n" for key, value in table.items())
+
+
+def update_env(path: Path, secrets: dict[str, str]) -> None:
+    """Set some variables, keep every other line, and leave the file to its owner alone."""
+    lines = read_file(path).splitlines() if path.exists() else []
+    kept = [line for line in lines if line.partition("=")[0].removeprefix("export ").strip() not in secrets]
+    text = "".join(f"{line}\n" for line in [*kept, *(f"{name}={_quoted(value)}" for name, value in secrets.items())])
+    draft = path.with_name(f"{path.name}.new")
+    draft.unlink(missing_ok=True)
+    with open(draft, "x", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(text)
+    draft.replace(path)
+
+
+def _quoted(value: str) -> str:
+    """honcho cuts a bare value at a #, and disagrees with python-dotenv about backslashes in single quotes."""
+    if not re.search(r"['\\]", value):
+        return f"'{value}'"
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", value) + '"'
