@@ -1,0 +1,182 @@
+"""The contract's adapter: staying connected, speaking, and reading the past."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
+
+import discord
+from discord.backoff import ExponentialBackoff
+
+from adapters.contract import Listener, Room
+from adapters.discord.access import BAD_TOKEN, FAILURES, MISSING_INTENT, bare_token, quieten_library
+from adapters.discord.client import Client
+from adapters.discord.reading import is_talk, read
+from adapters.discord.rooms import room_of
+from adapters.discord.writing import pieces
+from adapters.settings import DiscordSettings
+from brain.message import Message, MynahError
+
+log = logging.getLogger(__name__)
+
+_PAGE = 100
+_STALE_SECONDS = 30
+_CLOSE_SECONDS = 0.5
+_AUTHENTICATION_FAILED = 4004
+
+
+class DiscordAdapter:
+    def __init__(self, settings: DiscordSettings, token: str) -> None:
+        self._settings = settings
+        self._token = token
+        self._client: Client | None = None
+        self._closed = asyncio.Event()
+
+    def attach(self, listener: Listener) -> Client:
+        """A new client, not yet logged in, that tells `listener` what happens. A simulator can drive it."""
+        quieten_library()
+        self._client = Client(self._settings, listener.signatures, partial(listener.handle, self))
+        return self._client
+
+    async def run(self, listener: Listener) -> None:
+        token, backoff = bare_token(self._token), ExponentialBackoff(base=2)
+        while not self._closed.is_set():
+            # discord.py mends a dropped connection by itself. This loop is for what ends its client.
+            try:
+                await self._serve(self.attach(listener), token)
+                trouble = "the connection was closed"
+            except discord.PrivilegedIntentsRequired:
+                raise MynahError(MISSING_INTENT) from None
+            except Exception as error:
+                if isinstance(error, discord.LoginFailure) or getattr(error, "code", 0) == _AUTHENTICATION_FAILED:
+                    raise MynahError(BAD_TOKEN) from None
+                trouble = f"{type(error).__name__}: {error}"
+            if not self._closed.is_set():
+                seconds = backoff.delay()
+                log.warning("Not connected to Discord (%s). Trying again in %.0f s.", trouble, seconds)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._closed.wait(), seconds)
+
+    async def _serve(self, client: Client, token: str) -> None:
+        async def connect() -> None:
+            await client.login(token)
+            await client.wait_for_turn()
+            await client.connect()
+
+        connection, closing = asyncio.create_task(connect()), asyncio.create_task(self._closed.wait())
+        try:
+            await asyncio.wait([connection, closing], return_when=asyncio.FIRST_COMPLETED)
+            if connection.done():
+                connection.result()
+        finally:
+            # Closing comes first: a client that is still open takes a cancellation as a reason to reconnect.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(client.close(), _CLOSE_SECONDS)
+            closing.cancel()
+            connection.cancel()
+            await asyncio.gather(connection, client.http.close(), return_exceptions=True)
+
+    async def close(self) -> None:
+        self._closed.set()
+
+    async def send(self, room: Room, text: str, answering: Message | None = None) -> str | None:
+        channel, content = self._speakable(room), next(pieces(text), "")
+        if channel is None or not content:
+            return None
+        send = partial(channel.send, content, suppress_embeds=True)
+        if answering and answering.discord and self._allowed(room).read_message_history:
+            # Discord refuses a reply to a deleted message unless told not to mind.
+            question = discord.MessageReference(
+                message_id=int(answering.id), channel_id=int(room.channel), fail_if_not_exists=False
+            )
+            send = partial(send, reference=question)
+        try:
+            async with asyncio.timeout(_STALE_SECONDS):
+                return str((await send()).id)
+        except FAILURES as error:
+            log.warning("Dropped a message to the Discord channel %s: %r", room.channel, error)
+            return None
+
+    @asynccontextmanager
+    async def typing(self, room: Room) -> AsyncIterator[None]:
+        # One request shows the indicator for ten seconds, or until the reply arrives.
+        if channel := self._speakable(room):
+            with suppress(*FAILURES):
+                async with asyncio.timeout(1):
+                    await channel.typing()
+        yield
+
+    async def history(self, room: Room, *, before: str | None = None) -> AsyncIterator[list[Message]]:
+        with _reading():
+            channel = await self._readable(room)
+            # A forum has no messages but those in its posts.
+            while isinstance(channel, discord.abc.Messageable):
+                self._require_history(room)
+                cursor = discord.Object(int(before)) if before else None
+                found = [message async for message in channel.history(limit=_PAGE, before=cursor)]
+                # Without the permission Discord answers with an empty page, so look again after each.
+                self._require_history(room)
+                me, bridges = channel.guild.me, self._settings.bridges
+                if page := [read(message, room, me, bridges)[0] for message in reversed(found) if is_talk(message)]:
+                    yield page
+                if len(found) < _PAGE:
+                    return
+                before = str(found[-1].id)
+
+    async def threads(self, room: Room) -> list[Room]:
+        with _reading():
+            channel = await self._readable(room)
+            if not isinstance(channel, discord.TextChannel | discord.ForumChannel):
+                return []
+            # Looking at the active ones twice catches a thread that is archived or revived meanwhile.
+            found = [*channel.threads, *[thread async for thread in channel.archived_threads(limit=None)]]
+            rooms = map(room_of, {thread.id: thread for thread in (*found, *channel.threads)}.values())
+            return [thread for thread in rooms if thread and not thread.private]
+
+    def _guild(self, room: Room) -> discord.Guild | None:
+        if self._client is None or self._client.is_closed() or not room.server:
+            return None
+        guild = self._client.get_guild(int(room.server))
+        return guild if guild and not guild.unavailable else None
+
+    def _allowed(self, room: Room) -> discord.Permissions:
+        """What the bot may do there at this moment: nothing, if the channel or the connection is gone."""
+        guild = self._guild(room)
+        channel = guild.get_channel(int(room.parent or room.channel)) if guild else None
+        if channel is None:
+            return discord.Permissions.none()
+        return channel.permissions_for(channel.guild.me)
+
+    def _speakable(self, room: Room) -> discord.abc.Messageable | None:
+        """Refused requests count towards a ban of the host's address, so none is made that is sure to fail."""
+        guild, allowed = self._guild(room), self._allowed(room)
+        if guild is None or not (allowed.send_messages_in_threads if room.parent else allowed.send_messages):
+            return None
+        channel = guild.get_channel_or_thread(int(room.channel))
+        now = room_of(channel)
+        # A reply made for one audience must not reach another, should the permissions have changed meanwhile.
+        if now and now.audience == room.audience and isinstance(channel, discord.abc.Messageable):
+            return channel
+        return None
+
+    def _require_history(self, room: Room) -> discord.Guild:
+        guild = self._guild(room)
+        if guild is None:
+            raise MynahError("That Discord server is out of reach just now. Try again later.")
+        if not self._allowed(room).read_message_history:
+            raise MynahError("I may not read this channel's history. Give me View Channel and Read Message History.")
+        return guild
+
+    async def _readable(self, room: Room) -> discord.abc.GuildChannel | discord.Thread:
+        guild = self._require_history(room)
+        # Archived threads are not cached.
+        return guild.get_channel_or_thread(int(room.channel)) or await guild.fetch_channel(int(room.channel))
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except FAILURES as error:
+        raise MynahError(f"Discord did not hand over this channel's history ({error}). Try again later.") from error

@@ -1,0 +1,175 @@
+"""One connection to Discord, over as many shards as it asks for: gateway events in, the contract's events out."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Sequence
+
+import discord
+
+from adapters.contract import Deleted, Edited, Event, Heard, Joined, Reacted, Room, Signature, Surveyed
+from adapters.discord.access import FAILURES, invite_link
+from adapters.discord.commands import Commands, person_of
+from adapters.discord.reading import is_talk, read
+from adapters.discord.rooms import room_of, survey
+from adapters.settings import DiscordSettings
+
+log = logging.getLogger(__name__)
+
+_THUMBS = {"👍": True, "👎": False}
+_RECENT_NAMES = 200
+
+
+class Client(discord.AutoShardedClient):
+    def __init__(
+        self, settings: DiscordSettings, signatures: Sequence[Signature], tell: Callable[[Event], Awaitable[None]]
+    ) -> None:
+        # Without the intent for direct messages, Discord never sends one.
+        intents = discord.Intents(guilds=True, guild_messages=True, message_content=True, guild_reactions=True)
+        super().__init__(intents=intents, allowed_mentions=discord.AllowedMentions.none(), max_messages=None)
+        self._settings = settings
+        self._tell = tell
+        self.tree = Commands(settings, signatures, tell).tree(self)
+        self._surveys: dict[int, tuple[Room, ...]] = {}
+        self._names: defaultdict[int, dict[str, None]] = defaultdict(dict)
+        self._ready_shards: set[int] = set()
+        self._outdated: dict[int, discord.Guild] = {}
+        self._turn: asyncio.Task[None] | None = None
+
+    async def setup_hook(self) -> None:
+        log.info("Invite the bot to a server with %s", invite_link(self.application_id or 0))
+        try:
+            await self.tree.sync()
+        except FAILURES as error:
+            log.error("Discord did not take the slash commands, so those from the last start remain: %s", error)
+
+    async def wait_for_turn(self) -> None:
+        """Ration new sessions once half of the day's are spent, because Discord resets the token when they run out.
+
+        Discord does the counting, so this also holds for a process that a supervisor keeps restarting.
+        """
+        limits = await self.fetch_session_start_limits()
+        if limits.remaining < limits.total / 2:
+            seconds = limits.reset_after / 1000 / max(limits.remaining, 1)
+            log.warning("Discord allows %d more connections today. Waiting %.0f s.", limits.remaining, seconds)
+            await asyncio.sleep(seconds)
+
+    async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
+        await super().before_identify_hook(shard_id, initial=initial)
+        if not initial:
+            # discord.py gives up on a slow hook and tries again; the wait carries over to that attempt.
+            turn = self._turn = self._turn or asyncio.create_task(self.wait_for_turn())
+            await asyncio.wait([turn])
+            self._turn = None
+            turn.result()
+        # A new session replaces the servers that the bot is still in, and leaves the others in the cache.
+        self._ready_shards.discard(shard_id or 0)
+        self._outdated |= {guild.id: guild for guild in self.guilds if guild.shard_id == shard_id}
+
+    async def close(self) -> None:
+        if self._turn:
+            self._turn.cancel()
+        await super().close()
+
+    async def on_shard_connect(self, shard_id: int) -> None:
+        """A new session, unlike a resumed one, is not told what it missed."""
+        for guild in self.guilds:
+            if guild.shard_id == shard_id:
+                self._surveys.pop(guild.id, None)
+
+    async def on_shard_ready(self, shard_id: int) -> None:
+        self._ready_shards.add(shard_id)
+        # Any sooner, a shard's servers would look as if they had removed the bot.
+        if len(self._ready_shards) == self.shard_count and self.user:
+            self._outdated = {key: guild for key, guild in self._outdated.items() if self.get_guild(key) is guild}
+            guilds = [guild for guild in self.guilds if guild.id not in self._outdated]
+            log.info("Connected to Discord as %s. Servers: %d", self.user, len(guilds))
+            joined = Joined(frozenset(str(guild.id) for guild in guilds), account=str(self.user.id))
+            unsurveyed = [self._survey(guild) for guild in guilds if guild.id not in self._surveys]
+            await asyncio.gather(self._tell(joined), *unsurveyed)
+
+    async def on_guild_available(self, guild: discord.Guild) -> None:
+        await self._survey(guild)
+
+    async def on_guild_unavailable(self, guild: discord.Guild) -> None:
+        self._surveys.pop(guild.id, None)
+
+    async def on_guild_join(self, guild: discord.Guild) -> None:
+        if not self._settings.serves(guild.id):
+            log.warning("Ignoring the Discord server %d, which is not listed under `servers`.", guild.id)
+        await self._survey(guild)
+
+    async def on_guild_remove(self, guild: discord.Guild) -> None:
+        self._surveys.pop(guild.id, None)
+        self._names.pop(guild.id, None)
+        await self._tell(Deleted(str(guild.id)))
+
+    async def on_guild_update(self, _: discord.Guild, guild: discord.Guild) -> None:
+        await self._survey(guild)
+
+    async def _resurvey(self, *changed: discord.abc.GuildChannel | discord.Role | discord.Member) -> None:
+        await self._survey(changed[-1].guild)
+
+    on_guild_channel_create = on_guild_channel_update = _resurvey
+    on_guild_role_update = on_guild_role_delete = on_member_update = _resurvey
+
+    async def _survey(self, guild: discord.Guild) -> None:
+        if self._settings.serves(guild.id) and not guild.unavailable:
+            rooms, known = survey(guild), self._surveys.get(guild.id)
+            if rooms != known:
+                self._surveys[guild.id] = rooms
+                await self._tell(Surveyed(str(guild.id), rooms, after_downtime=known is None))
+
+    async def on_message(self, message: discord.Message) -> None:
+        guild = message.guild
+        if guild is None or message.author.id == guild.me.id or not message.content:
+            return
+        if is_talk(message) and (room := self._room(guild, message.channel)):
+            said, addressed = read(message, room, guild.me, self._settings.bridges)
+            hearing = self._tell(Heard(room, said, addressed, self._present(guild, message, said.name)))
+            # discord.py announces a server a moment late, and a channel may have turned private in the downtime.
+            await (hearing if guild.id in self._surveys else asyncio.gather(self._survey(guild), hearing))
+
+    async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
+        message, guild = event.message, event.message.guild
+        # A pin or a link's preview is an update too, but no edit.
+        if guild is None or message.author.id == guild.me.id or message.edited_at is None:
+            return
+        if is_talk(message) and (room := self._room(guild, message.channel)):
+            await self._tell(Edited(room, read(message, room, guild.me, self._settings.bridges)[0]))
+
+    async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
+        if event.guild_id:
+            await self._tell(Deleted(str(event.guild_id), str(event.channel_id), (str(event.message_id),)))
+
+    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        if event.guild_id and event.message_ids:
+            ids = tuple(map(str, sorted(event.message_ids)))
+            await self._tell(Deleted(str(event.guild_id), str(event.channel_id), ids))
+
+    async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
+        await self._tell(Deleted(str(channel.guild.id), str(channel.id)))
+
+    async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
+        await self._tell(Deleted(str(event.guild_id), str(event.thread_id)))
+
+    async def on_raw_reaction_add(self, event: discord.RawReactionActionEvent) -> None:
+        member, liked = event.member, _THUMBS.get(event.emoji.name[:1])  # a skin tone follows the thumb
+        if member is None or member.bot or liked is None or event.message_author_id not in (None, member.guild.me.id):
+            return
+        if room := self._room(member.guild, member.guild.get_channel_or_thread(event.channel_id)):
+            await self._tell(Reacted(room, person_of(member, self._settings), str(event.message_id), liked))
+
+    def _room(self, guild: discord.Guild, channel: object) -> Room | None:
+        return room_of(channel) if self._settings.serves(guild.id) else None
+
+    def _present(self, guild: discord.Guild, message: discord.Message, speaker: str) -> frozenset[str]:
+        """The member list takes a privileged intent, so those who lately spoke or were mentioned stand in for it."""
+        names = self._names[guild.id]
+        people = (message.author, *message.mentions)
+        for name in (speaker, *(name for user in people for name in (user.name, user.display_name))):
+            names.pop(name.casefold(), None)
+            names[name.casefold()] = None
+        while len(names) > _RECENT_NAMES:
+            del names[next(iter(names))]
+        return frozenset(names)

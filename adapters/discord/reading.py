@@ -1,0 +1,107 @@
+"""Discord's messages as Mynah's: who wrote one, whom it addresses, and its text with no raw ids."""
+
+import re
+from collections.abc import Collection
+
+import discord
+from msgspec import UNSET
+
+from adapters.contract import Room
+from adapters.discord.rooms import room_of
+from brain.message import Message
+
+_TAG = re.compile(
+    r"<(?:(?P<kind>@[!&]?|#)(?P<id>\d{1,20})|/(?P<command>[-\w ]{1,100}):\d+|t:-?\d+(?::\w)?|id:[\w:-]+)>"
+)
+_LEADING_USER = re.compile(r"<@!?(\d{1,20})>[\s,:]*")
+_RELAYED = re.compile(r"(?:\[\w+\] )?(?:\*\*|`)?<[@+%~&]?([^\s<>]{1,64})>(?:\*\*|`)? +(.*)", re.DOTALL)
+
+
+def is_talk(message: discord.Message) -> bool:
+    """Somebody's words or a bot's answer to a command, and no notice of a pin, a join, a thread or a poll's result."""
+    return message.type in (discord.MessageType.default, discord.MessageType.reply) or (
+        message.type is discord.MessageType.chat_input_command and message.author.bot
+    )
+
+
+def read(message: discord.Message, room: Room, me: discord.Member, bridges: Collection[int]) -> tuple[Message, bool]:
+    """The message, and whether it addresses the bot."""
+    author, name, text, from_bot = _speaker(message, bridges)
+    text, to, addressed = _without_bot(text, me)
+    people = {user.id: user for user in message.mentions}
+    while leading := _LEADING_USER.match(text):
+        person = people.get(int(leading[1]))
+        text, to = text[leading.end() :], to or (person.display_name if person else "someone")
+
+    # A forward has a reference too, but it answers nothing.
+    reference = message.reference if message.type is discord.MessageType.reply else None
+    if reference and isinstance(reference.resolved, discord.Message):
+        addressed = addressed or reference.resolved.author.id == me.id
+    return Message(
+        _TAG.sub(lambda tag: _word(tag, message, me), text),
+        id=str(message.id),
+        channel=room.channel,
+        author=author,
+        time=message.created_at.timestamp(),
+        answers=str(reference.message_id) if reference and reference.message_id else UNSET,
+        name=name,
+        to=to,
+        server=room.server,
+        parent=room.parent,
+        discord=True,
+        from_bot=from_bot,
+    ), addressed
+
+
+def _speaker(message: discord.Message, bridges: Collection[int]) -> tuple[str, str, str, bool]:
+    """Its author, name, text and whether a bot said it. What a bridge relays belongs to the person relayed."""
+    sender, text = message.author, message.content.strip()
+    bridge = next((found for found in (message.application_id, sender.id, message.webhook_id) if found in bridges), 0)
+    if not bridge:
+        return str(sender.id), sender.display_name, text, sender.bot or message.webhook_id is not None
+    if relayed := _RELAYED.fullmatch(text):
+        # Bridges escape a nick's underscores, and put an invisible space in it so that it pings nobody.
+        name, text = re.sub("[\\\\\u200b]", "", relayed[1]), relayed[2]
+    elif message.webhook_id:
+        name = sender.name
+    else:
+        return str(sender.id), sender.display_name, text, True
+    return f"{bridge}/{name.casefold()}", name, text, False
+
+
+def _without_bot(text: str, me: discord.Member) -> tuple[str, str, bool]:
+    """The text without a mention or name of the bot at either end, the name if it stood first, and if there was any."""
+    # Discord offers the bot's own role beside the bot itself, under the same name, and people pick either.
+    mentions = "|".join([f"<@!?{me.id}>", *(f"<@&{role.id}>" for role in me.roles if role.managed)])
+    names = "|".join(map(re.escape, sorted({me.display_name, me.name}, key=len, reverse=True)))
+    # `mynah.py`, `/mynah help` and `mynah-bot` speak of something else.
+    bot = rf"(?i:{mentions}|(?<![\w@#/.:!-])@?(?:{names})(?![\w/@-]|[.:]\w))"
+    if not re.search(bot, text):
+        return text, "", False
+    opening = re.match(rf"(?:{bot}(?!['’])[,:;!?.]*\s*)+", text)
+    text = text[opening.end() :] if opening else text
+    # What is left keeps its closing mark: "how are you, mynah?" is still a question.
+    text = re.sub(rf",? ?{bot} ?([.!?]*)$", r"\1", text)
+    return text.strip(), me.display_name if opening else "", True
+
+
+def _word(tag: re.Match[str], message: discord.Message, me: discord.Member) -> str:
+    """One word for a tag. The brain repeats no word that starts with @, so all that is not public gets one."""
+    if tag["command"]:
+        return f"/{tag['command']}"
+    sign, name = "@", "time" if tag[0].startswith("<t") else "channel"
+    if tag["kind"] == "#":
+        channel = me.guild.get_channel(int(tag["id"]))
+        if channel and (room := room_of(channel)) and not room.audience:
+            sign, name = "#", channel.name
+    elif tag["kind"] == "@&":
+        role = me.guild.get_role(int(tag["id"]))
+        name = role.name if role else "role"
+    elif tag["kind"]:
+        # The user name, because history comes without nicknames and must read as the live message did.
+        user = discord.utils.get(message.mentions, id=int(tag["id"]))
+        name = user.name if user else "someone"
+    if sign == "@":
+        name = "_".join(re.findall(r"\w+", name)) or "someone"
+    before, after = tag.string[tag.start() - 1 : tag.start()], tag.string[tag.end() : tag.end() + 1]
+    return f"{' ' * (before.isalnum() or before == '>')}{sign}{name}{' ' * after.isalnum()}"

@@ -1,0 +1,196 @@
+"""A simulated Discord server with the real adapter in it, for tests that read as conversations.
+
+    async with discord_world(tmp_path) as world:      # the real bot and brain; with no folder, a Recorder
+        await world.listen()
+        await world.ana.send(world.general, "the walrus likes toast")
+        assert "walrus" in await world.ask("walrus?")
+
+`general` is a public channel; `admin` has Manage Server, `mod` has Manage Messages; `ana` and `bo` are members.
+"""
+
+import random
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+
+import discord
+import simcord
+from simcord.backend import serializers
+from simcord.backend.models import Overwrite
+from simcord.enums import ChannelType, OverwriteType
+
+from adapters.contract import Argument, Called, Role, Signature
+from adapters.discord import DiscordAdapter
+from adapters.discord.layout import Layout
+from adapters.settings import DiscordSettings
+
+SIGNATURES = (
+    Signature("say", "Say something", Role.ANYONE, (Argument("topic", "About what", False, kind="text"),), public=True),
+    Signature("status", "How things stand", Role.ANYONE),
+    Signature("learn", "Learn here", Role.MODERATOR, (Argument("state", "On or off", choices=("on", "off")),)),
+    Signature("ignore", "Ignore somebody", Role.MODERATOR, (Argument("who", "Whom", kind="person"),)),
+    Signature("why", "Explain a reply", Role.MODERATOR),
+    Signature("forget", "Erase messages", Role.MODERATOR, (Argument("text", "With these words", False, kind="text"),)),
+    Signature("import", "Learn from a file", Role.ADMIN, (Argument("file", "A log", kind="file"),)),
+    Signature("reset", "Start afresh", Role.ADMIN),
+)
+
+
+class Recorder:
+    """A listener that keeps the events, and answers a command with whatever `on_call` does."""
+
+    def __init__(self, signatures=SIGNATURES):
+        self.signatures = signatures
+        self.events = []
+        self.on_call = lambda call: call.responder.answer("ok")
+
+    async def handle(self, adapter, event):
+        self.events.append(event)
+        if isinstance(event, Called):
+            await self.on_call(event)
+
+    def all(self, kind):
+        return [event for event in self.events if isinstance(event, kind)]
+
+    def last(self, kind):
+        return self.all(kind)[-1]
+
+    async def close(self):
+        pass
+
+
+class World:
+    def __init__(self, data, settings, signatures):
+        self.data, self.settings, self._signatures = data, settings, signatures
+        self.env = None
+
+    def now(self):
+        return (self.env.now() if self.env else datetime(2026, 1, 1, tzinfo=UTC)).timestamp()
+
+    async def new_client(self):
+        if self.data is None:
+            self.listener = Recorder(self._signatures)
+        else:
+            from bot.config import Config
+            from bot.core import Bot
+
+            config = Config(discord=self.settings)
+            self.listener = await Bot.open(self.data, config, clock=self.now, rng=random.Random(1))
+        self.adapter = DiscordAdapter(self.settings, "unused")
+        return self.adapter.attach(self.listener)
+
+    async def populate(self, env):
+        self.env, self.backend = env, env.backend
+        self.guild = env.create_guild("Lab")
+        self.me = env.bot.user
+        self.general = self.guild.create_text_channel("general")
+        self.admins = self.guild.create_role("Admins", permissions=discord.Permissions(manage_guild=True))
+        self.mods = self.guild.create_role("Mods", permissions=discord.Permissions(manage_messages=True))
+        self.admin, self.mod = self.member("adele", self.admins), self.member("moe", self.mods)
+        self.ana, self.bo = self.member("ana"), self.member("bo")
+        await env.settle()
+
+    def member(self, name, *roles, **options):
+        return self.guild.add_member(self.env.create_user(name), roles=roles, **options)
+
+    def restricted(self, name, *viewers):
+        """A channel that only these roles and members, and the bot, can see."""
+        channel = self.guild.create_text_channel(name)
+        self.restrict(channel, *viewers)
+        return channel
+
+    def restrict(self, channel, *viewers):
+        self.set_overwrites(channel, {self.guild.default_role: False, self.me: True} | dict.fromkeys(viewers, True))
+
+    def set_overwrites(self, channel, allowed, permission="view_channel"):
+        """Replace a channel's overwrites: each role or member is allowed or denied one permission."""
+        bit = discord.Permissions(**{permission: True}).value
+        overwrites = [
+            Overwrite(
+                target.id,
+                OverwriteType.ROLE if isinstance(target, simcord.RoleHandle) else OverwriteType.MEMBER,
+                allow=bit * allow,
+                deny=bit * (not allow),
+            )
+            for target, allow in allowed.items()
+        ]
+        self.backend.edit_channel(channel.id, {}, overwrites=overwrites)
+
+    def age_gate(self, channel):
+        """simcord does not keep this flag, so it lasts until the channel's next update."""
+        payload = serializers.channel_payload(self.backend, self.backend.get_channel(channel.id))
+        self.backend.emit("CHANNEL_UPDATE", {**payload, "nsfw": True})
+
+    def thread(self, parent, name="thread", *, private=False):
+        kind = ChannelType.PRIVATE_THREAD if private else ChannelType.PUBLIC_THREAD
+        thread = self.backend.create_thread(parent.id, name, self.ana.id, type=kind, broadcast=False)
+        self.backend.announce_thread_create(thread)
+        self.backend.add_thread_member(thread.id, self.me.id)
+        return simcord.ChannelHandle(self.env, self.guild, thread)
+
+    def archive(self, thread):
+        self.backend.edit_channel(thread.id, {}, thread_metadata={"archived": True})
+
+    async def chat(self, channel, lines, *, speakers=None, heard=True):
+        """Post many lines at once, speakers in turn, and return their ids. With `heard=False` they are only history."""
+        speakers = speakers or (self.ana, self.bo)
+        posted = [
+            self.backend.create_message(channel.id, speakers[number % len(speakers)].id, line, broadcast=heard)
+            for number, line in enumerate(lines)
+        ]
+        await self.env.settle()
+        return [message.id for message in posted]
+
+    async def command(self, who, name, channel=None, /, **options):
+        """Use a slash command, wherever the layout put it."""
+        group = Layout(self.listener.signatures).group(name)
+        return await who.slash(channel or self.general, f"{group} {name}", **options)
+
+    async def confirm(self, who, asked):
+        question = next(message for message in messages(asked) if message.components)
+        return await who.click(question, label="Confirm")
+
+    async def listen(self, channel=None):
+        return await self.command(self.admin, "listen", channel)
+
+    async def ask(self, text, channel=None, who=None):
+        """Mention the bot, and return its reply or None."""
+        channel = channel or self.general
+        return self.reply_to(await (who or self.bo).send(channel, f"{self.me.mention} {text}"), channel)
+
+    def reply_to(self, message, channel=None):
+        last = (channel or self.general).last_message
+        return last.content if last.author.id == self.me.id and last.id > message.id else None
+
+    @asynccontextmanager
+    async def downtime(self):
+        """Stop the bot, let things happen unseen, and start it again."""
+        await self.env.settle()
+        self.backend.subscribers.clear()
+        await self.listener.close()
+        yield
+        await self.env.restart_bot(await self.new_client())
+
+    async def restart(self):
+        async with self.downtime():
+            pass
+
+
+def messages(result):
+    """What the bot sent in answer to a command or a click."""
+    return [message for message in (result.response, *result.followups) if message]
+
+
+def told(result):
+    return "\n".join(message.content for message in messages(result))
+
+
+@asynccontextmanager
+async def discord_world(data=None, settings=None, *, signatures=SIGNATURES, shards=1):
+    world = World(data, settings or DiscordSettings(), signatures)
+    client = await world.new_client()
+    async with simcord.run(client, shard_count=shards, settle_timeout=30) as env:
+        try:
+            await world.populate(env)
+            yield world
+        finally:
+            await world.listener.close()
