@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -73,3 +73,31 @@ class Folder:
     @property
     def snapshots(self) -> Path:
         return self.path / "snapshots"
+
+    def size(self) -> int:
+        """Bytes on disk of the brain and its cache, without snapshots."""
+        total = 0
+        for path in (*self.path.glob("brain.db*"), *self.cache.glob("*")):
+            with suppress(FileNotFoundError):  # the writer is at work
+                total += path.stat().st_size
+        return total
+
+
+@contextmanager
+def writer_lock(folder: Folder) -> Iterator[None]:
+    """The system lets go of it when the process ends, however it ends."""
+    from filelock import FileLock, Timeout
+
+    make_private(folder.path)
+    lock = FileLock(folder.path / "writer.lock", mode=0o600, thread_local=False)
+    with file_errors(folder.path):
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise BusyError(
+                f"Another Mynah process is writing to the brain {folder.name}. Stop it, or wait until it is done."
+            ) from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,6 +1,7 @@
 """What the brain is told about a language, rather than learns. All of it is data, and all of it is optional."""
 
 import tomllib
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -35,7 +36,11 @@ class Language(Struct, frozen=True, forbid_unknown_fields=True):
     question_fallbacks: tuple[str, ...] = ()
     statement_fallbacks: tuple[str, ...] = ()
 
+    def __hash__(self) -> int:
+        return hash(self.code)
 
+
+@cache
 def load_language(code: str) -> Language:
     if code not in _KNOWN:
         raise MynahError(f"There is no language {code[:20]!r}. Choose one of: {', '.join(LANGUAGES)}.")

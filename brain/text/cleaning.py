@@ -44,7 +44,9 @@ _NUMERIC_SECRET = re.compile(
 _LONG_RUN = re.compile(r"[\w+=-]{20,}", re.ASCII)
 _KEY = re.compile(r"[0-9a-fA-F]{32}|^(?:gh[pousr]_|github_pat_|glpat-|[sr]k[-_]|xox[a-z]-|AKIA|AIza|eyJ|hf_)")
 _CLASS_CHANGE = re.compile(r"(?=[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z])")
-_MAYBE_PASSWORD = re.compile(r"p(?:ass|w|in\b|rivate key)|token|secret|key ?[:=]|api|identify|nickserv|contras|пароль|密码")
+_MAYBE_PASSWORD = re.compile(
+    r"p(?:ass|w|in\b|rivate key)|token|secret|key ?[:=]|api|identify|nickserv|contras|пароль|密码"
+)
 _PASSWORD = re.compile(
     r"""(?:pass(?:word|wd|phrase|code|wort)|\bpwd?|mot\ de\ passe|contraseña|пароль|密码)
             \s*(?:[:=：是]|(?:is|was|ist|est|es)\b|\ to\ \S*\d|\ \S*\d\S*$|\ [^.?!]{0,40}\bis:?\ \S*\d)\s*\S?

@@ -1,0 +1,431 @@
+"""Brain: the public face of the package."""
+
+import asyncio
+import logging
+import random
+import time
+from collections import OrderedDict
+from collections.abc import AsyncIterator, Awaitable, Callable, Container, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace as changed
+from functools import lru_cache
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from brain.folder import Folder, writer_lock
+from brain.forgetting import Eraser
+from brain.identity import digest, message_key
+from brain.index.index import Index
+from brain.index.keeper import IndexKeeper
+from brain.language import load_language
+from brain.learning import BATCH, Learner
+from brain.ledger import EVERY_VERSION, Ledger
+from brain.message import MAX_TEXT, Kind, Message, MynahError
+from brain.reply import ranking
+from brain.reply.associations import associations
+from brain.reply.handover import GROWN, answer
+from brain.reply.memory import Memory, Said
+from brain.reply.surprise import surprises
+from brain.request import STYLES, Association, Prompt, Reply, Selection, Snapshot, Stats, Surprise, Tally
+from brain.storage.snapshots import Snapshots
+from brain.storage.store import FORMAT, Store
+from brain.text.blocklist import Blocklist
+from brain.text.cleaning import cut_spans, tidy
+from brain.worker import Worker
+
+log = logging.getLogger(__name__)
+
+_FLUSH_SECONDS = 0.4
+_PATIENCE = 0.03  # seconds that a reply waits for a long job, in the hope of using what was just heard
+_CONVERSATIONS = 500
+_EVERYTHING = Selection()
+
+
+class Brain:
+    """One SQLite file of messages, and the index over them. Safe to use from many tasks of one event loop."""
+
+    def __init__(
+        self, folder: Folder, store: Store, keeper: IndexKeeper, worker: Worker, clock: Callable[[], float], write: bool
+    ) -> None:
+        """Use `Brain.open`."""
+        self.name = folder.name
+        self.trouble: str | None = None
+        """Why it cannot write just now. It goes on answering, and keeps what it hears for a later try."""
+        self._folder = folder
+        self._store = store
+        self._keeper = keeper
+        self._worker = worker
+        self._write = write
+        self._ledger = Ledger(folder.data, folder.name)
+        self._snapshots = Snapshots(folder, self._ledger, clock)
+        self._learner = Learner(store, keeper, self._ledger, worker)
+        self._eraser = Eraser(store, keeper, self._ledger, self._snapshots)
+        self._memories: OrderedDict[str, Memory] = OrderedDict()
+        self._leaning: dict[str, float] = {}
+        self._rng = random.Random()
+        self._writing = asyncio.Lock()
+        self._long_jobs = 0
+        self._flush_timer: asyncio.TimerHandle | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._resources = AsyncExitStack()
+
+    @classmethod
+    async def open(
+        cls,
+        data: Path,
+        name: str = "default",
+        *,
+        write: bool = True,
+        language: str | None = None,
+        clock: Callable[[], float] = time.time,
+        worker: Worker | None = None,
+    ) -> "Brain":
+        """A brain has one writer at a time, and any number of readers. It remembers the last language given."""
+        folder, worker = Folder(Path(data), name), worker or Worker()
+        chosen = language and load_language(language)
+        async with AsyncExitStack() as resources:
+            if write:
+                resources.enter_context(writer_lock(folder))
+            store = await Store.open(folder.database, write=write)
+            resources.push_async_callback(store.close)
+            stored = await store.setting("language") or "en"
+            if write and language and language != stored:
+                await store.remember("language", language)
+            keeper = IndexKeeper(store, folder.cache, chosen or load_language(stored), worker, write=write)
+            await keeper.load()
+            brain = cls(folder, store, keeper, worker, clock, write)
+            brain._leaning = ranking.lean(await store.votes())
+            if write:
+                await brain._eraser.recover()
+                brain._tidy_soon()
+            brain._resources = resources.pop_all()
+        return brain
+
+    async def close(self) -> None:
+        async with self._resources:
+            if self._flush_timer:
+                self._flush_timer.cancel()
+            try:
+                async with self._writing:
+                    await self._write_waiting()
+            finally:
+                if self._tasks:  # worth a moment, as it spares the next start the same work
+                    await asyncio.wait(self._tasks, timeout=0.5)
+                while tasks := list(self._tasks):
+                    for task in tasks:
+                        task.cancel()
+                    await asyncio.wait(tasks)
+
+    async def __aenter__(self) -> "Brain":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    @property
+    def index(self) -> Index:
+        return self._keeper.index
+
+    @property
+    def size(self) -> int:
+        return self.index.size + self._learner.waiting
+
+    @property
+    def young(self) -> bool:
+        """The starter brain still does some of the answering."""
+        return self.size < GROWN
+
+    @property
+    def memory(self) -> int:
+        """Bytes, roughly: the index, SQLite's page cache and the conversations."""
+        return self._keeper.memory + min(2_000_000, 200_000 + 150 * self.size) + 50_000 * len(self._memories)
+
+    # Learning
+
+    async def learn(self, message: Message | str, *, present: Container[str] = (), blocked: Iterable[str] = ()) -> None:
+        """Learn a live message. It counts in the very next reply, and is on disk within a second."""
+        self._need_writer()
+        message = Message(message) if isinstance(message, str) else message
+        if heard := self._learner.hear(message, _blocklist(tuple(blocked)), present):
+            self._remember(heard.channel, self._memory(heard.channel).hearing(heard.text))
+            if self._flush_timer is None:
+                self._flush_timer = asyncio.get_running_loop().call_later(_FLUSH_SECONDS, self._flush_now)
+            if self._learner.waiting >= BATCH and not self.trouble:
+                await self._catch_up()
+
+    async def learn_all(
+        self, messages: Iterable[Message], *, blocked: Iterable[str] = (), dry_run: bool = False
+    ) -> Tally:
+        """Learn one file's worth, read in a worker thread. If reading fails, the brain is left as it was."""
+        if dry_run:
+            return await self._learner.learn_file(messages, Blocklist(blocked), self._writing, dry_run=True)
+        self._need_writer()
+        self._long_jobs += 1
+        try:
+            tally = await self._learner.learn_file(messages, Blocklist(blocked), self._writing, dry_run=False)
+            await self._keeper.catch_up()
+            await self._keeper.tidy()
+        finally:
+            self._long_jobs -= 1
+        return tally
+
+    async def flush(self) -> None:
+        """Write what is waiting, and make it searchable."""
+        async with self._writing:
+            await self._write_waiting()
+        await self._keeper.catch_up()
+        self._tidy_soon()
+
+    async def edit(self, message: Message, *, blocked: Iterable[str] = ()) -> None:
+        """Replace a known message's text, or unlearn the message if it would now be skipped."""
+        async with self._changing():
+            known = [each async for page in self.messages(Selection(keys=(message_key(message),))) for each in page]
+            if not known:
+                return
+            old = known[0]
+            cleaned = self._learner.live.clean(message, _blocklist(tuple(blocked)), {old.to.casefold()})
+            if isinstance(cleaned, str):
+                await self._erase(await self._eraser.find(Selection(keys=(old.key or 0,))))
+            elif cleaned[0] != old.text:
+                await self._eraser.rewrite(old, replace(old, text=cleaned[0], to=cleaned[1]))
+                self._forget_conversations({old.key or 0})
+        await self.flush()
+
+    # Talking
+
+    async def reply(self, prompt: Prompt | str) -> Reply | None:
+        """Answer without learning. None if it has nothing to say."""
+        prompt = Prompt(prompt) if isinstance(prompt, str) else prompt
+        if prompt.style not in STYLES:
+            raise MynahError(f"There is no style {prompt.style[:20]!r}. Choose one of: {', '.join(STYLES)}.")
+        text = cut_spans(_checked(prompt.text))
+        text, _ = self._learner.live.strip_address(text, prompt.channel or "", prompt.present)
+        await self._catch_up()
+        memory = Memory() if prompt.channel is None else self._memory(prompt.channel)
+        seed = self._rng.getrandbits(63) if prompt.seed is None else prompt.seed % 2**64
+        return await self._worker.run(answer, self.index, changed(prompt, text=text), memory, self._leaning, seed)
+
+    async def said(self, reply: Reply, message: Message) -> None:
+        """Tell the brain that a reply was sent, as `message`, whose `answers` is the prompt's id."""
+        prompt = self._learner.live.key_of(message.answers, discord=message.discord) if message.answers else None
+        # A reply may hold words of its prompt, so it is forgotten with that too.
+        sources = (*reply.sources, prompt) if prompt else reply.sources
+        message = replace(message, kind=Kind.BOT, from_bot=False, sources=sources, answers_key=prompt)
+        if self._write:
+            self._learner.hear(message, None, ())
+        self._remember(message.channel, self._memory(message.channel).saying(Said(reply, message)))
+
+    def recent(self, channel: str, message_id: str | None = None) -> Reply | None:
+        said = self._memory(channel).find(message_id)
+        return said.reply if said else None
+
+    async def rate(self, channel: str, voter: str, liked: bool, message_id: str | None = None) -> bool:
+        """One vote for each person and reply. A liked new sentence joins the brain. False: no such recent reply."""
+        said = self._memory(channel).find(message_id)
+        if said is None:
+            return False
+        reply, message = said.reply, said.message
+        key = digest(f"liked\0{message_key(message)}")
+        async with self._changing():
+            await self._store.vote(digest(voter), key, liked, {} if reply.starter else reply.scores)
+            self._leaning = ranking.lean(await self._store.votes())
+            if not await self._store.is_liked(key):
+                await self._keeper.delete([key])
+            elif len(reply.sources) > 1:
+                await self._learner.store([replace(message, kind=Kind.LIKED, id="", key=key, discord=False)])
+        await self.flush()
+        return True
+
+    # Forgetting
+
+    async def count(self, selection: Selection) -> int:
+        """How many messages `forget` would erase, counting those that only a snapshot still holds."""
+        await self._catch_up()
+        return len(await self._eraser.find(selection))
+
+    async def forget(self, selection: Selection, *, scrub: bool = True) -> int:
+        """Erase for good. Without `scrub`, the bytes stay on disk until `scrub()` is next called."""
+        async with self._changing():
+            keys = await self._eraser.find(selection)
+            await self._erase(keys)
+            if selection.author is not None and selection == Selection(author=selection.author):
+                await self._store.delete_votes(digest(selection.author))
+                self._leaning = ranking.lean(await self._store.votes())
+            if scrub:
+                await self._eraser.scrub()
+        return len(keys)
+
+    async def scrub(self) -> None:
+        async with self._changing():
+            await self._eraser.scrub()
+
+    async def move(self, selection: Selection, other: "Brain") -> int:
+        """Hand messages over to another brain. No restore brings them back here."""
+        await self.flush()
+        async for page in self.messages(selection):
+            await other._ledger.lift((message.key or 0, EVERY_VERSION) for message in page)
+            await other.learn_all(page)
+        return await self.forget(selection, scrub=False)
+
+    async def prune(self, *, before: float | None = None, keep: int | None = None) -> int:
+        """Retention: drop messages from before a time, and the oldest past a count. They are not marked as erased."""
+        async with self._changing():
+            keys = await self._store.oldest(before, keep)
+            if keys:
+                await self._keeper.delete(keys)
+                self._forget_conversations(set(keys))
+            return len(keys)
+
+    # Snapshots
+
+    async def save(self, name: str | None = None, *, scheduled: bool = False) -> Snapshot:
+        """Take a snapshot. A reader may, while another process writes."""
+        await self._catch_up()
+        async with self._snapshots.locked():
+            return await self._snapshots.take(self._store, name, scheduled=scheduled)
+
+    async def snapshots(self) -> list[Snapshot]:
+        return await asyncio.to_thread(self._snapshots.list)
+
+    async def reset(self) -> Snapshot:
+        """Empty the brain. Returns the snapshot that undoes this."""
+        return await self._replace(None)
+
+    async def restore(self, name: str) -> Snapshot:
+        """Go back to a snapshot, less what has been erased since. Returns the snapshot that undoes this."""
+        return await self._replace(name)
+
+    # Looking inside
+
+    def messages(self, selection: Selection = _EVERYTHING) -> AsyncIterator[list[Message]]:
+        """Pages of stored messages, as an export shows them."""
+        return self._pages(selection)
+
+    async def stats(self) -> Stats:
+        await self._catch_up()
+        index = self.index
+        words, size = await asyncio.to_thread(lambda: (index.vocabulary_size(), self._folder.size()))
+        figures, votes = await self._store.figures(), await self._store.tally()
+        tokens = index.tokens - index.size
+        return Stats(*figures, tokens, words, *votes, size, index.language.code, len(FORMAT.migrations))
+
+    async def associations(self, word: str, limit: int = 20, *, blocked: Iterable[str] = ()) -> list[Association]:
+        await self._catch_up()
+        return await self._worker.run(associations, self.index, _checked(word), limit, Blocklist(blocked))
+
+    async def surprise(self, text: str) -> list[Surprise]:
+        await self._catch_up()
+        return await self._worker.run(surprises, self.index, _checked(text))
+
+    async def characters(self) -> list[str]:
+        """The speakers of scripts, the most talkative first."""
+        return await self._store.characters()
+
+    # The inner workings
+
+    async def _pages(self, selection: Selection) -> AsyncIterator[list[Message]]:
+        await self._catch_up()
+        async for page in self._store.messages(selection):
+            yield page
+
+    async def _replace(self, name: str | None) -> Snapshot:
+        async with self._changing():
+            async with self._snapshots.locked():
+                if name is not None:
+                    await self._snapshots.check(name)
+                prefix = "before-reset-" if name is None else "before-restore-"
+                undo = await self._snapshots.take(self._store, None, prefix=prefix)
+                source = None if name is None else await self._snapshots.prepare(name)
+                await self._keeper.replace_store(source)
+            self._memories.clear()
+            self._learner.start_afresh()
+            self._leaning = ranking.lean(await self._store.votes())
+            await self._eraser.scrub(always=True)
+        return undo
+
+    async def _erase(self, keys: set[int]) -> None:
+        if keys:
+            await self._eraser.erase(list(keys))
+            self._forget_conversations(keys)
+
+    def _forget_conversations(self, keys: set[int]) -> None:
+        self._learner.drop_made_from(keys)
+        for channel, memory in self._memories.items():
+            self._memories[channel] = memory.without(keys)
+
+    @asynccontextmanager
+    async def _changing(self) -> AsyncIterator[None]:
+        """For a change that may take long. Replies do not wait for it."""
+        self._need_writer()
+        self._long_jobs += 1
+        try:
+            async with self._writing:
+                await self._write_waiting()
+                yield
+        finally:
+            self._long_jobs -= 1
+            self._tidy_soon()
+
+    async def _write_waiting(self) -> None:
+        if not self._learner.waiting:
+            return
+        try:
+            await self._learner.write_waiting()
+        except MynahError as error:
+            self.trouble = str(error)
+            raise
+        self.trouble = None
+
+    async def _catch_up(self) -> None:
+        """Before reading: take in what was just heard, unless that means waiting for a long job or a full disk."""
+        if self._learner.waiting or (self._keeper.behind and not self._long_jobs):
+            await asyncio.wait([self._flush_now()], timeout=_PATIENCE if self._long_jobs else None)
+
+    def _flush_now(self) -> asyncio.Task[None]:
+        if self._flush_timer:
+            self._flush_timer.cancel()
+            self._flush_timer = None
+        return self._in_background(self.flush)
+
+    def _tidy_soon(self) -> None:
+        if self._keeper.needs_tidying():
+            self._in_background(self._keeper.tidy)
+
+    def _in_background(self, job: Callable[[], Awaitable[None]]) -> asyncio.Task[None]:
+        async def run() -> None:
+            known = self.trouble
+            try:
+                await job()
+            except MynahError as error:
+                if str(error) != known:
+                    log.warning("%s", error)
+
+        task = asyncio.create_task(run())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    def _need_writer(self) -> None:
+        if not self._write:
+            raise MynahError(f"The brain {self.name} was opened for reading only.")
+
+    def _memory(self, channel: str) -> Memory:
+        return self._memories.get(channel, Memory())
+
+    def _remember(self, channel: str, memory: Memory) -> None:
+        self._memories[channel] = memory
+        self._memories.move_to_end(channel)
+        if len(self._memories) > _CONVERSATIONS:
+            self._memories.popitem(last=False)
+
+
+@lru_cache(maxsize=64)
+def _blocklist(phrases: tuple[str, ...]) -> Blocklist | None:
+    return Blocklist(phrases) or None
+
+
+def _checked(text: str) -> str:
+    if len(text) > MAX_TEXT:
+        raise MynahError(f"That text has {len(text):,} characters, and the limit is {MAX_TEXT:,}. Send less.")
+    return tidy(text)

@@ -1,0 +1,84 @@
+"""Small numpy idioms that the index and the generators share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def spans(starts: Array, lengths: Array) -> Array:
+    """The ranges [start, start + length), one after another."""
+    lengths = lengths.astype(np.intp, copy=False)
+    ends = lengths.cumsum()
+    found: Array = (starts.astype(np.intp, copy=False) - ends + lengths).repeat(lengths)
+    found += np.arange(len(found))
+    return found
+
+
+def offsets(lengths: Array) -> Array:
+    """Where each of these runs starts, and then where the last one ends."""
+    found = np.zeros(len(lengths) + 1, np.intp)
+    np.cumsum(lengths, out=found[1:])
+    return found
+
+
+def firsts(ordered: Array) -> Array:
+    """True at the first of each run of equal values."""
+    found = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=found[1:])
+    return found
+
+
+def distinct(values: Array) -> Array:
+    """Sorted, without repeats. Sorting is several times quicker than the hash table in `np.unique`."""
+    ordered = np.sort(values)
+    found: Array = ordered[firsts(ordered)]
+    return found
+
+
+def locate(ordered: Array, values: Array) -> Array:
+    """Each value's place in a sorted array, or -1."""
+    if not len(ordered):
+        return np.full(np.shape(values), -1)
+    places = np.minimum(ordered.searchsorted(values), len(ordered) - 1)
+    return np.where(ordered[places] == values, places, -1)
+
+
+def look_up(ordered: Array, table: Array, values: Array) -> Array:
+    """The entry of `table` at each value's place in a sorted array, or zero."""
+    if not len(ordered):
+        return np.zeros(np.shape(values), table.dtype)
+    places = locate(ordered, values)
+    found: Array = table[places] * (places >= 0)
+    return found
+
+
+def copies(values: Array) -> Array:
+    """For each value, how many times it occurs."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    found: Array = counts[places]
+    return found
+
+
+def best(scores: Array, count: int) -> Array:
+    """The places of the highest scores, highest first; among equals, the later first."""
+    places = np.arange(len(scores))
+    if len(scores) > count:
+        places = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+    found: Array = places[scores[places].argsort(kind="stable")[::-1][:count]]
+    return found
+
+
+def draw(weights: Array, count: int, rng: np.random.Generator) -> Array:
+    """Places drawn with replacement, in proportion to their weights."""
+    total = weights.cumsum(dtype=float)
+    found: Array = total.searchsorted(rng.random(count) * total[-1], side="right")
+    return found
+
+
+def shuffled(weights: Array, rng: np.random.Generator) -> Array:
+    """Every place, in the order of drawing without replacement by weight."""
+    found: Array = np.argsort(rng.exponential(size=len(weights)) / np.maximum(weights, 1e-300))
+    return found

@@ -1,0 +1,126 @@
+"""From text to Lines, a batch at a time."""
+
+from array import array
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import Stemmer
+
+from brain.identity import digest
+from brain.index.arrays import Array, spans
+from brain.index.lines import ABOUT, Forms, Lines
+from brain.language import Language
+from brain.text.tokens import fold, split_chunk, traits
+
+_BOUNDARY = "\0"  # never in a text: cleaning takes control characters out
+
+
+class Row(NamedTuple):
+    """What the index needs of a stored message, in the order of ABOUT and then the text."""
+
+    row: int
+    key: int
+    question: int
+    confidence: int
+    kind: int
+    author: str
+    speaker: str
+    to: str
+    text: str
+
+
+def word_hash(word: str) -> int:
+    return digest(fold(word))
+
+
+def name_hash(name: str) -> int:
+    """The low half of the name's hash as a word, so that names and words can be compared."""
+    return word_hash(name) & 0xFFFFFFFF if name else 0
+
+
+class _Numbering(dict[str, int]):
+    """Works out the number for each new string once."""
+
+    def __init__(self, number: Callable[[str], int]) -> None:
+        super().__init__()
+        self._number = number
+
+    def __missing__(self, text: str) -> int:
+        number = self[text] = self._number(text)
+        return number
+
+
+class Encoder:
+    """Splits on white space at C speed, and tokenizes each different chunk only once."""
+
+    def __init__(self, language: Language) -> None:
+        self.size = 0
+        """Tokens so far, boundaries included."""
+        self._stem = Stemmer.Stemmer(language.stemmer, 0).stemWord if language.stemmer else str
+        self._chunks = _Numbering(self._add_chunk)
+        self._chunks[_BOUNDARY] = 0
+        self._chunk_tokens = array("I", [0])
+        self._chunk_starts = array("I", [0, 1])
+        self._forms = _Numbering(self._add_form)
+        self._hashes = array("q", [0, 0, 0])
+        self._traits = bytearray(1)
+        self._letters = bytearray()
+        self._letter_starts = array("I", [0, 0])
+        self._names = _Numbering(name_hash)
+        self._tokens: list[Array] = []
+        self._about: list[Array] = []
+
+    def add(self, rows: Sequence[Row]) -> None:
+        if not rows:
+            return
+        *numbers, authors, speakers, addressees, texts = zip(*rows, strict=True)
+        names = [list(map(self._names.__getitem__, column)) for column in (authors, speakers, addressees)]
+        about = np.empty(len(rows), ABOUT)
+        for field, column in zip(ABOUT.names or (), (*numbers, *names), strict=True):
+            about[field] = column
+        self._about.append(about)
+
+        chunks = f" {_BOUNDARY} ".join(("", *texts)).split()
+        numbered = np.fromiter(map(self._chunks.__getitem__, chunks), np.intp, len(chunks))
+        starts = np.frombuffer(self._chunk_starts, np.uint32)
+        positions = spans(starts[numbered], starts[numbered + 1] - starts[numbered])
+        self._tokens.append(np.frombuffer(self._chunk_tokens, np.uint32)[positions])
+        self.size += len(positions)
+
+    def finish(self) -> Lines:
+        tokens = np.concatenate([*self._tokens, np.zeros(1, np.uint32)])
+        keys, words, stems = np.array(self._hashes).reshape(-1, 3).T.copy()
+        forms = Forms(
+            keys, words, stems, np.array(self._traits), np.array(self._letter_starts), np.array(self._letters, np.uint8)
+        )
+        starts = np.flatnonzero(tokens == 0).astype(np.uint32)
+        # The numbering tables call back into this object; let go of them now rather than at the next collection.
+        del self._chunks, self._forms
+        return Lines(forms, tokens, starts, np.concatenate([np.empty(0, ABOUT), *self._about]))
+
+    def _add_chunk(self, chunk: str) -> int:
+        spaced = 1
+        for token in split_chunk(chunk):
+            self._chunk_tokens.append(self._forms[token] * 2 + spaced)
+            spaced = 0
+        self._chunk_starts.append(len(self._chunk_tokens))
+        return len(self._chunk_starts) - 2
+
+    def _add_form(self, token: str) -> int:
+        word = fold(token)
+        stem = self._stem(word)
+        key = digest(token)
+        word_key = key if word == token else digest(word)
+        self._hashes.extend((key, word_key, word_key if stem == word else digest(stem)))
+        self._traits.append(traits(token))
+        self._letters += token.encode()
+        self._letter_starts.append(len(self._letters))
+        return len(self._traits) - 1
+
+
+def encode(texts: Sequence[str], language: Language) -> Lines:
+    """Loose texts, such as a prompt or some candidate replies, as Lines."""
+    encoder = Encoder(language)
+    encoder.add([Row(0, 0, 0, 0, 0, "", "", "", text) for text in texts])
+    return encoder.finish()

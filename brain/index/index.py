@@ -1,0 +1,152 @@
+"""Every segment of a brain as one searchable whole. Immutable, so a reply never sees half a change."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from brain.index.arrays import Array, distinct, locate, offsets, spans
+from brain.index.encoder import encode
+from brain.index.lines import Lines, gather
+from brain.index.segment import Segment
+from brain.language import Language
+
+
+class Index:
+    """Lines are numbered from 0, oldest first. The numbers hold for this Index alone."""
+
+    def __init__(self, language: Language, segments: Sequence[Segment] = (), hidden: Array | None = None) -> None:
+        """`hidden`: sorted rows that were forgotten. No search finds them, while their segments await rewriting."""
+        self.language = language
+        self.segments = tuple(segments)
+        self._offsets = offsets(np.array([len(segment.lines) for segment in segments], np.intp))
+        self._hidden: Array | None = None  # [line]
+        self.hidden_rows: Array = np.empty(0, np.uint32)
+        if hidden is not None and len(hidden) and segments:
+            rows = np.concatenate([segment.lines.about["row"] for segment in segments])
+            places = locate(rows, hidden)
+            self.hidden_rows = hidden[places >= 0]
+            if len(self.hidden_rows):
+                self._hidden = np.zeros(len(rows), bool)
+                self._hidden[places[places >= 0]] = True
+        self.size = int(self._offsets[-1]) - len(self.hidden_rows)
+        self.tokens = sum(segment.size - 1 for segment in segments)
+        """Counting one boundary for each line."""
+
+    def postings(self, stems: Array, limit: int) -> tuple[Array, Array]:
+        """Up to `limit` of the newest lines that hold each stem, and for each line its stem's place in `stems`."""
+        room = np.full(len(stems), limit)
+        lines, owners = [np.empty(0, np.intp)], [np.empty(0, np.intp)]
+        for segment, offset in reversed(self._placed()):
+            starts, counts = segment.posting_ranges(stems)
+            taken = np.minimum(counts, room)
+            room -= taken
+            lines.append(segment.tables.postings[spans(starts + counts - taken, taken)] + offset)
+            owners.append(np.arange(len(stems)).repeat(taken))
+        return self._visible(np.concatenate(lines), np.concatenate(owners))
+
+    def holding(self, stems: Array) -> Array:
+        """Every line that holds all of these stems."""
+        found = [np.empty(0, np.intp)]
+        for segment, offset in self._placed():
+            starts, counts = segment.posting_ranges(stems)
+            lists = [segment.tables.postings[starts[i] : starts[i] + counts[i]] for i in counts.argsort()]
+            lines = lists[0]
+            for other in lists[1:]:
+                if not len(lines):
+                    break
+                lines = lines[locate(other, lines) >= 0]
+            found.append(lines + offset)
+        lines = np.concatenate(found)
+        return self._visible(lines, lines)[0]
+
+    def frequency(self, stems: Array) -> Array:
+        """How many lines hold each stem."""
+        return sum((segment.posting_ranges(stems)[1] for segment in self.segments), np.zeros(len(stems), np.intp))
+
+    def count(self, grams: Array) -> Array:
+        """How often each n-gram occurs. `grams` is [gram, 1 to 3] word hashes; 0 is the edge of a message."""
+        words, places = np.unique(grams, return_inverse=True)
+        places = places.reshape(grams.shape)
+        # Searching in sorted order, and for each n-gram once, saves most of the cache misses.
+        shape = (max(len(words), 1),) * grams.shape[1]
+        keys, back = np.unique(np.ravel_multi_index(tuple(places.T), shape), return_inverse=True)
+        places = np.stack(np.unravel_index(keys, shape), axis=1)
+        counts = sum((segment.count(words, places) for segment in self.segments), np.zeros(len(keys), np.intp))
+        found: Array = counts[back]
+        return found
+
+    def successors(self, word: int) -> Array:
+        """How often each of the words that follow this one does so."""
+        found = [segment.successors(word) for segment in self.segments]
+        if not found:
+            return np.empty(0)
+        words, counts = map(np.concatenate, zip(*found, strict=True))
+        return np.bincount(np.unique(words, return_inverse=True)[1], counts)
+
+    def answers(self, keys: Array) -> tuple[Array, Array]:
+        """The lines that answer these messages, and for each the place of its question in `keys`."""
+        lines, questions = [np.empty(0, np.intp)], [np.empty(0, np.intp)]
+        for segment, offset in self._placed():
+            found, asked = segment.answering(keys)
+            lines.append(found + offset)
+            questions.append(asked)
+        return self._visible(np.concatenate(lines), np.concatenate(questions))
+
+    def names(self, names: Array) -> tuple[Array, Array]:
+        """For each name hash: how often members addressed someone by it, and whether a member has it."""
+        addressed, speaks = np.zeros(len(names), np.intp), np.zeros(len(names), bool)
+        for segment in self.segments:
+            table = segment.tables.addressed
+            addressed += table.searchsorted(names, side="right") - table.searchsorted(names)
+            speaks |= locate(segment.tables.speakers, names) >= 0
+        return addressed, speaks
+
+    def vocabulary_size(self) -> int:
+        return len(distinct(np.concatenate([[0], *(segment.tables.words for segment in self.segments)]))) - 1
+
+    def where(self, field: str, value: int) -> Array:
+        """The lines whose ABOUT field has this value."""
+        found = [np.flatnonzero(segment.lines.about[field] == value) + offset for segment, offset in self._placed()]
+        lines = np.concatenate([np.empty(0, np.intp), *found])
+        return self._visible(lines, lines)[0]
+
+    def lengths(self, lines: Array) -> Array:
+        """The number of tokens in each of these sorted lines."""
+        found = [each.starts[chosen + 1] - each.starts[chosen] - 1 for each, chosen in self._split(lines)]
+        return np.concatenate(found).astype(np.intp)
+
+    def about(self, lines: Array, field: str) -> Array:
+        """One ABOUT field of each of these sorted lines."""
+        return np.concatenate([each.about[field][chosen] for each, chosen in self._split(lines)])
+
+    def lines(self, lines: Array) -> Lines:
+        """These sorted lines, with their tokens."""
+        return gather(self._split(lines))
+
+    def spread(self, count: int) -> Array:
+        """Up to `count` lines, evenly spaced through the brain."""
+        total = int(self._offsets[-1])
+        lines = np.arange(min(count, total)) * total // max(min(count, total), 1)
+        return self._visible(lines, lines)[0]
+
+    def sample(self, tokens: int) -> Lines:
+        """Evenly spaced lines with about this many tokens in all; the whole brain if it has no more."""
+        return self.lines(self.spread(-(-int(self._offsets[-1]) * tokens // max(self.tokens, 1))))
+
+    def _placed(self) -> list[tuple[Segment, np.intp]]:
+        return list(zip(self.segments, self._offsets, strict=False))
+
+    def _split(self, lines: Array) -> list[tuple[Lines, Array]]:
+        cuts = lines.searchsorted(self._offsets)
+        parts = [
+            (segment.lines, lines[low:high] - offset)
+            for (segment, offset), low, high in zip(self._placed(), cuts, cuts[1:], strict=False)
+            if high > low
+        ]
+        return parts or [(encode((), self.language), lines)]
+
+    def _visible(self, lines: Array, beside: Array) -> tuple[Array, Array]:
+        if self._hidden is None:
+            return lines, beside
+        kept = ~self._hidden[lines]
+        return lines[kept], beside[kept]

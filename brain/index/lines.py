@@ -1,0 +1,147 @@
+"""A run of messages as one flat array of tokens, with a vocabulary of its own."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from brain.index.arrays import Array, firsts, offsets, spans
+from brain.message import Kind
+
+KINDS = tuple(Kind)
+ABOUT = np.dtype(
+    [
+        ("row", "<u4"),
+        ("key", "<i8"),
+        ("question", "<i8"),  # the key of the message that it answers, or 0
+        ("confidence", "u1"),  # of that link, in hundredths
+        ("kind", "u1"),  # a place in KINDS
+        ("author", "<u4"),  # this and the next two are `name_hash`es
+        ("speaker", "<u4"),
+        ("to", "<u4"),
+    ]
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Forms:
+    """Spellings. Words and stems are known by their hashes, so no vocabulary outlives the messages that use it.
+
+    Form 0 is the boundary between messages: it has no letters, and all its hashes are 0.
+    """
+
+    keys: Array  # [form] hash of the exact spelling
+    words: Array  # [form] hash of the folded spelling
+    stems: Array  # [form] hash of its stem
+    traits: Array  # [form] Trait bits
+    starts: Array  # [form + 1] into `letters`
+    letters: Array  # UTF-8
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def spell(self, form: int) -> str:
+        return self.letters[self.starts[form] : self.starts[form + 1]].tobytes().decode()
+
+    def take(self, forms: Array) -> "Forms":
+        lengths = self.starts[forms + 1] - self.starts[forms]
+        letters = self.letters[spans(self.starts[forms], lengths)]
+        starts = offsets(lengths).astype(np.uint32)
+        return Forms(self.keys[forms], self.words[forms], self.stems[forms], self.traits[forms], starts, letters)
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """Line n is `tokens[starts[n] + 1 : starts[n + 1]]`; every `tokens[starts[n]]` is the boundary."""
+
+    forms: Forms
+    tokens: Array  # [position] form * 2, plus 1 if a space goes before it
+    starts: Array  # [line + 1]
+    about: Array  # [line] ABOUT
+
+    def __len__(self) -> int:
+        return len(self.about)
+
+    # The arrays below are for small sets of lines: each is as long as `tokens`, and is kept once made.
+
+    @cached_property
+    def form(self) -> Array:
+        return (self.tokens >> 1).astype(np.intp)
+
+    @cached_property
+    def words(self) -> Array:
+        found: Array = self.forms.words[self.form]
+        return found
+
+    @cached_property
+    def stems(self) -> Array:
+        found: Array = self.forms.stems[self.form]
+        return found
+
+    @cached_property
+    def traits(self) -> Array:
+        found: Array = self.forms.traits[self.form]
+        return found
+
+    @cached_property
+    def line(self) -> Array:
+        """The line of each position. A boundary counts with the line after it, and the last with the last line."""
+        return np.append(np.arange(len(self)).repeat(np.diff(self.starts)), max(len(self) - 1, 0))
+
+    @cached_property
+    def fingerprints(self) -> Array:
+        """A hash of each line's words, the same for lines that differ only in case or spacing."""
+        place = np.arange(len(self.tokens)) - self.starts[self.line]
+        return np.add.reduceat(self.words * (2 * place + 1), self.starts[:-1]) if len(self) else np.empty(0, np.int64)
+
+    def spell(self, positions: Iterable[int]) -> str:
+        """The text of these tokens, with the spelling and spacing that they had."""
+        tokens = self.tokens[np.fromiter(positions, np.intp)].tolist()
+        return "".join(" " * (token & 1) + self.forms.spell(token >> 1) for token in tokens).strip()
+
+    def text(self, line: int) -> str:
+        return self.spell(range(self.starts[line] + 1, self.starts[line + 1]))
+
+
+def gather(parts: Sequence[tuple[Lines, Array]]) -> Lines:
+    """The chosen lines of one or more sets as a new set, which keeps only the forms that it uses."""
+    tables, pieces, lengths = [], [], []
+    for lines, chosen in parts:
+        starts = lines.starts[chosen]
+        lengths.append(lines.starts[chosen + 1] - starts)
+        tokens = lines.tokens[spans(starts, lengths[-1])]
+        forms = tokens >> 1
+        used = np.zeros(len(lines.forms), bool)
+        used[0] = used[forms] = True
+        kept = used.nonzero()[0]
+        tables.append(lines.forms.take(kept))
+        pieces.append((tokens, forms, kept, len(used)))
+
+    united, renumbered = _unite(tables)
+    starts = offsets(np.concatenate(lengths)).astype(np.uint32)
+    joined = np.zeros(starts[-1] + 1, np.uint32)
+    at = 0
+    for (tokens, forms, kept, size), numbers in zip(pieces, renumbered, strict=True):
+        new_form = np.empty(size, np.uint32)
+        new_form[kept] = numbers
+        joined[at : at + len(tokens)] = new_form[forms] << 1 | tokens & 1
+        at += len(tokens)
+    return Lines(united, joined, starts, np.concatenate([lines.about[chosen] for lines, chosen in parts]))
+
+
+def _unite(tables: Sequence[Forms]) -> tuple[Forms, list[Array]]:
+    """One table of forms, and for each given table its forms' new numbers."""
+    if len(tables) == 1:
+        return tables[0], [np.arange(len(tables[0]))]
+    keys, words, stems, traits, letters = (
+        np.concatenate([getattr(table, name) for table in tables])
+        for name in ("keys", "words", "stems", "traits", "letters")
+    )
+    starts = offsets(np.concatenate([np.diff(table.starts) for table in tables]))
+    order = keys.argsort()
+    first = firsts(keys[order])
+    numbers = np.empty(len(keys), np.intp)
+    numbers[order] = first.cumsum() - 1
+    united = Forms(keys, words, stems, traits, starts, letters).take(order[first])
+    return united, np.split(numbers, np.cumsum([len(table) for table in tables[:-1]]))

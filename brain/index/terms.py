@@ -1,0 +1,60 @@
+"""A small set of lines seen as bags of stems, with each stem's rarity in the whole brain."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from brain.index.arrays import Array, distinct, look_up
+from brain.index.index import Index
+from brain.index.lines import Lines
+from brain.text.tokens import Trait
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """A weight for each of some stems; any other weighs nothing."""
+
+    stems: Array  # sorted hashes
+    values: Array
+
+    def of(self, stems: Array) -> Array:
+        return look_up(self.stems, self.values, stems)
+
+    @staticmethod
+    def summed(stems: Array, values: Array) -> "Weights":
+        ordered, places = np.unique(stems, return_inverse=True)
+        return Weights(ordered, np.bincount(places, values, len(ordered)).astype(float))
+
+
+class Terms:
+    def __init__(self, lines: Lines, index: Index) -> None:
+        self.lines = lines
+        self.stems, self._first_form, self.of_form = np.unique(lines.forms.stems, True, True)
+        """Sorted hashes. A term is a place in this array; term 0 is the boundary."""
+        self.frequency = index.frequency(self.stems)
+        self.idf = np.log((index.size + 2) / (self.frequency + 1))
+        self.idf[0] = 0
+        self.is_word = lines.forms.traits[self._first_form] & Trait.WORD.value > 0
+
+    @cached_property
+    def at(self) -> Array:
+        """The term at each position."""
+        found: Array = self.of_form[self.lines.form]
+        return found
+
+    @cached_property
+    def bags(self) -> tuple[Array, Array]:
+        """Lines and terms side by side: each term of each line once."""
+        line, term = np.divmod(distinct(self.lines.line * len(self.stems) + self.at), len(self.stems))
+        return line[term > 0], term[term > 0]
+
+    def total(self, values: Array) -> Array:
+        """For each line, the sum of a value over its different terms."""
+        line, term = self.bags
+        return np.bincount(line, values[term], len(self.lines))
+
+    def spell(self, term: int) -> str:
+        """The commonest word with this stem in these lines."""
+        forms = self.lines.form[self.at == term]
+        return self.lines.forms.spell(int(np.bincount(forms).argmax()) if len(forms) else self._first_form[term])

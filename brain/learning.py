@@ -1,0 +1,131 @@
+"""The way in: live messages, gathered for a moment and written together, and whole files."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Awaitable, Container, Iterable, Iterator, Sequence
+from itertools import islice
+
+from brain.identity import digest
+from brain.index.keeper import IndexKeeper
+from brain.intake import Intake
+from brain.ledger import EVERY_VERSION, Ledger
+from brain.message import Kind, Message
+from brain.request import Tally
+from brain.storage.store import Store
+from brain.text.blocklist import Blocklist
+from brain.worker import Worker
+
+BATCH = 1000
+_MAX_WAITING = 50_000  # while the disk is full; past this, the oldest go
+_UNANSWERED = 200
+_EXAMPLES = 5
+
+
+class Learner:
+    def __init__(self, store: Store, keeper: IndexKeeper, ledger: Ledger, worker: Worker) -> None:
+        self._store = store
+        self._keeper = keeper
+        self._ledger = ledger
+        self._worker = worker
+        self._unlinked: list[Message] = []
+        self._unwritten: list[Message] = []
+        self._unanswered: OrderedDict[int, Message] = OrderedDict()
+        self.live = Intake(keeper.index.language, remembered_ids=1000)
+
+    @property
+    def waiting(self) -> int:
+        return len(self._unlinked) + len(self._unwritten)
+
+    def hear(self, message: Message, blocklist: Blocklist | None, present: Container[str]) -> Message | None:
+        """Queue a live message, and return it as it will be stored, unless it is skipped."""
+        admitted = self.live.admit(message, blocklist, present)
+        if admitted:
+            self._unlinked.append(admitted)
+            if admitted.kind is Kind.BOT and admitted.key is not None:
+                self._unanswered[admitted.key] = admitted
+                if len(self._unanswered) > _UNANSWERED:
+                    self._unanswered.popitem(last=False)
+        return admitted
+
+    def drop_made_from(self, keys: set[int]) -> None:
+        """The bot's lines that nobody has answered yet are forgotten with their sources too."""
+        for key, line in list(self._unanswered.items()):
+            if key in keys or not keys.isdisjoint(line.sources):
+                del self._unanswered[key]
+
+    def start_afresh(self) -> None:
+        self._unanswered.clear()
+        self.live = Intake(self._keeper.index.language, remembered_ids=1000)
+
+    async def store(self, messages: list[Message]) -> None:
+        await self._store.insert(await self._not_erased(messages))
+
+    async def write_waiting(self) -> None:
+        """Call under the brain's writing lock. If it fails, the messages wait for the next call."""
+        batch, self._unlinked = self._unlinked, []
+        for message in self.live.link(batch):
+            if message.kind is not Kind.BOT:
+                question = self._unanswered.pop(message.answers_key or 0, None)
+                self._unwritten += [question, message] if question else [message]
+        del self._unwritten[:-_MAX_WAITING]
+        while batch := self._unwritten[:BATCH]:
+            await self.store(batch)
+            del self._unwritten[: len(batch)]
+
+    async def learn_file(
+        self, messages: Iterable[Message], blocklist: Blocklist, writing: asyncio.Lock, *, dry_run: bool
+    ) -> Tally:
+        """Each batch is committed, and messages are known by key, so that a second try carries on from the first."""
+        intake, tally = Intake(self._keeper.index.language), Tally()
+        added: list[range] = []
+        stream = iter(messages)
+        reading = asyncio.ensure_future(self._worker.run(_read_batch, stream, intake, blocklist, tally))
+        try:
+            while (batch := await self._next(reading, added, writing)) is not None:
+                # The next batch is read while SQLite, which needs no interpreter lock, stores this one.
+                reading = asyncio.ensure_future(self._worker.run(_read_batch, stream, intake, blocklist, tally))
+                async with writing:
+                    allowed = await self._not_erased(batch)
+                    if dry_run:
+                        known = await self._store.versions([message.key or 0 for message in allowed])
+                        learned = len({message.key for message in allowed}) - len(known)
+                    else:
+                        learned, rows = await self._store.insert(allowed)
+                        added.append(rows)
+                tally.learned += learned
+                tally.skipped.update({"erased": len(batch) - len(allowed), "already learned": len(allowed) - learned})
+                tally.examples += [message.text for message in allowed[: _EXAMPLES - len(tally.examples)]]
+        finally:
+            reading.cancel()
+        tally.skipped += intake.skipped
+        return tally
+
+    async def _next(
+        self, reading: Awaitable[list[Message] | None], added: Sequence[range], writing: asyncio.Lock
+    ) -> list[Message] | None:
+        """A file that turns out to be malformed leaves the brain as it was."""
+        try:
+            return await reading
+        except Exception:
+            async with writing:
+                if keys := [key for rows in added for key in await self._store.keys_in(rows)]:
+                    await self._keeper.delete(keys)
+            raise
+
+    async def _not_erased(self, messages: list[Message]) -> list[Message]:
+        erased = await self._ledger.entries(keys=[key for each in messages for key in (each.key or 0, *each.sources)])
+        if not erased:
+            return messages
+        return [
+            each
+            for each in messages
+            if (each.key, digest(each.text)) not in erased
+            and not any((key, EVERY_VERSION) in erased for key in (each.key, *each.sources))
+        ]
+
+
+def _read_batch(stream: Iterator[Message], intake: Intake, blocklist: Blocklist, tally: Tally) -> list[Message] | None:
+    read = list(islice(stream, BATCH))
+    tally.read += len(read)
+    active = blocklist or None
+    return intake.link([each for message in read if (each := intake.admit(message, active))]) if read else None

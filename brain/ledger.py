@@ -1,0 +1,73 @@
+"""The hashes of erased messages. It lies outside every brain and snapshot, so that no restore can undo it.
+
+An erasure is written here first. It stays `pending` until the bytes have left the disk, so a crash only delays that.
+"""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from brain.database import Database, Format, connect
+
+EVERY_VERSION = 0
+"""In place of the hash of one text, which erases only the version that an edit replaced."""
+
+_FORMAT = Format(
+    "list of erased messages",
+    application_id=0x4D594E45,  # MYNE
+    migrations=(
+        (
+            """CREATE TABLE erased (
+                brain TEXT, key INTEGER, version INTEGER, pending INTEGER NOT NULL, PRIMARY KEY (brain, key, version)
+            ) WITHOUT ROWID""",
+            "CREATE INDEX pending ON erased (brain) WHERE pending",
+        ),
+    ),
+)
+_LISTED = "key IN (SELECT value FROM json_each(?))"
+
+
+async def unscrubbed(data: Path) -> list[str]:
+    """The brains that may still have erased text on disk."""
+    async with await _open(data, write=False) as database:
+        return [name for (name,) in await database.rows("SELECT DISTINCT brain FROM erased WHERE pending")]
+
+
+class Ledger:
+    """One brain's entries. Each call opens the file anew, so a thousand brains hold no files open."""
+
+    def __init__(self, data: Path, brain: str) -> None:
+        self._data = data
+        self._brain = brain
+
+    async def record(self, entries: Iterable[tuple[int, int]]) -> None:
+        """Each entry is a message's key and a version."""
+        await self._change("REPLACE INTO erased VALUES (?, ?, ?, 1)", entries)
+
+    async def lift(self, entries: Iterable[tuple[int, int]]) -> None:
+        await self._change("DELETE FROM erased WHERE brain = ? AND key = ? AND version = ?", entries)
+
+    async def scrubbed(self, entries: Iterable[tuple[int, int]]) -> None:
+        await self._change("UPDATE erased SET pending = 0 WHERE brain = ? AND key = ? AND version = ?", entries)
+
+    async def entries(self, *, pending: bool = False, keys: Sequence[int] | None = None) -> set[tuple[int, int]]:
+        sql = "SELECT key, version FROM erased WHERE brain = ?" + " AND pending" * pending
+        parameters = [self._brain]
+        if keys is not None:
+            sql, parameters = f"{sql} AND {_LISTED}", [*parameters, json.dumps(keys)]
+        if not _path(self._data).exists():
+            return set()
+        async with await _open(self._data, write=False) as database:
+            return set(await database.rows(sql, parameters))
+
+    async def _change(self, sql: str, entries: Iterable[tuple[int, int]]) -> None:
+        async with await _open(self._data, write=True) as database, database.transaction():
+            await database.many(sql, ((self._brain, *entry) for entry in entries))
+
+
+def _path(data: Path) -> Path:
+    return data / "erased.db"
+
+
+async def _open(data: Path, *, write: bool) -> Database:
+    return await connect(_path(data), _FORMAT, write=write)

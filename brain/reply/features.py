@@ -1,0 +1,98 @@
+"""What the ranker sees. Each feature is a share, a count or a ratio, and means the same in any brain."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from brain.generators.candidate import Candidate
+from brain.index.arrays import Array, locate
+from brain.index.encoder import encode
+from brain.index.lines import Lines
+from brain.index.terms import Terms, Weights
+from brain.reply.keywords import stop_lists
+from brain.reply.scene import Scene
+from brain.reply.surprise import Predictions
+from brain.text.tokens import Trait
+
+EVIDENCE = (
+    "support", "weakest_support", "link_confidence", "opens_message", "ends_message", "main_share", "unspliced",
+    "sentence_joins", "clause_joins", "splices_1", "splices_2", "splices_3", "splices_4",
+)  # fmt: skip
+
+
+def measure(scene: Scene, candidates: Sequence[Candidate]) -> dict[str, Array]:
+    """Each feature, for every candidate."""
+    terms = Terms(encode([candidate.text for candidate in candidates], scene.language), scene.index)
+    evidence = {name: np.array([each.evidence.get(name, 0.0) for each in candidates], float) for name in EVIDENCE}
+    return evidence | _form(scene, terms.lines) | _fluency(scene, terms.lines) | _content(scene, terms)
+
+
+def _form(scene: Scene, lines: Lines) -> dict[str, Array]:
+    def count(trait: Trait) -> Array:
+        return np.bincount(lines.line, lines.traits & trait.value > 0, len(lines))
+
+    length = np.log(np.maximum(count(Trait.WORD) - 0.4 * count(Trait.WIDE), 1) / 8)  # a wide word takes 1.7 tokens
+    asks = count(Trait.ASKS) > 0
+    asked = bool((scene.asked.lines.traits[-2:] & Trait.ASKS.value).any())
+    return {
+        "short": np.maximum(-length, 0),
+        "long": np.maximum(length, 0),
+        "asks_back": 1.0 * asks * asked,
+        "asks": 1.0 * asks * (not asked),
+        "opening": _opening(scene, lines),
+    }
+
+
+def _opening(scene: Scene, lines: Lines) -> Array:
+    """How much more often answers to such prompts open with this word than messages do at large."""
+    answers, weights = scene.answers.terms.lines, scene.answer_weights
+    first = lines.words[lines.starts[:-1] + 1]
+    here = Weights.summed(answers.words[answers.starts[:-1] + 1], weights / (weights.sum() + 1e-12)).of(first)
+    at_large = scene.index.count(np.stack([0 * first, first], axis=1)) / (scene.index.size + 1)
+    found: Array = np.log((here + 0.02) / (at_large + 0.02))
+    return found
+
+
+def _fluency(scene: Scene, lines: Lines) -> dict[str, Array]:
+    model = Predictions(scene.index, lines, order=2)
+    line, lengths = lines.line[:-1], np.diff(lines.starts)
+    inside = (lines.form[:-1] > 0) & (lines.traits[:-1] & Trait.STOP.value == 0)
+    return {
+        "fluency": np.bincount(line, np.log(model.chance / model.alone).clip(-3, 4)) / lengths,
+        "familiarity": np.bincount(line, np.log(model.triples.clip(1, 30))) / lengths,
+        "unseen_triples": np.minimum(np.bincount(line, (model.triples == 0) & inside), 4.0),
+    }
+
+
+def _content(scene: Scene, terms: Terms) -> dict[str, Array]:
+    ignored, dialogue = stop_lists(scene.language, terms.stems)
+    rarity = terms.idf / np.log(scene.index.size + 2) * terms.is_word
+    topical = rarity * ~(ignored | dialogue)
+    in_prompt = locate(scene.asked.stems, terms.stems) >= 0
+    keywords = scene.keywords.weights
+    associations = scene.associations.of(terms.stems)
+    words = np.maximum(terms.total(1.0 * terms.is_word), 1)
+    repeats = np.bincount(terms.lines.line, topical[terms.at], len(terms.lines)) - terms.total(topical)
+
+    # A word that only its own source vouches for is where a reply drifts off the subject.
+    _, term = scene.answers.terms.bags
+    vouched = Weights(scene.answers.terms.stems, np.bincount(term, minlength=len(scene.answers.terms.stems)))
+    lift = (vouched.of(terms.stems) - 1).clip(0) / (
+        len(scene.answers.numbers) * terms.frequency / scene.index.size + 0.5
+    )
+    stray = topical**2 * ~in_prompt / (1 + lift / 2)
+    strongest = np.zeros(len(terms.lines))
+    np.maximum.at(strongest, terms.lines.line, stray[terms.at])
+    norm = np.sqrt((scene.associations.values**2).sum()) + 1e-9
+    return {
+        "keywords": terms.total(keywords.of(terms.stems)) / max(keywords.values.sum(), 1e-9),
+        "any_keyword": 1.0 * (terms.total(1.0 * np.isin(terms.stems, scene.keywords.topical)) > 0),
+        "associations": terms.total(associations * ~in_prompt) / norm / np.sqrt(words),
+        "topical_associations": terms.total(associations * ~in_prompt * topical) / norm,
+        "context": terms.total(scene.context.of(terms.stems)) / max(scene.context.values.sum(), 1e-9),
+        "echo": terms.total(1.0 * in_prompt * terms.is_word) / words,
+        "stray": terms.total(stray),
+        "strongest_stray": strongest,
+        "specific": terms.total(topical),
+        "repeats": repeats,
+    }

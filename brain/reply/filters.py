@@ -1,0 +1,113 @@
+"""What no reply may be, in any style."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+
+from brain.index.arrays import Array
+from brain.index.encoder import encode
+from brain.index.lines import KINDS, Lines
+from brain.index.terms import Terms
+from brain.message import Kind
+from brain.reply.names import names_someone, unsayable
+from brain.reply.scene import Scene
+from brain.text.blocklist import Blocklist
+from brain.text.cleaning import cut_spans, holds_secret
+from brain.text.tokens import Trait, plain_words, tokenize, traits
+
+COPY_WORDS = 6
+"""No reply of this many words or more stands inside one member's message."""
+_MAX_CHARACTERS = 400
+_RECENT_PATTERNS = 5
+_COMMAND_SIGNS = "!./$%?;~&,:"
+_PAIRS = ("()", "[]", "{}", "«»", "（）", "「」", "『』", "《》", "【】")
+
+
+class Filters:
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._blocklist = Blocklist(scene.prompt.blocked)
+        self._asked = plain_words(scene.text)
+        self._said = {_wording(said.reply.text) for said in scene.memory.said}
+        self._patterns = {said.reply.pattern for said in scene.memory.said[-_RECENT_PATTERNS:]} - {""}
+
+    def fault(self, text: str, pattern: str = "") -> str | None:
+        """Why the text cannot be the reply, or None. The cheap checks come first."""
+        words = plain_words(text)
+        if not text or len(text) > _MAX_CHARACTERS or text[0] in _COMMAND_SIGNS:
+            return "shape"
+        if _wording(text) in self._said or pattern in self._patterns:
+            return "said lately"
+        if not self._has_required(words):
+            return "lacks a required word"
+        if not pattern and not self._scene.prompt.required and self._echoes(text, words):
+            return "echo"
+        if _loops(words) or not _balanced(text):
+            return "malformed"
+        if self._blocklist.matches(text) or cut_spans(text) != text or holds_secret(text):
+            return "blocked"
+        index = self._scene.index
+        terms = Terms(encode([text], index.language), index)
+        if unsayable(index, terms).any() or names_someone(index, text, self._scene.prompt.present):
+            return "names someone"
+        if len(words) >= COPY_WORDS and self._copies(words, terms):
+            return "copy"
+        return None
+
+    def _has_required(self, words: list[str]) -> bool:
+        remaining = iter(words)
+        return all(word in remaining for required in self._scene.prompt.required for word in plain_words(required))
+
+    def _echoes(self, text: str, words: list[str]) -> bool:
+        """Says nothing that the prompt did not. A greeting may be returned."""
+        if not words:
+            return text == self._scene.text
+        return set(words) <= set(self._asked) and not set(words) <= self._scene.language.dialogue
+
+    def _copies(self, words: list[str], terms: Terms) -> bool:
+        index = self._scene.index
+        # Punctuation can hide a word inside a longer token, so only the words between the ends must match whole.
+        stems = terms.lines.stems[terms.lines.traits & Trait.WORD.value > 0]
+        suspects = index.holding(np.unique(stems[1:-1] if len(stems) > 4 else stems)) if len(stems) else stems
+        suspects = suspects[index.about(suspects, "kind") == KINDS.index(Kind.MEMBER)]
+        lines = index.lines(suspects)
+        wanted = f" {' '.join(words)} "
+        return any(wanted in f" {' '.join(plain_words(lines.text(line)))} " for line in _likely(lines, stems))
+
+
+def _likely(lines: Lines, stems: Array) -> list[int]:
+    """The lines in which the middle two of these stems are neighbours, punctuation apart."""
+    if len(stems) < 2:
+        return list(range(len(lines)))
+    words = np.flatnonzero(lines.traits & Trait.WORD.value)
+    middle = len(stems) // 2
+    hits = (lines.stems[words[:-1]] == stems[middle - 1]) & (lines.stems[words[1:]] == stems[middle])
+    found: list[int] = np.unique(lines.line[words[:-1][hits]]).tolist()
+    return found
+
+
+def _wording(text: str) -> str:
+    return " ".join(plain_words(text)) or text
+
+
+def _loops(words: list[str]) -> bool:
+    triples = list(zip(words, words[1:], words[2:], strict=False))
+    return len(set(triples)) < len(triples) or any(a == b and len(a) > 3 for a, b in pairwise(words))
+
+
+def _balanced(text: str) -> bool:
+    if not re.search(r"[^\w\s.,?!']", text):
+        return True
+    signs = "".join(token for token in tokenize(text) if traits(token) & Trait.PAIRED.value)
+    if signs.count('"') % 2 or signs.count("`") % 2 or sum(map(signs.count, "“”„")) % 2:
+        return False
+    for pair in _PAIRS:
+        depth = 0
+        for sign in signs:
+            depth += (sign == pair[0]) - (sign == pair[1])
+            if depth < 0:
+                return False
+        if depth:
+            return False
+    return True

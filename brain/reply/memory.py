@@ -1,0 +1,39 @@
+"""Short-term memory (Vrajitoru 3.1): what was said lately in one conversation."""
+
+from dataclasses import dataclass, replace
+
+from brain.message import Message
+from brain.request import Reply
+
+_REPLIES = 30
+_TEXTS = 3
+
+
+@dataclass(frozen=True)
+class Said:
+    reply: Reply
+    message: Message
+    """As it was sent, with its sources and its question's key."""
+
+
+@dataclass(frozen=True)
+class Memory:
+    """Immutable, so that the thread that replies can read it while the conversation goes on."""
+
+    said: tuple[Said, ...] = ()
+    texts: tuple[str, ...] = ()
+    """What people said last, oldest first."""
+
+    def hearing(self, text: str) -> "Memory":
+        return replace(self, texts=(*self.texts, text)[-_TEXTS:])
+
+    def saying(self, said: Said) -> "Memory":
+        return replace(self, said=(*self.said, said)[-_REPLIES:])
+
+    def without(self, keys: set[int]) -> "Memory":
+        """After a forget. It is not worth knowing whose the texts were, so all of them go."""
+        return Memory(tuple(each for each in self.said if keys.isdisjoint(each.message.sources)))
+
+    def find(self, message_id: str | None) -> Said | None:
+        """The reply that was sent with this id; with none, the last."""
+        return next((each for each in reversed(self.said) if message_id in (None, each.message.id)), None)

@@ -1,0 +1,157 @@
+"""Everything that the generators and the ranker know about one prompt. Each part is worked out when first needed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from brain.index.arrays import Array, best, copies, distinct, locate, look_up
+from brain.index.encoder import encode, name_hash
+from brain.index.index import Index
+from brain.index.lines import KINDS, Lines
+from brain.index.terms import Terms, Weights
+from brain.message import Kind, MynahError
+from brain.reply.associations import Answers, find_answers, mutual_information
+from brain.reply.keywords import Keywords, find_keywords, stop_lists
+from brain.reply.memory import Memory
+from brain.reply.names import unsayable
+from brain.reply.retrieval import Similar, find_similar, richest
+from brain.request import Prompt
+from brain.text.tokens import fold
+
+_PROMPT_CHUNKS = 80
+_SIMILAR = 500
+_ANSWERS = 300
+_RICH = 400
+_FEWEST_LINES = 300
+_CONTEXT_SHARE = 0.2
+_SHARPNESS = 3  # an answer counts by this power of its question's similarity
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbourhood:
+    """The lines that replies are made from: answers to similar messages, and lines rich in target words."""
+
+    terms: Terms
+    support: Array  # [line] how like the prompt the message that it answered is, 0 to 1
+    confidence: Array  # [line] that it did answer that message
+    question: Array  # [line] that message's place in `Scene.similar`, or -1
+    weight: Array  # [line] how much to draw on it
+    sayable: Array  # [position] False at names, mentions and holes
+
+    @property
+    def lines(self) -> Lines:
+        return self.terms.lines
+
+
+class Scene:
+    def __init__(self, index: Index, prompt: Prompt, memory: Memory, rng: np.random.Generator) -> None:
+        """`prompt.text` is already clean."""
+        self.index = index
+        self.language = index.language
+        self.prompt = prompt
+        self.memory = memory
+        self.rng = rng
+        self.text = " ".join(prompt.text.split()[-_PROMPT_CHUNKS:])[-10 * _PROMPT_CHUNKS :]
+        """The end of a long prompt stands for it, which bounds the work."""
+
+    @cached_property
+    def asked(self) -> Terms:
+        return Terms(encode([self.text], self.language), self.index)
+
+    @cached_property
+    def keywords(self) -> Keywords:
+        return find_keywords(self.index, " ".join((self.text, *self.prompt.required)))
+
+    @cached_property
+    def context(self) -> Weights:
+        """The conversation's recent topical words, fading with age."""
+        terms = Terms(encode(self.memory.texts[::-1], self.language), self.index)
+        line, term = terms.bags
+        ignored, dialogue = stop_lists(self.language, terms.stems)
+        values = (terms.idf * (terms.is_word & ~ignored & ~dialogue & (terms.frequency > 0)))[term] * 0.5**line
+        kept = best(values, 6)
+        return Weights.summed(terms.stems[term[kept]], _CONTEXT_SHARE * values[kept])
+
+    @cached_property
+    def similar(self) -> Similar:
+        return find_similar(self.index, self.asked, self.context, _SIMILAR)
+
+    @cached_property
+    def answers(self) -> Answers:
+        """The answers to similar messages. Their `question` is a place in `similar`."""
+        order = best(self.similar.similarity, _SIMILAR)
+        found = find_answers(self.index, self.similar.lines.about["key"][order], _ANSWERS)
+        return Answers(found.numbers, found.terms, order[found.question], found.confidence)
+
+    @cached_property
+    def answer_weights(self) -> Array:
+        answers = self.answers
+        weights = self.similar.similarity[answers.question] ** _SHARPNESS * answers.confidence
+        found: Array = weights / np.sqrt(copies(answers.terms.lines.fingerprints))  # a flood counts for little
+        return found
+
+    @cached_property
+    def associations(self) -> Weights:
+        """Each answer word's share of the answers, times its mutual information with the prompt."""
+        terms, weights = self.answers.terms, self.answer_weights
+        if not weights.sum() > 0:
+            return Weights(terms.stems, np.zeros(len(terms.stems)))
+        # Scaled so that the weights add up to the number of answers that really count.
+        weights = weights * weights.sum() / (weights**2).sum()
+        bits, counts = mutual_information(terms, weights, self.index.size, smoothing=1.0)
+        return Weights(terms.stems, counts / weights.sum() * np.maximum(bits, 0) * terms.is_word)
+
+    @cached_property
+    def target(self) -> Weights:
+        """What to talk about: keywords, associations and a little of the context."""
+        parts = [(self.keywords.weights, 0.5), (self.associations, 1.0), (self.context, 0.15)]
+        return Weights.summed(
+            np.concatenate([part.stems for part, _ in parts]),
+            np.concatenate([share * part.values / part.values.max(initial=1e-9) for part, share in parts]),
+        )
+
+    @cached_property
+    def voice(self) -> Array | None:
+        """The numbers of the only lines that may be used, if the reply is in someone's voice."""
+        if self.prompt.voice is None:
+            return None
+        for field in ("author", "speaker"):
+            if len(lines := self.index.where(field, name_hash(self.prompt.voice))):
+                return lines
+        raise MynahError(f"This brain has no lines by {self.prompt.voice[:40]}. Check the name, or import them first.")
+
+    def usable(self, numbers: Array) -> Terms:
+        """These sorted lines, less any that are the bot's own or in another voice."""
+        return self._usable(numbers)[1]
+
+    @cached_property
+    def neighbourhood(self) -> Neighbourhood:
+        index, answers = self.index, self.answers
+        parts = [answers.numbers, richest(index, self.target, _RICH, self.voice)]
+        parts.append(index.postings(self.keywords.topical, 20)[0])  # a rare keyword is never crowded out
+        if self.voice is not None:
+            parts.append(self.voice[:: -(-len(self.voice) // _FEWEST_LINES)])
+        elif (missing := _FEWEST_LINES - sum(map(len, parts))) > 0:
+            parts.append(index.spread(missing))
+        numbers, terms = self._usable(distinct(np.concatenate(parts)))
+
+        question = look_up(answers.numbers, answers.question + 1, numbers) - 1
+        support = np.append(self.similar.similarity, 0)[question]
+        confidence = look_up(answers.numbers, answers.confidence, numbers)
+        as_answer = look_up(answers.numbers, self.answer_weights, numbers)
+        on_target = (terms.total(self.target.of(terms.stems)) / np.sqrt(np.diff(terms.lines.starts) + 2.0)) ** 3
+        on_target /= copies(terms.lines.fingerprints)
+        weight = as_answer / (as_answer.sum() + 1e-12) + 0.3 * on_target / (on_target.sum() + 1e-12) + 1e-5
+        return Neighbourhood(terms, support, confidence, question, weight, ~unsayable(index, terms)[terms.lines.form])
+
+    def associated_words(self, count: int) -> tuple[str, ...]:
+        terms, values = self.answers.terms, self.associations.values.copy()
+        values[terms.of_form[unsayable(self.index, terms)]] = 0
+        return tuple(fold(terms.spell(term)) for term in best(values, count) if values[term] > 0)
+
+    def _usable(self, numbers: Array) -> tuple[Array, Terms]:
+        if self.voice is not None:
+            numbers = numbers[locate(self.voice, numbers) >= 0]
+        numbers = numbers[self.index.about(numbers, "kind") != KINDS.index(Kind.BOT)]
+        return numbers, Terms(self.index.lines(numbers), self.index)

@@ -1,0 +1,148 @@
+"""Snapshots: whole copies of a brain's file, which forgetting reaches too."""
+
+import asyncio
+import os
+import shutil
+from collections.abc import AsyncIterator, Callable, Collection
+from contextlib import asynccontextmanager, suppress
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from brain.folder import Folder, check_name, file_errors, make_private
+from brain.ledger import EVERY_VERSION, Ledger
+from brain.message import MynahError
+from brain.request import Selection, Snapshot
+from brain.storage.store import Store
+
+_SCHEDULED = "scheduled-"
+_SCHEDULED_KEPT = 3
+
+
+class Snapshots:
+    """A file here is never changed in place: a draft is finished first, and then renamed."""
+
+    def __init__(self, folder: Folder, ledger: Ledger, clock: Callable[[], float]) -> None:
+        self._folder = folder.snapshots
+        self._draft = folder.snapshots / ".draft"
+        self._lock_file = folder.path / "snapshots.lock"
+        self._ledger = ledger
+        self._clock = clock
+
+    def list(self) -> list[Snapshot]:
+        """Oldest first."""
+        found = []
+        for path in self._folder.glob("*.db"):
+            with suppress(FileNotFoundError):  # rotated away meanwhile
+                status = path.stat()
+                found.append(Snapshot(path.stem, status.st_mtime, status.st_size))
+        return sorted(found, key=lambda snapshot: (snapshot.time, snapshot.name))
+
+    def path(self, name: str) -> Path:
+        path = self._folder / f"{check_name(name)}.db"
+        if not path.exists():
+            raise MynahError(f"There is no snapshot called {name}. `snapshots` lists them.")
+        return path
+
+    @asynccontextmanager
+    async def locked(self) -> AsyncIterator[None]:
+        """Across processes, so that a snapshot taken during a forget cannot escape it. Needed for all but `list`."""
+        make_private(self._lock_file.parent)
+        lock = FileLock(self._lock_file, mode=0o600, thread_local=False)
+        with file_errors(self._lock_file):
+            while not lock.is_locked:
+                try:
+                    lock.acquire(blocking=False)
+                except Timeout:
+                    await asyncio.sleep(0.05)
+        try:
+            with file_errors(self._folder):
+                self._drop_draft()  # left by a crash
+                yield
+        finally:
+            self._drop_draft()
+            lock.release()
+
+    async def take(self, store: Store, name: str | None, *, prefix: str = "", scheduled: bool = False) -> Snapshot:
+        now = self._clock()
+        if name is None:
+            stamp = (_SCHEDULED if scheduled else prefix) + f"{datetime.fromtimestamp(now, UTC):%Y%m%d-%H%M%S}"
+            names = (stamp if n == 1 else f"{stamp}-{n}" for n in count(1))
+            name = next(each for each in names if not (self._folder / f"{each}.db").exists())
+        elif name.lower().startswith(_SCHEDULED):
+            raise MynahError(f"Names that start with {_SCHEDULED} are for snapshots that rotate. Choose another.")
+        path = self._folder / f"{check_name(name)}.db"
+        if path.exists():
+            raise MynahError(f"There is already a snapshot called {name}. Choose another name.")
+        make_private(self._folder)
+        self._draft.touch(mode=0o600)
+        await store.copy_to(self._draft)
+        await self._purge_draft(await self._ledger.entries(pending=True))
+        await asyncio.to_thread(_publish, self._draft, path, now)
+        if scheduled:
+            for old in [each for each in self.list() if each.name.startswith(_SCHEDULED)][:-_SCHEDULED_KEPT]:
+                self.path(old.name).unlink()
+        return Snapshot(name, now, path.stat().st_size)
+
+    async def keys(self, selection: Selection) -> set[int]:
+        found: set[int] = set()
+        for snapshot in self.list():
+            async with _opened(self.path(snapshot.name)) as store:
+                found.update(await store.with_dependants(await store.keys(selection)))
+        return found
+
+    async def purge(self, entries: Collection[tuple[int, int]]) -> None:
+        """Take erased messages out of every snapshot."""
+        for snapshot in self.list():
+            path = self.path(snapshot.name)
+            async with _opened(path) as store:
+                affected = await erased_keys(store, entries)
+            if affected:
+                await asyncio.to_thread(shutil.copy, path, self._draft)
+                await self._purge_draft(entries)
+                await asyncio.to_thread(_publish, self._draft, path, snapshot.time)
+
+    async def check(self, name: str) -> None:
+        """Raise if the snapshot is missing or damaged."""
+        async with _opened(self.path(name)) as store:
+            await store.last_row()
+
+    async def prepare(self, name: str) -> Path:
+        """A copy to restore from, which lasts while the lock is held: in today's format, with nothing erased in it."""
+        await asyncio.to_thread(shutil.copy, self.path(name), self._draft)
+        await self._purge_draft(await self._ledger.entries())
+        return self._draft
+
+    async def _purge_draft(self, entries: Collection[tuple[int, int]]) -> None:
+        async with _opened(self._draft) as store:
+            if keys := await erased_keys(store, entries):
+                await store.delete(keys)
+                await store.scrub()
+
+    def _drop_draft(self) -> None:
+        for path in self._folder.glob(f"{self._draft.name}*"):
+            path.unlink(missing_ok=True)
+
+
+async def erased_keys(store: Store, entries: Collection[tuple[int, int]]) -> list[int]:
+    """Which of the ledger's entries a store still holds."""
+    stored = await store.versions([key for key, _ in entries])
+    return [key for key, version in stored if (key, EVERY_VERSION) in entries or (key, version) in entries]
+
+
+@asynccontextmanager
+async def _opened(path: Path) -> AsyncIterator[Store]:
+    store = await Store.open(path, write=False)  # which leaves it one file, with no write-ahead log
+    try:
+        yield store
+    finally:
+        await store.close()
+
+
+def _publish(draft: Path, path: Path, time: float) -> None:
+    with draft.open("r+b") as file:
+        os.fsync(file.fileno())
+    os.utime(draft, (time, time))
+    draft.replace(path)

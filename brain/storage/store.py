@@ -1,0 +1,274 @@
+"""One brain's SQLite file: the record, from which everything else is rebuilt."""
+
+import json
+from collections.abc import AsyncIterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from brain.database import Database, Format, connect
+from brain.folder import BusyError
+from brain.identity import digest, key_id
+from brain.index.cache import Cached
+from brain.index.encoder import Row
+from brain.index.lines import KINDS
+from brain.message import Kind, Message
+from brain.request import Selection
+from brain.storage.selecting import FUNCTIONS, condition
+
+FORMAT = Format(
+    "brain",
+    application_id=0x4D594E42,  # MYNB
+    wal=True,
+    migrations=(
+        (
+            # Rows are never reused: an edit is a new row with the old key, and links go by key.
+            """CREATE TABLE messages (
+                row INTEGER PRIMARY KEY AUTOINCREMENT, key INTEGER NOT NULL UNIQUE,
+                question INTEGER NOT NULL, confidence INTEGER NOT NULL, kind INTEGER NOT NULL,
+                id TEXT NOT NULL, channel TEXT NOT NULL, author TEXT NOT NULL, time REAL, name TEXT NOT NULL,
+                addressee TEXT NOT NULL, server TEXT NOT NULL, parent TEXT NOT NULL, discord INTEGER NOT NULL,
+                text TEXT NOT NULL)""",
+            "CREATE TABLE sources (source INTEGER, key INTEGER, PRIMARY KEY (source, key)) WITHOUT ROWID",
+            "CREATE INDEX sources_by_key ON sources (key)",
+            "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
+            "CREATE TABLE votes (voter INTEGER, reply INTEGER, liked INTEGER, features TEXT, UNIQUE (voter, reply))",
+            "CREATE TABLE segments (name TEXT PRIMARY KEY, first INTEGER, last INTEGER, checksum INTEGER)",
+        ),
+    ),
+)
+_COLUMNS = "key, question, confidence, kind, id, channel, author, time, name, addressee, server, parent, discord, text"
+_LISTED = "(SELECT value FROM json_each(?))"
+_KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
+_PAGE = 2000
+_VOTES_KEPT = 2000
+
+
+class Store:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+        self.last_written = 0
+
+    @classmethod
+    async def open(cls, path: Path, *, write: bool = True) -> "Store":
+        database = await connect(path, FORMAT, write=write)
+        for name, function in FUNCTIONS.items():
+            await database.define(name, function)
+        return cls(database)
+
+    async def close(self) -> None:
+        await self._db.close()
+
+    async def setting(self, name: str) -> str | None:
+        value: str | None = await self._db.value("SELECT value FROM settings WHERE name = ?", [name])
+        return value
+
+    async def remember(self, name: str, value: str) -> None:
+        await self._db.rows("REPLACE INTO settings VALUES (?, ?)", [name, value])
+
+    # Messages
+
+    async def insert(self, messages: Sequence[Message]) -> tuple[int, range]:
+        """Store those that are new. Returns how many, and rows that cover them and no other message."""
+        async with self._db.transaction():
+            before = await self.last_row()
+            sql = f"INSERT OR IGNORE INTO messages ({_COLUMNS}) VALUES ({', '.join('?' * 14)})"
+            count = await self._db.many(sql, map(_values, messages))
+            if sources := [(source, message.key) for message in messages for source in message.sources]:
+                await self._db.many("INSERT OR IGNORE INTO sources VALUES (?, ?)", sources)
+            last = await self.last_row()
+        self.last_written = last
+        return count, range(before + 1, last + 1)
+
+    async def delete(self, keys: Sequence[int], then_insert: Sequence[Message] = ()) -> list[int]:
+        """Delete messages and all that was made from them, and return their rows."""
+        async with self._db.transaction():
+            listed = [json.dumps(await self.with_dependants(keys))]
+            rows = [row for (row,) in await self._db.rows(f"SELECT row FROM messages WHERE key IN {_LISTED}", listed)]
+            await self._db.rows(f"DELETE FROM messages WHERE key IN {_LISTED}", listed)
+            await self._db.rows(f"DELETE FROM sources WHERE key IN {_LISTED}", listed)
+            await self._db.rows(
+                f"DELETE FROM segments WHERE EXISTS (SELECT 1 FROM {_LISTED} WHERE value BETWEEN first AND last)",
+                [json.dumps(rows)],
+            )
+            if then_insert:
+                await self.insert(then_insert)
+            return rows
+
+    async def with_dependants(self, keys: Sequence[int]) -> list[int]:
+        sql = f"""WITH RECURSIVE gone(key) AS (
+                      SELECT * FROM {_LISTED} UNION SELECT sources.key FROM sources JOIN gone ON source = gone.key)
+                  SELECT key FROM gone"""
+        return [key for (key,) in await self._db.rows(sql, [json.dumps(keys)])]
+
+    async def keys(self, selection: Selection) -> list[int]:
+        where, parameters = condition(selection)
+        return [key for (key,) in await self._db.rows(f"SELECT key FROM messages WHERE {where}", parameters)]
+
+    async def keys_in(self, rows: range) -> list[int]:
+        found = await self._db.rows("SELECT key FROM messages WHERE row >= ? AND row < ?", [rows.start, rows.stop])
+        return [key for (key,) in found]
+
+    async def oldest(self, before: float | None, keep: int | None) -> list[int]:
+        """The keys of messages from before a time, and of those past the newest `keep`. No time counts as oldest."""
+        sql = """SELECT key FROM messages WHERE time < :before UNION
+                 SELECT * FROM (SELECT key FROM messages WHERE :keep >= 0 ORDER BY time, row
+                                LIMIT max(0, (SELECT count(*) FROM messages) - :keep))"""
+        return [key for (key,) in await self._db.rows(sql, {"before": before, "keep": -1 if keep is None else keep})]
+
+    async def versions(self, keys: Sequence[int]) -> set[tuple[int, int]]:
+        """Each of these messages that is stored, as its key and a hash of its text."""
+        rows = await self._db.rows(f"SELECT key, text FROM messages WHERE key IN {_LISTED}", [json.dumps(keys)])
+        return {(key, digest(text)) for key, text in rows}
+
+    async def messages(self, selection: Selection) -> AsyncIterator[list[Message]]:
+        """Pages in the order of learning. Each is a short read, so that a slow reader never holds up a scrub."""
+        where, parameters = condition(selection)
+        shared = await self._shared_ids() if not parameters else {}
+        sql = f"""SELECT m.*, q.row, q.id, (SELECT group_concat(source) FROM sources WHERE key = m.key)
+                  FROM (SELECT row, {_COLUMNS} FROM messages WHERE row > ? AND {where} ORDER BY row LIMIT {_PAGE}) m
+                  LEFT JOIN messages q ON q.key = m.question ORDER BY m.row"""
+
+        def shown(row: int, key: int, its_id: str) -> str:
+            return its_id if its_id and shared.get(its_id, row) == row else key_id(key)
+
+        after = 0
+        while rows := await self._db.rows(sql, [after, *parameters]):
+            after = rows[-1][0]
+            if parameters and (ids := [row[5] for row in rows if row[5] and not row[13]]):  # Discord's are unique
+                shared = await self._shared_ids(ids)
+            yield [
+                Message(
+                    text,
+                    shown(row, key, its_id),
+                    channel,
+                    author,
+                    time,
+                    shown(question_row, question, question_id) if question_row else None,
+                    KINDS[kind],
+                    name,
+ to,
+ server,
+ parent,
+                    discord=bool(discord),
+                    confidence=confidence / 100,
+                    key=key,
+                    answers_key=question if question_row else None,
+                    sources=tuple(map(int, sources.split(","))) if sources else (),
+                )
+                for (row, key, question, confidence, kind, its_id, channel, author, time, name, to, server, parent,
+                     discord, text,                     question_row, question_id, sources) in rows
+            ]  # fmt: skip
+
+    async def _shared_ids(self, among: Sequence[str] = ()) -> dict[str, int]:
+        """For each id that several messages brought with them, the row of the one that keeps it."""
+        where, parameters = (f"id IN {_LISTED}", [json.dumps(among)]) if among else ("id != ''", [])
+        sql = f"SELECT id, min(row) FROM messages WHERE {where} GROUP BY id HAVING count(*) > 1"
+        return dict(await self._db.rows(sql, parameters))
+
+    async def figures(self) -> tuple[int, int, int, int]:
+        """How many messages, authors, channels and links there are."""
+        sql = """SELECT count(*), count(DISTINCT iif(kind = 0 OR kind = 1, nullif(author, ''), NULL)),
+                        count(DISTINCT channel), count(*) FILTER (WHERE question IN (SELECT key FROM messages))
+                 FROM messages"""
+        messages, authors, channels, links = (await self._db.rows(sql))[0]
+        return messages, authors, channels, links
+
+    async def characters(self) -> list[str]:
+        sql = "SELECT author FROM messages WHERE kind = ? AND author != '' GROUP BY author ORDER BY count(*) DESC"
+        return [author for (author,) in await self._db.rows(sql, [_KIND_NUMBERS[Kind.SCRIPT]])]
+
+    # Feedback
+
+    async def vote(self, voter: int, reply: int, liked: bool, features: dict[str, float]) -> None:
+        async with self._db.transaction():
+            await self._db.rows("REPLACE INTO votes VALUES (?, ?, ?, ?)", [voter, reply, liked, json.dumps(features)])
+            sql = "UPDATE votes SET features = NULL WHERE features NOT NULL AND rowid < last_insert_rowid() - ?"
+            await self._db.rows(sql, [_VOTES_KEPT])
+
+    async def votes(self) -> list[tuple[int, bool, dict[str, float]]]:
+        rows = await self._db.rows("SELECT voter, liked, features FROM votes WHERE features NOT NULL ORDER BY rowid")
+        return [(voter, bool(liked), json.loads(features)) for voter, liked, features in rows]
+
+    async def tally(self) -> tuple[int, int]:
+        good, total = (await self._db.rows("SELECT total(liked), count(*) FROM votes"))[0]
+        return int(good), total - int(good)
+
+    async def is_liked(self, reply: int) -> bool:
+        return bool(await self._db.value("SELECT total(2 * liked - 1) > 0 FROM votes WHERE reply = ?", [reply]))
+
+    async def delete_votes(self, voter: int) -> None:
+        await self._db.rows("DELETE FROM votes WHERE voter = ?", [voter])
+
+    # The index
+
+    async def last_row(self) -> int:
+        return int(await self._db.value("SELECT seq FROM sqlite_sequence WHERE name = 'messages'") or 0)
+
+    async def index_rows(self, after: int, last: int, limit: int) -> list[Row]:
+        sql = """SELECT row, key, question, confidence, kind, author, iif(name = '', author, name), addressee, text
+                 FROM messages WHERE row > ? AND row <= ? ORDER BY row LIMIT ?"""
+        return await self._db.rows(sql, [after, last, limit])
+
+    async def cached(self) -> tuple[list[Cached], int]:
+        """The cache files that are still true, in order, and the last row."""
+        async with self._db.transaction(write=False):
+            rows = await self._db.rows("SELECT name, first, last, checksum FROM segments ORDER BY first, last DESC")
+            return [Cached(*row) for row in rows], await self.last_row()
+
+    async def add_cached(self, cached: Cached) -> None:
+        await self._db.rows("INSERT INTO segments VALUES (?, ?, ?, ?)", cached)
+
+    async def keep_cached(self, names: Sequence[str]) -> None:
+        await self._db.rows(f"DELETE FROM segments WHERE name NOT IN {_LISTED}", [json.dumps(names)])
+
+    # The whole file
+
+    async def copy_to(self, path: Path) -> None:
+        """Unlike the backup API, this copies no trace of deleted rows."""
+        await self._db.rows("VACUUM INTO ?", [str(path)])
+
+    async def replace_with(self, path: Path | None) -> None:
+        """In one transaction, swap the contents for those of another brain file of this format, or for nothing."""
+        if path:
+            await self._db.rows("ATTACH ? AS other", [str(path)])
+        try:
+            async with self._db.transaction():
+                for table in ("messages", "sources", "votes", "segments"):
+                    await self._db.rows(f"DELETE FROM main.{table}")
+                if path:
+                    copy = f"INSERT INTO main.messages ({_COLUMNS}) SELECT {_COLUMNS} FROM other.messages ORDER BY row"
+                    await self._db.rows(copy)
+                    for table in ("sources", "votes", "settings"):
+                        await self._db.rows(f"REPLACE INTO main.{table} SELECT * FROM other.{table}")
+        finally:
+            if path:
+                await self._db.rows("DETACH other")
+
+    async def scrub(self) -> None:
+        """Leave no byte of any deleted row. `secure_delete` alone misses copies left by page splits."""
+        await self._db.rows("VACUUM")
+        if await self._db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+            raise BusyError(
+                f"The messages are forgotten, but another program is reading {self._db.path}, so old bytes remain. "
+                "Close that program; they leave the disk the next time that the brain is opened for writing."
+            )
+
+
+def _values(message: Message) -> tuple[Any, ...]:
+    question = message.answers_key or 0
+    return (
+        message.key,
+        question,
+        round(message.confidence * 100) if question else 0,
+        _KIND_NUMBERS[message.kind],
+        message.id,
+        message.channel,
+        message.author,
+        message.time,
+        message.name,
+        message.to,
+        message.server,
+        message.parent,
+        int(message.discord),
+        message.text,
+    )
