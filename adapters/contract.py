@@ -154,6 +154,8 @@ class Called:
     responder: Responder
     target_id: str = ""
     """The message that a menu command (`why`, `forget`) was used on."""
+    present: frozenset[str] = frozenset()
+    """As in Heard, for the commands that make the bot talk."""
 
 
 Event = Heard | Edited | Deleted | Surveyed | Joined | Reacted | Called

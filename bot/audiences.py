@@ -1,0 +1,69 @@
+"""When fewer people may read a Discord channel, its messages move to the brain that only they hear from."""
+
+import asyncio
+
+from adapters.contract import Room
+from bot.erasure import Erasure
+from bot.naming import discord_brain
+from bot.parts import Parts
+from bot.rooms import top
+from brain.request import Selection
+
+
+class Audiences:
+    def __init__(self, parts: Parts, erasure: Erasure) -> None:
+        self._parts = parts
+        self._erasure = erasure
+        self._stuck: dict[str, tuple[Room, set[str]]] = {}  # channel: the brains that its messages could not leave
+        self._moving = asyncio.Lock()  # a move holds two brains, and many at once could fill the pool and wait for ever
+
+    def leaks(self, brain: str) -> bool:
+        """Whether it still holds messages that its listeners may no longer read. If so it must say nothing."""
+        return any(brain in sources for _, sources in self._stuck.values())
+
+    def changed(self, room: Room) -> bool:
+        if room.platform != "discord" or room.private:
+            return False
+        return room.audience != self._parts.rooms.seat(room).settings.audience or top(room) in self._stuck
+
+    async def settle(self, room: Room) -> None:
+        """Call within a turn. The audience is saved last, so that a crash in between repeats the move."""
+        if not self.changed(room):
+            return
+        parts, channel = self._parts, top(room)
+        self._stuck.pop(channel, None)
+        # A channel that turns public starts afresh at home. What was said in private stays where it is.
+        if room.audience and (left := await self._gather(room)):
+            self._stuck[channel] = room, left
+            return
+        parts.rooms.change(room, audience=room.audience)
+
+    async def retry(self) -> None:
+        for room, _ in list(self._stuck.values()):
+            async with self._parts.order.turn(room.server):
+                if stuck := self._stuck.get(top(room)):
+                    await self.settle(stuck[0])
+
+    async def _gather(self, room: Room) -> set[str]:
+        """Move the channel's messages to its brain, and return the brains that they could not leave."""
+        parts, channel = self._parts, top(room)
+        target, selection = discord_brain(room.server, room.audience), Selection(channel=channel)
+        left = set(self._erasure.holders(room.server, channel)) - {target}
+        for name in sorted(left):
+            with parts.failures.contained(f"move a restricted channel out of the brain {name}"):
+                async with parts.pool.read(name) as source:
+                    holds_any = await source.count(selection)
+                if holds_any:
+                    await self._record(room, target)
+                    async with self._moving, parts.pool.use(name) as source, parts.pool.use(target) as other:
+                        await source.move(selection, other)
+                left.remove(name)
+        return left
+
+    async def _record(self, room: Room, target: str) -> None:
+        """Before the move, so that a deletion finds the messages in either brain."""
+        control, rooms = self._parts.control, self._parts.rooms
+        for key, place in rooms.places(room.server, top(room)).items():
+            control.places.put(room.server, key, place.including(target))
+        rooms.note_place(Room("discord", room.server, top(room)), target)
+        await control.save()

@@ -1,0 +1,128 @@
+"""What a command is, and what its handler is given."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, replace
+
+from adapters.contract import Adapter, Argument, Called, Person, Responder, Role, Room, Signature
+from bot.attachments import Attachments
+from bot.audiences import Audiences
+from bot.backfill import Backfill
+from bot.erasure import Erasure
+from bot.parts import Parts
+from bot.rooms import Seat
+from bot.talk import Talk
+from bot.upkeep import Upkeep
+from brain.message import Message, MynahError
+
+PREFIXES = {"discord": "/mynah ", "irc": "!mynah ", "console": "/"}
+SWITCH = Argument("state", "on or off", choices=("on", "off"))
+
+Handler = Callable[["Call"], Awaitable[None]]
+
+
+@dataclass(frozen=True)
+class Command:
+    signature: Signature
+    example: str
+    """As typed after the prefix."""
+    handler: Handler
+    personal: bool
+    """It concerns the caller and no channel, so it works in a direct message, and for someone who is ignored."""
+
+
+def command(
+    example: str,
+    summary: str,
+    role: Role,
+    *arguments: Argument,
+    public: bool = False,
+    personal: bool = False,
+) -> Callable[[Handler], Command]:
+    """Define a command. Its name is the first word of its example."""
+    signature = Signature(example.split()[0], summary, role, arguments, public)
+    return lambda handler: Command(signature, example, handler, personal)
+
+
+@dataclass(frozen=True)
+class Services:
+    parts: Parts
+    talk: Talk
+    erasure: Erasure
+    audiences: Audiences
+    backfill: Backfill
+    attachments: Attachments
+    upkeep: Upkeep
+    commands: Mapping[str, Command]
+
+
+@dataclass(frozen=True)
+class Call:
+    bot: Services
+    adapter: Adapter
+    event: Called
+    responder: Responder
+
+    @property
+    def parts(self) -> Parts:
+        return self.bot.parts
+
+    @property
+    def room(self) -> Room:
+        return self.event.room
+
+    @property
+    def person(self) -> Person:
+        return self.event.person
+
+    @property
+    def seat(self) -> Seat:
+        return self.parts.rooms.seat(self.room)
+
+    @property
+    def prefix(self) -> str:
+        return PREFIXES[self.room.platform]
+
+    def text(self, name: str) -> str:
+        value = self.event.arguments.get(name, "")
+        return value.strip() if isinstance(value, str) else ""
+
+    def who(self) -> Person:
+        person = self.event.arguments["who"]
+        assert isinstance(person, Person)
+        return person
+
+    def as_message(self, person: Person) -> Message:
+        """Something that this person might say here, for asking how it would be treated."""
+        discord = self.room.platform == "discord"
+        return Message("", author=person.author, name=person.name, server=self.room.server, discord=discord)
+
+    async def done(self, text: str) -> None:
+        """Save what the command changed in the control data, then answer."""
+        try:
+            await self.parts.control.save()
+        except MynahError as error:
+            self.parts.failures.report("save the control data", error)
+            text += " But I cannot write to disk, so a restart may undo this. Please tell the operator."
+        await self.responder.answer(text)
+
+    async def confirm(self, question: str, handler: Handler) -> None:
+        """The question may be shown to the whole room, so it quotes nobody."""
+        await self.responder.confirm(question, lambda responder: replace(self, responder=responder).run(handler))
+
+    async def run(self, handler: Handler) -> None:
+        """Run a handler, and tell the caller alone if it fails."""
+        try:
+            await handler(self)
+        except MynahError as error:
+            await self.responder.whisper(self.without_paths(str(error)))
+        except Exception as error:
+            self.parts.failures.report(f"run the command {self.event.name}", error)
+            await self.responder.whisper("That failed through a fault of mine. The operator's log says where.")
+
+    def without_paths(self, text: str) -> str:
+        """Where the data lies is the operator's business."""
+        return text if self.room.platform == "console" else text.replace(str(self.parts.pool.data), "DATA")
+
+
+def counted(number: int, noun: str = "message") -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,92 @@
+"""Commands that make the bot talk, and that tell it how it did."""
+
+from adapters.contract import Argument, Role
+from bot.commands.call import SWITCH, Call, command
+from brain.message import MynahError
+from brain.request import Prompt, Selection
+
+_TOPIC = Argument("topic", "What to talk about", required=False, kind="text")
+_ASSOCIATIONS = 10
+
+
+@command("say the weather", "Say something, on a topic if you give one.", Role.ANYONE, _TOPIC, public=True)
+async def say(call: Call) -> None:
+    await _speak(call, None)
+
+
+@command(
+    "imitate ana",
+    "Talk like a member who has agreed to it.",
+    Role.ANYONE,
+    Argument("who", "The member to imitate", kind="person"),
+    _TOPIC,
+    public=True,
+)
+async def imitate(call: Call) -> None:
+    author = call.who().author
+    if not call.parts.control.imitable.get(author):
+        raise MynahError(f"I imitate only people who have said: {call.prefix}imitable on")
+    async with call.parts.pool.read(call.seat.brain) as brain:
+        if not await brain.count(Selection(author=author)):
+            raise MynahError("I have learned nothing from them here yet.")
+    await _speak(call, author)
+
+
+@command("imitable on", "Allow or forbid others to make me talk like you.", Role.ANYONE, SWITCH, personal=True)
+async def imitable(call: Call) -> None:
+    control, author = call.parts.control, call.person.author
+    if call.text("state") == "off":
+        control.imitable.drop(author)
+        await call.done("Nobody can make me imitate you.")
+    elif control.opted_out.get(author):
+        raise MynahError(f"You have opted out. First say: {call.prefix}optin")
+    else:
+        control.imitable.put(author, "", True)
+        await call.done(f"Anyone can now make me imitate you, until you say: {call.prefix}imitable off")
+
+
+@command("good", "Tell me that my last reply here was good.", Role.ANYONE)
+async def good(call: Call) -> None:
+    await _rate(call, True, "Thanks. I will aim for more like that.")
+
+
+@command("bad", "Tell me that my last reply here was bad.", Role.ANYONE)
+async def bad(call: Call) -> None:
+    await _rate(call, False, "Noted. I will aim for fewer like that.")
+
+
+@command(
+    "assoc why",
+    "List the words that people answer a word with.",
+    Role.ANYONE,
+    Argument("word", "A word of a question"),
+)
+async def assoc(call: Call) -> None:
+    seat = call.seat
+    if call.bot.audiences.leaks(seat.brain) or not (seat.speaks or seat.learns):
+        raise MynahError(f"Not now, because {call.bot.talk.silence(seat)}.")
+    async with call.parts.pool.read(seat.brain) as brain:
+        found = await brain.associations(call.text("word"), _ASSOCIATIONS, blocked=await call.parts.rooms.blocked(seat))
+    listed = ", ".join(f"{each.word} ({each.bits:.1f} bits)" for each in found)
+    await call.responder.answer(f"Answered with: {listed}" if found else "I have seen too few answers to that word.")
+
+
+async def _speak(call: Call, voice: str | None) -> None:
+    talk, seat, room = call.bot.talk, call.seat, call.room
+    if reason := talk.silence(seat):
+        raise MynahError(f"I am silent because {reason}.")
+    channel, limiter = (room.server, room.channel), call.parts.limiter
+    if room.platform != "console" and not limiter.admit(channel, call.person.author):
+        raise MynahError(f"I am silent because {limiter.refusal(channel, call.person.author)}.")
+    reply = await talk.reply(seat, Prompt(call.text("topic"), voice=voice, present=call.event.present))
+    if reply is None:
+        raise MynahError("I have nothing to say to that yet.")
+    await talk.said(seat, reply, await call.responder.answer(reply.text))
+
+
+async def _rate(call: Call, liked: bool, thanks: str) -> None:
+    if call.room.private:
+        raise MynahError("I learn nothing in a private thread, feedback included.")
+    if not await call.bot.talk.rate(call.seat, call.person.author, liked, call.event.target_id or None):
+        raise MynahError("I have said nothing here lately.")
+    await call.responder.answer(thanks)

@@ -1,0 +1,104 @@
+"""What each person can do about their own words, in every brain of this bot."""
+
+from adapters.contract import Role
+from bot.commands.call import Call, command, counted
+from bot.naming import family
+from bot.talk import is_direct
+from brain import jsonl
+from brain.message import MynahError
+from brain.request import Selection
+
+_FILE_BYTES = 8_000_000  # under Discord's smallest limit on uploads
+
+
+def notice(call: Call) -> str:
+    rule = None if is_direct(call.room) else call.parts.control.retention.get(family(call.seat.brain))
+    kept = f"up to a limit ({rule})" if rule else "until they are erased"
+    deleting = " Editing or deleting a message unlearns it." if call.room.platform == "discord" else ""
+    shared = " This brain is shared with other channels or servers." if call.seat.shared else ""
+    return (
+        f"Where learning is on, I store messages with their author, channel and time on my operator's machine, {kept}. "
+        f"My replies reuse pieces of them.{shared} I never learn from direct messages.{deleting}\n"
+        f"{call.prefix}optout stops me learning from you, {call.prefix}forgetme also erases what I have, "
+        f"and {call.prefix}mydata shows it to you."
+    )
+
+
+@command("privacy", "Say what I store, and what you can do about it.", Role.ANYONE, personal=True)
+async def privacy(call: Call) -> None:
+    await call.responder.answer(notice(call))
+
+
+@command("optout", "Stop me learning from you, everywhere.", Role.ANYONE, personal=True)
+async def optout(call: Call) -> None:
+    _opt_out(call)
+    await call.done(f"You have opted out: I learn nothing more from you. To erase what I have: {call.prefix}forgetme")
+
+
+@command("optin", "Let me learn from you again.", Role.ANYONE, personal=True)
+async def optin(call: Call) -> None:
+    call.parts.control.opt_in(call.person.author)
+    if call.parts.control.has_opted_out(call.as_message(call.person)):
+        await call.done(
+            "This nick stays opted out: that was asked from another account or host, and only it can undo it."
+        )
+    else:
+        await call.done("You have opted in: I learn from you wherever learning is on.")
+
+
+@command("forgetme", "Erase all that I learned from you, everywhere, and opt out.", Role.ANYONE, personal=True)
+async def forgetme(call: Call) -> None:
+    counts = await _search(call)
+    total = sum(count or 0 for count in counts.values())
+    await call.confirm(f"Erase your {counted(total)} for good, and opt out of learning?", _erase)
+
+
+@command("mydata", "Send you, privately, all that I have stored of yours.", Role.ANYONE, personal=True)
+async def mydata(call: Call) -> None:
+    counts = await _search(call)
+    content, files, total = bytearray(), 0, 0
+    for name in [name for name, count in counts.items() if count]:
+        async with call.parts.pool.read(name) as brain:
+            async for page in brain.messages(Selection(author=call.person.author)):
+                total += len(page)
+                for line in map(jsonl.dump, page):
+                    if len(content) + len(line) > _FILE_BYTES:
+                        files += 1
+                        await call.responder.give(f"mydata-{files}.jsonl", bytes(content))
+                        content.clear()
+                    content += line
+    if content:
+        await call.responder.give(f"mydata-{files + 1}.jsonl" if files else "mydata.jsonl", bytes(content))
+    words = [f"I hold {counted(total)} of yours."]
+    if (archived := sum(count or 0 for count in counts.values()) - total) > 0:
+        words.append(f"Snapshots hold {archived:,} more, which forgetme erases too.")
+    if None in counts.values():
+        words.append("There may be more in a brain that I cannot read just now.")
+    if call.parts.control.has_opted_out(call.as_message(call.person)):
+        words.append("You have opted out.")
+    await call.responder.whisper(" ".join(words))
+
+
+def _opt_out(call: Call) -> None:
+    nick = call.person.name if call.room.platform == "irc" else ""
+    call.parts.control.opt_out(call.person.author, nick=nick, network=call.room.server)
+
+
+async def _search(call: Call) -> dict[str, int | None]:
+    if call.room.platform != "console" and not call.parts.limiter.searches.take(call.person.author):
+        raise MynahError("That searches every brain, so please wait a minute before you ask again.")
+    return await call.bot.erasure.count_everywhere(Selection(author=call.person.author))
+
+
+async def _erase(call: Call) -> None:
+    _opt_out(call)
+    await call.parts.save_or_retry()
+    erased, waiting = await call.bot.erasure.forget_author(call.person.author)
+    words = [f"Erased {counted(erased)}. You are opted out until you say {call.prefix}optin."]
+    if waiting:
+        words.append(
+            f"I cannot write to {counted(waiting, 'brain')} just now, and will keep trying until that is done."
+        )
+    if call.room.platform == "irc":
+        words.append("Lines from imported logs, or from another account or host, are for a channel operator to erase.")
+    await call.done(" ".join(words))

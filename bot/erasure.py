@@ -1,0 +1,139 @@
+"""Edits, deletions and requests to be forgotten, carried to whichever brains hold the messages."""
+
+from collections.abc import Iterable
+from hashlib import blake2b
+
+from msgspec import json
+from msgspec.structs import replace
+
+from adapters.contract import Deleted, Edited, Room
+from bot.naming import discord_brain, family
+from bot.parts import Parts
+from brain.folder import brain_names
+from brain.message import Message, MynahError
+from brain.request import Selection
+
+_REMEMBERED_DELETIONS = 20_000
+
+
+class Erasure:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._deleted: dict[str, None] = {}  # oldest first
+
+    def is_deleted(self, message: Message) -> bool:
+        """Discord may report a deletion before the message, and a backfill may have fetched it a moment before."""
+        return message.discord and message.id in self._deleted
+
+    def holders(self, server: str, channel: str = "") -> list[str]:
+        """The brains that may hold a Discord channel's messages, or a server's. An import may have put some at home."""
+        rooms, pool = self._parts.rooms, self._parts.pool
+        names = {name for place in rooms.places(server, channel).values() for name in place.brains}
+        names |= {rooms.discord_home(server), discord_brain(server)}
+        if not channel:
+            names |= {name for name in brain_names(pool.data) if family(name) == discord_brain(server)}
+        return sorted(filter(pool.exists, names))
+
+    async def edited(self, event: Edited) -> None:
+        async with self._parts.order.turn(event.room.server, event.room.channel):
+            await self.edit(event.room, [event.message])
+
+    async def edit(self, room: Room, messages: list[Message]) -> None:
+        """Replace the old versions. Where the new one may not be learned, or cannot be, the old one still goes."""
+        parts = self._parts
+        seat = parts.rooms.seat(room)
+        blocked = await parts.rooms.blocked(seat)
+        for name in self.holders(room.server, room.channel):
+            try:
+                async with parts.pool.use(name) as brain:
+                    for message in messages:
+                        if seat.learns and not parts.control.refusal(message, seat.realm):
+                            await brain.edit(message, blocked=blocked)
+                        else:  # an empty text is never learned, so this only takes the old one out
+                            await brain.edit(replace(message, text=""))
+            except MynahError as error:
+                parts.failures.report(f"apply an edit to the brain {name}", error)
+                await self._erase_ids([name], tuple(message.id for message in messages))
+
+    async def deleted(self, event: Deleted) -> None:
+        server, channel = event.server, event.channel
+        if event.ids:
+            async with self._parts.order.turn(server, channel or None):
+                await self._erase_ids(self.holders(server, channel), event.ids)
+            return
+        async with self._parts.order.turn(server):
+            selection = Selection(channel=channel) if channel else Selection(server=server)
+            names = self.holders(server, channel)
+            self._owe(names, selection)
+            self._drop_records(server, channel)
+            await self._parts.save_or_retry()
+            await self._pay(names, selection, scrub=False)
+
+    async def forget_author(self, author: str) -> tuple[int, int]:
+        """Erase a person from every brain and from the disk. Returns the count, and how many brains must wait."""
+        await self._parts.order.drain()
+        selection = Selection(author=author)
+        counts = await self.count_everywhere(selection)
+        self._owe(counts, selection)
+        await self._parts.save_or_retry()
+        return await self._pay(counts, selection, scrub=True)
+
+    async def count_everywhere(self, selection: Selection) -> dict[str, int | None]:
+        """By brain, leaving out those that hold none. None stands for a brain that cannot be read."""
+        pool = self._parts.pool
+        counts: dict[str, int | None] = {}
+        for name in brain_names(pool.data):
+            counts[name] = None
+            with self._parts.failures.contained(f"read the brain {name}"):
+                async with pool.read(name) as brain:
+                    counts[name] = await brain.count(selection)
+        return {name: count for name, count in counts.items() if count != 0}
+
+    async def pay_debts(self) -> None:
+        """Finish what a crash, a full disk or another writer put off."""
+        for name, _, selection in self._parts.control.debts:
+            await self._pay([name], selection, scrub=True)
+
+    async def _erase_ids(self, names: list[str], ids: tuple[str, ...]) -> None:
+        self._deleted.update(dict.fromkeys(ids))
+        while len(self._deleted) > _REMEMBERED_DELETIONS:
+            del self._deleted[next(iter(self._deleted))]
+        await self._pay(names, Selection(discord_ids=ids), scrub=False)
+
+    async def _pay(self, names: Iterable[str], selection: Selection, *, scrub: bool) -> tuple[int, int]:
+        parts = self._parts
+        erased = failed = 0
+        for name in names:
+            try:
+                if parts.pool.exists(name):
+                    async with parts.pool.use(name) as brain:
+                        erased += await brain.forget(selection, scrub=scrub)
+                parts.control.debts.drop(name, _label(selection))
+            except Exception as error:
+                parts.failures.report(f"erase from the brain {name} yet", error)
+                self._owe([name], selection)
+                failed += 1
+        await parts.save_or_retry()
+        return erased, failed
+
+    def _owe(self, names: Iterable[str], selection: Selection) -> None:
+        for name in names:
+            self._parts.control.debts.put(name, _label(selection), selection)
+
+    def _drop_records(self, server: str, channel: str) -> None:
+        """With its settings gone, a server that invites the bot again finds it silent."""
+        control, realm = self._parts.control, discord_brain(server)
+        for key in self._parts.rooms.places(server, channel):
+            control.places.drop(server, key)
+        for key in [channel] if channel else list(control.channels.under(realm)):
+            control.channels.drop(realm, key)
+            control.cursors.drop(key)
+        if not channel:
+            control.accounts.drop(server)
+            control.blocks.drop(realm)
+            control.ignores.drop(realm)
+            control.retention.drop(realm)
+
+
+def _label(selection: Selection) -> str:
+    return blake2b(json.encode(selection), digest_size=8).hexdigest()
