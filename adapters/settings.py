@@ -12,6 +12,9 @@ class DiscordSettings(Struct, frozen=True, forbid_unknown_fields=True):
     admins: tuple[int, ...] = ()
     bridges: tuple[int, ...] = ()
 
+    def serves(self, server: int) -> bool:
+        return not self.servers or server in self.servers
+
 
 class IrcSettings(Struct, frozen=True, forbid_unknown_fields=True):
     host: str
@@ -28,6 +31,10 @@ class IrcSettings(Struct, frozen=True, forbid_unknown_fields=True):
     admins: tuple[str, ...] = ()
     bridges: tuple[str, ...] = ()
     lines_per_second: Annotated[float, Meta(gt=0, le=1000)] = 1.0
+
+    @property
+    def admin_accounts(self) -> list[str]:
+        return [entry for entry in self.admins if "!" not in entry]
 
     def __post_init__(self) -> None:
         # Names go into protocol lines as they are, so none may hold a space or a control character.

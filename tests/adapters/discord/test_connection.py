@@ -1,0 +1,125 @@
+"""Connecting, staying connected and giving up, through discord.py's real network code."""
+
+import asyncio
+import logging
+from contextlib import asynccontextmanager
+
+import discord
+import pytest
+from discord.backoff import ExponentialBackoff
+from simcord.backend.models import Overwrite
+from simcord.enums import OverwriteType
+
+from adapters.contract import Heard, Joined, Surveyed
+from adapters.discord import DiscordAdapter
+from adapters.settings import DiscordSettings
+from brain.message import MynahError
+from tests.discord_mock import IDENTIFY, RESUME, TOKEN, until
+from tests.discord_world import Recorder
+
+
+class QuickAdapter(DiscordAdapter):
+    def attach(self, listener):
+        client = super().attach(listener)
+        client._connection.guild_ready_timeout = 0.1
+        return client
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr(ExponentialBackoff, "delay", lambda self: 0.01)
+    monkeypatch.setattr(discord.Client, "before_identify_hook", lambda *_, **__: asyncio.sleep(0))
+
+
+@asynccontextmanager
+async def running(token=TOKEN):
+    adapter, listener = QuickAdapter(DiscordSettings(), token), Recorder()
+    listener.running = asyncio.create_task(adapter.run(listener))
+    try:
+        yield listener
+    finally:
+        await adapter.close()
+        await listener.running
+
+
+async def test_it_logs_an_invite_link_with_four_permissions_and_no_text_or_token(mock, caplog):
+    caplog.set_level(logging.DEBUG)
+    caplog.set_level(logging.NOTSET, "discord")
+    async with running(f' "Bot {TOKEN}"\n') as listener:
+        await until(lambda: listener.all(Joined))
+        mock.say("the velvet walrus")
+        await until(lambda: listener.all(Heard))
+    least = discord.Permissions(
+        view_channel=True, send_messages=True, send_messages_in_threads=True, read_message_history=True
+    )
+    assert f"{mock.backend.application_id}&scope=bot+applications.commands&permissions={least.value}" in caplog.text
+    assert "walrus" not in caplog.text and TOKEN not in caplog.text
+
+
+@pytest.mark.parametrize("token", ["wrong", "", "two\nlines"])
+async def test_a_bad_token_ends_it_before_any_session(mock, token):
+    with pytest.raises(MynahError, match="Reset Token"):
+        await DiscordAdapter(DiscordSettings(), token).run(Recorder())
+    assert not mock.handshakes
+
+
+async def test_a_token_that_is_reset_while_it_runs_ends_it(mock):
+    with pytest.raises(MynahError, match="Reset Token"):
+        async with running() as listener:
+            await until(lambda: listener.all(Joined))
+            await mock.socket.close(code=4004)
+            await asyncio.wait([listener.running])
+    assert mock.handshakes == [IDENTIFY]
+
+
+async def test_a_missing_intent_ends_it_after_one_try(mock):
+    mock.application["flags"] = 0
+    with pytest.raises(MynahError, match="Message Content Intent"):
+        await DiscordAdapter(DiscordSettings(), TOKEN).run(Recorder())
+    assert mock.handshakes == [IDENTIFY]
+
+
+async def test_trouble_at_the_start_is_outlasted(mock):
+    mock.failures = [("GET", "/users/@me", 503), ("GET", "/gateway/bot", 503), ("PUT", "/commands", 400)]
+    async with running() as listener:
+        await until(lambda: listener.all(Joined))
+    assert not mock.failures and mock.handshakes == [IDENTIFY]
+
+
+async def test_a_resumed_session_hears_what_it_missed_and_needs_no_reconciling(mock):
+    async with running() as listener:
+        await until(lambda: listener.all(Joined))
+        mock.drop()
+        mock.say("said meanwhile")
+        [heard] = await until(lambda: listener.all(Heard))
+    assert heard.message.text == "said meanwhile"
+    assert mock.handshakes == [IDENTIFY, RESUME] and len(listener.all(Surveyed)) == 1
+
+
+async def test_a_new_session_finds_what_changed_unseen(mock):
+    other = mock.backend.create_guild("Other")
+    async with running() as listener:
+        [first] = await until(lambda: listener.all(Joined))
+        mock.resumable = False
+        mock.drop()
+        mock.backend.remove_guild(other.id)
+        view = discord.Permissions.view_channel.flag
+        mock.backend.set_overwrite(mock.general.id, Overwrite(mock.ana.id, OverwriteType.MEMBER, deny=view))
+        await until(lambda: len(listener.all(Joined)) == 2)
+    assert first.servers == {str(mock.guild.id), str(other.id)}
+    assert listener.last(Joined).servers == {str(mock.guild.id)}
+    survey = listener.last(Surveyed)
+    assert (survey.server, survey.after_downtime) == (str(mock.guild.id), True) and survey.rooms[0].audience
+
+
+@pytest.mark.parametrize("connected", [False, True])
+async def test_it_waits_rather_than_spend_the_days_last_sessions(mock, caplog, connected):
+    async with running() as listener:
+        if connected:
+            await until(lambda: listener.all(Joined))
+            mock.resumable = False
+            mock.drop()
+        mock.limits["remaining"] = 2
+        await until(lambda: "Waiting 43200 s" in caplog.text)
+        await asyncio.sleep(0.1)
+    assert mock.handshakes.count(IDENTIFY) == connected
