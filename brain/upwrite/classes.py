@@ -1,0 +1,84 @@
+"""Word classes: what agglomeration makes of a brain's commonest words."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from brain.index.arrays import Array, locate
+from brain.index.encoder import word_hash
+from brain.index.lines import Forms
+from brain.text.tokens import Trait, fold
+from brain.upwrite.agglomeration import commonest, cut, hierarchy, nearest, similarities
+from brain.upwrite.agglutination import BREAK, Flags, Ints
+from brain.upwrite.segmentation import word_starts
+
+WORDS = 2000
+NEIGHBOURS = 20
+LARGEST_CLASS = 16
+FARTHEST = 0.7
+"""Words are in one class only if they are, on average, nearer than this. 1 is nothing in common."""
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """Entries are in the order of their hashes. In a script without spaces, a word may be several tokens long."""
+
+    words: Array  # [entry] sorted word hashes
+    stems: Array  # [entry] stem hashes
+    names: tuple[str, ...]  # [entry] folded spellings
+    counts: Array  # [entry] uses in the sample
+    neighbours: Array  # [entry, NEIGHBOURS] entries, nearest first
+    likeness: Array  # [entry, NEIGHBOURS] from 0 to 1
+    tree: Array  # [merge, 4] left, right, distance, size. Merge i makes node `len(words) + i`
+    labels: Array  # [entry] its class, as a node of the tree
+
+    def nearest(self, word: int, limit: int = NEIGHBOURS) -> tuple[Array, Array]:
+        """The entries most like the word with this hash, best first, and how alike. Empty for a rare word."""
+        (entry,) = locate(self.words, np.array([word]))
+        if entry < 0:
+            return np.empty(0, np.int32), np.empty(0, np.float32)
+        kept = min(limit, np.count_nonzero(self.likeness[entry]))
+        return self.neighbours[entry, :kept], self.likeness[entry, :kept]
+
+    def of(self, words: Array) -> Array:
+        """The class of each word hash, or -1."""
+        found: Array = np.append(self.labels, -1)[locate(self.words, words)]
+        return found
+
+
+def find_classes(text: Ints, vocabulary: Forms, is_word: Flags) -> Classes:
+    """`text` holds places in `vocabulary`. Punctuation is part of what words predict, but is in no class."""
+    text, compounds = _join_unspaced(text, is_word & (vocabulary.traits & Trait.WIDE > 0))
+    symbols = commonest(np.where(np.append(is_word, np.ones(len(compounds), bool))[text], text, BREAK), WORDS)
+    parts = [compounds.get(symbol, (symbol,)) for symbol in symbols.tolist()]
+    names = [fold("".join(map(vocabulary.spell, each))) for each in parts]
+    words = np.array([word_hash(name) for name in names], np.int64)
+    stems = np.where(symbols < len(vocabulary), vocabulary.stems[np.minimum(symbols, len(vocabulary) - 1)], words)
+
+    order = words.argsort()
+    similarity = similarities(text, symbols[order])
+    tree = hierarchy(similarity)
+    return Classes(
+        words[order],
+        stems[order],
+        tuple(names[at] for at in order),
+        np.bincount(text)[symbols[order]],
+        *nearest(similarity, NEIGHBOURS),
+        tree,
+        cut(tree, len(symbols), LARGEST_CLASS, FARTHEST),
+    )
+
+
+def _join_unspaced(text: Ints, unspaced: Flags) -> tuple[Ints, dict[int, tuple[int, ...]]]:
+    """The text with each word of an unspaced script as one symbol, and the characters of those new symbols."""
+    if not unspaced.any():
+        return text, {}
+    starts = word_starts(np.where(unspaced[text], text, BREAK))
+    characters = text.tolist()
+    ids: dict[tuple[int, ...], int] = {}
+    joined = [
+        ids.setdefault(tuple(characters[start:end]), len(unspaced) + len(ids)) if end - start > 1 else characters[start]
+        for start, end in pairwise([*starts.tolist(), len(text)])
+    ]
+    return np.array(joined, np.int32), {symbol: parts for parts, symbol in ids.items()}

@@ -1,0 +1,129 @@
+"""Words from characters alone.
+
+Agglutination proposes the words. It is greedy, so it leaves early mistakes (`th|ere|is`) and lumps (`ofthe`).
+The text is therefore parsed afresh into its cheapest words, with a bonus for those that stand free: after a
+real word, and before it, the next character is suddenly hard to predict.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+import regex
+
+from brain.upwrite.agglutination import BREAK, Floats, Ints, agglutinate, pack, to_text
+
+LONGEST_WORD = 20
+PARSES = 3
+BLOCK = 1_000_000
+"""Characters learned from at once. A longer text goes in equal parts, so that memory is bounded."""
+STRETCH = 200
+"""A long line is parsed in stretches of this many of agglutination's words, side by side."""
+
+# A letter keeps its accents and vowel signs. Anything else that is not white space stands alone.
+_UNIT = regex.compile(r"\X")
+
+
+def segment(lines: Sequence[str]) -> list[str]:
+    """Each line with one space at each word boundary. Case is ignored, and spaces and punctuation end words."""
+    whole = "\n".join(" ".join(line.split()) for line in lines)
+    spaced = "".join(_segment_block(block) for block in _blocks(whole))
+    return [" ".join(line.split()) for line in spaced.split("\n")] if lines else []
+
+
+def _blocks(whole: str) -> Iterator[str]:
+    parts = len(whole) // BLOCK + 1
+    cuts = [len(whole) * part // parts for part in range(parts + 1)]
+    # Cut at a line's end, where one is near.
+    cuts = [max(cut, whole.find("\n", cut, cut + BLOCK // 10)) if cut else 0 for cut in cuts]
+    return (whole[start:end] for start, end in pairwise(cuts))
+
+
+def _segment_block(block: str) -> str:
+    units = _UNIT.findall(block)
+    ids: dict[str, int] = {}
+    symbol = {
+        unit: ids.setdefault(unit.lower(), len(ids) + 1) if unit[0].isalnum() else BREAK
+        for unit in dict.fromkeys(units)
+    }
+    starts = word_starts(to_text([[symbol[unit] for unit in units]]))[1:] - 1
+    return " ".join("".join(units[start:end]) for start, end in pairwise(starts.tolist()))
+
+
+def word_starts(text: Ints) -> Ints:
+    """Where each word of a text of characters begins. Each break counts as a word."""
+    starts: Ints = np.arange(len(text))
+    for _, _, kept in agglutinate(text, int(text.max()) + 1):
+        starts = starts[kept]
+    fences = np.union1d(starts[::STRETCH], np.flatnonzero((text == BREAK) | (np.roll(text, 1) == BREAK)))
+    lattice, freedom = _lattice(text, starts)
+    lengths = np.minimum(np.diff(starts, append=len(text)), LONGEST_WORD)
+    for _ in range(PARSES):
+        counts = np.bincount(lattice[lengths - 1, starts], minlength=len(freedom)).astype(float)
+        counts[lattice[0]] += 0.01  # so that every line has a parse
+        counts[0] = 0
+        with np.errstate(divide="ignore"):
+            costs = -np.log2(counts / counts.sum()) - freedom
+        starts = cheapest_parse(lattice, costs, fences)
+        lengths = np.diff(starts, append=len(text))
+    return starts
+
+
+def _lattice(text: Ints, starts: Ints) -> tuple[Ints, Floats]:
+    """The proposed word of each length at each place, or 0: shape (lengths, places). And how free each word stands."""
+    lengths = np.diff(starts, append=len(text))
+    lattice = np.zeros((LONGEST_WORD, len(text)), np.int32)
+    freedom = [np.zeros(1)]
+    for length, (strings, after), (_, before) in zip(
+        range(1, LONGEST_WORD + 1), _branching(text), _branching(text[::-1]), strict=False
+    ):
+        places = starts[lengths == length] if length > 1 else np.arange(len(text))
+        words, example = np.unique(strings[places], return_index=True)
+        word_of = np.zeros(len(text), np.int32)
+        word_of[words] = sum(map(len, freedom)) + np.arange(len(words))
+        lattice[length - 1] = word_of[strings]
+        freedom.append(after[places[example]] + before[len(text) - length - places[example]])
+        if length >= lengths.max():
+            break
+    return lattice, np.concatenate(freedom)
+
+
+def _branching(text: Ints) -> Iterator[tuple[Ints, Floats]]:
+    """For lengths 1, 2, 3...: an id for the string at each place, and how much its last character raises the
+    entropy of the next, above what is usual at that length."""
+    strings: Ints = np.zeros(len(text), np.int64)
+    shorter = None
+    while True:
+        keys, longer, counts = np.unique(pack(strings, text), return_inverse=True, return_counts=True)
+        prefix = keys >> 32
+        totals = np.bincount(prefix, counts)
+        # Anything could have followed a break, so each one counts as a different character.
+        outcomes = np.where(keys & 0xFFFFFFFF == BREAK, 1, counts)
+        entropy = np.bincount(prefix, counts / totals[prefix] * np.log2(totals[prefix] / outcomes))[strings]
+        if shorter is not None:
+            rise, weights = entropy - shorter, (totals > 1)[strings] / totals[strings]
+            yield strings, rise - (rise * weights).sum() / max(weights.sum(), 1)
+        strings, shorter, text = longer, entropy, np.append(text[1:], BREAK)
+
+
+def cheapest_parse(lattice: Ints, costs: Floats, fences: Ints) -> Ints:
+    """Viterbi: the starts of the cheapest words that cover the text and cross no fence. The first fence is at 0."""
+    size = lattice.shape[1]
+    ends = np.append(fences[1:], size)
+    order = np.argsort(fences - ends, kind="stable")
+    fences, ends = fences[order], ends[order]
+    lengths = np.arange(1, len(lattice) + 1)[:, None]
+    rest, chosen = np.zeros(size + len(lattice)), np.ones(size, np.int32)
+    # All stretches step back from their ends together; the longest come first.
+    for left, active in enumerate(np.searchsorted(fences - ends, -np.arange(ends[0] - fences[0])).tolist(), 1):
+        places = ends[:active] - left
+        totals = costs[lattice[:left, places]]
+        totals[: left - 1] += rest[places + lengths[: left - 1]]
+        chosen[places], rest[places] = totals.argmin(axis=0) + 1, totals.min(axis=0)
+
+    begins = np.zeros(size, bool)
+    while len(fences):
+        begins[fences] = True
+        fences = fences + chosen[fences]
+        fences, ends = fences[fences < ends], ends[fences < ends]
+    return np.flatnonzero(begins)
