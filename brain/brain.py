@@ -7,7 +7,6 @@ import time
 from collections import OrderedDict
 from collections.abc import AsyncIterator, Awaitable, Callable, Container, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import replace as changed
 from functools import lru_cache
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from msgspec.structs import replace
 
 from brain.folder import Folder, writer_lock
 from brain.forgetting import Eraser
+from brain.generators.upwrite import Informed
 from brain.identity import digest, message_key
 from brain.index.index import Index
 from brain.index.keeper import IndexKeeper
@@ -32,6 +32,8 @@ from brain.storage.snapshots import Snapshots
 from brain.storage.store import FORMAT, Store
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, tidy
+from brain.upwrite.keeper import StructureKeeper
+from brain.upwrite.structure import Structure
 from brain.worker import Worker
 
 log = logging.getLogger(__name__)
@@ -61,6 +63,7 @@ class Brain:
         self._snapshots = Snapshots(folder, self._ledger, clock)
         self._learner = Learner(store, keeper, self._ledger, worker)
         self._eraser = Eraser(store, keeper, self._ledger, self._snapshots)
+        self._upwrite = StructureKeeper(lambda: keeper.index, folder.data / "upwrite.lock" if write else None, clock)
         self._memories: OrderedDict[str, Memory] = OrderedDict()
         self._leaning: dict[str, float] = {}
         self._rng = random.Random()
@@ -110,6 +113,7 @@ class Brain:
                 async with self._writing:
                     await self._write_waiting()
             finally:
+                await self._upwrite.close()
                 if self._tasks:  # worth a moment, as it spares the next start the same work
                     await asyncio.wait(self._tasks, timeout=0.5)
                 while tasks := list(self._tasks):
@@ -138,8 +142,9 @@ class Brain:
 
     @property
     def memory(self) -> int:
-        """Bytes, roughly: the index, SQLite's page cache and the conversations."""
-        return self._keeper.memory + min(2_000_000, 200_000 + 150 * self.size) + 50_000 * len(self._memories)
+        """Bytes, roughly: the index, SQLite's page cache, the conversations and what the UpWrite found."""
+        arrays = self._keeper.memory + self._upwrite.memory
+        return arrays + min(2_000_000, 200_000 + 150 * self.size) + 50_000 * len(self._memories)
 
     # Learning
 
@@ -166,6 +171,9 @@ class Brain:
             tally = await self._learner.learn_file(messages, Blocklist(blocked), self._writing, dry_run=False)
             await self._keeper.catch_up()
             await self._keeper.tidy()
+        except Exception:  # what the file added has been taken out again
+            self._upwrite.drop()
+            raise
         finally:
             self._long_jobs -= 1
         return tally
@@ -204,7 +212,11 @@ class Brain:
         await self._catch_up()
         memory = Memory() if prompt.channel is None else self._memory(prompt.channel)
         seed = self._rng.getrandbits(63) if prompt.seed is None else prompt.seed % 2**64
-        return await self._worker.run(answer, self.index, changed(prompt, text=text), memory, self._leaning, seed)
+        structure = None
+        if prompt.style == "upwrite":  # a reader waits, so that a seed repeats; a running bot never does
+            structure = self._upwrite.current() if self._write else await self._upwrite.ready()
+        informed = Informed(**vars(prompt) | {"text": text, "structure": structure})
+        return await self._worker.run(answer, self.index, informed, memory, self._leaning, seed)
 
     async def said(self, reply: Reply, message: Message) -> None:
         """Tell the brain that a reply was sent, as `message`, whose `answers` is the prompt's id."""
@@ -318,6 +330,11 @@ class Brain:
         await self._catch_up()
         return await self._worker.run(surprises, self.index, _checked(text))
 
+    async def structure(self) -> Structure:
+        """The phrases, word classes and predictor that the UpWrite finds. The first call takes a few seconds."""
+        await self._catch_up()
+        return await self._upwrite.ready()
+
     async def characters(self) -> list[str]:
         """The speakers of scripts, the most talkative first."""
         return await self._store.characters()
@@ -339,6 +356,7 @@ class Brain:
                 source = None if name is None else await self._snapshots.prepare(name)
                 await self._keeper.replace_store(source)
             self._memories.clear()
+            self._upwrite.drop()
             self._learner.start_afresh()
             self._leaning = ranking.lean(await self._store.votes())
             await self._eraser.scrub(always=True)
@@ -351,6 +369,7 @@ class Brain:
 
     def _forget_conversations(self, keys: set[int]) -> None:
         self._learner.drop_made_from(keys)
+        self._upwrite.drop()
         for channel, memory in self._memories.items():
             self._memories[channel] = memory.without(keys)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from brain.generators import markov
+from brain.generators import markov, upwrite
 from brain.generators.candidate import Generator
 
 
@@ -16,4 +16,5 @@ class Style:
 STYLE_TABLE = {
     "auto": Style((markov.propose,), ranked=True),
     "markov": Style((markov.propose,), ranked=True),
+    "upwrite": Style((upwrite.propose,), ranked=True),
 }
