@@ -1,7 +1,7 @@
 """The operator's files: config.toml, .env and the characters file, and where the data folder is."""
 
 import io
-import re
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,9 +18,6 @@ from brain.request import Pattern, Persona
 CONFIG_FILE = Path("config.toml")
 ENV_FILE = Path(".env")
 MAX_BYTES = 1_000_000
-
-# A mask whose host is all wildcards is a bare nick in disguise.
-_ACCOUNT_OR_MASK = re.compile(r"[^!@*?\s]+|[^!@\s]+![^!@\s]+@[*?.]*[^!@*?.\s][^!@\s]*")
 
 # A tab or a newline in a path comes from a Windows backslash between double quotes.
 PathText = Annotated[str, Meta(pattern=r"^[^\x00-\x1f]+\Z")]
@@ -46,12 +43,6 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
         for platform in (self.discord, *self.irc):
             if platform and platform.brain is not None:
                 check_name(platform.brain)
-        for admin in (admin for network in self.irc for admin in network.admins):
-            if not _ACCOUNT_OR_MASK.fullmatch(admin):
-                raise MynahError(
-                    f"`{admin}` in `admins` does not say who it is, as anyone can take a nick. "
-                    "Give a services account such as `ana`, or a full mask such as `ana!ana@host`."
-                )
 
 
 class _Rule(Struct, forbid_unknown_fields=True):
@@ -77,6 +68,8 @@ def load_environment(config_path: Path | None, environ: Mapping[str, str]) -> di
             # No interpolation: a password may hold `${`.
             values = dotenv_values(stream=io.StringIO(read_file(path)), interpolate=False)
             found |= {name: value for name, value in values.items() if value}
+            if data := values.get("MYNAH_DATA"):
+                found["MYNAH_DATA"] = _anchor(data, path.parent)
     return found | {name: value for name, value in environ.items() if value}
 
 
@@ -94,9 +87,11 @@ def load_config(path: Path | None, environ: Mapping[str, str], *, platforms: boo
         if "=" not in text and "[" not in text:
             raise MynahError("MYNAH_CONFIG holds the text of a configuration. To name a file, use --config FILE.")
     elif path is None and not CONFIG_FILE.exists():
-        if platforms:
-            raise MynahError(f"There is no {CONFIG_FILE} here. Write one with `mynah init`, or use --config FILE.")
-        return Config()
+        if not platforms:
+            return Config()
+        if Path(f"{CONFIG_FILE}.txt").exists():  # Notepad adds the ending, and Explorer hides it
+            raise MynahError(f"There is no {CONFIG_FILE} here. Rename {CONFIG_FILE}.txt to {CONFIG_FILE}.")
+        raise MynahError(f"There is no {CONFIG_FILE} here. Write one with `mynah init`, or use --config FILE.")
     else:
         origin, text = str(path or CONFIG_FILE), read_file(path or CONFIG_FILE)
     table = parse_toml(text, origin)
@@ -105,13 +100,13 @@ def load_config(path: Path | None, environ: Mapping[str, str], *, platforms: boo
             return Config()
         table = {key: value for key, value in table.items() if key not in ("discord", "irc")}
     config = convert(table, Config, origin)
-    return _anchored(config, (path or CONFIG_FILE).absolute().parent)
+    return _anchored(config, (path or CONFIG_FILE).parent)
 
 
 def chosen_data_folder(config: Config, environ: Mapping[str, str]) -> Path | None:
     """The data folder, if the operator set one on purpose."""
     chosen = environ.get("MYNAH_DATA") or config.data_dir
-    return Path(chosen).expanduser().absolute() if chosen else None
+    return Path(_anchor(chosen, Path())) if chosen else None
 
 
 def data_folder(config: Config, environ: Mapping[str, str]) -> Path:
@@ -167,7 +162,7 @@ def _anchored(config: Config, folder: Path) -> Config:
     """Paths count from the configuration file, so that they mean the same wherever a command is run."""
 
     def anchor(path: str | None) -> str | None:
-        return path and str(folder / Path(path).expanduser())
+        return path and _anchor(path, folder)
 
     return replace(
         config,
@@ -175,3 +170,7 @@ def _anchored(config: Config, folder: Path) -> Config:
         characters=anchor(config.characters),
         irc=tuple(replace(network, ca_file=anchor(network.ca_file)) for network in config.irc),
     )
+
+
+def _anchor(path: str, folder: Path) -> str:
+    return str(folder.absolute() / os.path.expanduser(path))  # noqa: PTH111 (Path's raises for an unknown ~user)

@@ -53,7 +53,9 @@ def _interview(secrets: dict[str, str]) -> str:
     if platform != "discord":
         sections.append("[[irc]]\n" + _as_toml(_ask_irc(secrets)))
     language = _ask("The language people talk there", "en", lambda code: {"language": code.lower()}, lambda keys: keys)
-    top = "# Mynah's settings. Secrets are in .env; docs/configuration.md lists every key.\n" + _as_toml(language)
+    top = "# Mynah's settings. Secrets are in .env; docs/configuration.md lists every key.\n"
+    if language != {"language": "en"}:  # left out, it lets each brain keep a language of its own
+        top += _as_toml(language)
     return "\n".join([top, *sections])
 
 

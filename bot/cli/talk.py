@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 import click
 
@@ -12,7 +12,10 @@ from bot.cli.common import Target, brain_options, json_option, language_option
 from bot.cli.output import note, show, show_json
 from bot.config import load_persona
 from brain.message import MAX_TEXT, MynahError
-from brain.request import STYLES, Prompt, Reply
+from brain.request import STYLES, Prompt, Reply, Selection
+
+if TYPE_CHECKING:
+    from brain.brain import Brain
 
 
 def _manner_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -95,7 +98,7 @@ def reply(
         blocked = wait(target.blocked())
         prompt = Prompt("", style or "auto", seed, voice=voice, required=required, blocked=blocked, persona=persona)
         if text is not None:
-            _show_reply(wait(brain.reply(replace(prompt, text=text))), prompt, as_json)
+            wait(_answer(brain, prompt, text, as_json))
             return
         if sys.stdin.isatty():
             note("Type a prompt on each line, and Ctrl-D to end.")
@@ -103,8 +106,7 @@ def reply(
         for number, line in enumerate(_lines(sys.stdin), 1):
             if line is None:
                 refused.append(number)
-            # A refused prompt gets its line too, so that the answers stay in step with the prompts.
-            _show_reply(None if line is None else wait(brain.reply(replace(prompt, text=line))), prompt, as_json)
+            wait(_answer(brain, prompt, line, as_json))
     if refused:
         raise MynahError(
             f"Line {refused[0]} is over {MAX_TEXT:,} characters or is not UTF-8 text, so it got no answer "
@@ -121,11 +123,14 @@ def _lines(stream: TextIO) -> Iterator[str | None]:
         yield text if len(text) <= MAX_TEXT and "\0" not in text else None
 
 
-def _show_reply(answer: Reply | None, prompt: Prompt, as_json: bool) -> None:
-    answer = answer or Reply("", prompt.style)
+async def _answer(brain: "Brain", prompt: Prompt, text: str | None, as_json: bool) -> None:
+    """Print one line, even for a refused prompt, so that the answers stay in step with the prompts."""
+    answer = (text is not None and await brain.reply(replace(prompt, text=text))) or Reply("", prompt.style)
     if as_json:
-        fields = ("text", "style", "keywords", "associations", "scores", "sources", "starter")
-        show_json({field: getattr(answer, field) for field in fields})
+        pages = brain.messages(Selection(keys=answer.sources))
+        sources = [message.id async for page in pages for message in page] if answer.sources else []
+        fields = ("text", "style", "keywords", "associations", "scores", "starter")
+        show_json({field: getattr(answer, field) for field in fields} | {"sources": sources})
     else:
         show(answer.text)
 

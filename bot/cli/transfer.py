@@ -1,7 +1,7 @@
 """Messages in and out: `import` and `export`."""
 
 import sys
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -101,8 +101,9 @@ def import_(
     from adapters.logs import find_sources
     from brain import jsonl
 
-    # Every file is recognised before any is learned.
     sources = list(find_sources(_expand(files), format=file_format, encoding=encoding, read_jsonl=jsonl.load))
+    if not dry_run:
+        _check(sources[1:])
     with target.open(changes=None if dry_run else "import", new=True, language=language) as (brain, wait):
         try:
             summary = wait(_learn(target, brain, sources, dry_run))
@@ -122,6 +123,17 @@ def _expand(files: tuple[str, ...]) -> list[str]:
     from pathlib import Path
 
     return [path for file in files for path in ([] if Path(file).exists() else sorted(glob(file))) or [file]]  # noqa: PTH207
+
+
+def _check(sources: list["Source"]) -> None:
+    """Read files through once. A brain takes a refused file out again, but not the files that it learned before."""
+    files = [source for source in sources if source.size is not None]  # a pipe can be read only once
+    with _progress(sum(file.size or 0 for file in files), "B", "Checking") as advance:
+        for file in files:
+            skipped = file.skipped.copy()
+            deque(file.messages(), maxlen=0)
+            file.skipped = skipped
+            advance(file.size or 0)
 
 
 async def _learn(target: Target, brain: "Brain", sources: list["Source"], dry_run: bool) -> _Summary:
@@ -145,7 +157,7 @@ async def _learn(target: Target, brain: "Brain", sources: list["Source"], dry_ru
                 shown = source.position
         advance(source.position - shown)
 
-    with _progress(None if None in sizes else sum(filter(None, sizes)), "B") as advance:
+    with _progress(None if None in sizes else sum(filter(None, sizes)), "B", "Learning") as advance:
         for source in sources:
             try:
                 summary.add(source, await brain.learn_all(offered(source, advance), blocked=blocked, dry_run=dry_run))
@@ -172,21 +184,21 @@ async def _export(brain: "Brain") -> None:
     from brain import jsonl
 
     # A bar would tangle with the lines themselves on a terminal.
-    with _progress(brain.size, " messages", wanted=not sys.stdout.isatty()) as advance:
+    with _progress(brain.size, " messages", "Exporting", wanted=not sys.stdout.isatty()) as advance:
         async for page in brain.messages():
             show_json_lines(b"".join(map(jsonl.dump, page)))
             advance(len(page))
 
 
 @contextmanager
-def _progress(total: int | None, unit: str, wanted: bool = True) -> Iterator[Callable[[int], object]]:
+def _progress(total: int | None, unit: str, doing: str, wanted: bool = True) -> Iterator[Callable[[int], object]]:
     """A bar on standard error if that is a terminal, and the function that moves it on."""
     if not (wanted and sys.stderr.isatty()):
         yield lambda _: None
         return
     from tqdm import tqdm
 
-    with tqdm(total=total, unit=unit, unit_scale=True, leave=False, delay=0.3) as bar:
+    with tqdm(desc=doing, total=total, unit=unit, unit_scale=True, leave=False, delay=0.3) as bar:
         yield bar.update
 
 
