@@ -37,6 +37,8 @@ class Audiences:
             self._stuck[channel] = room, left
             return
         parts.rooms.change(room, audience=room.audience)
+        if not room.audience:  # were this lost, turning private again during downtime would look like no change
+            await parts.save_or_retry()
 
     async def retry(self) -> None:
         for room, _ in list(self._stuck.values()):

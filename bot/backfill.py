@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from adapters.contract import Adapter, Responder, Room
+from bot.erasure import Erasure
 from bot.parts import Parts
 from bot.rooms import top
 from bot.talk import Talk
@@ -24,11 +25,12 @@ class Job:
 
 
 class Backfill:
-    def __init__(self, parts: Parts, talk: Talk) -> None:
+    def __init__(self, parts: Parts, talk: Talk, erasure: Erasure) -> None:
         self.jobs: dict[str, Job] = {}
         """By channel."""
         self._parts = parts
         self._talk = talk
+        self._erasure = erasure
 
     async def run(self, adapter: Adapter, room: Room, responder: Responder) -> Job:
         """Read a channel with its threads. In a thread, read its whole channel: a forum has nowhere else to ask."""
@@ -83,7 +85,8 @@ class Backfill:
             return
         parts.rooms.note_place(room, seat.brain, page[-1].time)
         await parts.control.save()
-        allowed = [message for message in page if self._talk.may_learn(seat, message)]
+        unerased = await self._erasure.not_erased_elsewhere(room, seat.brain, page)
+        allowed = [message for message in unerased if self._talk.may_learn(seat, message)]
         async with parts.pool.use(seat.brain) as brain:
             tally = await brain.learn_all(allowed, blocked=await parts.rooms.blocked(seat))
         job.read += len(page)

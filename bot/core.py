@@ -25,7 +25,8 @@ from bot.pool import Pool
 from bot.rooms import Rooms
 from bot.talk import Talk
 from bot.upkeep import Upkeep
-from brain.folder import BusyError, check_name
+from brain.folder import check_name
+from brain.language import load_language
 from brain.request import Persona, Prompt
 
 _DRAIN_SECONDS = 0.7
@@ -43,7 +44,7 @@ class Bot:
             self._talk,
             self._erasure,
             self._audiences,
-            Backfill(parts, self._talk),
+            Backfill(parts, self._talk, self._erasure),
             Attachments(parts),
             Upkeep(parts),
             COMMANDS,
@@ -64,11 +65,14 @@ class Bot:
         limits: Limits | None = None,
     ) -> "Bot":
         """Raises MynahError if the control data, or a brain that the configuration uses, cannot be read."""
+        check_name(console_brain)
+        if config.language:
+            load_language(config.language)
         control = await Control.open(data)
         try:
             failures = Failures(clock)
             pool = Pool(data, memory=config.memory_mb << 20, language=config.language, clock=clock, failures=failures)
-            rooms = Rooms(config, control, check_name(console_brain))
+            rooms = Rooms(config, control, console_brain)
             limiter = Limiter(limits or Limits(), clock)
             parts = Parts(control, rooms, pool, Order(), limiter, failures, clock, rng or random.Random())
             bot = cls(parts, Prompt("", console_style or "auto", voice=console_voice, persona=persona or Persona()))
@@ -141,11 +145,8 @@ class Bot:
         """Damage is better refused at the start than found in the log later."""
         pool = self._parts.pool
         for name in sorted(filter(pool.exists, self._parts.rooms.configured_brains())):
-            try:
-                async with pool.use_or_read(name):
-                    pass
-            except BusyError as error:
-                self._parts.failures.report(f"open the brain {name}", error)
+            async with pool.read(name):
+                pass
 
     async def _surveyed(self, adapter: Adapter, event: Surveyed) -> None:
         parts = self._parts

@@ -71,8 +71,7 @@ class Downtime:
         async for page in adapter.history(room, before=str(max(held) + 1)):
             found = [(held.pop(int(message.id)), message) for message in page if int(message.id) in held]
             if changed := [new for old, new in found if old.text != new.text]:
-                async with self._parts.order.turn(room.server, room.channel):
-                    await self._erasure.edit(room, changed)
+                await self._erasure.edit(room, changed)
             pages += 1
             if page and (pages >= _MAX_PAGES or int(page[0].id) <= min(held, default=int(page[0].id))):
                 held = {number: message for number, message in held.items() if number > int(page[0].id)}
@@ -84,7 +83,7 @@ class Downtime:
         """The newest messages learned from this very channel or thread, by id."""
         held: dict[int, Message] = {}
         for name in self._erasure.holders(room.server, room.channel):
-            async with self._parts.pool.read(name) as brain:
+            async with self._parts.pool.peek(name) as brain:
                 async for page in brain.messages(Selection(channel=room.channel, since=since)):
                     held |= {
                         int(message.id): message

@@ -9,7 +9,11 @@ from msgspec.structs import replace
 from adapters.contract import Deleted, Edited, Room
 from bot.naming import discord_brain, family
 from bot.parts import Parts
+from brain.brain import Brain
 from brain.folder import brain_names
+from brain.identity import message_key
+from brain.intake import Intake
+from brain.ledger import EVERY_VERSION, Ledger
 from brain.message import Message, MynahError
 from brain.request import Selection
 
@@ -34,26 +38,37 @@ class Erasure:
             names |= {name for name in brain_names(pool.data) if family(name) == discord_brain(server)}
         return sorted(filter(pool.exists, names))
 
+    async def not_erased_elsewhere(self, room: Room, brain: str, messages: list[Message]) -> list[Message]:
+        """Each brain remembers only its own erasures, and a channel that changed its audience has had several."""
+        keys = [message_key(message) for message in messages]
+        erased: set[tuple[int, int]] = set()
+        for name in set(self.holders(room.server, room.parent or room.channel)) - {brain}:
+            erased |= await Ledger(self._parts.pool.data, name).entries(keys=keys)
+        return [message for message, key in zip(messages, keys, strict=True) if (key, EVERY_VERSION) not in erased]
+
     async def edited(self, event: Edited) -> None:
-        async with self._parts.order.turn(event.room.server, event.room.channel):
+        if not event.message.from_bot:
             await self.edit(event.room, [event.message])
 
     async def edit(self, room: Room, messages: list[Message]) -> None:
-        """Replace the old versions. Where the new one may not be learned, or cannot be, the old one still goes."""
+        """Replace what has changed. Where the new version may not be learned, or cannot be, the old one still goes."""
         parts = self._parts
-        seat = parts.rooms.seat(room)
-        blocked = await parts.rooms.blocked(seat)
-        for name in self.holders(room.server, room.channel):
-            try:
-                async with parts.pool.use(name) as brain:
-                    for message in messages:
-                        if seat.learns and not parts.control.refusal(message, seat.realm):
-                            await brain.edit(message, blocked=blocked)
-                        else:  # an empty text is never learned, so this only takes the old one out
-                            await brain.edit(replace(message, text=""))
-            except MynahError as error:
-                parts.failures.report(f"apply an edit to the brain {name}", error)
-                await self._erase_ids([name], tuple(message.id for message in messages))
+        async with parts.order.turn(room.server, room.channel):
+            seat = parts.rooms.seat(room)
+            blocked = await parts.rooms.blocked(seat)
+            for name in self.holders(room.server, room.channel):
+                changed = messages
+                try:
+                    async with parts.pool.read(name) as brain:
+                        changed = await _changed(brain, messages)
+                    for message in changed:
+                        allowed = seat.learns and not parts.control.refusal(message, seat.realm)
+                        async with parts.pool.use(name) as brain:
+                            # An empty text is never learned, so it only takes the old one out.
+                            await brain.edit(message if allowed else replace(message, text=""), blocked=blocked)
+                except MynahError as error:
+                    parts.failures.report(f"apply an edit to the brain {name}", error)
+                    await self._erase_ids([name], tuple(message.id for message in changed))
 
     async def deleted(self, event: Deleted) -> None:
         server, channel = event.server, event.channel
@@ -85,7 +100,7 @@ class Erasure:
         for name in brain_names(pool.data):
             counts[name] = None
             with self._parts.failures.contained(f"read the brain {name}"):
-                async with pool.read(name) as brain:
+                async with pool.peek(name) as brain:
                     counts[name] = await brain.count(selection)
         return {name: count for name, count in counts.items() if count != 0}
 
@@ -133,6 +148,22 @@ class Erasure:
             control.blocks.drop(realm)
             control.ignores.drop(realm)
             control.retention.drop(realm)
+
+
+async def _changed(brain: Brain, messages: list[Message]) -> list[Message]:
+    """Those that the brain holds in other words. What it holds has been cleaned, so they are cleaned to compare."""
+    selection = Selection(discord_ids=tuple(message.id for message in messages))
+    held = {old.key: old async for page in brain.messages(selection) for old in page}
+    intake = Intake(brain.index.language)
+
+    def differs(new: Message) -> bool:
+        old = held.get(message_key(new))
+        if old is None:
+            return False
+        cleaned = intake.clean(new, None, {old.to.casefold()})
+        return isinstance(cleaned, str) or cleaned[0] != old.text
+
+    return list(filter(differs, messages))
 
 
 def _label(selection: Selection) -> str:

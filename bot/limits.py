@@ -19,7 +19,8 @@ class Limits:
     commands: Rate = Rate(20, 2)
     searches: Rate = Rate(6, 60)
     """Commands that go through every brain."""
-    hints: Rate = Rate(1, 600)
+    hints: Rate = Rate(1, 60)
+    """Telling someone that they send too many commands."""
     stale_seconds: float = 30
     """A prompt that waited longer is learned but not answered."""
     channel_queue: int = 2000

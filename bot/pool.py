@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from bot.times import MINUTE
 from brain.brain import Brain
 from brain.folder import Folder
 from brain.message import MynahError
+from brain.worker import Worker
 
 # A brain holds about six files. Of the usual 1,024, the rest are left for sockets and for brains that are only read.
 MAX_LOADED = 96
@@ -53,6 +54,7 @@ class Pool:
         self._slots: dict[str, _Slot] = {}  # least recently used first
         self._room = asyncio.Semaphore(max_loaded)
         self._readers = asyncio.Semaphore(MAX_READERS)
+        self._worker = Worker()
         self._crowded = False
         self._closed = False
 
@@ -82,24 +84,22 @@ class Pool:
                 self.trim()
 
     @asynccontextmanager
-    async def read(self, name: str) -> AsyncIterator[Brain]:
-        """The brain, for a look. One that is not loaded is neither locked, created nor kept."""
-        if name in self._slots and self._slots[name].brain is not None:
-            async with self.use(name) as brain:
-                yield brain
-        else:
-            async with self._readers, await Brain.open(self.data, name, write=False, clock=self._clock) as brain:
-                yield brain
-
-    @asynccontextmanager
-    async def use_or_read(self, name: str) -> AsyncIterator[Brain]:
+    async def use_or_peek(self, name: str) -> AsyncIterator[Brain]:
         """The brain, for answering, which goes on while another program writes to it or the disk is read-only."""
         async with AsyncExitStack() as stack:
             try:
                 brain = await stack.enter_async_context(self.use(name))
             except MynahError:
-                brain = await stack.enter_async_context(self.read(name))
+                brain = await stack.enter_async_context(self._reader(name))
             yield brain
+
+    def read(self, name: str) -> AbstractAsyncContextManager[Brain]:
+        """The brain, for a look. A new one is not created."""
+        return self.use_or_peek(name) if self.exists(name) else self._reader(name)
+
+    def peek(self, name: str) -> AbstractAsyncContextManager[Brain]:
+        """The brain, for one look in a round of many, which should not push those in use out of the pool."""
+        return self.use(name) if name in self.loaded else self._reader(name)
 
     def trim(self) -> None:
         """Start unloading the brains that have long been idle, and the least recently used that do not fit."""
@@ -126,6 +126,16 @@ class Pool:
         self._closed = True
         await asyncio.gather(*(self._close(name, slot) for name, slot in list(self._slots.items())))
 
+    @asynccontextmanager
+    async def _reader(self, name: str) -> AsyncIterator[Brain]:
+        if (slot := self._slots.get(name)) and slot.closing:  # it may be writing its last messages
+            await asyncio.shield(slot.closing)
+        async with (
+            self._readers,
+            await Brain.open(self.data, name, write=False, clock=self._clock, worker=self._worker) as brain,
+        ):
+            yield brain
+
     async def _close(self, name: str, slot: _Slot) -> None:
         await asyncio.wait([slot.opening])
         if (brain := slot.brain) is not None:
@@ -138,7 +148,7 @@ class Pool:
         try:
             if self._closed:
                 raise MynahError("The bot is stopping. Try again when it is back.")
-            brain = await Brain.open(self.data, name, language=self._language, clock=self._clock)
+            brain = await Brain.open(self.data, name, language=self._language, clock=self._clock, worker=self._worker)
         except BaseException as error:
             if isinstance(error, MynahError):
                 self.refusals[name] = str(error)

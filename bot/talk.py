@@ -15,7 +15,7 @@ from brain.request import Prompt, Reply
 from brain.text.cleaning import is_command
 
 BOT_NAME = "mynah"
-_DIRECT_HINT = "I chat in channels only, and learn nothing from direct messages. Commands such as optout do work here."
+_CAST_SECONDS = 60
 _BACKLOG = 5000
 
 
@@ -30,6 +30,7 @@ class Talk:
         self._erasure = erasure
         self._audiences = audiences
         self._manner = manner
+        self._casts: dict[str, tuple[int, float, list[str]]] = {}
 
     def silence(self, seat: Seat) -> str | None:
         """Why the bot answers nobody in this room, and what would change that."""
@@ -47,11 +48,7 @@ class Talk:
     async def heard(self, adapter: Adapter, event: Heard) -> None:
         parts, room, message = self._parts, event.room, event.message
         limits, arrived = parts.limiter.limits, parts.clock()
-        if message.from_bot or len(message.text) > MAX_TEXT:
-            return
-        if is_direct(room):
-            if event.addressed and parts.limiter.hints.take(message.author):
-                await adapter.send(room, _DIRECT_HINT)
+        if message.from_bot or len(message.text) > MAX_TEXT or is_direct(room):
             return
         if parts.order.waiting(room.server, room.channel) >= limits.channel_queue or (
             parts.order.total >= limits.total_queue
@@ -86,11 +83,11 @@ class Talk:
             blocked=await parts.rooms.blocked(seat),
             persona=manner.persona,
         )
-        async with parts.pool.use_or_read(seat.brain) as brain:
-            if prompt.voice is None and manner.voice is not None:
-                # A reset or a forget may have taken the channel's character away.
-                gone = manner.voice == settings.character and manner.voice not in await brain.characters()
-                prompt = replace(prompt, voice=None if gone else manner.voice)
+        async with parts.pool.use_or_peek(seat.brain) as brain:
+            voice = manner.voice
+            if voice is not None and voice == settings.character and voice not in await self._characters(brain):
+                voice = None  # erased or reset away, and a member of that name has not agreed to stand in
+            prompt = replace(prompt, voice=prompt.voice or voice)
             return await brain.reply(prompt)
 
     def manner(self, seat: Seat) -> Prompt:
@@ -149,6 +146,15 @@ class Talk:
             with self._parts.failures.contained("learn"):
                 async with self._parts.pool.use(name) as brain:
                     await self._empty_backlog(brain)
+
+    async def _characters(self, brain: Brain) -> list[str]:
+        """Listing them reads the whole brain, so the list is kept until the brain shrinks or a minute has passed."""
+        now = self._parts.clock()
+        size, time, names = self._casts.get(brain.name, (0, 0.0, []))
+        if not names or brain.size < size or now - time > _CAST_SECONDS:
+            time, names = now, await brain.characters()
+        self._casts[brain.name] = brain.size, time, names
+        return names
 
     def _answers(self, seat: Seat, event: Heard) -> bool:
         parts, message = self._parts, event.message

@@ -68,5 +68,5 @@ class Upkeep:
                 parts.control.chores.put(name, "snapshot", parts.clock())
                 taught.discard(name)
                 with parts.failures.contained(f"take a snapshot of the brain {name}"):
-                    async with parts.pool.read(name) as brain:
+                    async with parts.pool.peek(name) as brain:
                         await brain.save(scheduled=True)

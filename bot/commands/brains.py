@@ -93,7 +93,7 @@ async def retention(call: Call) -> None:
     Argument("name", "A name for it; the time if you give none", required=False),
 )
 async def save(call: Call) -> None:
-    async with call.parts.pool.use_or_read(call.seat.brain) as brain:
+    async with call.parts.pool.use_or_peek(call.seat.brain) as brain:
         if len(await brain.snapshots()) >= MAX_SNAPSHOTS:
             raise MynahError(
                 f"This brain has {MAX_SNAPSHOTS} snapshots, which is the most. Ask the operator to delete some."

@@ -14,7 +14,7 @@ async def dispatch(bot: Services, adapter: Adapter, event: Called) -> None:
     parts, room = bot.parts, event.room
     call, command = Call(bot, adapter, event, event.responder), bot.commands[event.name]
     if _is_flooding(call):
-        if parts.limiter.hints.take((event.person.author, "commands")):
+        if parts.limiter.hints.take(event.person.author):
             await event.responder.whisper("That is too many commands at once. Wait a few seconds.")
         return
     async with parts.order.turn(room.server, room.channel):

@@ -1,14 +1,17 @@
 """What each person can do about their own words, in every brain of this bot."""
 
+import asyncio
+from heapq import nlargest
+
 from adapters.contract import Role
 from bot.commands.call import Call, command, counted
 from bot.naming import family
 from bot.talk import is_direct
 from brain import jsonl
-from brain.message import MynahError
+from brain.message import Message, MynahError
 from brain.request import Selection
 
-_FILE_BYTES = 8_000_000  # under Discord's smallest limit on uploads
+_IRC_MESSAGES = 1000
 
 
 def notice(call: Call) -> str:
@@ -50,33 +53,35 @@ async def optin(call: Call) -> None:
 async def forgetme(call: Call) -> None:
     counts = await _search(call)
     total = sum(count or 0 for count in counts.values())
-    await call.confirm(f"Erase your {counted(total)} for good, and opt out of learning?", _erase)
+    await call.confirm(
+        f"Erase {counted(total)} for good (yours, and my replies made from them), and opt out of learning?", _erase
+    )
 
 
 @command("mydata", "Send you, privately, all that I have stored of yours.", Role.ANYONE, personal=True)
 async def mydata(call: Call) -> None:
     counts = await _search(call)
-    content, files, total = bytearray(), 0, 0
+    messages: list[Message] = []
     for name in [name for name, count in counts.items() if count]:
-        async with call.parts.pool.read(name) as brain:
-            async for page in brain.messages(Selection(author=call.person.author)):
-                total += len(page)
-                for line in map(jsonl.dump, page):
-                    if len(content) + len(line) > _FILE_BYTES:
-                        files += 1
-                        await call.responder.give(f"mydata-{files}.jsonl", bytes(content))
-                        content.clear()
-                    content += line
-    if content:
-        await call.responder.give(f"mydata-{files + 1}.jsonl" if files else "mydata.jsonl", bytes(content))
-    words = [f"I hold {counted(total)} of yours."]
-    if (archived := sum(count or 0 for count in counts.values()) - total) > 0:
-        words.append(f"Snapshots hold {archived:,} more, which forgetme erases too.")
+        async with call.parts.pool.peek(name) as brain:
+            messages += [each async for page in brain.messages(Selection(author=call.person.author)) for each in page]
+    words = [f"I hold {counted(len(messages))} of yours."]
+    if (more := sum(count or 0 for count in counts.values()) - len(messages)) > 0:
+        words.append(f"{more:,} more are in snapshots or are my replies made from yours; forgetme erases those too.")
     if None in counts.values():
         words.append("There may be more in a brain that I cannot read just now.")
     if call.parts.control.has_opted_out(call.as_message(call.person)):
         words.append("You have opted out.")
     await call.responder.whisper(" ".join(words))
+    if messages and call.room.platform == "irc":  # which has no files, and room for only so many lines
+        newest = nlargest(_IRC_MESSAGES, messages, key=lambda each: each.time or 0)
+        await call.responder.give("Newest first", "\n".join(f"{each.channel} {each.text}" for each in newest).encode())
+    elif messages:
+        await call.responder.give("mydata.jsonl", await asyncio.to_thread(_export, messages))
+
+
+def _export(messages: list[Message]) -> bytes:
+    return b"".join(map(jsonl.dump, messages))
 
 
 def _opt_out(call: Call) -> None:

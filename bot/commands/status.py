@@ -1,5 +1,7 @@
 """What the bot can do, and what it is doing."""
 
+from contextlib import suppress
+
 from adapters.contract import Argument, Role
 from adapters.typed import usage
 from bot.commands.call import Call, command, counted
@@ -75,14 +77,15 @@ async def _brain(call: Call, seat: Seat) -> str:
     parts = call.parts
     try:
         async with parts.pool.read(seat.brain) as brain:
-            await brain.flush()
+            with suppress(MynahError):  # which `trouble` then holds
+                await brain.flush()
             size, young, trouble = brain.size, brain.young, brain.trouble
     except MynahError as error:
         return f"I am silent because I cannot read the brain {seat.brain}. {error}"
     kind = " (shared)" if seat.shared else " (restricted)" if seat.brain != seat.home else ""
     words = [f"Brain: {seat.brain}{kind}, {counted(size)}."]
     if young:
-        words.append("That is too few to talk from alone, so the starter brain is answering until I have learned more.")
+        words.append("That is still few, so the starter brain answers whenever mine has nothing better.")
     if rule := parts.control.retention.get(family(seat.brain)):
         words.append(f"Retention: {rule}.")
     if trouble := trouble or parts.pool.refusals.get(seat.brain) or parts.control.trouble:
