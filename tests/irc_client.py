@@ -67,7 +67,7 @@ class Client:
         await self.expect(r" 366 ")
 
     async def sees_join(self, nick="mynah", channel="#lab"):
-        await self.expect(rf"^:{nick}!\S+ JOIN :?{re.escape(channel)}")
+        await self.expect(rf"(?i)^:{nick}!\S+ JOIN :?{re.escape(channel)}")
 
     async def rename(self, nick):
         self.send(f"NICK {nick}")

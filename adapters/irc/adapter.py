@@ -1,0 +1,173 @@
+"""The adapter contract on IRC: stay connected, hand over what is heard, and speak."""
+
+import asyncio
+import logging
+import random
+import time
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
+from contextlib import AbstractAsyncContextManager, nullcontext
+from functools import partial
+
+from adapters.contract import Heard, Listener, Person, Room
+from adapters.irc.commands import Commands
+from adapters.irc.connection import Connection
+from adapters.irc.doctor import problems
+from adapters.irc.hearing import hear
+from adapters.irc.line import Dropped, Line, Refused
+from adapters.irc.link import GOODBYE
+from adapters.irc.login import Passwords
+from adapters.irc.people import People
+from adapters.irc.recent import Recent
+from adapters.irc.roster import User
+from adapters.irc.session import Session
+from adapters.irc.text import for_channel
+from adapters.settings import IrcSettings
+from brain.message import Message, MynahError
+
+log = logging.getLogger(__name__)
+
+IN_HAND = 500
+"""Events that the bot may be working on at once. Beyond that, lines wait unread."""
+TOO_LATE = 30.0
+"""Seconds after a message at which a reply to it is dropped."""
+STEADY = 60.0
+"""Seconds that a connection must last for the wait between tries to start afresh."""
+
+
+def backoff(failures: int, rng: random.Random) -> float:
+    """Seconds to wait: doubling up to five minutes, with jitter so that a network's bots do not all return at once."""
+    return min(300.0, 2.0 ** min(failures, 9)) * rng.uniform(0.5, 1.0)
+
+
+class IrcAdapter:
+    def __init__(
+        self,
+        settings: IrcSettings,
+        secrets: Mapping[str, str],
+        *,
+        clock: Callable[[], float] = time.time,
+        rng: random.Random | None = None,
+    ) -> None:
+        self._settings, self._secrets = settings, secrets
+        self._clock, self._rng = clock, rng or random.Random()
+        self._kicked: set[str] = set()
+        self._speakers: Recent[str, Person] = Recent(5000)
+        self._connection: Connection | None = None
+        self._staying: asyncio.Task[None] | None = None
+        self._in_hand: set[asyncio.Task[None]] = set()
+        self._has_connected = self._closed = False
+
+    async def run(self, listener: Listener) -> None:
+        if self._closed:
+            return
+        self._staying = asyncio.create_task(self._stay(listener, Passwords.read(self._settings, self._secrets)))
+        try:
+            await self._staying
+        except asyncio.CancelledError:
+            if not self._closed:
+                raise
+
+    async def send(self, room: Room, text: str, answering: Message | None = None) -> str | None:
+        if answering and answering.time and self._clock() > answering.time + TOO_LATE:
+            return None
+        return await self._say(room, text, 1, answering.name if answering else "")
+
+    def typing(self, room: Room) -> AbstractAsyncContextManager[object]:
+        return nullcontext()
+
+    def history(self, room: Room, *, before: str | None = None) -> AsyncIterator[list[Message]]:
+        raise MynahError("IRC has no history to read. Import the channel's log from a shell: mynah import FILE")
+
+    async def threads(self, room: Room) -> list[Room]:
+        return []
+
+    async def close(self) -> None:
+        """Say goodbye, and give the bot a moment for what has been received."""
+        self._closed = True
+        if self._staying is None:
+            return
+        if connection := self._connection:
+            connection.session.outbox.drop()
+            connection.link.quit(GOODBYE)
+            await asyncio.wait([self._staying], timeout=0.5)  # it reads on until the server hangs up
+        self._staying.cancel()
+        await asyncio.wait([self._staying, *self._in_hand], timeout=0.4)
+
+    async def _stay(self, listener: Listener, passwords: Passwords) -> None:
+        host, failures = self._settings.host, 0
+        while True:
+            began = time.monotonic()
+            try:
+                await self._converse(listener, Session(self._settings, passwords, self._rng, self._kicked, began))
+            except Dropped as error:
+                if self._closed:
+                    return
+                # Settings that have worked are not to blame: a lapsed certificate or a ban may be mended tomorrow.
+                if isinstance(error, Refused) and not self._has_connected:
+                    raise
+                failures = 0 if time.monotonic() > began + STEADY else failures
+                wait = backoff(failures, self._rng)
+                failures += 1
+                log.warning("%s: %s Trying again in %.0f s.", host, error, wait)
+            await asyncio.sleep(wait)
+
+    async def _converse(self, listener: Listener, session: Session) -> None:
+        connection = Connection(session, self._clock)
+        people = People(session, self._speakers)
+        commands = Commands(session, people, self._say, connection.wake, self._rng, time.monotonic)
+
+        def on_message(line: Line, user: User) -> None:
+            event = hear(line, user, session, people, self._new_id(), self._clock())
+            if isinstance(event, Heard):
+                self._start(listener.handle(self, event))
+            elif event:
+                self._start(commands.run(event, listener.signatures, partial(listener.handle, self)))
+
+        await connection.link.open(self._settings)
+        self._connection = connection
+        try:
+            while not session.ready:
+                await connection.turn(on_message)
+            self._has_connected = True
+            log.info("%s: connected as %s", self._settings.host, session.roster.me.nick)
+            logged: list[str] = []
+            while True:
+                found = problems(session)
+                for problem in found:
+                    if problem not in logged:
+                        log.warning("%s: %s", self._settings.host, problem)
+                logged = found
+                await connection.turn(on_message, IN_HAND - len(self._in_hand))
+        finally:
+            self._connection = None
+            session.outbox.drop()
+            connection.link.abort()
+
+    def _start(self, work: Coroutine[object, object, None]) -> None:
+        task = asyncio.create_task(work)
+        self._in_hand.add(task)
+        task.add_done_callback(self._finish)
+
+    def _finish(self, task: asyncio.Task[None]) -> None:
+        self._in_hand.discard(task)
+        if self._connection and self._connection.link.backlog:
+            self._connection.wake()
+        if not task.cancelled() and (error := task.exception()):
+            log.error("%s: a message or command failed", self._settings.host, exc_info=error)
+
+    async def _say(self, room: Room, text: str, most_lines: int, to: str = "") -> str | None:
+        """The one way into a channel. Returns an id once the text is on its way, or None if it was dropped."""
+        connection = self._connection
+        if connection is None or self._closed or room.channel not in connection.session.roster.channels:
+            return None
+        session = connection.session
+        present, budget = session.roster.channels[room.channel].present, session.budget(room.channel)
+        lines = for_channel(text, present, budget, most_lines, to)
+        outcomes: asyncio.Queue[bool] = asyncio.Queue()
+        for line in lines:
+            session.outbox.say(room.channel, line, time.monotonic(), outcomes.put_nowait)
+        connection.wake()
+        return self._new_id() if any([await outcomes.get() for _ in lines]) else None
+
+    def _new_id(self) -> str:
+        return f"{self._rng.getrandbits(64):016x}"

@@ -1,0 +1,144 @@
+"""Typed commands: who called, how answers get back to them, and `confirm CODE`."""
+
+import asyncio
+import random
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from adapters.contract import Called, Person, Responder, Room, Signature
+from adapters.irc.hearing import PREFIX, Typed
+from adapters.irc.people import People
+from adapters.irc.recent import Recent
+from adapters.irc.roster import User
+from adapters.irc.session import Session
+from adapters.irc.text import packed, pieces, plain
+from adapters.typed import parse
+from brain.message import MynahError
+
+CONFIRM_WITHIN = 120.0
+PRIVATE_LINES = 20
+PUBLIC_LINES = 3
+PROGRESS_EVERY = 30.0
+LOOKUP_PATIENCE = 10.0
+_UNPACKED_LINES = 4
+
+
+@dataclass(frozen=True)
+class _Question:
+    room: Room
+    person: Person
+    action: Callable[[Responder], Awaitable[None]]
+    public: bool
+    expires: float
+
+
+class Commands:
+    def __init__(
+        self,
+        session: Session,
+        people: People,
+        say: Callable[[Room, str, int], Awaitable[str | None]],
+        wake: Callable[[], None],
+        rng: random.Random,
+        now: Callable[[], float],
+    ) -> None:
+        """`say` speaks in a room, in at most so many lines. `wake` is called when the outbox has something new."""
+        self.say, self.now = say, now
+        self._session, self._people, self._wake, self._rng = session, people, wake, rng
+        self._questions: Recent[tuple[str, str], _Question] = Recent(1000)
+
+    async def run(
+        self, typed: Typed, signatures: Sequence[Signature], call: Callable[[Called], Awaitable[None]]
+    ) -> None:
+        word, _, code = typed.text.partition(" ")
+        try:
+            if word.lower() == "confirm":
+                await self._confirm(typed, code)
+                return
+            name, arguments = parse(typed.text, signatures, PREFIX, self._people.named)
+            signature = next(signature for signature in signatures if signature.name == name)
+            person = await self._identify(typed, typed.room, look_up=bool(signature.role))
+            await call(Called(typed.room, person, name, arguments, _Responder(self, typed, person, signature.public)))
+        except MynahError as error:
+            if typed.relayed:
+                await self.say(typed.room, str(error), 1)
+            else:
+                self.tell(typed.user, str(error))
+
+    def tell(self, user: User, text: str) -> None:
+        """Send notices, within a limit. A long answer's lines are joined, so that it does not take minutes."""
+        budget = self._session.budget("n" * 64)  # they may take a longer nick before it is sent
+        parts = (piece for line in text.splitlines() for piece in pieces(plain(line), budget))
+        lines = list(islice(parts, PRIVATE_LINES * budget))
+        if len(lines) > _UNPACKED_LINES:
+            lines = packed(lines, budget, " | ")
+        if len(lines) > PRIVATE_LINES:
+            lines[PRIVATE_LINES - 1 :] = ["The rest is too long for IRC. Whoever runs the bot can get it for you."]
+        self._session.outbox.tell(user, lines, self.now())
+        self._wake()
+
+    def ask(self, room: Room, person: Person, action: Callable[[Responder], Awaitable[None]], public: bool) -> str:
+        """Keep an action until its caller confirms, and return the code. It is no secret: it works for them alone."""
+        code = str(self._rng.randrange(1000, 10_000))
+        self._questions.put((person.author, code), _Question(room, person, action, public, self.now() + CONFIRM_WITHIN))
+        return code
+
+    async def _confirm(self, typed: Typed, code: str) -> None:
+        author = typed.relayed.author if typed.relayed else self._people.author(typed.user)
+        question = self._questions.pop((author, code), None)
+        if question is None or self.now() > question.expires:
+            raise MynahError("You have nothing to confirm with that code, or it has run out. Give the command again.")
+        person = await self._identify(typed, question.room, look_up=bool(question.person.role))
+        if person.role < question.person.role:
+            raise MynahError("You have lost the role that you had when you asked, so nothing was done.")
+        await question.action(_Responder(self, replace(typed, room=question.room), person, question.public))
+
+    async def _identify(self, typed: Typed, room: Room, *, look_up: bool) -> Person:
+        if typed.relayed:
+            return typed.relayed
+        account = await self._account(typed.user) if look_up and self._people.needs_lookup(typed.user) else None
+        return self._people.caller(typed.user, room.channel, account)
+
+    async def _account(self, user: User) -> str | None:
+        answer: asyncio.Queue[str | None] = asyncio.Queue()
+        # `is`: an admin who takes the nick while the question is on its way must not lend the caller their account.
+        self._session.look_up(user.nick, lambda holder: answer.put_nowait(user.account if holder is user else None))
+        self._wake()
+        try:
+            return await asyncio.wait_for(answer.get(), LOOKUP_PATIENCE)
+        except TimeoutError:
+            raise MynahError("The server did not say who you are in time. Try again.") from None
+
+
+class _Responder:
+    def __init__(self, commands: Commands, typed: Typed, person: Person, public: bool) -> None:
+        self._commands, self._typed, self._person, self._public = commands, typed, person, public
+        self._progressed = float("-inf")
+
+    async def answer(self, text: str) -> str:
+        if (self._public or self._typed.relayed) and not self._typed.room.private:
+            return await self._commands.say(self._typed.room, text, PUBLIC_LINES) or ""
+        await self.whisper(text)
+        return ""
+
+    async def whisper(self, text: str) -> None:
+        if self._typed.relayed:  # a notice would reach the bridge, not the person
+            await self._commands.say(self._typed.room, "That answer is private, so it cannot cross the bridge.", 1)
+        else:
+            self._commands.tell(self._typed.user, text)
+
+    async def progress(self, text: str) -> None:
+        # A line cannot be edited on IRC, so most updates are skipped.
+        if self._commands.now() >= self._progressed + PROGRESS_EVERY and not self._typed.relayed:
+            self._progressed = self._commands.now()
+            await self.whisper(text)
+
+    async def give(self, name: str, content: bytes) -> None:
+        shown = content[:65_536].decode(errors="ignore")  # more than the notices can hold
+        await self.whisper(f"{name}:\n{shown}")
+
+    async def confirm(self, question: str, action: Callable[[Responder], Awaitable[None]]) -> None:
+        code = self._commands.ask(self._typed.room, self._person, action, self._public)
+        tell = self.answer if self._typed.relayed else self.whisper
+        await tell(f"{question} To go ahead, say within two minutes: confirm {code}")

@@ -1,0 +1,90 @@
+"""Turn a PRIVMSG into talk or a typed command. No I/O."""
+
+import re
+from dataclasses import dataclass
+
+from adapters.contract import Heard, Person, Room
+from adapters.irc.line import Line
+from adapters.irc.people import People
+from adapters.irc.roster import User
+from adapters.irc.session import Session
+from adapters.irc.text import plain, relayed, unaddress
+from brain.message import Message
+
+PREFIX = "!mynah "
+_PREFIXED = re.compile(r"!mynah(?: (.*))?", re.IGNORECASE)
+_CONFIRMATION = re.compile(r"confirm \d{4}", re.IGNORECASE)
+_ACTION = re.compile(r"\x01ACTION (.*)", re.IGNORECASE | re.DOTALL)
+_BOT_TAGS = ("bot", "draft/bot", "inspircd.org/bot")
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A command as it was typed, less the prefix."""
+
+    room: Room
+    user: User
+    text: str
+    relayed: Person | None
+    """Who typed it, if `user` is only their bridge."""
+
+
+def hear(
+    line: Line, user: User, session: Session, people: People, made_up_id: str, time: float
+) -> Heard | Typed | None:
+    room = _room(line.params[0], user, session)
+    action = _ACTION.match(line.params[1])
+    if room is None or user is session.roster.me or (line.params[1].startswith("\x01") and not action):
+        return None
+    text = plain(action[1] if action else line.params[1])
+    from_bot = user.bot or any(tag in line.tags for tag in _BOT_TAGS)
+    name = ""
+    if people.is_bridge(user):
+        name, text = relayed(text) or ("", text)
+        # Its own notices are a bot's, and so is this bot's voice on the far side.
+        from_bot = name.casefold() in ("", session.settings.nick.casefold())
+    speaker = people.speaker(user, name)
+
+    present = frozenset() if room.private else session.roster.channels[room.channel].present
+    # A command's arguments are left as typed, even where they hold the bot's name.
+    rest, to, addressed = (text, "", False) if _PREFIXED.fullmatch(text) else _addressing(text, session, present)
+    prefixed = _PREFIXED.fullmatch(rest)
+    if not (from_bot or action) and (prefixed or _CONFIRMATION.fullmatch(rest) or room.private):
+        return Typed(room, user, (prefixed[1] or "") if prefixed else rest, speaker if name else None)
+    if room.private or not text:
+        return None
+    message = Message(
+        rest,
+        id=line.tags.get("msgid") or made_up_id,
+        channel=room.channel,
+        author=speaker.author,
+        time=time,
+        name=speaker.name,
+        to=to,
+        server=room.server,
+        from_bot=from_bot,
+    )
+    return Heard(room, message, addressed, present)
+
+
+def _room(target: str, user: User, session: Session) -> Room | None:
+    """None for a channel that is not configured, and for `@#lab`, which only its operators may read."""
+    roster, server = session.roster, session.settings.host.lower()
+    key = roster.fold(target)
+    if key in session.wanted and key in roster.channels:
+        return Room("irc", server, key)
+    if roster.find(target) is roster.me:
+        return Room("irc", server, roster.fold(user.nick), private=True)
+    return None
+
+
+def _addressing(text: str, session: Session, present: frozenset[str]) -> tuple[str, str, bool]:
+    """The text without the bot's nick, that nick if it stood first, and whether it was there at all."""
+    nicks = [session.roster.me.nick]
+    if session.settings.nick.casefold() not in present:
+        nicks.append(session.settings.nick)  # people go on calling `mynah_` by its usual name
+    for nick in nicks:
+        if found := unaddress(text, nick):
+            rest, first = found
+            return rest, nick if first else "", True
+    return text, "", False
