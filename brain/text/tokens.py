@@ -57,6 +57,11 @@ def tokenize(text: str) -> list[str]:
     return [token for chunk in text.split() for token in split_chunk(chunk)]
 
 
+def spaced_tokens(text: str) -> list[str]:
+    """The tokens, each with the space before it if it has one, so that any of them can be joined again."""
+    return [" " * (n == 0) + token for chunk in text.split() for n, token in enumerate(split_chunk(chunk))]
+
+
 def fold(token: str) -> str:
     """The form in which tokens are matched."""
     return token.lower() if token.isascii() else unicodedata.normalize("NFC", token.casefold().replace("’", "'"))
