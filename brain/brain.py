@@ -7,6 +7,7 @@ import time
 from collections import OrderedDict
 from collections.abc import AsyncIterator, Awaitable, Callable, Container, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace as changed
 from functools import lru_cache
 from pathlib import Path
 
@@ -215,7 +216,7 @@ class Brain:
         structure = None
         if prompt.style == "upwrite":  # a reader waits, so that a seed repeats; a running bot never does
             structure = self._upwrite.current() if self._write else await self._upwrite.ready()
-        informed = Informed(**vars(prompt) | {"text": text, "structure": structure})
+        informed = Informed(**vars(changed(prompt, text=text)), structure=structure)
         return await self._worker.run(answer, self.index, informed, memory, self._leaning, seed)
 
     async def said(self, reply: Reply, message: Message) -> None:
