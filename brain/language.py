@@ -24,6 +24,8 @@ class Language(Struct, frozen=True, forbid_unknown_fields=True):
     """Words that say nothing of the topic."""
     dialogue: frozenset[str] = frozenset()
     """Words too common to be a topic, which still shape an answer, such as "you" and "because"."""
+    pointing: frozenset[str] = frozenset()
+    """Words that refer to someone mentioned before, and so misfire in another conversation."""
     labels: frozenset[str] = frozenset()
     """Words that open a line with a colon without being anyone's name."""
     abbreviations: frozenset[str] = frozenset()

@@ -42,7 +42,7 @@ def spell_runs(lines: Lines, runs: Sequence[tuple[int, int]]) -> str:
             before = int(lines.traits[previous])
             wide = (before | lines.traits[start]) & Trait.WIDE.value
             if lines.form[previous + 1] == 0 and text[-1].isalnum():  # that message just stopped
-                text += "。" if wide else "."
+                text += "。" if wide else "," if part[0].islower() else "."
             if before & Trait.STOP.value or lines.form[previous + 1] == 0 or lines.form[start - 1] == 0:
                 spaced = not wide
             elif before & Trait.WORD.value and lines.traits[start] & Trait.WORD.value and not wide:

@@ -13,6 +13,7 @@ from brain.index.lines import ABOUT, Forms, Lines
 from brain.language import Language
 from brain.text.tokens import fold, split_chunk, traits
 
+NAME_SHIFT = 31
 _BOUNDARY = "\0"  # never in a text: cleaning takes control characters out
 
 
@@ -35,8 +36,8 @@ def word_hash(word: str) -> int:
 
 
 def name_hash(name: str) -> int:
-    """The low half of the name's hash as a word, so that names and words can be compared."""
-    return word_hash(name) & 0xFFFFFFFF if name else 0
+    """The high half of the name's hash as a word, so that names and words can be compared."""
+    return word_hash(name) >> NAME_SHIFT if name else 0
 
 
 class _Numbering(dict[str, int]):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from brain.index.arrays import Array, distinct, locate, offsets, spans
+from brain.index.arrays import Array, distinct, locate, look_up, offsets, spans
 from brain.index.encoder import encode
 from brain.index.lines import Lines, gather
 from brain.index.segment import Segment
@@ -96,9 +96,9 @@ class Index:
         """For each name hash: how often members addressed someone by it, and whether a member has it."""
         addressed, speaks = np.zeros(len(names), np.intp), np.zeros(len(names), bool)
         for segment in self.segments:
-            table = segment.tables.addressed
-            addressed += table.searchsorted(names, side="right") - table.searchsorted(names)
-            speaks |= locate(segment.tables.speakers, names) >= 0
+            uses = look_up(segment.tables.names, segment.tables.name_uses, names)
+            addressed += uses >> 1
+            speaks |= uses & 1 > 0
         return addressed, speaks
 
     def vocabulary_size(self) -> int:
@@ -118,6 +118,11 @@ class Index:
     def about(self, lines: Array, field: str) -> Array:
         """One ABOUT field of each of these sorted lines."""
         return np.concatenate([each.about[field][chosen] for each, chosen in self._split(lines)])
+
+    def openings(self, lines: Array) -> Array:
+        """The stem of the first token of each of these sorted lines."""
+        found = [each.forms.stems[each.tokens[each.starts[chosen] + 1] >> 1] for each, chosen in self._split(lines)]
+        return np.concatenate(found)
 
     def lines(self, lines: Array) -> Lines:
         """These sorted lines, with their tokens."""

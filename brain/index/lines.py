@@ -1,8 +1,8 @@
 """A run of messages as one flat array of tokens, with a vocabulary of its own."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -95,10 +95,14 @@ class Lines:
         place = np.arange(len(self.tokens)) - self.starts[self.line]
         return np.add.reduceat(self.words * (2 * place + 1), self.starts[:-1]) if len(self) else np.empty(0, np.int64)
 
+    @cached_property
+    def _spelling(self) -> Callable[[int], str]:
+        forms = self.forms
+        return cache(lambda token: " " * (token & 1) + forms.spell(token >> 1))
+
     def spell(self, positions: Iterable[int]) -> str:
         """The text of these tokens, with the spelling and spacing that they had."""
-        tokens = self.tokens[np.fromiter(positions, np.intp)].tolist()
-        return "".join(" " * (token & 1) + self.forms.spell(token >> 1) for token in tokens).strip()
+        return "".join(map(self._spelling, self.tokens[np.fromiter(positions, np.intp)].tolist())).strip()
 
     def text(self, line: int) -> str:
         return self.spell(range(self.starts[line] + 1, self.starts[line + 1]))

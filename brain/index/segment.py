@@ -23,8 +23,8 @@ class Tables:
     postings: Array  # the lines that hold each stem, in order
     questions: Array  # sorted keys of answered messages, one for each answer
     answers: Array  # the line of that answer
-    addressed: Array  # sorted name hashes, one for each time that a member used one to address someone
-    speakers: Array  # sorted distinct name hashes of members
+    names: Array  # sorted hashes of the names that members have, or addressed someone by
+    name_uses: Array  # [name] twice the times that it was used to address, plus 1 if a member has it
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,13 +81,16 @@ def build_segment(lines: Lines, first: int, last: int) -> Segment:
     answers = np.flatnonzero(about["question"])
     answers = answers[about["question"][answers].argsort(kind="stable")]
     members = about[about["kind"] == KINDS.index(Kind.MEMBER)]
+    speakers, addressees = distinct(members["speaker"]), members["to"][members["to"] != 0]
+    names = distinct(np.concatenate([speakers, addressees]))
+    addressed = np.bincount(names.searchsorted(addressees), minlength=len(names))
     tables = Tables(
         *_trigrams(lines),
         *_postings(lines),
         questions=about["question"][answers],
         answers=answers.astype(np.uint32),
-        addressed=np.sort(members["to"][members["to"] != 0]),
-        speakers=distinct(members["speaker"]),
+        names=names,
+        name_uses=(2 * addressed + (locate(speakers, names) >= 0)).astype(np.uint32),
     )
     return Segment(lines, tables, first, last)
 

@@ -11,7 +11,7 @@ import numpy as np
 from brain.index.arrays import Array, best
 from brain.index.encoder import encode
 from brain.index.index import Index
-from brain.index.terms import Terms
+from brain.index.terms import Terms, Weights
 from brain.reply.names import unsayable
 from brain.request import Association
 from brain.text.blocklist import Blocklist
@@ -45,6 +45,13 @@ def mutual_information(terms: Terms, weights: Array, brain_size: int, smoothing:
     counts = np.bincount(term, weights[line], len(terms.stems))
     by_chance = weights.sum() * terms.frequency / max(brain_size, 1)
     return np.log2((counts + smoothing) / (by_chance + smoothing)), counts
+
+
+def openings_after(index: Index, stem: int) -> Weights:
+    """How answers open when their question opens with this stem: each first word's share."""
+    questions = np.sort(index.postings(np.array([stem]), 1500)[0])
+    answers = np.sort(index.answers(index.about(questions[index.openings(questions) == stem], "key"))[0])
+    return Weights.summed(index.openings(answers), np.full(len(answers), 1 / (len(answers) + 10)))
 
 
 def associations(index: Index, word: str, limit: int, blocklist: Blocklist) -> list[Association]:

@@ -9,15 +9,18 @@ from brain.index.arrays import Array, locate
 from brain.index.encoder import encode
 from brain.index.lines import Lines
 from brain.index.terms import Terms, Weights
-from brain.reply.keywords import stop_lists
+from brain.reply.associations import openings_after
+from brain.reply.keywords import on_list, topical_rarity
 from brain.reply.scene import Scene
 from brain.reply.surprise import Predictions
 from brain.text.tokens import Trait
 
 EVIDENCE = (
-    "support", "weakest_support", "link_confidence", "opens_message", "ends_message", "main_share", "unspliced",
-    "sentence_joins", "clause_joins", "splices_1", "splices_2", "splices_3", "splices_4",
+    "support", "weakest_support", "coverage", "link_confidence", "likeness", "topic", "was_answer",
+    "opens_message", "ends_message", "main_share", "unspliced",
+    "filler_joins", "sentence_joins", "clause_joins", "splices_1", "splices_2", "splices_3", "splices_4", "slots",
 )  # fmt: skip
+"""What a generator may tell of its candidate: how good its source lines are, and how it was put together."""
 
 
 def measure(scene: Scene, candidates: Sequence[Candidate]) -> dict[str, Array]:
@@ -39,18 +42,34 @@ def _form(scene: Scene, lines: Lines) -> dict[str, Array]:
         "long": np.maximum(length, 0),
         "asks_back": 1.0 * asks * asked,
         "asks": 1.0 * asks * (not asked),
-        "opening": _opening(scene, lines),
+        "sentences": np.bincount(lines.line[:-1], (lines.traits[:-1] & Trait.STOP.value > 0) & (lines.form[1:] > 0)),
+        "numbers": np.minimum(np.bincount(lines.line, _is_number(lines)[lines.form]), 2.0),
+        **_opening(scene, lines),
     }
 
 
-def _opening(scene: Scene, lines: Lines) -> Array:
-    """How much more often answers to such prompts open with this word than messages do at large."""
-    answers, weights = scene.answers.terms.lines, scene.answer_weights
-    first = lines.words[lines.starts[:-1] + 1]
-    here = Weights.summed(answers.words[answers.starts[:-1] + 1], weights / (weights.sum() + 1e-12)).of(first)
-    at_large = scene.index.count(np.stack([0 * first, first], axis=1)) / (scene.index.size + 1)
-    found: Array = np.log((here + 0.02) / (at_large + 0.02))
+def _is_number(lines: Lines) -> Array:
+    forms = lines.forms
+    first = np.append(forms.letters, 0)[forms.starts[:-1]]
+    found: Array = (first >= ord("0")) & (first <= ord("9")) & (forms.keys != 0)
     return found
+
+
+def _opening(scene: Scene, lines: Lines) -> dict[str, Array]:
+    """How much more often than at large an answer opens so: after similar prompts, and after the same first word."""
+    answers, weights, asked = scene.answers.terms.lines, scene.answer_weights, scene.asked.lines
+    first = lines.starts[:-1] + 1
+    at_large = scene.index.count(np.stack([0 * first, lines.words[first]], axis=1)) / (scene.index.size + 1)
+    after_similar = Weights.summed(answers.stems[answers.starts[:-1] + 1], weights / (weights.sum() + 1e-12))
+    last_sentence = (
+        np.flatnonzero((asked.traits[:-2] & Trait.STOP.value > 0) | (asked.form[:-2] == 0)).max(initial=0) + 1
+    )
+    after_first_word = openings_after(scene.index, int(asked.stems[last_sentence]))
+    return {
+        "opening": np.log((after_similar.of(lines.stems[first]) + 0.02) / (at_large + 0.02)),
+        "opening_by_first_word": np.log((after_first_word.of(lines.stems[first]) + 0.01) / (at_large + 0.01)),
+        "usual_opening": np.log(at_large + 0.001) / 5,
+    }
 
 
 def _fluency(scene: Scene, lines: Lines) -> dict[str, Array]:
@@ -65,9 +84,8 @@ def _fluency(scene: Scene, lines: Lines) -> dict[str, Array]:
 
 
 def _content(scene: Scene, terms: Terms) -> dict[str, Array]:
-    ignored, dialogue = stop_lists(scene.language, terms.stems)
-    rarity = terms.idf / np.log(scene.index.size + 2) * terms.is_word
-    topical = rarity * ~(ignored | dialogue)
+    topical = topical_rarity(scene.index, terms)
+    pointing = on_list(scene.language, scene.language.pointing, terms.stems)
     in_prompt = locate(scene.asked.stems, terms.stems) >= 0
     keywords = scene.keywords.weights
     associations = scene.associations.of(terms.stems)
@@ -83,6 +101,8 @@ def _content(scene: Scene, terms: Terms) -> dict[str, Array]:
     stray = topical**2 * ~in_prompt / (1 + lift / 2)
     strongest = np.zeros(len(terms.lines))
     np.maximum.at(strongest, terms.lines.line, stray[terms.at])
+    said, asked = terms.lines.stems, scene.asked.lines.stems
+    shared_pairs = np.isin(said[:-1] * 3 + said[1:], asked[:-1] * 3 + asked[1:]) & (topical[terms.at[1:]] > 0)
     norm = np.sqrt((scene.associations.values**2).sum()) + 1e-9
     return {
         "keywords": terms.total(keywords.of(terms.stems)) / max(keywords.values.sum(), 1e-9),
@@ -95,4 +115,7 @@ def _content(scene: Scene, terms: Terms) -> dict[str, Array]:
         "strongest_stray": strongest,
         "specific": terms.total(topical),
         "repeats": repeats,
+        "pointing": np.minimum(terms.total(1.0 * pointing * ~in_prompt), 1),
+        "top_keyword": terms.total(1.0 * np.isin(terms.stems, scene.keywords.topical[:1])),
+        "shared_pairs": np.minimum(np.bincount(terms.lines.line[:-1], shared_pairs, len(terms.lines)), 3.0),
     }

@@ -49,12 +49,22 @@ def find_keywords(index: Index, text: str) -> Keywords:
 
 def stop_lists(language: Language, stems: Array) -> tuple[Array, Array]:
     """Which stems are on each of Vrajitoru's two stop lists: ignored, and carrying the dialogue."""
-    ignored, dialogue = _listed(language)
-    in_dialogue = locate(dialogue, stems) >= 0
-    return (locate(ignored, stems) >= 0) & ~in_dialogue, in_dialogue
+    dialogue = on_list(language, language.dialogue, stems)
+    return on_list(language, language.ignored, stems) & ~dialogue, dialogue
 
 
-@lru_cache(maxsize=8)
-def _listed(language: Language) -> tuple[Array, Array]:
-    ignored, dialogue = (encode([" ".join(words)], language) for words in (language.ignored, language.dialogue))
-    return distinct(ignored.stems), distinct(dialogue.stems)
+def on_list(language: Language, words: frozenset[str], stems: Array) -> Array:
+    found: Array = locate(_stems(language, words), stems) >= 0
+    return found
+
+
+def topical_rarity(index: Index, terms: Terms) -> Array:
+    """For each term, from 0 for a stop word or a word in every message to 1 for a word in none."""
+    ignored, dialogue = stop_lists(index.language, terms.stems)
+    found: Array = terms.idf / np.log(index.size + 2) * (terms.is_word & ~ignored & ~dialogue)
+    return found
+
+
+@lru_cache(maxsize=32)
+def _stems(language: Language, words: frozenset[str]) -> Array:
+    return distinct(encode([" ".join(words)], language).stems)[1:]

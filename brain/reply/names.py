@@ -5,7 +5,7 @@ from collections.abc import Container
 import numpy as np
 
 from brain.index.arrays import Array
-from brain.index.encoder import encode
+from brain.index.encoder import NAME_SHIFT, encode
 from brain.index.index import Index
 from brain.index.terms import Terms
 from brain.text.tokens import Trait, fold, plain_words, tokenize
@@ -14,11 +14,16 @@ from brain.text.tokens import Trait, fold, plain_words, tokenize
 def unsayable(index: Index, terms: Terms) -> Array:
     """For each form: whether it is a hole, a mention, mostly used to address someone, or a member's rare nick."""
     forms = terms.lines.forms
-    uses = terms.frequency[terms.of_form]
-    found: Array = forms.traits & Trait.UNSAYABLE.value > 0
-    for hashes in (forms.words, forms.stems):  # the stem catches "ana's"
-        addressed, speaks = index.names(hashes.astype(np.uint32))
-        found |= (2 * addressed > uses) | (speaks & (uses <= max(3, index.size / 20_000)))
+
+    def is_name(hashes: Array, uses: Array) -> Array:
+        addressed, speaks = index.names((hashes >> NAME_SHIFT).astype(np.uint32))
+        found: Array = (2 * addressed > uses) | (speaks & (uses <= max(3, index.size / 20_000)))
+        return found
+
+    found: Array = is_name(terms.stems, terms.frequency)[terms.of_form]  # the stem catches "ana's"
+    inflected = np.flatnonzero(forms.words != forms.stems)
+    found[inflected] |= is_name(forms.words[inflected], terms.frequency[terms.of_form[inflected]])
+    found |= forms.traits & Trait.UNSAYABLE.value > 0
     found[0] = False
     return found
 

@@ -13,7 +13,6 @@ from brain.text.tokens import Trait
 _QUERY_STEMS = 24
 _POSTINGS = 4000  # of one stem, the newest: this is what keeps a large brain as quick as a small one
 _EARLIER_SENTENCES = 0.6  # people answer the last sentence most
-_PAIR_SHARE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +20,7 @@ class Similar:
     numbers: Array  # [line] in the index
     terms: Terms
     similarity: Array  # [line] 0 to 1
+    coverage: Array  # [line] how much of the prompt's weight it holds, 0 to 1
 
     @property
     def lines(self) -> Lines:
@@ -57,8 +57,11 @@ def find_similar(index: Index, prompt: Terms, context: Weights, count: int) -> S
     values = found.idf[terms] * emphasis
     shared = np.bincount(line, values * query.of(found.stems)[terms], len(numbers))
     norms = np.sqrt(np.bincount(line, values**2, len(numbers)) * (query.values**2).sum())
-    words = shared / np.maximum(norms, 1e-9)
-    return Similar(numbers, found, (1 - _PAIR_SHARE) * words + _PAIR_SHARE * _shared_pairs(prompt.lines, found.lines))
+    coverage = found.total(query.of(found.stems) ** 2) / max((query.values**2).sum(), 1e-9)
+    similarity = (
+        0.5 * shared / np.maximum(norms, 1e-9) + 0.2 * coverage + 0.3 * _shared_pairs(prompt.lines, found.lines)
+    )
+    return Similar(numbers, found, similarity, coverage)
 
 
 def _emphasised(terms: Terms) -> tuple[Array, Array, Array]:

@@ -12,7 +12,7 @@ from brain.index.lines import KINDS, Lines
 from brain.index.terms import Terms, Weights
 from brain.message import Kind, MynahError
 from brain.reply.associations import Answers, find_answers, mutual_information
-from brain.reply.keywords import Keywords, find_keywords, stop_lists
+from brain.reply.keywords import Keywords, find_keywords, topical_rarity
 from brain.reply.memory import Memory
 from brain.reply.names import unsayable
 from brain.reply.retrieval import Similar, find_similar, richest
@@ -24,6 +24,7 @@ _SIMILAR = 500
 _ANSWERS = 300
 _RICH = 400
 _FEWEST_LINES = 300
+_TALK = 6  # lines before and after
 _CONTEXT_SHARE = 0.2
 _SHARPNESS = 3  # an answer counts by this power of its question's similarity
 
@@ -35,6 +36,9 @@ class Neighbourhood:
     terms: Terms
     support: Array  # [line] how like the prompt the message that it answered is, 0 to 1
     confidence: Array  # [line] that it did answer that message
+    coverage: Array  # [line] how much of the prompt that message held, 0 to 1
+    likeness: Array  # [line] how like the prompt it is itself: such a line asks the question again
+    topic: Array  # [line] how much of the keywords came up in the talk around it, 0 to 1
     question: Array  # [line] that message's place in `Scene.similar`, or -1
     weight: Array  # [line] how much to draw on it
     sayable: Array  # [position] False at names, mentions and holes
@@ -68,8 +72,7 @@ class Scene:
         """The conversation's recent topical words, fading with age."""
         terms = Terms(encode(self.memory.texts[::-1], self.language), self.index)
         line, term = terms.bags
-        ignored, dialogue = stop_lists(self.language, terms.stems)
-        values = (terms.idf * (terms.is_word & ~ignored & ~dialogue & (terms.frequency > 0)))[term] * 0.5**line
+        values = (terms.idf * (topical_rarity(self.index, terms) > 0) * (terms.frequency > 0))[term] * 0.5**line
         kept = best(values, 6)
         return Weights.summed(terms.stems[term[kept]], _CONTEXT_SHARE * values[kept])
 
@@ -105,7 +108,7 @@ class Scene:
     @cached_property
     def target(self) -> Weights:
         """What to talk about: keywords, associations and a little of the context."""
-        parts = [(self.keywords.weights, 0.5), (self.associations, 1.0), (self.context, 0.15)]
+        parts = [(self.keywords.weights, 0.7), (self.associations, 1.0), (self.context, 0.15)]
         return Weights.summed(
             np.concatenate([part.stems for part, _ in parts]),
             np.concatenate([share * part.values / part.values.max(initial=1e-9) for part, share in parts]),
@@ -142,13 +145,33 @@ class Scene:
         as_answer = look_up(answers.numbers, self.answer_weights, numbers)
         on_target = (terms.total(self.target.of(terms.stems)) / np.sqrt(np.diff(terms.lines.starts) + 2.0)) ** 3
         on_target /= copies(terms.lines.fingerprints)
-        weight = as_answer / (as_answer.sum() + 1e-12) + 0.3 * on_target / (on_target.sum() + 1e-12) + 1e-5
-        return Neighbourhood(terms, support, confidence, question, weight, ~unsayable(index, terms)[terms.lines.form])
+        return Neighbourhood(
+            terms,
+            support,
+            confidence,
+            coverage=np.append(self.similar.coverage, 0)[question],
+            likeness=look_up(self.similar.numbers, self.similar.similarity, numbers),
+            topic=self._topic(numbers),
+            question=question,
+            weight=as_answer / (as_answer.sum() + 1e-12) + 0.4 * on_target / (on_target.sum() + 1e-12) + 1e-5,
+            sayable=~unsayable(index, terms)[terms.lines.form],
+        )
 
     def associated_words(self, count: int) -> tuple[str, ...]:
         terms, values = self.answers.terms, self.associations.values.copy()
         values[terms.of_form[unsayable(self.index, terms)]] = 0
         return tuple(fold(terms.spell(term)) for term in best(values, count) if values[term] > 0)
+
+    def _topic(self, numbers: Array) -> Array:
+        stems = self.keywords.topical[:4]
+        lines, owners = self.index.postings(stems, 2000)
+        weights = self.keywords.weights.of(stems)
+        found = np.zeros(len(numbers))
+        for place, weight in enumerate(weights):
+            holding = np.sort(lines[owners == place])
+            nearby = holding.searchsorted(numbers + _TALK) - holding.searchsorted(numbers - _TALK)
+            found += weight / weights.sum() * nearby / (nearby + 1)
+        return found
 
     def _usable(self, numbers: Array) -> tuple[Array, Terms]:
         if self.voice is not None:
