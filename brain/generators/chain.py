@@ -6,7 +6,9 @@ To take a step of order n, pick another occurrence of the last n words and carry
 import numpy as np
 
 from brain.index.arrays import Array, firsts
+from brain.index.encoder import word_hash
 from brain.index.lines import Lines
+from brain.language import Language
 from brain.text.tokens import Trait
 
 FORWARD, BACKWARD = 1, -1
@@ -49,11 +51,12 @@ class Occurrences:
         return found
 
 
-def sentence_edges(lines: Lines, abbreviations: Array) -> tuple[Array, Array]:
+def sentence_edges(lines: Lines, language: Language) -> tuple[Array, Array]:
     """For each position, the first and the last position of its sentence. A boundary is a sentence of its own."""
     traits, boundary = lines.traits, lines.form == 0
     stops = traits & Trait.STOP.value > 0
-    stops[1:] &= ~np.isin(lines.words[:-1], abbreviations)
+    before = np.flatnonzero(stops[1:])
+    stops[before + 1] = ~np.isin(lines.words[before], [word_hash(word) for word in language.abbreviations])
     # A quotation mark or bracket that touches the stop still belongs to the sentence.
     closes = np.append(False, stops[:-1] & (traits[1:] & Trait.PAIRED.value > 0) & (lines.tokens[1:] & 1 == 0))
     last = (stops & ~np.append(closes[1:], False)) | closes | boundary | np.append(boundary[1:], True)

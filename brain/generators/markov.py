@@ -111,17 +111,9 @@ def _evidence(scene: Scene, walks: Walks) -> dict[str, Array]:
     shares, used, line = sizes / sizes.sum(axis=1, keepdims=True), sizes > 0, lines.line[walks.starts]
     every = np.arange(len(sizes))
     start, end = walks.starts[every, used.argmax(axis=1)], walks.ends[every, -1 - used[:, ::-1].argmax(axis=1)]
-    of_lines = {
-        "support": near.support,
-        "coverage": near.coverage,
-        "link_confidence": near.confidence,
-        "likeness": near.likeness,
-        "topic": near.topic,
-        "was_answer": lines.about["confidence"] / 100,
-    }
     return {
         **dict(zip(SPLICES, walks.splices.T, strict=True)),
-        **{name: (values[line] * shares).sum(axis=1) for name, values in of_lines.items()},
+        **{name: (values[line] * shares).sum(axis=1) for name, values in near.merits.items()},
         "weakest_support": np.where(used, near.support[line], 1).min(axis=1),
         "opens_message": 1.0 * (lines.form[start - 1] == 0),
         "ends_message": 1.0 * (lines.form[end] == 0),

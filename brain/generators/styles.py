@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from brain.generators import markov, upwrite
+from brain.generators import graft, markov, upwrite
 from brain.generators.candidate import Generator
 
 
@@ -14,7 +14,7 @@ class Style:
 
 
 STYLE_TABLE = {
-    "auto": Style((markov.propose,), ranked=True),
+    "auto": Style((markov.propose, graft.propose), ranked=True),
     "markov": Style((markov.propose,), ranked=True),
     "upwrite": Style((upwrite.propose,), ranked=True),
 }

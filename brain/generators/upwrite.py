@@ -12,7 +12,6 @@ import numpy as np
 from brain.generators.candidate import MAX_TOKENS, Candidate, sources_of, spell_runs
 from brain.generators.chain import BACKWARD, FORWARD, Occurrences, sentence_edges
 from brain.index.arrays import Array, best, draw
-from brain.index.encoder import word_hash
 from brain.index.lines import KINDS
 from brain.message import Kind
 from brain.reply.scene import Scene
@@ -48,7 +47,7 @@ def propose(scene: Scene) -> list[Candidate]:
     weight = near.weight[lines.line]
     appeal = np.add.reduceat((target if target.any() else usable) * weight, starts)
 
-    first, last = sentence_edges(lines, np.array([word_hash(each) for each in scene.language.abbreviations], np.int64))
+    first, last = sentence_edges(lines, scene.language)
     chain, seeds = Occurrences(top, 1, weight[starts]), draw(appeal, _WALKS, scene.rng)
     left = _walk(chain, seeds, BACKWARD, first[starts] == starts, scene.rng)
     right = _walk(chain, seeds, FORWARD, last[ends - 1] == ends - 1, scene.rng)

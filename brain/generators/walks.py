@@ -10,7 +10,6 @@ import numpy as np
 
 from brain.generators.chain import BACKWARD, FORWARD, Occurrences, sentence_edges
 from brain.index.arrays import Array, draw
-from brain.index.encoder import word_hash
 from brain.reply.keywords import topical_rarity
 from brain.reply.scene import Scene
 from brain.text.tokens import Trait
@@ -46,8 +45,7 @@ class Walker:
         self._lines = lines = near.lines
         weights = near.weight[lines.line]
         self._chains = [Occurrences(lines.words, order, weights) for order in _ORDERS]
-        abbreviations = np.array([word_hash(word) for word in scene.language.abbreviations], np.int64)
-        self.first, self.last = sentence_edges(lines, abbreviations)
+        self.first, self.last = sentence_edges(lines, scene.language)
         self._pause = lines.traits & Trait.PAUSE.value > 0
 
         # Sentences that can open or close a reply. A filler, such as "Yes.", has no topic, so it changes none.

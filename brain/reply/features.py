@@ -18,7 +18,8 @@ from brain.text.tokens import Trait
 EVIDENCE = (
     "support", "weakest_support", "coverage", "link_confidence", "likeness", "topic", "was_answer",
     "opens_message", "ends_message", "main_share", "unspliced",
-    "filler_joins", "sentence_joins", "clause_joins", "splices_1", "splices_2", "splices_3", "splices_4", "slots",
+    "filler_joins", "sentence_joins", "clause_joins", "splices_1", "splices_2", "splices_3", "splices_4", 
+    "slots", "slot_aligned", "slot_seen",
 )  # fmt: skip
 """What a generator may tell of its candidate: how good its source lines are, and how it was put together."""
 
@@ -79,6 +80,7 @@ def _fluency(scene: Scene, lines: Lines) -> dict[str, Array]:
     return {
         "fluency": np.bincount(line, np.log(model.chance / model.alone).clip(-3, 4)) / lengths,
         "familiarity": np.bincount(line, np.log(model.triples.clip(1, 30))) / lengths,
+        "unseen_pairs": np.minimum(np.bincount(line, (model.pairs == 0) & inside), 2.0),
         "unseen_triples": np.minimum(np.bincount(line, (model.triples == 0) & inside), 4.0),
     }
 

@@ -47,6 +47,23 @@ class Neighbourhood:
     def lines(self) -> Lines:
         return self.terms.lines
 
+    @cached_property
+    def merits(self) -> dict[str, Array]:
+        """What the ranker is told of each line that a candidate draws on."""
+        return {
+            "support": self.support,
+            "coverage": self.coverage,
+            "link_confidence": self.confidence,
+            "likeness": self.likeness,
+            "topic": self.topic,
+            "was_answer": self.lines.about["confidence"] / 100,
+        }
+
+    def evidence(self, line: int) -> dict[str, float]:
+        """For a candidate that comes from this one line."""
+        found = {name: float(values[line]) for name, values in self.merits.items()}
+        return found | {"weakest_support": found["support"], "main_share": 1.0}
+
 
 class Scene:
     def __init__(self, index: Index, prompt: Prompt, memory: Memory, rng: np.random.Generator) -> None:
