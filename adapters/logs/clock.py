@@ -42,7 +42,7 @@ class Clock:
                 self._set(pattern.search(path.as_posix()))
 
     def read_banner(self, line: str) -> None:
-        self._set(BANNER_DATE.search(line))
+        self._set(BANNER_DATE.search(line[:200]))
 
     def read(self, stamp: dict[str, str]) -> float | None:
         """The time of a line, from the named groups of its stamp. Raises ValueError for an impossible one."""

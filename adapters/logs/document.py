@@ -11,7 +11,7 @@ from brain.message import Message, MynahError
 HEAD = 1 << 17
 """Characters that a format is recognised from."""
 MAX_LINE = 1_000_000
-"""Characters in one line, one CSV row, or one message or paragraph of several lines."""
+"""Characters in one line, or in one message of several lines."""
 
 
 class NotALogError(MynahError):
@@ -26,7 +26,8 @@ class Document:
         self.guessed = True
         """Nobody named the format, so a reader should stay suspicious."""
         self.head = ""
-        self._rest = iter(blocks)
+        # A log that was copied from a web page has no-break spaces between its fields.
+        self._rest = (block.replace("\xa0", " ") for block in blocks)
         for block in self._rest:
             self.head += block
             if len(self.head) >= HEAD:

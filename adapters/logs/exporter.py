@@ -26,7 +26,7 @@ SYSTEM = re.compile(
 )
 RULE = re.compile(r"={40,}\s*$")
 HEADING = re.compile(
-    r"\[(?P<date>(?=[^\]]*\d[-/. ]+\w+[-/. ,]+\d)[^\]]{6,50})\] (?P<name>\S.{0,79}?)(?: \(pinned\))?\s*$"
+    r"\[(?P<date>(?=[^\]]{0,40}\d[-/. ]+\w+[-/. ,]+\d)[^\]]{6,50})\] (?P<name>\S.{0,79}?)(?: \(pinned\))?\s*$"
 )
 OLD_HEADING = re.compile(r"(?P<name>\S.{0,31}#\d{4}) \[(?P<date>[^\]]{6,50})\]\s*$")
 BLOCK = re.compile(r"\{(?:Attachments|Embed|Reactions|Stickers|Components|Forwarded Message)\}\s*$")
@@ -123,10 +123,13 @@ def read_text(document: Document) -> Iterator[Message]:
     unmarked = Unmarked(document)
     heading: tuple[str, float | None] | None = None
     content: list[str] = []
+    punctuation: str | None = None
     size, in_content, after_blank = 0, False, True
     for number, line in enumerate(document.lines(), 1):
-        # A heading follows a blank line. Elsewhere it is one that somebody pasted into a message.
-        if (after_blank or not in_content) and (found := _heading(line)):
+        # A heading follows a blank line, and punctuates its date as the others do. The rest were pasted by somebody.
+        found = _heading(line) if after_blank or not in_content else None
+        if found and punctuation in (None, marks := re.sub(r"[\w\s]", "", found["date"])):
+            punctuation = marks
             if heading:
                 yield from unmarked.message("\n".join(content), "", *heading)
             heading, content, size, in_content = (found["name"], None), [], 0, True
@@ -134,6 +137,7 @@ def read_text(document: Document) -> Iterator[Message]:
                 heading = found["name"], dates.seconds(found["date"])
         elif BLOCK.match(line) or (after_blank and RULE.match(line)):
             in_content = False
+            punctuation = punctuation if line[0] == "{" else None  # another export may follow
         elif in_content:
             content.append(line.rstrip())
             if (size := size + len(line) + 1) > MAX_LINE:

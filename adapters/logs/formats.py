@@ -61,10 +61,10 @@ def recognise(document: Document) -> str:
         return "discord-package-csv"
     if suffix == ".trn":
         return "megahal-trn"
-    if layout := irc.best_layout(document):
-        return layout.name
     if exporter.is_text(document):
         return "dce-txt"
+    if layout := irc.best_layout(document):
+        return layout.name
     if suffix in (".csv", ".tsv"):
         raise _not_a_log(document, "the header of a Discord export")
     if _has_times(document.sample):
@@ -81,7 +81,7 @@ def _json_format(document: Document, suffix: str) -> str:
         first = first_in_head(document, "item")
         if isinstance(first, dict) and {"ID", "Timestamp"} <= first.keys():
             return "discord-package-json"
-        if isinstance(first, dict) and "message" in first:
+        if isinstance(first, dict) and "message" in first and len(first.keys() - {"attachments"}) <= 2:
             return "markov-discord-json"
         if "".join(document.head.split()) == "[]":
             raise NotALogError(f"{document.file.name} is an empty list. There is nothing to learn from it.")
@@ -91,7 +91,7 @@ def _json_format(document: Document, suffix: str) -> str:
         return "dce-json"
     elif re.match(r'\s*\{.*"text"', document.head):  # its reader will say what is wrong with the line
         return "jsonl"
-    raise _not_a_log(document, 'any known JSON format (each line of JSON Lines needs a "text")')
+    raise _not_a_log(document, 'a Discord export or JSON Lines (valid JSON, one object with a "text" on each line)')
 
 
 def _not_a_log(document: Document, what: str) -> NotALogError:

@@ -121,7 +121,7 @@ def read_irc(layout: Layout, document: Document) -> Iterator[Message]:
             held = None
         if not (said := grammar.speech(line, end) or actions.accept(grammar.action(line, end))):
             skipped["join, part or other event"] += 1
-        elif text := (said["text"] or "").strip():
+        elif text := (said["text"] or "").removeprefix("\1ACTION ").rstrip("\1").strip():
             actions.nicks.add(nick := said["nick"])
             held = Message(text, "", channel, nick, time)
         else:

@@ -6,8 +6,11 @@ CLOCK = r"(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:
 ISO = r"(?P<iso>\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)"
 NICK = r"[~&@%+!]*(?P<nick>[\w\[\]\\`^{|}][^\s<>:]*)"
 TEXT = r"(?:[ \t](?P<text>.*)|$)"
-SPEECH = rf"< *{NICK}(?::[#&]\S+?)?>{TEXT}"
+# Where something closes the name, it may hold spaces and colons, as those from bridges do.
+SPEAKER = r"[~&@%+!]*(?P<nick>[\w\[\]\\`^{|}][^\t<>]{0,80}?) *"
+SPEECH = rf"< *{SPEAKER}(?::[#&][^\s>]+)?>{TEXT}"
 ACTION = rf" ?\*[ \t]{NICK}{TEXT}"
+NOTICE = r"-[^\s-]\S*- "
 MASK = r"\([^\s@()]*@[^()]*\)"
 
 
@@ -29,15 +32,15 @@ class Layout(NamedTuple):
 
 # In order of preference, where two fit a log equally well.
 LAYOUTS = (
-    Layout("irssi", rf"{CLOCK} ", event=r"-!- |-\S+- ", banner=r"--- "),
+    Layout("irssi", rf"{CLOCK} ", event=rf"-!- |{NOTICE}", banner=r"--- "),
     Layout(
         "weechat",
         rf"{ISO}\t",
         event=r"[^\w\t]*(?:\t|$)",
-        speech=rf"<? ?{NICK}>?(?:\t(?P<text>.*)|$)",
+        speech=rf"<? ?{SPEAKER}>?(?:\t(?P<text>.*)|$)",
     ),
-    Layout("znc", rf"\[(?=\d+:\d+:){CLOCK}\] ", event=r"\*\*\* |-\S+- "),
-    Layout("ubuntu", rf"\[(?!\d+:\d+:){CLOCK}\] ", event=r"-\S+- ", banner=r"=== "),
+    Layout("znc", rf"\[(?=\d+:\d+:){CLOCK}\] ", event=rf"\*\*\* |{NOTICE}"),
+    Layout("ubuntu", rf"\[(?!\d+:\d+:){CLOCK}\] ", event=NOTICE, banner=r"=== "),
     Layout(
         "hexchat",
         rf"(?P<month>[^\s\[]{{2,10}}) +(?P<day>[0-3]?\d) {CLOCK} ",
@@ -48,7 +51,7 @@ LAYOUTS = (
     Layout(
         "mirc",
         rf"\[{CLOCK}\] ",
-        event=rf"\*\*\* |-\S+- |Session Ident|\* (?:\S+ {MASK}|(?:Joins|Parts|Quits): |Now talking |\S+ sets mode: "
+        event=rf"\*\*\* |{NOTICE}|Session Ident|\* (?:\S+ {MASK}|(?:Joins|Parts|Quits): |Now talking |\S+ sets mode: "
         r"|\S+ is now known as |\S+ has (?:quit IRC|joined #|left #))",
         banner=r"Session (?:Start|Close|Ident|Time): |(?:Start|End) of \S+ buffer: |-$|\* ",
         shares_star=True,
@@ -57,15 +60,15 @@ LAYOUTS = (
         "eggdrop",
         rf"\[{CLOCK}\] ",
         event=rf"\S+ {MASK} (?:joined|left|got|returned)|Nick change: |\S+: mode change |Topic changed on "
-        r"|\S+ kicked from |Last message repeated |-\S+- ",
+        rf"|\S+ kicked from |Last message repeated |{NOTICE}",
         banner=r"\[[\d:]+\] --- ",
         action=rf"Action: {NICK}{TEXT}",
     ),
-    Layout("limnoria", rf"{ISO}  ?", event=r"\*\*\* |-\S+- "),
+    Layout("limnoria", rf"{ISO}  ?", event=rf"\*\*\* |{NOTICE}"),
     Layout(
         "thelounge",
         rf"\[{ISO}\] ",
-        event=r"\*\*\* |-\S+- ",
+        event=rf"\*\*\* |{NOTICE}",
         continuation=r"\|(?: |$)",
     ),
     Layout(
@@ -75,7 +78,7 @@ LAYOUTS = (
         r"|topic_set_by|toggle|away|back|chghost|unhandled)(?: |$)",
         action=rf"\* {NICK} (?:{MASK} )?action{TEXT}",
     ),
-    Layout("irc-untimed", "", event=r"\*\*\* |-!- |=== |-\S+- |[-<]-[->] ", shares_star=True),
+    Layout("irc-untimed", "", event=rf"\*\*\* |-!- |=== |{NOTICE}|[-<]-[->] ", shares_star=True),
 )
 
 # What follows `* nick` in the events of HexChat, XChat and mIRC, in English.

@@ -21,7 +21,7 @@ CUES = (
     re.compile(rf"{NAME}[_*]{{0,2}}{DIRECTION}?[.:]?[_*]{{0,2}}(?P<text>)$"),
 )
 HEADING = re.compile(
-    r"[\W_]*(?:(?:(?i:first|second|third|fourth|fifth|last) )?(?:ACT|SCENE|PROLOGUE|EPILOGUE|INDUCTION)\b"
+    r"[\W_]*+(?:(?:(?i:first|second|third|fourth|fifth|last) )?(?:ACT|SCENE|PROLOGUE|EPILOGUE|INDUCTION)\b"
     r"|(?:Act|Scene|Akt|Acte|Scène|Szene) (?:\d+|[IVX]+|One|Two|Three|Four|Five)\b|INT\.|EXT\."
     r"|(?:THE END|CURTAIN|TABLEAU|FINIS)\W*$|\w+ (?i:akt|aufzug|auftritt|szene)\.?$)"
 )
@@ -50,11 +50,14 @@ class Style:
         names = anywhere if self.tight else at_starts
         self.cast = {name for name, count in names.items() if count > 1}
         self.speeches = sum(count for name, count in names.items() if count > 1 or name.isupper())
-        self.speakers = len(names)
+        self._shouted = sum(count for name, count in names.items() if name.isupper()) > names.total() * 0.8
         places = [line for line in (filled if self.tight else starts) if not _is_apparatus(line)]
-        # Verse and wrapped speeches take several lines, but mixed-case names must then be few and frequent.
-        wrapped = self.tight and (names.total() > 4 * len(names) or all(map(str.isupper, self.cast or names)))
-        self.convincing = self.speakers > 1 and self.speeches >= len(places) * (0.15 if wrapped else 0.5)
+        # In chat, too, some lines start with `Ana:` or `OK.`, so where every line counts most must be speeches,
+        # unless the others are the short lines of verse or of wrapped speeches, among a few frequent names.
+        few_names = names.total() > 4 * len(names) or (names.total() > 3 and all(map(str.isupper, names)))
+        wrapped = few_names and max(map(len, filled)) < 100 and (cue is not CUES[1] or self._shouted)
+        needed = 0.4 if not self.tight else 0.15 if wrapped else 0.6
+        self.convincing = len(names) > 1 and self.speeches >= len(places) * needed
 
     def _names(self, lines: Iterable[str]) -> Counter[str]:
         return Counter(cue["name"] for cue in map(self._match, lines) if cue)
@@ -67,18 +70,17 @@ class Style:
         if not (cue := self._match(line)):
             return None
         capitals = cue["name"].isupper() and len(cue["name"]) > 1
-        shouted = bool(self.cast) and all(map(str.isupper, self.cast))
+        known = cue["name"] in self.cast and not self._shouted
         if starts_paragraph:
-            return cue if capitals or not shouted or cue["name"] in self.cast else None
+            return cue if capitals or not self._shouted else None
         if self._cue is CUES[0]:
-            return cue if capitals or (self.tight and (cue["name"] in self.cast or not shouted)) else None
+            return cue if capitals or (self.tight and not self._shouted) else None
         # A wrapped line may well start with a name and a full stop.
-        return cue if self.tight and (capitals or (cue["name"] in self.cast and not shouted)) else None
+        return cue if self.tight and (capitals or known) else None
 
 
 def style_of(document: Document) -> Style:
-    head = Document(document.file, [document.head], document.read_jsonl)
-    lines = [line.strip() for line in islice(book_lines(head), 4000)]
+    lines = _first_lines(document)
     return max((Style(cue, lines) for cue in CUES), key=lambda style: (style.convincing, style.speeches))
 
 
@@ -111,12 +113,15 @@ def _speeches(document: Document) -> Iterator[tuple[str, list[str]]]:
             continue
         free = starts_paragraph or style.tight
         heading = number < front or (free and HEADING.match(line))
-        if heading or (cue := None if brackets > 0 else style.cue(line, starts_paragraph)):
+        cue = None if heading or brackets > 0 else style.cue(line, starts_paragraph)
+        if cue and speaker and not any(lines) and cue["name"] not in style.cast:
+            cue = None  # a one-word answer under its speaker's name
+        if heading or cue:
             if speaker:
                 yield speaker, lines
             if heading:
                 yield "", []
-            speaker, lines, size = (cue["name"], [cue["text"]], 0) if not heading and cue else ("", [], 0)
+            speaker, lines, size = (cue["name"], [cue["text"]], 0) if cue else ("", [], 0)
             speaking = bool(speaker)
         else:
             if starts_paragraph:
@@ -137,13 +142,17 @@ def _speeches(document: Document) -> Iterator[tuple[str, list[str]]]:
 
 def _front_matter(document: Document) -> int:
     """The number of lines up to the heading that ends a list of the cast, whose entries look like speeches."""
-    head = Document(document.file, [document.head], document.read_jsonl)
     listed = False
-    for number, line in enumerate(map(str.strip, islice(book_lines(head), 500))):
+    for number, line in enumerate(_first_lines(document)[:500]):
         if listed and HEADING.match(line):
             return number
         listed = listed or bool(CAST_LIST.match(line))
     return 0
+
+
+def _first_lines(document: Document) -> list[str]:
+    head = Document(document.file, [document.head], document.read_jsonl)
+    return [line.strip() for line in islice(book_lines(head), 4000)]
 
 
 def _is_apparatus(line: str) -> bool:
