@@ -6,88 +6,114 @@ If "any help with samba?" got "what's wrong with samba?", then "any help with JR
 import numpy as np
 
 from brain.generators.candidate import Candidate, sources_of
-from brain.generators.chain import sentence_edges
-from brain.index.arrays import Array, best, locate
-from brain.index.lines import Lines
+from brain.generators.chain import BACKWARD, FORWARD, sentence_edges
+from brain.index.arrays import Array, best, distinct, locate
 from brain.reply.keywords import topical_rarity
 from brain.reply.names import unsayable
 from brain.reply.scene import Scene
 from brain.text.tokens import is_wide
 
-_SUBJECT_RARITY = 0.38
-_LONGEST_SUBJECT = 3
+_SUBJECT_RARITY = 0.4
+_LONGEST_SUBJECT = 2
 _LONGEST_FRAME = 16
-_SUBJECTS = 4
-_KEPT = 25
+_SUBJECTS = 5
+_FRAMES = 30
+_NEIGHBOURS = 30
+_KEPT = 16
 
 
 def propose(scene: Scene) -> list[Candidate]:
-    asked, near = scene.asked, scene.neighbourhood
+    near, prompt = scene.neighbourhood, scene.asked.lines
     lines = near.lines
-    rarity = topical_rarity(scene.index, asked)[asked.at] * ~unsayable(scene.index, asked)[asked.lines.form]
-    begins, ends = _runs(rarity >= _SUBJECT_RARITY)
-    begins = np.maximum(begins, ends - _LONGEST_SUBJECT)  # the head of a compound comes last
-    subjects = best(_sums(rarity, begins, ends) / np.sqrt(ends - begins), _SUBJECTS)
-    begins, ends = begins[subjects], ends[subjects]
-    slot_begins, slot_ends, in_question = _slots(scene)
-    if not len(begins) or not len(slot_begins):
+    begins, ends, rarity = _subjects(scene)
+    slots, slot_ends = _slots(scene)
+    if not len(begins) or not len(slots):
         return []
 
-    first, last = (edge[slot_begins] for edge in sentence_edges(lines, scene.language))
-    line = lines.line[slot_begins]
-    off_subject = topical_rarity(scene.index, near.terms) ** 2 * (locate(asked.stems, near.terms.stems) < 0)
+    first, last = (edge[slots] for edge in sentence_edges(lines, scene.language))
+    line = lines.line[slots]
+    off_subject = topical_rarity(scene.index, near.terms) ** 2 * (locate(scene.asked.stems, near.terms.stems) < 0)
     cost = off_subject[near.terms.at] + 9 * ~near.sayable
-    stray = _sums(cost, first, last + 1) - _sums(cost, slot_begins, slot_ends)
-    framed = (last - first < _LONGEST_FRAME) & (last - first >= slot_ends - slot_begins + 1) & (stray < 1)
+    stray = _sums(cost, first, last + 1) - _sums(cost, slots, slot_ends)
+    merit = 3 * near.support[line] * near.confidence[line] ** 0.5 - stray
+    frames = np.flatnonzero((last - first < _LONGEST_FRAME) & (last - first > slot_ends - slots + 1) & (stray < 0.8))
+    frames = frames[best(merit[frames], _FRAMES)]
+    if not len(frames):
+        return []
+    slots, slot_ends, first, last, line = (each[frames] for each in (slots, slot_ends, first, last, line))
 
-    # [slot, subject]: does the subject stand in the prompt as the old one stood in its question, and fit the frame?
-    questions, prompt = scene.similar.lines, asked.lines
-    aligned = 1.0 * (questions.stems[in_question - 1][:, None] == prompt.stems[begins - 1])
-    after = np.minimum(in_question + slot_ends - slot_begins, len(questions.stems) - 1)
-    aligned += 0.5 * (questions.stems[after][:, None] == prompt.stems[ends])
-    seen = np.log1p(_pair_counts(scene, lines.words[slot_begins - 1][:, None], prompt.words[begins]))
-    seen = np.minimum(seen, 1.5) * (slot_begins > first)[:, None]
-    promise = (3 * near.support[line] * near.confidence[line] ** 0.5 - stray)[:, None] + 0.5 * aligned + 0.3 * seen
-    promise += rarity[ends - 1]
-    promise[~framed[:, None] | (aligned + seen == 0)] = -np.inf
+    # [frame, subject]: is the new subject the same kind of word as the old, and has it been seen in such a place?
+    old_first, old_last = lines.words[slots], lines.words[slot_ends - 1]
+    new_first, new_last = prompt.words[begins], prompt.words[ends - 1]
+    alike = _alike(scene, old_first, new_first, BACKWARD) * _alike(scene, old_last, new_last, FORWARD)
+    seen = 0.5 * (_pair_counts(scene, lines.words[slots - 1][:, None], new_first) > 0)
+    seen += 0.5 * (_pair_counts(scene, new_last, lines.words[slot_ends][:, None]) > 0)
+    promise = merit[frames][:, None] + 2 * alike + 0.6 * seen + rarity
 
-    candidates = []
+    candidates: dict[str, Candidate] = {}
     for place in best(promise.ravel(), _KEPT).tolist():
-        slot, subject = divmod(place, len(begins))
-        if np.isfinite(promise[slot, subject]):
-            frame = (first[slot], slot_begins[slot], slot_ends[slot], last[slot] + 1)
-            evidence = near.evidence(int(line[slot])) | {
-                "opens_message": float(lines.form[first[slot] - 1] == 0),
-                "ends_message": float(lines.form[last[slot] + 1] == 0),
+        frame, subject = divmod(place, len(begins))
+        if alike[frame, subject] > 0.15:
+            evidence = near.evidence(int(line[frame])) | {
+                "opens_message": float(lines.form[first[frame] - 1] == 0),
+                "ends_message": float(lines.form[last[frame] + 1] == 0),
+                "first_sentence": float(lines.form[first[frame] - 1] == 0),
                 "slots": 1.0,
-                "slot_aligned": float(aligned[slot, subject]),
-                "slot_seen": float(seen[slot, subject]),
+                "slot_alike": float(alike[frame, subject]),
+                "slot_seen": float(seen[frame, subject]),
             }
-            text = _fill(lines, frame, prompt.spell(range(begins[subject], ends[subject])))
-            candidates.append(Candidate(text, "graft", sources_of(lines, [first[slot]]), evidence))
-    return candidates
+            before = lines.spell(range(first[frame], slots[frame]))
+            after = lines.spell(range(slot_ends[frame], last[frame] + 1))
+            filling = prompt.spell(range(begins[subject], ends[subject]))
+            space = "" if is_wide(filling) else " "
+            left, right = (space * int(lines.tokens[at[frame]] & 1) for at in (slots, slot_ends))
+            text = f"{before}{left}{filling}{right}{after}".strip()
+            candidates.setdefault(text, Candidate(text, "graft", sources_of(lines, [first[frame]]), evidence))
+    return list(candidates.values())
 
 
-def _slots(scene: Scene) -> tuple[Array, Array, Array]:
-    """Where answers repeat a subject of their question that the prompt lacks; and where the question has it."""
+def _subjects(scene: Scene) -> tuple[Array, Array, Array]:
+    """The prompt's rarest words, two together where the brain knows them as a pair: [begin, end) and rarity."""
+    asked = scene.asked
+    lines = asked.lines
+    rarity = topical_rarity(scene.index, asked)[asked.at] * ~unsayable(scene.index, asked)[lines.form]
+    uses = asked.frequency[asked.at]
+    together = _pair_counts(scene, lines.words[:-1], lines.words[1:]) >= 2 + np.minimum(uses[:-1], uses[1:]) / 20
+    together &= (rarity[:-1] > 0) & (rarity[1:] > 0)
+    ends = np.flatnonzero((rarity[:-1] > 0) & ~together) + 1
+    begins = ends - 1 - together[ends - 2]
+    rarity = np.maximum(rarity[begins], rarity[ends - 1])
+    kept = best(rarity, _SUBJECTS)
+    kept = kept[rarity[kept] >= _SUBJECT_RARITY]
+    return begins[kept], ends[kept], rarity[kept]
+
+
+def _alike(scene: Scene, old: Array, new: Array, side: int) -> Array:
+    """[old, new]: how far two words have the same everyday words on one side, from 0 to 1."""
+    lines, prompt = scene.neighbourhood.lines, scene.asked.lines
+    common = distinct(lines.forms.words[best(np.bincount(lines.form), _NEIGHBOURS)])
+    words = np.concatenate([old, new])[:, None]
+    counts = _pair_counts(scene, *((words, common) if side == FORWARD else (common, words))).astype(float)
+    # The prompt is evidence too, and all that there is for a word that the brain has never met.
+    counts += 1.0 * (words == prompt.words) @ (np.roll(prompt.words, -side)[:, None] == common)
+    profiles = np.sqrt(counts / (counts.sum(axis=1, keepdims=True) + 0.5))
+    found: Array = profiles[: len(old)] @ profiles[len(old) :].T
+    return found
+
+
+def _slots(scene: Scene) -> tuple[Array, Array]:
+    """Where answers repeat a subject of their question that the prompt lacks, as [begin, end)."""
     near, questions = scene.neighbourhood, scene.similar.lines
     lines, terms = near.lines, near.terms
     subject = (topical_rarity(scene.index, terms) >= _SUBJECT_RARITY) & (locate(scene.asked.stems, terms.stems) < 0)
-    places = np.flatnonzero(subject[terms.at] & (near.question[lines.line] >= 0))
-    keys = questions.stems + questions.line
-    order = keys.argsort(kind="stable")
-    found = locate(keys[order], lines.stems[places] + near.question[lines.line[places]])
-    in_question = np.full(len(lines.tokens), -1)
-    in_question[places] = np.where(found >= 0, order[found], -1)
-    begins, ends = _runs(in_question >= 0)
+    repeated = subject[terms.at] & (near.question[lines.line] >= 0)
+    in_questions = np.sort(questions.stems + questions.line)  # a stem's hash plus its line is a key for the pair
+    repeated[repeated] = locate(in_questions, (lines.stems + near.question[lines.line])[repeated]) >= 0
+    changes = np.flatnonzero(np.diff(repeated, prepend=False, append=False))
+    begins, ends = changes[::2], changes[1::2]
     # Half of a compound is no slot: what is left of it would clash with the new subject.
     whole = ~subject[terms.at[begins - 1]] & ~subject[terms.at[ends]] & (ends - begins <= _LONGEST_SUBJECT)
-    return begins[whole], ends[whole], in_question[begins[whole]]
-
-
-def _runs(marked: Array) -> tuple[Array, Array]:
-    changes = np.flatnonzero(np.diff(marked, prepend=False, append=False))
-    return changes[::2], changes[1::2]
+    return begins[whole], ends[whole]
 
 
 def _sums(values: Array, begins: Array, ends: Array) -> Array:
@@ -99,12 +125,3 @@ def _sums(values: Array, begins: Array, ends: Array) -> Array:
 def _pair_counts(scene: Scene, before: Array, after: Array) -> Array:
     pairs = np.stack(np.broadcast_arrays(before, after), axis=-1)
     return scene.index.count(pairs.reshape(-1, 2)).reshape(pairs.shape[:-1])
-
-
-def _fill(lines: Lines, frame: tuple[int, int, int, int], subject: str) -> str:
-    start, slot, slot_end, end = frame
-    before, after = lines.spell(range(start, slot)), lines.spell(range(slot_end, end))
-    space = "" if is_wide(subject) else " "
-    return (
-        before + space * int(lines.tokens[slot] & 1) + subject + space * int(lines.tokens[slot_end] & 1) + after
-    ).strip()

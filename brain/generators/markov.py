@@ -28,7 +28,7 @@ def propose(scene: Scene) -> list[Candidate]:
         return []
     lines = scene.neighbourhood.lines
     walks = walks.take(_varied(_promise(scene, walks), walks.total(lines.words).sum(axis=1), walker.first[walks.seeds]))
-    evidence = {name: values.tolist() for name, values in _evidence(scene, walks).items()}
+    evidence = {name: values.tolist() for name, values in _evidence(scene, walks, walker.first).items()}
     candidates = []
     for place, (starts, ends) in enumerate(zip(walks.starts.tolist(), walks.ends.tolist(), strict=True)):
         runs = [(start, end) for start, end in zip(starts, ends, strict=True) if end > start]
@@ -104,7 +104,7 @@ def _varied(promise: Array, fingerprints: Array, sentences: Array) -> Array:
     return walks[best(promise[walks] - 0.2 * rank, _KEPT)]
 
 
-def _evidence(scene: Scene, walks: Walks) -> dict[str, Array]:
+def _evidence(scene: Scene, walks: Walks, first: Array) -> dict[str, Array]:
     near = scene.neighbourhood
     lines = near.lines
     sizes = walks.ends - walks.starts
@@ -117,6 +117,7 @@ def _evidence(scene: Scene, walks: Walks) -> dict[str, Array]:
         "weakest_support": np.where(used, near.support[line], 1).min(axis=1),
         "opens_message": 1.0 * (lines.form[start - 1] == 0),
         "ends_message": 1.0 * (lines.form[end] == 0),
+        "first_sentence": (shares * (lines.form[first[walks.starts] - 1] == 0)).sum(axis=1),
         "main_share": shares.max(axis=1),
         "unspliced": 1.0 * ~walks.splices.any(axis=1),
     }

@@ -17,9 +17,9 @@ from brain.text.tokens import Trait
 
 EVIDENCE = (
     "support", "weakest_support", "coverage", "link_confidence", "likeness", "topic", "was_answer",
-    "opens_message", "ends_message", "main_share", "unspliced",
+    "opens_message", "ends_message", "first_sentence", "main_share", "unspliced",
     "filler_joins", "sentence_joins", "clause_joins", "splices_1", "splices_2", "splices_3", "splices_4", 
-    "slots", "slot_aligned", "slot_seen",
+    "slots", "slot_alike", "slot_seen",
 )  # fmt: skip
 """What a generator may tell of its candidate: how good its source lines are, and how it was put together."""
 
@@ -36,6 +36,7 @@ def _form(scene: Scene, lines: Lines) -> dict[str, Array]:
         return np.bincount(lines.line, lines.traits & trait.value > 0, len(lines))
 
     length = np.log(np.maximum(count(Trait.WORD) - 0.4 * count(Trait.WIDE), 1) / 8)  # a wide word takes 1.7 tokens
+    plain = Trait.WORD | Trait.STOP | Trait.PAUSE
     asks = count(Trait.ASKS) > 0
     asked = bool((scene.asked.lines.traits[-2:] & Trait.ASKS.value).any())
     return {
@@ -44,6 +45,8 @@ def _form(scene: Scene, lines: Lines) -> dict[str, Array]:
         "asks_back": 1.0 * asks * asked,
         "asks": 1.0 * asks * (not asked),
         "sentences": np.bincount(lines.line[:-1], (lines.traits[:-1] & Trait.STOP.value > 0) & (lines.form[1:] > 0)),
+        "pauses": np.minimum(count(Trait.PAUSE), 3.0),
+        "signs": np.minimum(np.bincount(lines.line, (lines.traits & plain.value == 0) & (lines.form > 0)), 4.0),
         "numbers": np.minimum(np.bincount(lines.line, _is_number(lines)[lines.form]), 2.0),
         **_opening(scene, lines),
     }
@@ -108,6 +111,7 @@ def _content(scene: Scene, terms: Terms) -> dict[str, Array]:
     norm = np.sqrt((scene.associations.values**2).sum()) + 1e-9
     return {
         "keywords": terms.total(keywords.of(terms.stems)) / max(keywords.values.sum(), 1e-9),
+        "turned": terms.total(keywords.of(terms.stems) * (topical == 0) > 0),
         "any_keyword": 1.0 * (terms.total(1.0 * np.isin(terms.stems, scene.keywords.topical)) > 0),
         "associations": terms.total(associations * ~in_prompt) / norm / np.sqrt(words),
         "topical_associations": terms.total(associations * ~in_prompt * topical) / norm,
