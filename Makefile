@@ -38,6 +38,7 @@ $(VENV)/installed: pyproject.toml requirements/run.txt
 	@echo "Installing Mynah into $(VENV). This happens once." >&2
 	@test -e $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	@$(PIP) -r requirements.txt >&2
+	@$(BIN)/python -m compileall -q adapters bot brain
 	@touch $@
 
 $(VENV)/installed-dev: $(VENV)/installed requirements/dev.txt

@@ -133,7 +133,7 @@ def load_persona(path: Path | str | None) -> Persona:
         if any(reply.count("*") > rule.match.count("*") for reply in rule.replies):
             raise MynahError(f"{path}: a reply to `{rule.match}` has more * than the pattern can fill. Take one out.")
     return Persona(
-        patterns=tuple(Pattern(rule.match, rule.replies) for rule in file.patterns),
+        patterns=tuple(Pattern(" ".join(rule.match.split()), rule.replies) for rule in file.patterns),
         pattern_chance=file.pattern_chance,
         recall_chance=file.recall_chance,
         question_fallbacks=file.question_fallbacks,

@@ -71,6 +71,8 @@ def _syntax_remedy(line: str) -> str:
         return 'Use straight quotes (") there, not curly ones.'
     if re.search("[\u00a0\u200b\u202f\u3000]", line):
         return "That line has an unusual space, as pasted text often does. Type it again."
+    if line.startswith("```"):
+        return "Take out the ``` lines, which came with the pasted text."
     if "\\" in line:
         return "Put a Windows path in single quotes, as in 'C:\\mynah'."
     return 'Each line is `key = value`, once per table; text goes in "quotes", and true and false are lower case.'
@@ -89,6 +91,8 @@ def _explain(cause: str, steps: list[str | int], kind: type) -> str:
         return f"write [{steps[0]}] as a heading, with single brackets."
     if "\\x00" in cause:
         return f"{place} is empty or holds a control character. Put a Windows path in single quotes."
+    if cause.endswith("of length >= 1"):
+        return f"{place} is empty. Give it a value."
     if expected := re.match(r"Expected `(\w+)[^`]*`(.*?)(, got .*)?$", cause):
         return f"{place} must be {PLAIN_TYPES.get(expected[1], expected[1])}{expected[2]}."
     return f"{place}: {cause}" if place else cause

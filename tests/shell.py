@@ -59,7 +59,7 @@ class Shell:
     def start(self, *arguments, command=COMMAND, **environ):
         """Start a command as a process of its own, with pipes. It is killed if it outlives the test."""
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        environ = os.environ | {"PYTHONPATH": str(ROOT)} | environ
+        environ = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONUNBUFFERED": ""} | environ
         process = subprocess.Popen([*command, *arguments], env=environ, encoding="utf-8", **pipes)
         self._processes.enter_context(process)
         self._processes.callback(process.kill)

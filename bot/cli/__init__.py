@@ -1,5 +1,7 @@
 """The `mynah` command. Its modules import numpy, asyncio and the platforms only inside the commands that need them."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -7,7 +9,7 @@ from collections.abc import Sequence
 
 import click
 
-from bot.cli import brains, doctor, forget, init, inspect, run, talk, transfer
+from bot.cli import brains, doctor, forget, init, inspect, run, talk, transfer, upwrite
 from bot.cli.output import note
 from brain.message import MynahError
 
@@ -22,6 +24,8 @@ from brain.message import MynahError
         forget.forget,
         *brains.COMMANDS,
         inspect.inspect,
+        upwrite.upwrite,
+        upwrite.report,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Start with `mynah chat`. Every command takes --help.",
@@ -36,6 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # Mynah's arrays are small: a pool of BLAS threads only costs start-up time and memory.
     if "OMP_NUM_THREADS" not in os.environ:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # spares a last search for garbage, which is a quarter of a short command's time
     _use_utf8()
     try:
         # Patterns stay as typed on Windows too, or `reply "what?"` would name a file.
@@ -54,6 +59,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise
         note(*f"Error: {_describe(error)}".splitlines())
         return 1
+    finally:
+        _drop_unwritable_output()
+
+
+def _drop_unwritable_output() -> None:
+    """After a closed pipe or a full disk, Python would try the rest again at exit, and complain."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _describe(error: Exception) -> str:
@@ -62,6 +77,8 @@ def _describe(error: Exception) -> str:
     if isinstance(error, OSError):
         where = f"{error.filename}: " if error.filename else ""
         return f"{where}{error.strerror or error}. Check the path, its permissions and the free space."
+    if isinstance(error, UnicodeEncodeError):
+        return "An argument or a variable is not valid text. Set the terminal to UTF-8, and type it again."
     if isinstance(error, MemoryError):
         return "Out of memory. Close other programs, or use a smaller brain."
     return f"Mynah hit a bug ({type(error).__name__}). Run it again with MYNAH_DEBUG=1, and report what that prints."
@@ -69,6 +86,9 @@ def _describe(error: Exception) -> str:
 
 def _use_utf8() -> None:
     """Pipes and files get UTF-8, whatever the locale or the Windows code page."""
-    for stream, encoding in ((sys.stdin, "utf-8-sig"), (sys.stdout, "utf-8"), (sys.stderr, "utf-8")):
-        if isinstance(stream, io.TextIOWrapper):
+    for name, encoding in (("stdin", "utf-8-sig"), ("stdout", "utf-8"), ("stderr", "utf-8")):
+        stream = getattr(sys, name)
+        if stream is None:  # closed by whoever started us, as pythonw and some schedulers do
+            setattr(sys, name, open(os.devnull, "r+", encoding="utf-8"))  # noqa: PTH123, SIM115
+        elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=encoding, errors="replace")

@@ -106,11 +106,13 @@ def test_pipes_carry_utf8_whatever_the_locale(mynah):
     assert "猫" in mynah.finish(process, "猫\n").out
 
 
-@pytest.mark.parametrize("command", [["export"], ["reply", "kettle"]])
+@pytest.mark.parametrize("command", [["export"], ["reply", "kettle"], ["chat"]])
 def test_a_reader_that_leaves_early_causes_no_complaint(mynah, command):
     mynah.teach("the kettle is on")
     process = mynah.start(*command)
     process.stdout.close()
+    process.stdin.write("hello\n")
+    process.stdin.close()
     assert process.stderr.read() == ""
 
 
