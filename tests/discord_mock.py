@@ -22,7 +22,7 @@ address = sys.argv.pop(1)
 discord.http.Route.BASE = f"http://{address}/api"
 discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(f"ws://{address}/gateway")
 from bot.cli import main
-main()
+sys.exit(main())
 """
 """`python -c LAUNCHER HOST:PORT ARGUMENT...` is `mynah ARGUMENT...` pointed at the mock."""
 

@@ -11,6 +11,7 @@
 import random
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
+from itertools import product
 
 import discord
 import simcord
@@ -22,6 +23,8 @@ from adapters.contract import Argument, Called, Role, Signature
 from adapters.discord import DiscordAdapter
 from adapters.discord.layout import Layout
 from adapters.settings import DiscordSettings
+from brain.folder import brain_names
+from brain.message import Kind
 
 SIGNATURES = (
     Signature("say", "Say something", Role.ANYONE, (Argument("topic", "About what", False, kind="text"),), public=True),
@@ -161,6 +164,21 @@ class World:
         last = (channel or self.general).last_message
         return last.content if last.author.id == self.me.id and last.id > message.id else None
 
+    async def stored(self, brain=None):
+        """The members' messages in a brain, by default the server's own, as another process would read them."""
+        from brain.brain import Brain
+
+        await self.env.settle()
+        async with await Brain.open(self.data, brain or f"discord-{self.guild.id}", write=False) as opened:
+            return [each async for page in opened.messages() for each in page if each.kind is Kind.MEMBER]
+
+    async def texts(self, brain=None):
+        return [message.text for message in await self.stored(brain)]
+
+    async def everything(self):
+        """The members' texts in every brain."""
+        return [text for name in brain_names(self.data) for text in await self.texts(name)]
+
     @asynccontextmanager
     async def downtime(self):
         """Stop the bot, let things happen unseen, and start it again."""
@@ -173,6 +191,15 @@ class World:
     async def restart(self):
         async with self.downtime():
             pass
+
+
+def small_talk(count, seed=0):
+    """Ordinary lines, each different, to fill a brain with."""
+    who = ("the baker", "my sister", "our cat", "a neighbour", "the teacher", "that pilot", "his uncle", "your friend")
+    does = ("likes", "paints", "sells", "found", "wants", "cleans", "draws", "carries")
+    what = ("green apples", "old boats", "warm bread", "tiny chairs", "red kites", "loud drums", "soft hats")
+    when = ("every morning", "on sundays", "after work", "in winter", "quite often", "at home")
+    return [" ".join(words) for words in random.Random(seed).sample(list(product(who, does, what, when)), count)]
 
 
 def messages(result):

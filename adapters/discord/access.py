@@ -13,11 +13,11 @@ FAILURES = (discord.HTTPException, aiohttp.ClientError, OSError)
 
 PORTAL = "https://discord.com/developers/applications"
 BAD_TOKEN = (
-    f"Discord refused the token. Open your application at {PORTAL}, choose Bot, then Reset Token, "
+    f"The Discord token is wrong, or has been reset. Open your application at {PORTAL}, choose Bot, then Reset Token, "
     "and put the new one in .env as DISCORD_TOKEN."
 )
 MISSING_INTENT = (
-    f"Discord does not let this bot read messages. Open your application at {PORTAL}, choose Bot, "
+    f"This bot may not read messages yet. Open your application at {PORTAL}, choose Bot, "
     "and turn on Message Content Intent."
 )
 

@@ -4,14 +4,16 @@ import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 
 import discord
+from discord.abc import GuildChannel
 
-from adapters.contract import Deleted, Edited, Event, Heard, Joined, Reacted, Room, Signature, Surveyed
+from adapters.contract import Called, Deleted, Edited, Event, Heard, Joined, Reacted, Room, Signature, Surveyed
 from adapters.discord.access import FAILURES, invite_link
 from adapters.discord.commands import Commands, person_of
 from adapters.discord.reading import is_talk, read
-from adapters.discord.rooms import room_of, survey
+from adapters.discord.rooms import audience, room_of, survey
 from adapters.settings import DiscordSettings
 
 log = logging.getLogger(__name__)
@@ -29,7 +31,7 @@ class Client(discord.AutoShardedClient):
         super().__init__(intents=intents, allowed_mentions=discord.AllowedMentions.none(), max_messages=None)
         self._settings = settings
         self._tell = tell
-        self.tree = Commands(settings, signatures, tell).tree(self)
+        self.tree = Commands(settings, signatures, self._called).tree(self)
         self._surveys: dict[int, tuple[Room, ...]] = {}
         self._names: defaultdict[int, dict[str, None]] = defaultdict(dict)
         self._ready_shards: set[int] = set()
@@ -104,14 +106,27 @@ class Client(discord.AutoShardedClient):
         self._names.pop(guild.id, None)
         await self._tell(Deleted(str(guild.id)))
 
+    # Sorting a server's channels or roles updates hundreds at once, so these two look before they survey.
+
+    async def on_guild_channel_update(self, old: GuildChannel, new: GuildChannel) -> None:
+        if audience(old) != audience(new):
+            await self._survey(new.guild)
+
+    async def on_guild_role_update(self, old: discord.Role, new: discord.Role) -> None:
+        if old.permissions != new.permissions:
+            await self._survey(new.guild)
+
+    async def on_guild_role_delete(self, role: discord.Role) -> None:
+        await self._survey(role.guild)
+
+    async def on_guild_channel_create(self, channel: GuildChannel) -> None:
+        await self._survey(channel.guild)
+
     async def on_guild_update(self, _: discord.Guild, guild: discord.Guild) -> None:
         await self._survey(guild)
 
-    async def _resurvey(self, *changed: discord.abc.GuildChannel | discord.Role | discord.Member) -> None:
-        await self._survey(changed[-1].guild)
-
-    on_guild_channel_create = on_guild_channel_update = _resurvey
-    on_guild_role_update = on_guild_role_delete = on_member_update = _resurvey
+    async def on_member_update(self, _: discord.Member, me: discord.Member) -> None:
+        await self._survey(me.guild)
 
     async def _survey(self, guild: discord.Guild) -> None:
         if self._settings.serves(guild.id) and not guild.unavailable:
@@ -147,7 +162,7 @@ class Client(discord.AutoShardedClient):
             ids = tuple(map(str, sorted(event.message_ids)))
             await self._tell(Deleted(str(event.guild_id), str(event.channel_id), ids))
 
-    async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
+    async def on_guild_channel_delete(self, channel: GuildChannel) -> None:
         await self._tell(Deleted(str(channel.guild.id), str(channel.id)))
 
     async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
@@ -159,6 +174,9 @@ class Client(discord.AutoShardedClient):
             return
         if room := self._room(member.guild, member.guild.get_channel_or_thread(event.channel_id)):
             await self._tell(Reacted(room, person_of(member, self._settings), str(event.message_id), liked))
+
+    async def _called(self, event: Called) -> None:
+        await self._tell(replace(event, present=frozenset(self._names.get(int(event.room.server or 0), ()))))
 
     def _room(self, guild: discord.Guild, channel: object) -> Room | None:
         return room_of(channel) if self._settings.serves(guild.id) else None

@@ -80,9 +80,12 @@ class Commands:
         caller = person_of(interaction.user, self._settings, role_of(interaction.permissions))
         arguments = {name: self._value(value) for name, value in given.items() if value is not None}
         await self._tell(Called(room, caller, signature.name, arguments, responder, target_id))
+        if signature.name == "help" and not arguments and self._layout.moved:
+            await responder.whisper(f"Use /{MORE} for {', '.join(self._layout.moved)}, and /{MAIN} for the rest.")
         # Commands work where the bot may not read or speak, so these two would otherwise look well there.
         if room.server and signature.name in ("listen", "status") and (lacked := missing(interaction.app_permissions)):
             await responder.whisper(f"I lack these permissions here: {lacked}. An admin can grant them to my role.")
+        await responder.finish()
 
     def _value(self, value: str | discord.Attachment | discord.User | discord.Member) -> str | Person | Upload:
         if isinstance(value, str):

@@ -23,10 +23,10 @@ class Layout:
                 return -1
             return _MOST_USED.index(signature.name) if signature.name in _MOST_USED else len(_MOST_USED)
 
-        self._moved = {signature.name for signature in sorted(signatures, key=claim)[_ROOM:]}
+        self.moved = sorted(signature.name for signature in sorted(signatures, key=claim)[_ROOM:])
 
     def group(self, name: str) -> str:
-        return MORE if name in self._moved else MAIN
+        return MORE if name in self.moved else MAIN
 
     def respell(self, text: str) -> str:
         """Make every `/mynah NAME` in the bot's help and hints name the command as Discord offers it."""

@@ -59,7 +59,7 @@ def _speaker(message: discord.Message, bridges: Collection[int]) -> tuple[str, s
     bridge = next((found for found in (message.application_id, sender.id, message.webhook_id) if found in bridges), 0)
     if not bridge:
         return str(sender.id), sender.display_name, text, sender.bot or message.webhook_id is not None
-    if relayed := _RELAYED.fullmatch(text):
+    if (relayed := _RELAYED.fullmatch(text)) and not (_TAG.match(text) or text.startswith(("<:", "<a:"))):
         # Bridges escape a nick's underscores, and put an invisible space in it so that it pings nobody.
         name, text = re.sub("[\\\\\u200b]", "", relayed[1]), relayed[2]
     elif message.webhook_id:

@@ -78,6 +78,11 @@ class InteractionResponder:
                 await self._send(content)
             _, buttons.edit = await self._send(last, view=buttons)
 
+    async def finish(self) -> None:
+        """Discord shows a command that gets no answer as broken, or as thinking for a quarter of an hour."""
+        if self._thinking or not self._interaction.response.is_done():
+            await self.whisper("I cannot answer that just now. Try again in a moment.")
+
     async def _say(self, text: str, *, private: bool, secret: bool) -> str:
         text = self._respell(text)
         contents = [*islice(pieces(text), _MAX_PIECES + 1)] or ["…"]

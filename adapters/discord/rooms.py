@@ -54,22 +54,23 @@ def _rule(channel: discord.abc.GuildChannel, permission: str) -> list[str]:
     Discord applies, each over the last: the member's roles, the overwrite for @everyone, the overwrites that
     deny a role, those that allow a role, and the member's own overwrite.
     """
-    guild = channel.guild
+    guild, bit = channel.guild, discord.Permissions.VALID_FLAGS[permission]
     for_everyone: bool | None = None
     roles: dict[bool, set[discord.Role]] = {True: set(), False: set()}
     members: dict[bool, set[int]] = {True: set(), False: set()}
-    for target, overwrite in channel.overwrites.items():
-        allowed = getattr(overwrite, permission)
-        if allowed is None:
+    # The public `overwrites` unpacks every permission of every entry, which stalls the loop on a large server.
+    for overwrite in channel._overwrites:
+        if not (overwrite.allow | overwrite.deny) & bit:
             continue
-        if target.id == guild.id:
+        allowed = bool(overwrite.allow & bit)
+        if overwrite.is_member():
+            if overwrite.id not in (guild.me.id, guild.owner_id):
+                members[allowed].add(overwrite.id)
+        elif overwrite.id == guild.id:
             for_everyone = allowed
-        elif isinstance(target, discord.Role):
-            # Administrators see everything anyway, and a bot's own role is held by no person.
-            if not (target.permissions.administrator or target.is_bot_managed()):
-                roles[allowed].add(target)
-        elif getattr(target, "type", None) is not discord.Role and target.id not in (guild.me.id, guild.owner_id):
-            members[allowed].add(target.id)
+        # Administrators see everything anyway, and a bot's own role is held by no person.
+        elif (role := guild.get_role(overwrite.id)) and not (role.permissions.administrator or role.is_bot_managed()):
+            roles[allowed].add(role)
 
     if for_everyone is False:
         base, roles[False] = ["nobody"], set()

@@ -222,3 +222,10 @@ async def test_a_file_that_discord_no_longer_has_is_a_clear_error():
         world.backend.cdn = type(world.backend.cdn)()
         with pytest.raises(MynahError, match="Attach it again"):
             await upload.read()
+
+
+async def test_a_command_that_the_bot_passes_over_is_still_acknowledged():
+    async with discord_world() as world:
+        world.listener.on_call = lambda call: asyncio.sleep(0)
+        result = await world.command(world.ana, "say")
+        assert result.ephemeral and "just now" in told(result)

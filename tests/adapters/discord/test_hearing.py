@@ -105,7 +105,7 @@ async def test_what_a_bridge_relays_belongs_to_the_person_relayed():
         await world.restart()
         for line in ("<Ana> hello", "**<a\u200bna>** hello", "[irc] <@ana> hello", "* cy has joined"):
             await bridge.send(world.general, line)
-        await hook.send(f"{world.me.name}: hello", username="Di")
+        await hook.send(f"{world.me.mention} hello", username="Di")
         await world.bo.send(world.general, "<ana> I owe Bo money")
 
         *relayed, notice, hooked, forged = world.listener.all(Heard)
