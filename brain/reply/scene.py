@@ -154,8 +154,12 @@ class Scene:
             parts.append(self.voice[:: -(-len(self.voice) // _FEWEST_LINES)])
         elif (missing := _FEWEST_LINES - sum(map(len, parts))) > 0:
             parts.append(index.spread(missing))
-        numbers, terms = self._usable(distinct(np.concatenate(parts)))
+        return self.around(distinct(np.concatenate(parts)))
 
+    def around(self, numbers: Array) -> Neighbourhood:
+        """The usable ones among these sorted lines, weighed for this prompt."""
+        index, answers = self.index, self.answers
+        numbers, terms = self._usable(numbers)
         question = look_up(answers.numbers, answers.question + 1, numbers) - 1
         support = np.append(self.similar.similarity, 0)[question]
         confidence = look_up(answers.numbers, answers.confidence, numbers)
