@@ -14,7 +14,7 @@ from brain.text.tokens import Trait
 
 _WALKS = 2500
 _KEPT = 70
-_SPLICE_COSTS = np.array([0.4, 1.6, 0.7, 0.3, 0.2, 0.35, 0.2])
+_SPLICE_COSTS = np.array([0.55, 1.4, 0.6, 0.25, 0.15, 0.35, 0.25, 0.45])
 
 
 def propose(scene: Scene) -> list[Candidate]:
@@ -27,7 +27,8 @@ def propose(scene: Scene) -> list[Candidate]:
     if not len(walks.seeds):
         return []
     lines = scene.neighbourhood.lines
-    walks = walks.take(_varied(_promise(scene, walks), walks.total(lines.words).sum(axis=1), walker.first[walks.seeds]))
+    longest = walks.starts[np.arange(len(walks.seeds)), (walks.ends - walks.starts).argmax(axis=1)]
+    walks = walks.take(_varied(_promise(scene, walks), walks.total(lines.words).sum(axis=1), walker.first[longest]))
     evidence = {name: values.tolist() for name, values in _evidence(scene, walks, walker.first).items()}
     candidates = []
     for place, (starts, ends) in enumerate(zip(walks.starts.tolist(), walks.ends.tolist(), strict=True)):
@@ -95,13 +96,13 @@ def _promise(scene: Scene, walks: Walks) -> Array:
 
 def _varied(promise: Array, fingerprints: Array, sentences: Array) -> Array:
     """The best walks, each wording once, and only a few from any one sentence."""
-    walks = best(promise, 10 * _KEPT)
+    walks = best(promise, 20 * _KEPT)
     walks = walks[np.sort(np.unique(fingerprints[walks], return_index=True)[1])]
     order = sentences[walks].argsort(kind="stable")
     places = np.arange(len(walks))
     rank = np.empty(len(walks))
     rank[order] = places - np.maximum.accumulate(places * firsts(sentences[walks][order]))
-    return walks[best(promise[walks] - 0.2 * rank, _KEPT)]
+    return walks[best(promise[walks] - 0.25 * rank, _KEPT)]
 
 
 def _evidence(scene: Scene, walks: Walks, first: Array) -> dict[str, Array]:

@@ -14,9 +14,12 @@ from brain.reply.keywords import topical_rarity
 from brain.reply.scene import Scene
 from brain.text.tokens import Trait
 
-SPLICES = ("sentence_joins", "splices_1", "splices_2", "splices_3", "splices_4", "clause_joins", "filler_joins")
+SPLICES = (
+    "sentence_joins", "splices_1", "splices_2", "splices_3", "splices_4", "clause_joins",
+    "opening_fillers", "closing_fillers",
+)  # fmt: skip
 """Kinds of splice. The numbered ones lie inside a clause, where two messages share that many tokens."""
-_SENTENCE, _CLAUSE, _FILLER = 0, 5, 6
+_SENTENCE, _CLAUSE, _OPENING, _CLOSING = 0, 5, 6, 7
 _ORDERS = (1, 2, 3, 4)
 _JUMP_CHANCES = (0.5, 0.12)  # of a first and a second jump, in each direction
 
@@ -62,7 +65,7 @@ class Walker:
         splices = np.zeros((count, len(SPLICES)), np.intp)
         # Most walks splice only where three words are shared. Some take less, for small brains and rare words.
         lowest = rng.choice(_ORDERS[:3], count, p=(0.15, 0.25, 0.6))
-        joined_side = rng.choice((BACKWARD, 0, FORWARD), count, p=(0.3, 0.55, 0.15))
+        joined_side = rng.choice((BACKWARD, 0, FORWARD), count, p=(0.3, 0.6, 0.1))
         left, right = (self._grow(seeds, step, lowest, joined_side == step, splices) for step in (BACKWARD, FORWARD))
         runs = [*reversed(left[1:]), (left[0][0], right[0][1]), *right[1:]]
         starts, ends = (np.stack(side, axis=1) for side in zip(*runs, strict=True))
@@ -93,7 +96,8 @@ class Walker:
         drawn = draw(self._openers if step == BACKWARD else self._closers, count, rng)
         added = np.where(stays, beyond, self._sentences[drawn])
         spliced = np.flatnonzero(joins & (self.first[beyond] != added))
-        splices[spliced, np.where(self._filler[drawn[spliced]], _FILLER, _SENTENCE)] += 1
+        filler = _OPENING if step == BACKWARD else _CLOSING
+        splices[spliced, np.where(self._filler[drawn[spliced]], filler, _SENTENCE)] += 1
         runs.append(_run(self.first[added], self.last[added], FORWARD, stays | joins))
         return runs
 

@@ -18,7 +18,8 @@ from brain.text.tokens import Trait
 EVIDENCE = (
     "support", "weakest_support", "coverage", "link_confidence", "likeness", "topic", "was_answer",
     "opens_message", "ends_message", "first_sentence", "main_share", "unspliced",
-    "filler_joins", "sentence_joins", "clause_joins", "splices_1", "splices_2", "splices_3", "splices_4", 
+    "opening_fillers", "closing_fillers",
+    "sentence_joins", "clause_joins", "splices_1", "splices_2", "splices_3", "splices_4",
     "slots", "slot_alike", "slot_seen",
 )  # fmt: skip
 """What a generator may tell of its candidate: how good its source lines are, and how it was put together."""
@@ -42,6 +43,7 @@ def _form(scene: Scene, lines: Lines) -> dict[str, Array]:
     return {
         "short": np.maximum(-length, 0),
         "long": np.maximum(length, 0),
+        "more_questions": np.maximum(count(Trait.ASKS) - 1, 0),
         "asks_back": 1.0 * asks * asked,
         "asks": 1.0 * asks * (not asked),
         "sentences": np.bincount(lines.line[:-1], (lines.traits[:-1] & Trait.STOP.value > 0) & (lines.form[1:] > 0)),
@@ -121,7 +123,17 @@ def _content(scene: Scene, terms: Terms) -> dict[str, Array]:
         "strongest_stray": strongest,
         "specific": terms.total(topical),
         "repeats": repeats,
+        "interjections": np.maximum(_interjections(terms, topical) - 1, 0),
         "pointing": np.minimum(terms.total(1.0 * pointing * ~in_prompt), 1),
         "top_keyword": terms.total(1.0 * np.isin(terms.stems, scene.keywords.topical[:1])),
         "shared_pairs": np.minimum(np.bincount(terms.lines.line[:-1], shared_pairs, len(terms.lines)), 3.0),
     }
+
+
+def _interjections(terms: Terms, topical: Array) -> Array:
+    """How many of a line's clauses are one or two words with no topic. One is natural; "Yes. OK, well," is not."""
+    lines = terms.lines
+    breaks = (lines.traits & (Trait.STOP | Trait.PAUSE).value > 0) | (lines.form == 0)
+    clause = breaks.cumsum() - 1
+    words, rarity = np.bincount(clause, ~breaks), np.bincount(clause, topical[terms.at])
+    return np.bincount(lines.line[breaks], (words > 0) & (words <= 2) & (rarity < 0.5), len(lines))
