@@ -98,7 +98,8 @@ async def test_a_custom_emoji_stays_whole_and_a_link_is_not_learned(tmp_path):
         )
         taught = (await world.texts())[-2]
         assert "<:BlobWave:3003>" in taught and "example" not in taught
-        assert "<:BlobWave:3003>" in await world.ask("<:BlobWave:3003>")
+        async with await Brain.open(tmp_path, f"discord-{world.guild.id}", write=False) as brain:
+            assert "<:BlobWave:3003>" in [token.word for token in await brain.surprise(taught)]
 
 
 async def test_answers_link_to_their_questions_and_never_across_channels(tmp_path):
