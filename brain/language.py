@@ -26,8 +26,8 @@ class Language(Struct, frozen=True, forbid_unknown_fields=True):
     """Words too common to be a topic, which still shape an answer, such as "you" and "because"."""
     pointing: frozenset[str] = frozenset()
     """Words that refer to someone mentioned before, and so misfire in another conversation."""
-    pointers: frozenset[str] = frozenset()
-    """Words that point back to someone named earlier, and so puzzle the listener when a line is quoted alone."""
+    asking: frozenset[str] = frozenset()
+    """Words that open a question, for prompts typed without their mark."""
     labels: frozenset[str] = frozenset()
     """Words that open a line with a colon without being anyone's name."""
     abbreviations: frozenset[str] = frozenset()

@@ -3,6 +3,8 @@
 To take a step of order n, pick another occurrence of the last n words and carry on from there.
 """
 
+from copy import copy
+
 import numpy as np
 
 from brain.index.arrays import Array, firsts
@@ -31,6 +33,17 @@ class Occurrences:
         self._weights = weights
         self.shared: Array = np.diff(self._starts)[self._group] > 1
         """Whether the n words that start at each position occur anywhere else."""
+
+    def reweighted(self, weights: Array) -> "Occurrences":
+        """The same occurrences under other weights, without sorting them again."""
+        other = copy(self)
+        other._totals, other._weights = np.append(0, weights[self._members].cumsum()), weights
+        return other
+
+    def weight(self) -> Array:
+        """For each position, the weight of all the occurrences of its words."""
+        found: Array = np.diff(self._totals[self._starts])[self._group]
+        return found
 
     def any(self, positions: Array, rng: np.random.Generator) -> Array:
         """For each position, an occurrence drawn by weight, which may be the position itself."""

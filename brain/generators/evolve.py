@@ -1,63 +1,150 @@
-"""Evolutionary sentence building (Vrajitoru 4): retrieved sentences are crossed at the words that they share."""
+"""Evolutionary sentence building (Vrajitoru 4): retrieved sentences breed by uniform crossover.
 
-from collections.abc import Iterable, Sequence
-from itertools import pairwise, product
-from typing import TypeVar
+About half of the paper's children were not sentences. Here a sentence mates only with one built like it, and a child
+dies unless the brain has seen every three words in a row of it.
+"""
 
-from brain.message import MynahError
-from brain.text.tokens import Trait, fold, spaced_tokens, traits
+from dataclasses import dataclass
 
-_Token = TypeVar("_Token")
-_LONGEST = 200  # tokens in a sentence given to `crossover`
-_MOST_GENES = 12  # that differ, which makes 4,094 children
+import numpy as np
 
+from brain.generators import recall
+from brain.generators.candidate import Candidate
+from brain.generators.crossing import crossover, final_mark, genes, largest_common_pattern
+from brain.generators.paths import Paths
+from brain.index.arrays import Array, best, draw, shuffled
+from brain.reply.scene import Scene
+from brain.text.tokens import Trait
 
-def largest_common_pattern(a: Sequence[object], b: Sequence[object], sizes: Sequence[int]) -> list[tuple[int, int]]:
-    """The places in `a` and `b` of their common subsequence with the most characters. `sizes` goes with `a`."""
-    most = [[0] * (len(b) + 1) for _ in range(len(a) + 1)]
-    for i in reversed(range(len(a))):
-        word, size, row, below = a[i], sizes[i], most[i], most[i + 1]
-        for j in reversed(range(len(b))):
-            row[j] = size + below[j + 1] if size and word == b[j] else max(below[j], row[j + 1])
-    pattern, i, j = [], 0, 0
-    while most[i][j]:
-        if sizes[i] and a[i] == b[j]:
-            pattern.append((i, j))
-            i, j = i + 1, j + 1
-        elif most[i + 1][j] >= most[i][j + 1]:
-            i += 1
-        else:
-            j += 1
-    return pattern
+__all__ = ["crossover", "propose"]
+
+_FOUNDERS = 250
+_POPULATION = 330
+_MATINGS = (90, 30)  # in each generation
+_LITTER = 3  # draws of the genes for each mating, and each draw makes two children
+_TOKENS = range(4, 20)
+_KEPT = 40
+_SPLICE_COSTS = {"splices_1": 0.5, "splices_2": 0.2, "splices_3": 0.08, "splices_4": 0.03, "clause_joins": 0.12}
 
 
-def genes(a: list[_Token], b: list[_Token], pattern: Iterable[tuple[int, int]]) -> list[tuple[list[_Token], ...]]:
-    """Both parents' versions of each gene. A gene brings the pattern's next word along, spelled to follow it."""
-    cuts = [(0, 0), *((i + 1, j + 1) for i, j in pattern), (len(a), len(b))]
-    return [(a[i:k], b[j:m]) for (i, j), (k, m) in pairwise(cuts)]
+@dataclass(frozen=True)
+class _Individual:
+    path: list[int]
+    risk: float = 0.0
+    """That it is no sentence: it grows with every crossing in its ancestry."""
 
 
-def crossover(a: str, b: str) -> tuple[list[str], list[str]]:
-    """The largest common pattern of two sentences, and every new sentence that uniform crossover can make of them."""
-    first, second = spaced_tokens(a), spaced_tokens(b)
-    if not 0 < len(first) <= _LONGEST or not 0 < len(second) <= _LONGEST:
-        raise MynahError(f"A sentence to cross is empty or too long. Give two of 1 to {_LONGEST} words and signs.")
-    words = [[fold(token.strip()) for token in tokens] for tokens in (first, second)]
-    sizes = [len(word) if traits(word) & Trait.WORD.value else 0 for word in words[0]]
-    pattern = largest_common_pattern(words[0], words[1], sizes)
-    shared = [words[0][i] for i, _ in pattern]
-    if _final_mark(words[0][-1]) != _final_mark(words[1][-1]):
-        return shared, []
-    choices = [dict.fromkeys(map("".join, gene)) for gene in genes(first, second, pattern)]
-    if sum(len(versions) > 1 for versions in choices) > _MOST_GENES:
-        raise MynahError(f"These sentences differ in over {_MOST_GENES} places, too many to list. Try shorter ones.")
-    parents = {"".join(tokens).strip() for tokens in (first, second)}
-    children = dict.fromkeys("".join(chosen).strip() for chosen in product(*choices))
-    return shared, [child for child in children if child not in parents]
+def propose(scene: Scene) -> list[Candidate]:
+    """New sentences, drawn by fitness. Retrieved ones follow, for when no child survives."""
+    if not len(scene.neighbourhood.lines):
+        return []
+    paths = Paths(scene, scene.neighbourhood)
+    starts = paths.sentences
+    lasts = paths.last[starts]
+    fit = np.isin(lasts - starts + 1, _TOKENS) & (paths.total(~paths.near.sayable, starts, lasts) == 0)
+    fit &= paths.total(paths.lines.traits & Trait.PAIRED.value > 0, starts, lasts) == 0
+    pieces = recall.weigh(scene, paths, starts[fit], lasts[fit])
+    chosen = best(pieces.match - pieces.flaws, _FOUNDERS)
+    breeder = _Breeder(scene, paths, pieces)
+    population = breeder.unseen([_Individual(list(range(pieces.starts[at], pieces.lasts[at] + 1))) for at in chosen])
+    founders = len(population)
+    for matings in _MATINGS:
+        if 1 < len(population) < _POPULATION:
+            population += breeder.generation(population, matings)[: _POPULATION - len(population)]
+    children = population[founders:]
+    order = shuffled(breeder.fitness(children) ** 4, scene.rng)
+    return paths.candidates((children[at].path for at in order), "evolve", _KEPT) + recall.propose(scene)
 
 
-def _final_mark(token: str) -> str:
-    """Chat leaves the full stop out, so a sentence with no mark counts as having one."""
-    if traits(token) & Trait.ASKS.value:
-        return "?"
-    return "!" if token[-1] in "!！" else "."
+class _Breeder:
+    def __init__(self, scene: Scene, paths: Paths, pieces: recall.Pieces) -> None:
+        self._scene, self._paths = scene, paths
+        lines = paths.lines
+        self._sizes: list[int] = (np.diff(lines.forms.starts)[lines.form] * paths.is_word).tolist()
+        self._seen: set[tuple[int, ...]] = set()
+        merit = np.zeros(len(paths.words))
+        merit[pieces.starts] = pieces.match - pieces.flaws
+        self._merit: list[float] = merit[paths.first].tolist()
+        self._wanted: list[float] = scene.keywords.weights.of(lines.stems).tolist()
+
+    def unseen(self, individuals: list[_Individual]) -> list[_Individual]:
+        """Each wording is let into the population once."""
+        found = []
+        for each in individuals:
+            wording = tuple(self._paths.words[at] for at in each.path if self._sizes[at])
+            if wording not in self._seen:
+                self._seen.add(wording)
+                found.append(each)
+        return found
+
+    def fitness(self, individuals: list[_Individual]) -> Array:
+        """The paper's terms in common with the prompt, with how well its words' sources answer it, less its risk."""
+        scores = [
+            sum(self._merit[at] for at in each.path) / len(each.path)
+            + 0.1 * sum({self._wanted[at] for at in each.path})
+            - each.risk
+            for each in individuals
+        ]
+        return np.exp(6 * np.array(scores))
+
+    def generation(self, population: list[_Individual], matings: int) -> list[_Individual]:
+        """The children that survive, the fittest first."""
+        fitness = self.fitness(population)
+        likeness = self._likeness(population)
+        chances = (likeness**4 * fitness[:, None] * fitness**0.5).ravel()
+        if not chances.any():
+            return []
+        couples = np.sort(np.divmod(draw(chances, 3 * matings, self._scene.rng), len(population)), axis=0)
+        born = [
+            child
+            for a, b in list(dict.fromkeys(map(tuple, couples.T.tolist())))[:matings]
+            for child in self._cross(population[a], population[b], float(likeness[a, b]))
+        ]
+        survivors = [self._scarred(child) for child in self._viable(self.unseen(born))]
+        return [survivors[at] for at in best(self.fitness(survivors), len(survivors))]
+
+    def _likeness(self, population: list[_Individual]) -> Array:
+        """[a, b] The share of their pairs of words that two sentences have in common; 0 if their marks differ."""
+        words, lines = self._paths.words, self._paths.lines
+        wordings = [[0, *(words[at] for at in each.path)] for each in population]
+        flat = np.concatenate(wordings)
+        owners = np.arange(len(population)).repeat([len(wording) for wording in wordings])[1:]
+        _, pairs, counts = np.unique(flat[:-1] * 3 + flat[1:], return_inverse=True, return_counts=True)
+        shared = (counts[pairs] > 1) & (flat[1:] != 0)
+        holds = np.zeros((len(population), int((counts > 1).sum())), np.float32)
+        holds[owners[shared], ((counts > 1).cumsum() - 1)[pairs[shared]]] = 1
+        sizes = np.array([len(each.path) for each in population])
+        marks = np.array([ord(final_mark(lines.spell(each.path[-1:]))) for each in population])
+        likeness: Array = 2 * (holds @ holds.T) / (sizes[:, None] + sizes) * (marks[:, None] == marks)
+        np.fill_diagonal(likeness, 0)
+        return np.where(likeness < 0.75, likeness, 0)  # near twins have nothing to trade
+
+    def _cross(self, a: _Individual, b: _Individual, likeness: float) -> list[_Individual]:
+        first, second = ([self._paths.words[at] for at in each.path] for each in (a, b))
+        pattern = largest_common_pattern(first, second, [self._sizes[at] for at in a.path])
+        both = genes(a.path, b.path, pattern)
+        risk = a.risk + b.risk + 0.3 * (1 - likeness)
+        swaps = self._scene.rng.random((_LITTER, len(both))) < 0.5
+        return [
+            _Individual([at for gene, swap in zip(both, row, strict=True) for at in gene[swap]], risk)
+            for row in np.concatenate([swaps, ~swaps]).tolist()
+        ]
+
+    def _viable(self, children: list[_Individual]) -> list[_Individual]:
+        """Those in which the brain has seen every three words in a row. A sentence's edges count as words."""
+        children = [child for child in children if len(child.path) in _TOKENS]
+        if not children:
+            return []
+        path = np.concatenate([child.path for child in children])
+        owners = np.arange(len(children)).repeat([len(child.path) for child in children])
+        words = self._paths.lines.words
+        grams = np.stack([words[path[:-1] - 1], words[path[:-1]], words[path[:-1] + 1]], axis=1)
+        grams[:, 2] = np.where(owners[:-1] == owners[1:], words[path[1:]], grams[:, 2])
+        joins = np.flatnonzero((owners[:-1] == owners[1:]) & (path[:-1] + 1 != path[1:]))
+        dead = set(owners[joins[self._scene.index.count(grams[joins]) == 0]].tolist())
+        return [child for number, child in enumerate(children) if number not in dead]
+
+    def _scarred(self, child: _Individual) -> _Individual:
+        splices = self._paths.trace(child.path)[1]
+        cost = sum(_SPLICE_COSTS.get(kind, 0.2) * count for kind, count in splices.items())
+        return _Individual(child.path, child.risk + cost + 0.01 * len(child.path))

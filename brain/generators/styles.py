@@ -2,8 +2,23 @@
 
 from dataclasses import dataclass
 
-from brain.generators import graft, markov, upwrite
+from brain.generators import (
+    character,
+    evolve,
+    fallback,
+    fractal,
+    goal,
+    graft,
+    markov,
+    megahal,
+    recall,
+    template,
+    upwrite,
+)
 from brain.generators.candidate import Generator
+from brain.index.lines import KINDS
+from brain.message import Kind
+from brain.reply.scene import Scene
 
 
 @dataclass(frozen=True)
@@ -16,5 +31,25 @@ class Style:
 STYLE_TABLE = {
     "auto": Style((markov.propose, graft.propose), ranked=True),
     "markov": Style((markov.propose,), ranked=True),
+    "megahal": Style((megahal.propose,), ranked=False),
+    "goal": Style((goal.propose,), ranked=True),
+    "fractal": Style((fractal.propose,), ranked=True),
+    "evolve": Style((evolve.propose,), ranked=False),
+    "template": Style((template.propose, fallback.propose), ranked=False),
+    "recall": Style((recall.propose,), ranked=False),
+    "character": Style((character.propose,), ranked=False),
     "upwrite": Style((upwrite.propose,), ranked=True),
 }
+
+
+def style_for(scene: Scene) -> Style:
+    """The style asked for, but `auto` hands over where one method alone suits the request."""
+    if scene.prompt.style == "auto":
+        if scene.prompt.required:
+            return STYLE_TABLE["goal"]
+        if (
+            scene.voice is not None
+            and (scene.index.about(scene.voice, "kind") == KINDS.index(Kind.SCRIPT)).mean() > 0.5
+        ):
+            return STYLE_TABLE["character"]
+    return STYLE_TABLE[scene.prompt.style]

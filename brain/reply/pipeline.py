@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from brain.generators.styles import STYLE_TABLE
+from brain.generators.styles import style_for
 from brain.reply import ranking
 from brain.reply.features import measure
 from brain.reply.filters import Filters
@@ -20,7 +20,7 @@ def compose(scene: Scene, leaning: Mapping[str, float]) -> Reply | None:
     """`Reply.scores` has the total, and how each feature differs from the other candidates' mean."""
     if not scene.index.size:
         return None
-    style = STYLE_TABLE[scene.prompt.style]
+    style = style_for(scene)
     candidates = [candidate for propose in style.generators for candidate in propose(scene)]
     if not candidates:
         return None

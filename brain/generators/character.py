@@ -1,0 +1,20 @@
+"""The virtual character (Vrajitoru 3): a pattern if one matches, else a line recalled, else a fallback."""
+
+from dataclasses import replace
+
+from brain.generators import fallback, recall, template
+from brain.generators.candidate import Candidate
+from brain.reply.scene import Scene
+
+_LEAST_MATCH = 0.2  # a weaker link than this is chance, and a vague line does better
+
+
+def propose(scene: Scene) -> list[Candidate]:
+    """Each step's candidates in turn, so that a step whose answers were all said lately gives way to the next."""
+    persona = scene.prompt.persona
+    found = []
+    if scene.rng.random() < persona.pattern_chance:
+        found += template.propose(scene)
+    if scene.rng.random() < persona.recall_chance:
+        found += recall.retrieve(scene, _LEAST_MATCH)
+    return [replace(candidate, style="character") for candidate in found + fallback.propose(scene)]

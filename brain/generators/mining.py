@@ -1,0 +1,175 @@
+"""Templates mined from answers that reuse a span of their question, where the paper chose them by hand.
+
+"I want a boat" answered by "Why do you want a boat?" gives the pattern "i want *" and the template "Why do you want
+*?". Mining is a query like any other: it looks only at pairs whose question is put like the prompt, and stores nothing.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from brain.generators import wildcards
+from brain.generators.candidate import Candidate
+from brain.generators.wildcards import Words
+from brain.index.arrays import Array, best, distinct, locate
+from brain.index.encoder import encode
+from brain.index.lines import KINDS, Lines
+from brain.index.terms import Terms, Weights
+from brain.message import Kind
+from brain.reply.associations import Answers, find_answers
+from brain.reply.filters import COPY_WORDS
+from brain.reply.keywords import topical_rarity
+from brain.reply.retrieval import richest
+from brain.reply.scene import Scene
+from brain.text.person import swap_person
+from brain.text.tokens import Trait, plain_words, spaced_tokens
+
+_QUESTIONS = 1500
+_PAIRS = 60  # that are read closely
+_LONGEST_LINE = 60  # tokens
+_SENTENCES = 3  # of the prompt
+_LONGEST_SPAN = 8  # words
+_KEPT = 15
+_LEAST = 0.0
+
+
+@dataclass(frozen=True)
+class _Mined:
+    pattern: str
+    before: str
+    """With `after`, the template on either side of its wildcard."""
+    after: str
+    span: str
+    """What the wildcard matches in the prompt."""
+    fit: float
+    """How closely the prompt follows the question, 0 to 1."""
+    opens: bool
+
+
+def mine(scene: Scene, sentences: list[Words]) -> list[Candidate]:
+    questions, answers, pairs = _echoing_pairs(scene)
+    lines = answers.terms.lines
+    found: list[tuple[_Mined, Candidate]] = []
+    for answer in pairs.tolist():
+        question = int(answers.question[answer])
+        texts = questions.text(question), lines.text(answer)
+        sources = questions.about[question], lines.about[answer]
+        private = [text for text, about in zip(texts, sources, strict=True) if KINDS[about["kind"]] == Kind.MEMBER]
+        for mined in _templates(scene, sentences[:_SENTENCES], *texts):
+            text = (mined.before + swap_person(mined.span, scene.language, _last(mined.before)) + mined.after).strip()
+            own = len(plain_words(f"{mined.before} {mined.after}"))
+            if (private and own >= COPY_WORDS) or any(_shares_run(text, source) for source in private):
+                continue
+            evidence = {
+                "support": mined.fit,
+                "weakest_support": mined.fit,
+                "link_confidence": float(answers.confidence[answer]),
+                "opens_message": float(mined.opens),
+                "main_share": own / max(len(plain_words(text)), 1),
+                "slots": 1.0,
+            }
+            keys = tuple(int(about["key"]) for about in reversed(sources))
+            found.append((mined, Candidate(text, "template", keys, evidence, mined.pattern)))
+    if not found:
+        return []
+    scores = _scores(scene, found)
+    return [found[at][1] for at in best(scores, _KEPT) if scores[at] > _LEAST]
+
+
+def _echoing_pairs(scene: Scene) -> tuple[Lines, Answers, Array]:
+    """Questions, their answers, and the answers that repeat a topical word of a question worded like the prompt."""
+    index, asked = scene.index, scene.asked
+    # The wording is in the common words. The rare ones are what a wildcard will stand for.
+    wording = richest(index, Weights(asked.stems, 1.0 * (asked.idf > 0)), _QUESTIONS)
+    questions = Terms(index.lines(distinct(np.append(wording, scene.similar.numbers))), index)
+    answers = find_answers(index, questions.lines.about["key"], 2 * _QUESTIONS)
+    topical = topical_rarity(index, questions) > 0
+    line, term = questions.bags
+    held = (line * len(topical) + term)[topical[term]]
+    line, term = answers.terms.bags
+    term = locate(questions.stems, answers.terms.stems)[term]
+    echoes = distinct(line[(term >= 0) & (locate(held, answers.question[line] * len(topical) + term) >= 0)])
+
+    lines, answering = questions.lines, answers.terms.lines
+    usable = (answering.about["kind"] != KINDS.index(Kind.BOT)) & (np.diff(answering.starts) <= _LONGEST_LINE)
+    if scene.voice is not None:
+        usable &= locate(scene.voice, answers.numbers) >= 0
+    shared = np.isin(lines.words[:-1] * 3 + lines.words[1:], asked.lines.words[:-1] * 3 + asked.lines.words[1:])
+    shared &= lines.traits[1:] & Trait.WORD.value > 0
+    lengths = np.diff(lines.starts)
+    alike = np.bincount(lines.line[:-1], shared, len(lines)) / np.sqrt(lengths) * (lengths <= _LONGEST_LINE)
+    scores = (alike[answers.question] * answers.confidence * usable)[echoes]
+    return lines, answers, echoes[[at for at in best(scores, _PAIRS) if scores[at] > 0]]
+
+
+def _templates(scene: Scene, prompts: list[Words], question: str, answer: str) -> Iterator[_Mined]:
+    """Where a clause of the prompt and one of the question open alike, what differs is the wildcard."""
+    language = scene.language
+    replies: list[Words] = []
+    for asked in wildcards.sentences(question, language):
+        for prompt in prompts:
+            for lead, theirs, ours, tail in _differences(asked, prompt):
+                span = asked.words[slice(*theirs)]
+                if set(span) <= language.ignored | language.dialogue:
+                    continue
+                echo = Words(spaced_tokens(swap_person(asked.text(*theirs), language, lead[-1]))).words
+                replies = replies or wildcards.sentences(answer, language)
+                kept = len(lead) + len(tail)
+                fit = (
+                    kept / (kept + 1 + abs(len(span) - (ours[1] - ours[0])) / 2) * (1 if prompt is prompts[0] else 0.7)
+                )
+                for reply in replies:
+                    if around := _around(reply, echo):
+                        pattern = " ".join((*lead, "*", *tail))
+                        yield _Mined(pattern, *around, prompt.text(*ours), fit, reply is replies[0])
+
+
+def _differences(a: Words, b: Words) -> Iterator[tuple[list[str], tuple[int, int], tuple[int, int], list[str]]]:
+    """For clauses that open alike: the words that they open with, the span of each, and the words they end with."""
+    for start, end in zip(a.clauses, (*a.clauses[1:], len(a.words)), strict=True):
+        for other, other_end in zip(b.clauses, (*b.clauses[1:], len(b.words)), strict=True):
+            room = min(end - start, other_end - other) - 1
+            lead = tail = 0
+            while lead < room and a.words[start + lead] == b.words[other + lead]:
+                lead += 1
+            while lead + tail < room and a.words[end - tail - 1] == b.words[other_end - tail - 1]:
+                tail += 1
+            if lead and lead + tail > 1 and max(end - start, other_end - other) - lead - tail <= _LONGEST_SPAN:
+                spans = (start + lead, end - tail), (other + lead, other_end - tail)
+                yield a.words[start : start + lead], *spans, a.words[end - tail : end]
+
+
+def _around(reply: Words, echo: list[str]) -> tuple[str, str] | None:
+    """The reply on either side of these words."""
+    for at in range(len(reply.words) - len(echo) + 1):
+        if reply.words[at : at + len(echo)] == echo:
+            first, last = reply.places[at], reply.places[at + len(echo) - 1]
+            return "".join(reply.tokens[:first]) + " " * (reply.tokens[first][0] == " "), "".join(
+                reply.tokens[last + 1 :]
+            )
+    return None
+
+
+def _scores(scene: Scene, found: list[tuple[_Mined, Candidate]]) -> Array:
+    """A good template follows the prompt closely, has no topic of its own, and takes the span without a jolt."""
+    index, language = scene.index, scene.language
+    frames = Terms(encode([f"{mined.before} {mined.after}" for mined, _ in found], language), index)
+    foreign = (locate(scene.asked.stems, frames.stems) < 0) & (scene.context.of(frames.stems) == 0)
+    topic = frames.total(topical_rarity(index, frames) ** 2 * foreign)
+    filled = encode([candidate.text for _, candidate in found], language)
+    words = filled.words
+    known = (index.count(words[:, None]) > 2) & (filled.traits & Trait.WORD.value > 0)
+    jolts = (index.count(np.stack([words[:-1], words[1:]], axis=1)) == 0) & known[:-1] & known[1:]
+    scores: Array = np.array([mined.fit * each.evidence["link_confidence"] ** 0.5 for mined, each in found])
+    scores -= 0.6 * topic + 0.3 * np.bincount(filled.line[:-1], jolts, len(found))
+    return scores + 0.03 * scene.rng.gumbel(size=len(found))
+
+
+def _last(text: str) -> str:
+    return "".join(spaced_tokens(text)[-1:]).strip()
+
+
+def _shares_run(text: str, source: str) -> bool:
+    words, whole = plain_words(text), f" {' '.join(plain_words(source))} "
+    return any(f" {' '.join(words[at : at + COPY_WORDS])} " in whole for at in range(len(words) - COPY_WORDS + 1))
