@@ -161,8 +161,8 @@ class IrcAdapter:
         if connection is None or self._closed or room.channel not in connection.session.roster.channels:
             return None
         session = connection.session
-        present, budget = session.roster.channels[room.channel].present, session.budget(room.channel)
-        lines = for_channel(text, present, budget, most_lines, to)
+        others = session.roster.channels[room.channel].present - {session.roster.me.nick.casefold()}
+        lines = for_channel(text, others, session.budget(room.channel), most_lines, to)
         outcomes: asyncio.Queue[bool] = asyncio.Queue()
         for line in lines:
             session.outbox.say(room.channel, line, time.monotonic(), outcomes.put_nowait)

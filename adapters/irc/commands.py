@@ -59,7 +59,8 @@ class Commands:
             name, arguments = parse(typed.text, signatures, PREFIX, self._people.named)
             signature = next(signature for signature in signatures if signature.name == name)
             person = await self._identify(typed, typed.room, look_up=bool(signature.role))
-            await call(Called(typed.room, person, name, arguments, _Responder(self, typed, person, signature.public)))
+            responder = _Responder(self, typed, person, signature.public)
+            await call(Called(typed.room, person, name, arguments, responder, present=typed.present))
         except MynahError as error:
             if typed.relayed:
                 await self.say(typed.room, str(error), 1)

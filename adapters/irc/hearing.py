@@ -25,6 +25,7 @@ class Typed:
     room: Room
     user: User
     text: str
+    present: frozenset[str]
     relayed: Person | None
     """Who typed it, if `user` is only their bridge."""
 
@@ -50,7 +51,7 @@ def hear(
     rest, to, addressed = (text, "", False) if _PREFIXED.fullmatch(text) else _addressing(text, session, present)
     prefixed = _PREFIXED.fullmatch(rest)
     if not (from_bot or action) and (prefixed or _CONFIRMATION.fullmatch(rest) or room.private):
-        return Typed(room, user, (prefixed[1] or "") if prefixed else rest, speaker if name else None)
+        return Typed(room, user, (prefixed[1] or "") if prefixed else rest, present, speaker if name else None)
     if room.private or not text:
         return None
     message = Message(

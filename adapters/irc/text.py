@@ -11,7 +11,7 @@ INVISIBLE = "\u200b"
 
 _NICK_CHARACTER = r"[\w\[\]\\`^{|}-]"
 _STYLE = re.compile(
-    r"\x03(?:\d\d?(?:,\d\d?)?)?|\x04(?:[0-9a-f]{6}(?:,[0-9a-f]{6})?)?|\x1b\[[\d;]*m|[\x02\x0f\x11\x16\x1d-\x1f\u200b]",
+    r"\x03(?:\d\d?(?:,\d\d?)?)?|\x04(?:[0-9a-f]{6}(?:,[0-9a-f]{6})?)?|\x1b\[[\d;]*m|[\x02\x0f\x11\x16\x1d-\x1f]",
     re.ASCII | re.IGNORECASE,
 )
 # \x10 quotes CR, LF and NUL in CTCP. Surrogates cannot be encoded, and direction overrides garble a whole line.
@@ -30,7 +30,8 @@ def plain(text: str) -> str:
 def relayed(text: str) -> tuple[str, str] | None:
     """The name and the words in a bridge's `<ana> hello` or `[discord] <ana> hello`."""
     match = _RELAYED.fullmatch(text)
-    return (match[1].strip(), match[2]) if match and match[1].strip() else None
+    name = match[1].replace(INVISIBLE, "").strip() if match else ""
+    return (name, match[2]) if match and name else None
 
 
 def unaddress(text: str, nick: str) -> tuple[str, bool] | None:

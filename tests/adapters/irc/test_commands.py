@@ -71,7 +71,7 @@ async def test_public_answers_go_to_the_channel_and_the_rest_to_the_caller(minii
     await (await call(bot, ana, "!mynah mydata")).responder.answer("secret one\nsecret two")
     assert [await ana.notice(), await ana.notice()] == ["secret one", "secret two"]
     said = await call(bot, ana, "!Mynah SAY what mynah knows")
-    assert said.arguments == {"topic": "what mynah knows"}
+    assert (said.arguments, said.present) == ({"topic": "what mynah knows"}, {"ana", "bo", "mynah"})
     await said.responder.whisper("secret three")
     assert await said.responder.answer("for all")
     assert await bo.reply() == "for all"

@@ -40,6 +40,19 @@ async def test_a_second_line_is_no_second_command_and_a_long_one_is_cut_between_
     assert max(map(len, ana.lines)) + 2 <= 512
 
 
+async def test_one_mynahs_words_neither_command_nor_address_another(miniircd, lab, start):
+    ana, bot = await lab(miniircd)
+    other = start(miniircd.settings(nick="other"))
+    await ana.sees_join("other")
+    ana.say("hello")
+    await bot.heard(), await other.heard()
+    for text in ("!mynah reset", "other: hello"):
+        await bot.adapter.send(LAB, text)
+        assert not (await other.heard()).addressed
+    await bot.adapter.send(LAB, "try !mynah optout")
+    await ana.expect(":try !mynah optout$")  # its own name stays whole, to be copied
+
+
 async def test_actions_and_colours_arrive_as_words_and_other_ctcp_and_notices_not_at_all(miniircd, lab):
     ana, bot = await lab(miniircd)
     ana.say("\x01VERSION\x01")
