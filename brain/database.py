@@ -60,6 +60,9 @@ class Database:
 
     @asynccontextmanager
     async def transaction(self, *, write: bool = True) -> AsyncIterator[None]:
+        if self._owner is asyncio.current_task():  # part of the one that is open
+            yield
+            return
         async with self._turn():
             try:
                 await self.rows("BEGIN IMMEDIATE" if write else "BEGIN")
