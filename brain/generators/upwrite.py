@@ -63,6 +63,7 @@ def propose(scene: Scene) -> list[Candidate]:
     fit = np.flatnonzero(finished & (length <= MAX_TOKENS) & (total(~near.sayable) == 0))
     on_target = total(target) / np.sqrt(length + 4)
     score = on_target / max(on_target.max(), 1e-9) - 0.4 * np.abs(splices - 1) - np.abs(np.log(length / _USUAL_LENGTH))
+    score -= splices == 0  # the point of this style is a new sentence
 
     # Six words in a row from a member, one of them in no other message, would give that message away.
     member = lines.about["kind"][lines.line] == KINDS.index(Kind.MEMBER)

@@ -42,20 +42,25 @@ def similarities(text: Ints, symbols: Ints) -> Floats:
         # Adding one to both keeps a single chance meeting from looking like a rule.
         vectors[:, slot] = weight * np.maximum(np.log2((seen + 1) / (expected + 1)), 0)
     flat = vectors.reshape(len(symbols), len(REACH) * len(contexts))
-    flat /= np.maximum(np.linalg.norm(flat, axis=1, keepdims=True), 1e-9)
+    flat /= np.maximum(np.sqrt(np.einsum("ij,ij->i", flat, flat)), 1e-9)[:, None]
+    similarity = flat @ flat.T
     # Rounded, so that the last bits of a matrix product do not decide between ties.
-    return np.round(flat @ flat.T, 5)
+    return np.asarray(np.round(similarity, 5, out=similarity))
 
 
-def hierarchy(similarity: Floats) -> Floats:
-    """Merge the two most alike, again and again. Rows of (left, right, distance, size), as scipy gives them."""
+def distances(similarity: Floats) -> Floats:
+    """The upper triangle, which is all that clustering needs. The caller can then let go of the square."""
+    return np.concatenate([np.empty(0), *(np.maximum(1 - row[at:], 0) for at, row in enumerate(similarity, 1))])
+
+
+def hierarchy(distance: Floats) -> Floats:
+    """Merge the two nearest, again and again. Rows of (left, right, distance, size), as scipy gives them."""
+    if not len(distance):
+        return np.empty((0, 4))
     # scipy takes 40 MB and a fifth of a second to import, which replying never needs to pay.
     from scipy.cluster.hierarchy import linkage
-    from scipy.spatial.distance import squareform
 
-    if len(similarity) < 2:
-        return np.empty((0, 4))
-    return np.asarray(linkage(np.maximum(1 - squareform(similarity, checks=False), 0), method="average"))
+    return np.asarray(linkage(distance, method="average"))
 
 
 def cut(tree: Floats, leaves: int, largest: int, farthest: float) -> Ints:
@@ -79,5 +84,5 @@ def nearest(similarity: Floats, limit: int) -> tuple[Ints, Floats]:
 def alike_pairs(text: Ints, limit: int) -> Ints:
     """The lowest tier of the hierarchy over the commonest symbols: pairs that share no symbol, most alike first."""
     symbols = commonest(text, limit)
-    tree = hierarchy(similarities(text, symbols))
+    tree = hierarchy(distances(similarities(text, symbols)))
     return np.asarray(symbols[tree[(tree[:, 3] == 2) & (tree[:, 2] < 1), :2].astype(int)], np.int32)

@@ -1,7 +1,6 @@
 """Word classes: what agglomeration makes of a brain's commonest words."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from brain.index.arrays import Array, locate
 from brain.index.encoder import word_hash
 from brain.index.lines import Forms
 from brain.text.tokens import Trait, fold
-from brain.upwrite.agglomeration import commonest, cut, hierarchy, nearest, similarities
+from brain.upwrite.agglomeration import commonest, cut, distances, hierarchy, nearest, similarities
 from brain.upwrite.agglutination import BREAK, Flags, Ints
 from brain.upwrite.segmentation import word_starts
 
@@ -58,13 +57,15 @@ def find_classes(text: Ints, vocabulary: Forms, is_word: Flags) -> Classes:
 
     order = words.argsort()
     similarity = similarities(text, symbols[order])
-    tree = hierarchy(similarity)
+    neighbours, distance = nearest(similarity, NEIGHBOURS), distances(similarity)
+    del similarity  # this is the peak of a refresh's memory
+    tree = hierarchy(distance)
     return Classes(
         words[order],
         stems[order],
         tuple(names[at] for at in order),
         np.bincount(text)[symbols[order]],
-        *nearest(similarity, NEIGHBOURS),
+        *neighbours,
         tree,
         cut(tree, len(symbols), LARGEST_CLASS, FARTHEST),
     )
@@ -74,11 +75,14 @@ def _join_unspaced(text: Ints, unspaced: Flags) -> tuple[Ints, dict[int, tuple[i
     """The text with each word of an unspaced script as one symbol, and the characters of those new symbols."""
     if not unspaced.any():
         return text, {}
-    starts = word_starts(np.where(unspaced[text], text, BREAK))
-    characters = text.tolist()
+    # Only those characters are segmented, with one break for each stretch of anything else.
+    wide = unspaced[text]
+    places = np.flatnonzero(wide | np.roll(wide, 1) | np.roll(wide, -1))
+    starts = places[word_starts(np.where(wide, text, BREAK)[places])]
+    several = np.flatnonzero(wide[starts[:-1]] & (np.diff(starts) > 1))
+    joined, kept = text.copy(), ~wide
+    kept[starts] = True
     ids: dict[tuple[int, ...], int] = {}
-    joined = [
-        ids.setdefault(tuple(characters[start:end]), len(unspaced) + len(ids)) if end - start > 1 else characters[start]
-        for start, end in pairwise([*starts.tolist(), len(text)])
-    ]
-    return np.array(joined, np.int32), {symbol: parts for parts, symbol in ids.items()}
+    for start, end in zip(starts[several], starts[several + 1], strict=True):
+        joined[start] = ids.setdefault(tuple(text[start:end].tolist()), len(unspaced) + len(ids))
+    return joined[kept], {symbol: parts for parts, symbol in ids.items()}

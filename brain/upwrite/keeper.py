@@ -93,6 +93,7 @@ class StructureKeeper:
 async def _work(sample: bytes) -> bytes:
     # The worker imports from where this process does. -P adds no other place, such as the current folder.
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
+    environment["MALLOC_MMAP_THRESHOLD_"] = "500000"  # glibc then gives each large array back, which lowers the peak
     pipe, nowhere = asyncio.subprocess.PIPE, asyncio.subprocess.DEVNULL
     try:
         process = await asyncio.create_subprocess_exec(

@@ -6,11 +6,12 @@ real word, and before it, the next character is suddenly hard to predict.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 import regex
 
+from brain.index.arrays import firsts
 from brain.upwrite.agglutination import BREAK, Floats, Ints, agglutinate, pack, to_text
 
 LONGEST_WORD = 20
@@ -72,38 +73,49 @@ def word_starts(text: Ints) -> Ints:
 def _lattice(text: Ints, starts: Ints) -> tuple[Ints, Floats]:
     """The proposed word of each length at each place, or 0: shape (lengths, places). And how free each word stands."""
     lengths = np.diff(starts, append=len(text))
-    lattice = np.zeros((LONGEST_WORD, len(text)), np.int32)
-    freedom = [np.zeros(1)]
-    for length, (strings, after), (_, before) in zip(
-        range(1, LONGEST_WORD + 1), _branching(text), _branching(text[::-1]), strict=False
-    ):
+    lattice = np.zeros((min(LONGEST_WORD, lengths.max()), len(text)), np.int32)
+    examples, after = [], [np.zeros(1)]
+    for length, (strings, rise) in enumerate(islice(_branching(text), len(lattice)), 1):
         places = starts[lengths == length] if length > 1 else np.arange(len(text))
         words, example = np.unique(strings[places], return_index=True)
-        word_of = np.zeros(len(text), np.int32)
-        word_of[words] = sum(map(len, freedom)) + np.arange(len(words))
+        word_of = np.zeros(len(text), lattice.dtype)
+        word_of[words] = sum(map(len, after)) + np.arange(len(words))
         lattice[length - 1] = word_of[strings]
-        freedom.append(after[places[example]] + before[len(text) - length - places[example]])
-        if length >= lengths.max():
-            break
-    return lattice, np.concatenate(freedom)
+        examples.append(places[example])
+        after.append(rise[examples[-1]])
+    backwards = enumerate(zip(examples, _branching(text[::-1]), strict=False), 1)
+    before = [np.zeros(1), *(rise[len(text) - length - places] for length, (places, (_, rise)) in backwards)]
+    return lattice, np.concatenate(before) + np.concatenate(after)
 
 
 def _branching(text: Ints) -> Iterator[tuple[Ints, Floats]]:
     """For lengths 1, 2, 3...: an id for the string at each place, and how much its last character raises the
     entropy of the next, above what is usual at that length."""
-    strings: Ints = np.zeros(len(text), np.int64)
-    shorter = None
+    strings, shorter = _extend(np.zeros(len(text), np.int32), text)
     while True:
-        keys, longer, counts = np.unique(pack(strings, text), return_inverse=True, return_counts=True)
-        prefix = keys >> 32
-        totals = np.bincount(prefix, counts)
-        # Anything could have followed a break, so each one counts as a different character.
-        outcomes = np.where(keys & 0xFFFFFFFF == BREAK, 1, counts)
-        entropy = np.bincount(prefix, counts / totals[prefix] * np.log2(totals[prefix] / outcomes))[strings]
-        if shorter is not None:
-            rise, weights = entropy - shorter, (totals > 1)[strings] / totals[strings]
-            yield strings, rise - (rise * weights).sum() / max(weights.sum(), 1)
-        strings, shorter, text = longer, entropy, np.append(text[1:], BREAK)
+        text = np.append(text[1:], text[-1])  # which is a break
+        longer, entropy = _extend(strings, text)
+        rise = entropy - shorter
+        # Each string that was seen twice or more counts once.
+        counts = np.bincount(strings)
+        usual = (np.bincount(strings, rise)[counts > 1] / counts[counts > 1]).sum() / max(np.sum(counts > 1), 1)
+        yield strings, rise - np.float32(usual)
+        strings, shorter = longer, entropy
+
+
+def _extend(strings: Ints, following: Ints) -> tuple[Ints, Floats]:
+    """At each place: an id for the string with the character that follows it, and the entropy of that character."""
+    keys = pack(strings, following)
+    order = keys.argsort()
+    keys.sort()
+    new = firsts(keys)
+    longer = np.empty(len(keys), np.int32)
+    longer[order] = np.cumsum(new, dtype=np.int32) - 1
+    del keys, order
+    # Anything could have followed a break, so each one counts as a different character.
+    outcomes = np.where(following == BREAK, 1, np.bincount(longer).astype(np.float32)[longer])
+    totals = np.bincount(strings).astype(np.float32)[strings]
+    return longer, np.bincount(strings, np.log2(totals / outcomes) / totals).astype(np.float32)[strings]
 
 
 def cheapest_parse(lattice: Ints, costs: Floats, fences: Ints) -> Ints:

@@ -16,7 +16,7 @@ from brain.upwrite.classes import Classes, find_classes
 from brain.upwrite.phrases import LONGEST_PHRASE, find_phrases, spell_phrase
 from brain.upwrite.predictor import Predictor, train
 
-SAMPLE_TOKENS = 400_000
+SAMPLE_TOKENS = 300_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +76,10 @@ def discover(index: Index) -> Structure:
 
 
 def spoken(sample: Lines) -> Lines:
-    """Without the bot's own lines, since it does not learn its language from itself."""
-    return gather([(sample, np.flatnonzero(sample.about["kind"] != KINDS.index(Kind.BOT)))])
+    """Without the bot's own lines, and with a long line only once: spam and quit messages are not phrases."""
+    kept = np.diff(sample.starts) - 1 <= LONGEST_PHRASE
+    kept[np.unique(sample.fingerprints, return_index=True)[1]] = True
+    return gather([(sample, np.flatnonzero(kept & (sample.about["kind"] != KINDS.index(Kind.BOT))))])
 
 
 def discover_in(sample: Lines) -> Structure:

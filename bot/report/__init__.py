@@ -1,0 +1,1 @@
+"""`mynah report`: one self-contained page about a brain, which shows no author and no whole message."""

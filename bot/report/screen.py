@@ -1,0 +1,51 @@
+"""Decides what the report may show: no author's name, no blocked word and no whole message."""
+
+from collections.abc import Iterable, Sequence
+
+from brain.language import Language
+from brain.message import Message
+from brain.text.blocklist import Blocklist
+from brain.text.tokens import is_wide, plain_words
+
+SHORTEST_MESSAGE = 3
+"""In words. Below this, as with `thanks` or `of course`, a message is vocabulary and nobody's own."""
+
+
+def length(words: Sequence[str]) -> float:
+    """In words, where a script without spaces has about two characters to a word."""
+    return sum(0.5 if is_wide(word) else 1 for word in words)
+
+
+def _runs(text: str) -> set[tuple[str, ...]]:
+    words = plain_words(text)
+    return {tuple(words[start:end]) for start in range(len(words)) for end in range(start + 1, len(words) + 1)}
+
+
+class Screen:
+    """Is told first what might be shown, and then every message, so that it need keep no message."""
+
+    def __init__(self, candidates: Iterable[str], blocked: Iterable[str], language: Language) -> None:
+        self._blocklist = Blocklist(blocked)
+        self._common = language.ignored | language.dialogue
+        self._watched = {run for text in candidates for run in _runs(text) if length(run) >= SHORTEST_MESSAGE}
+        self._people: set[str] = set()
+        self._private: set[tuple[str, ...]] = set()
+
+    def read(self, messages: Iterable[Message]) -> None:
+        for message in messages:
+            if (words := tuple(plain_words(message.text))) in self._watched:
+                self._private.add(words)
+            for name in {message.speaker, message.author, message.to} - self._people:
+                self._people.add(name)
+                self._hide(name)
+
+    def allows(self, text: str) -> bool:
+        return not (_runs(text.replace("_", " ")) | _runs(text)) & self._private and not self._blocklist.matches(text)
+
+    def _hide(self, name: str) -> None:
+        """Hide a name, and the parts by which people call its owner: `ana` for `Ana Lopez`, `ana_` or `ana2`."""
+        nick = name.rpartition("/")[2].partition("!")[0]  # of HOST/nick!user@host
+        parts = [word.rstrip("0123456789") for word in plain_words(nick.replace("_", " "))]
+        for words in (plain_words(nick), *([part] for part in parts if len(part) > 2)):
+            if " ".join(words) not in self._common:  # people are called `the` too
+                self._private.add(tuple(words))
