@@ -20,6 +20,7 @@ from msgspec.structs import replace
 from brain import jsonl
 from brain.intake import Intake
 from brain.language import load_language
+from brain.links.features import BARE_QUESTION
 from brain.message import Message
 
 
@@ -162,6 +163,7 @@ def dialogues(channel: Channel, rng: Random) -> Channel:
     """Make up talks between two people, one after another, in which each turn answers the one before."""
     texts = _texts(channel)
     greetings = [text for text in texts if re.match(r"(?i)(hi|hello|hey)\b.{0,8}$", text)]
+    questions = list(filter(BARE_QUESTION.fullmatch, texts))
     people = [f"p{number}" for number in range(rng.choice((2, 2, 6, 40)))]
     pause, longest = rng.choice((36000, 36000, 600, 200)), rng.choice((2, 4, 16, 16))
     lines: Channel = []
@@ -170,12 +172,14 @@ def dialogues(channel: Channel, rng: Random) -> Channel:
         turns = [" ".join(rng.choices(texts, k=rng.choice((1, 1, 2)))) for _ in range(rng.randint(2, longest))]
         if greetings and rng.random() < 0.15:
             turns[:0] = rng.choices(greetings, k=2)
+        elif questions and rng.random() < 0.1:
+            turns[:2] = rng.choices(questions, k=2)
         pair, pace = rng.sample(people, 2), min(2 ** rng.uniform(0, 8.5), pause / 10)
         time += pause
         for turn, text in enumerate(turns):
             time += round(pace * rng.uniform(0.3, 1.5))
-            # A question straight after an opening question is mostly a new one.
-            aside = turn == 1 and "?" in text and "?" in turns[0] and rng.random() < 0.7
+            # A bare question straight after an opening one is mostly a new subject.
+            aside = turn == 1 and all(map(BARE_QUESTION.fullmatch, turns[:2])) and rng.random() < 0.95
             message = Message(text, id=str(len(lines)), author=pair[turn % 2], time=time)
             lines.append(Line(message, [str(len(lines) - 1)] if turn and not aside else []))
     return lines

@@ -3,6 +3,7 @@
 In a pair, "I" wrote the message and "they" wrote the candidate. Any change here needs new weights: see docs/links.md.
 """
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,9 @@ from brain.links.masks import ONE, WINDOW, Array, Masks, latest, locate, members
 
 STEP = 8
 """Features are multiples of 1 / STEP."""
+
+BARE_QUESTION = re.compile("[^.,!?。，！？؟]*+[?？؟]+")
+"""A question and nothing else, unlike `Fine, and you?`."""
 
 Rows = Sequence[Array | list[bool]]
 
@@ -36,10 +40,12 @@ def traits(old: Array | None, batch: Batch, cues: Array) -> Array:
     """Describe each new message by itself, after the `old` ones: (traits, messages). Both ends of a pair use them."""
     time, long = batch.columns.time, batch.columns.long
     texts = [message.text for message in batch.messages]
+    asks = ["?" in text or "？" in text or "؟" in text for text in texts]
     my_last = locate(batch.mine)
     rows: Rows = [
         np.fromiter(map(len, texts), np.intp, len(texts)) / 16,
-        ["?" in text or "？" in text or "؟" in text for text in texts],
+        asks,
+        [asked and BARE_QUESTION.fullmatch(text) is not None for asked, text in zip(asks, texts, strict=True)],
         ["\ufffc" in text for text in texts],  # stands for a link or code
         [message.to != "" for message in batch.messages],
         batch.called != 0,

@@ -113,6 +113,7 @@ class Line:
         return [
             len(text) / 16,
             any(mark in text for mark in "?？؟"),
+            text != text.rstrip("?？؟") and not set(text.rstrip("?？؟")) & set(".,!?。，！？؟"),
             "\ufffc" in text,
             *map(bool, (self.message.to, self.called, self.named, self.by_target)),
             bool(self.target) and self.target == self.partner,

@@ -33,6 +33,14 @@ def test_a_name_counts_however_it_is_written(answer):
     assert links(talk(*BUSY, answer))[-1] == 0
 
 
+def test_two_questions_in_a_row_each_get_their_own_answer():
+    assert links(talk("ana best editor?", "bo lunch plans?", "cy>ana vim", "di>bo noodles")) == [None, None, 0, 1]
+
+
+def test_an_answer_may_ask_back():
+    assert links(talk("ana how are you?", "bo fine, and you?", "ana good")) == [None, 0, 1]
+
+
 def test_the_exact_name_beats_a_similar_one():
     assert links(talk("user_1001 best editor?", "user_1002 lunch plans?", "cy>user_1001 vim"))[-1] == 0
     assert links(talk("ana|away best editor?", "anatole lunch plans?", "cy>ana vim"))[-1] == 0
