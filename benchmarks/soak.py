@@ -105,19 +105,22 @@ def resident_megabytes() -> float:
 
 
 async def watch(tap: Tap, every: float, done: asyncio.Future[Counter[str]]) -> float:
-    """Print a row every so many seconds, and return the longest that a timer was late."""
-    print(f"{'seconds':>8} {'received':>9} {'memory MB':>10} {'CPU %':>6} {'worst stall ms':>15}")
+    """Print a row every so many seconds, and return the longest that a timer was late.
+
+    `busy` is the most CPU time that this process used within one tick. A stall far above it was a wait: for the disk,
+    or for a core that other programs held.
+    """
+    print(f"{'seconds':>8} {'received':>9} {'memory MB':>10} {'CPU %':>6} {'stall ms':>9} {'busy ms':>8}")
     began, worst = time.monotonic(), 0.0
     while not done.done():
-        start, cpu, stall = time.monotonic(), time.process_time(), 0.0
+        start, cpu, stall, busy = time.monotonic(), time.process_time(), 0.0, 0.0
         while (now := time.monotonic()) < start + every and not done.done():
+            used = time.process_time()
             await asyncio.sleep(TICK)
-            stall = max(stall, time.monotonic() - now - TICK)
+            stall, busy = max(stall, time.monotonic() - now - TICK), max(busy, time.process_time() - used)
         load = (time.process_time() - cpu) / (now - start)
-        row = (
-            f"{now - began:8.0f} {tap.received:9,} {resident_megabytes():10.1f} {load * 100:6.0f} {stall * 1000:15.1f}"
-        )
-        print(row, flush=True)
+        print(f"{now - began:8.0f} {tap.received:9,} {resident_megabytes():10.1f} {load * 100:6.0f}", end=" ")
+        print(f"{stall * 1000:9.1f} {busy * 1000:8.1f}", flush=True)
         worst = max(worst, stall)
     return worst
 
