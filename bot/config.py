@@ -62,7 +62,7 @@ def load_environment(config_path: Path | None, environ: Mapping[str, str]) -> di
     """The real environment, over the .env beside the configuration file, over the one in the current folder."""
     found: dict[str, str] = {}
     for path in dict.fromkeys([ENV_FILE, env_path(config_path)]):
-        if path.is_file():
+        if _is_file(path):
             from dotenv import dotenv_values
 
             # No interpolation: a password may hold `${`.
@@ -86,10 +86,10 @@ def load_config(path: Path | None, environ: Mapping[str, str], *, platforms: boo
         origin, text = "MYNAH_CONFIG", environ["MYNAH_CONFIG"]
         if "=" not in text and "[" not in text:
             raise MynahError("MYNAH_CONFIG holds the text of a configuration. To name a file, use --config FILE.")
-    elif path is None and not CONFIG_FILE.exists():
+    elif path is None and not _is_file(CONFIG_FILE):
         if not platforms:
             return Config()
-        if Path(f"{CONFIG_FILE}.txt").exists():  # Notepad adds the ending, and Explorer hides it
+        if _is_file(Path(f"{CONFIG_FILE}.txt")):  # Notepad adds the ending, and Explorer hides it
             raise MynahError(f"There is no {CONFIG_FILE} here. Rename {CONFIG_FILE}.txt to {CONFIG_FILE}.")
         raise MynahError(f"There is no {CONFIG_FILE} here. Write one with `mynah init`, or use --config FILE.")
     else:
@@ -151,6 +151,11 @@ def read_file(path: Path) -> str:
         return read_text(path)
     except OSError as error:
         raise MynahError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.") from error
+
+
+def _is_file(path: Path) -> bool:
+    """False also in a folder that may not be searched, as under `sudo -u mynah` in someone's home."""
+    return os.path.isfile(path)  # noqa: PTH113
 
 
 def _is_ours(table: dict[str, Any]) -> bool:
