@@ -22,7 +22,7 @@ MAX_UNPACKED = 32 << 30
 MAX_RATIO = 300
 """How many times its packed size anything over `SMALL` may unpack to. Real logs stay under 100."""
 SMALL = 64 << 20
-MAX_COMPANION = 16 << 20
+MAX_COMPANION = 1 << 20
 
 PACKED: dict[bytes, Callable[[Any], Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\0": lzma.open, b"BZh91AY": bz2.open}
 PACKED_SUFFIXES = (".gz", ".xz", ".bz2")
@@ -48,7 +48,7 @@ class File:
         return self.path.with_suffix("") if self.path.suffix.lower() in PACKED_SUFFIXES else self.path
 
     def companion(self, folder: PurePath, pattern: str) -> bytes:
-        """The bytes of a small file that describes this one, or none."""
+        """The first bytes of a file that describes this one, or none."""
         other = self.find(folder, pattern)
         if other is None:
             return b""

@@ -2,9 +2,9 @@
 
 import re
 import sqlite3
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
-from contextlib import closing
-from typing import TypeVar
+from contextlib import closing, suppress
 
 import msgspec
 from msgspec import Struct
@@ -24,8 +24,6 @@ DISCORD_EPOCH = 1_420_070_400
 # Older packages number the types of channel, and newer ones name them.
 PRIVATE = {"1", "3", "12", "DM", "GROUP_DM", "PRIVATE_THREAD", "GUILD_PRIVATE_THREAD"}
 
-T = TypeVar("T")
-
 
 class Record(Struct, rename={"id": "ID", "timestamp": "Timestamp", "contents": "Contents"}):
     id: str | int
@@ -41,12 +39,6 @@ class Channel(Struct):
     id: str | int = ""
     type: str | int = ""
     guild: Guild | None = None
-
-
-class Owner(Struct):
-    id: str | int = UNKNOWN_OWNER
-    username: str = ""
-    global_name: str | None = None
 
 
 def read_json(document: Document) -> Iterator[Message]:
@@ -65,9 +57,8 @@ def is_private(file: File) -> bool:
 def _oldest_first(document: Document, found: Iterable[Record]) -> Iterator[Message]:
     file = document.file
     channel = _channel(file)
-    # The account's folder is named in its owner's language, so any folder at the top of the package may be it.
-    owner = _described(file.companion(file.path.parent.parent.parent, "*/user.json"), Owner) if channel.id else Owner()
-    author, name = str(owner.id), owner.global_name or owner.username
+    owner = _owner(file) if channel.id else {}
+    author, name = owner.get("id", UNKNOWN_OWNER), owner.get("global_name") or owner.get("username", "")
     names = {author: name} if name else {}
     # A nameless database sorts in bounded memory, and leaves no file behind.
     with closing(sqlite3.connect("", check_same_thread=False)) as database:
@@ -108,14 +99,31 @@ def _row(file: File, record: Record) -> tuple[int, float, str]:
 
 
 def _channel(file: File) -> Channel:
-    channel = _described(file.companion(file.path.parent, "channel.json"), Channel)
+    try:
+        description = file.companion(file.path.parent, "channel.json").removeprefix(BOM_UTF8)
+        channel = msgspec.json.decode(description, type=Channel)
+    except (ValueError, RecursionError):
+        channel = Channel()
     if not channel.id and (folder := re.fullmatch(r"c?(\d{15,20})", file.path.parent.name)):
         channel.id = folder[1]
     return channel
 
 
-def _described(description: bytes, shape: type[T]) -> T:
-    try:
-        return msgspec.json.decode(description.removeprefix(b"\xef\xbb\xbf"), type=shape)
-    except (ValueError, RecursionError):
-        return shape()
+def _owner(file: File) -> dict[str, str]:
+    """The id and names at the start of the account's file, which may go on for a hundred megabytes."""
+    import ijson
+
+    # The account's folder is named in its owner's language, so any folder at the top of the package may be it.
+    start = file.companion(file.path.parent.parent.parent, "*/user.json").removeprefix(BOM_UTF8)
+    owner: dict[str, str] = {}
+    depth, key = 0, ""
+    with suppress(ijson.JSONError, ValueError, ArithmeticError):
+        for event, value in ijson.basic_parse(start, buf_size=1024):
+            depth += event.startswith("start") - event.startswith("end")
+            if event == "map_key":
+                key = value
+            elif depth == 1 and key in ("id", "username", "global_name") and event in ("string", "number"):
+                owner[key] = str(value)
+            elif depth > 1 and "id" in owner and "username" in owner:
+                break
+    return owner

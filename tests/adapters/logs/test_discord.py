@@ -125,7 +125,8 @@ def test_a_day_over_twelve_settles_which_number_is_the_month(tmp_path):
 
 
 def test_a_data_package_gives_its_owners_messages_oldest_first(tmp_path):
-    save(tmp_path, '{"id": "401", "username": "ana"}', "Konto/user.json")
+    friends = '{"id": "502", "username": "bo"},' * 100_000
+    save(tmp_path, f'{{"id": "401", "username": "ana", "relationships": [{friends} {{}}]}}', "Konto/user.json")
     save(tmp_path, '{"id": "22", "type": 0, "guild": {"id": "11"}}', "Nachrichten/c22/channel.json")
     _, messages = read(tmp_path, packaged("first <@502>", "", "last"), "Nachrichten/c22/messages.json")
     assert [message.text for message in messages] == ["first @someone", "last"]
