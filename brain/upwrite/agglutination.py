@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.index.arrays import locate
+from brain.index.arrays import firsts, locate
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
@@ -91,6 +91,8 @@ def join(text: Ints, pairs: Ints, first: int) -> tuple[Ints, Ints]:
     text, kept = text.copy(), np.ones(len(text), bool)
     while (waiting := rank < len(pairs)).any():
         waiting[1:] &= rank[1:] <= rank[:-1]
+        # In `a a a`, which two are joined depends on the first, so all wait for that.
+        waiting &= waiting[np.maximum.accumulate(np.arange(len(rank), dtype=np.int32) * firsts(rank))]
         waiting[:-1] &= rank[:-1] <= rank[1:]
         places = np.flatnonzero(_every_other(waiting))
         text[places] = first + rank[places]

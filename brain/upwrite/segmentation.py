@@ -54,11 +54,14 @@ def _segment_block(block: str) -> str:
 def word_starts(text: Ints) -> Ints:
     """Where each word of a text of characters begins. Each break counts as a word."""
     starts: Ints = np.arange(len(text))
+    proposed = [np.empty((2, 0), np.int32)]  # the start and length of every join, even those later joined again
     for _, _, kept in agglutinate(text, int(text.max()) + 1):
-        starts = starts[kept]
+        starts, new = starts[kept], np.flatnonzero(np.diff(kept) > 1)
+        proposed.append(np.array([starts[new], starts[new + 1] - starts[new]], np.int32))
     fences = np.union1d(starts[::STRETCH], np.flatnonzero((text == BREAK) | (np.roll(text, 1) == BREAK)))
-    lattice, freedom = _lattice(text, starts)
-    lengths = np.minimum(np.diff(starts, append=len(text)), LONGEST_WORD)
+    starts, lengths = np.hstack(proposed)
+    starts, lengths = starts[lengths <= LONGEST_WORD], lengths[lengths <= LONGEST_WORD]
+    lattice, freedom = _lattice(text, starts, lengths)
     for _ in range(PARSES):
         counts = np.bincount(lattice[lengths - 1, starts], minlength=len(freedom)).astype(float)
         counts[lattice[0]] += 0.01  # so that every line has a parse
@@ -70,10 +73,9 @@ def word_starts(text: Ints) -> Ints:
     return starts
 
 
-def _lattice(text: Ints, starts: Ints) -> tuple[Ints, Floats]:
+def _lattice(text: Ints, starts: Ints, lengths: Ints) -> tuple[Ints, Floats]:
     """The proposed word of each length at each place, or 0: shape (lengths, places). And how free each word stands."""
-    lengths = np.diff(starts, append=len(text))
-    lattice = np.zeros((min(LONGEST_WORD, lengths.max()), len(text)), np.int32)
+    lattice = np.zeros((lengths.max(initial=1), len(text)), np.int32)
     examples, after = [], [np.zeros(1)]
     for length, (strings, rise) in enumerate(islice(_branching(text), len(lattice)), 1):
         places = starts[lengths == length] if length > 1 else np.arange(len(text))
