@@ -81,6 +81,8 @@ class Bot:
             raise
         try:
             await bot._load_configured()
+            if config.discord is None and not config.irc:  # the terminal, which runs no upkeep
+                await bot._services.upkeep.prune(console_brain)
         except BaseException:
             await bot.close()
             raise
@@ -136,6 +138,7 @@ class Bot:
             job.cancelled = True
         try:
             await parts.order.drain(_DRAIN_SECONDS)
+            await self._talk.catch_up()
             await parts.save_or_retry()
         finally:
             await parts.pool.close()

@@ -1,5 +1,6 @@
 """Edits, deletions and requests to be forgotten, carried to whichever brains hold the messages."""
 
+import asyncio
 from collections.abc import Iterable
 from hashlib import blake2b
 
@@ -9,12 +10,13 @@ from msgspec.structs import replace
 from adapters.contract import Deleted, Edited, Room
 from bot.naming import discord_brain, family
 from bot.parts import Parts
+from bot.rooms import top
 from brain.brain import Brain
 from brain.folder import brain_names
 from brain.identity import message_key
 from brain.intake import Intake
 from brain.ledger import EVERY_VERSION, Ledger
-from brain.message import Message, MynahError
+from brain.message import Message
 from brain.request import Selection
 
 _REMEMBERED_DELETIONS = 20_000
@@ -24,6 +26,7 @@ class Erasure:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self._deleted: dict[str, None] = {}  # oldest first
+        self._paying = asyncio.Lock()
 
     def is_deleted(self, message: Message) -> bool:
         """Discord may report a deletion before the message, and a backfill may have fetched it a moment before."""
@@ -42,7 +45,7 @@ class Erasure:
         """Each brain remembers only its own erasures, and a channel that changed its audience has had several."""
         keys = [message_key(message) for message in messages]
         erased: set[tuple[int, int]] = set()
-        for name in set(self.holders(room.server, room.parent or room.channel)) - {brain}:
+        for name in set(self.holders(room.server, top(room))) - {brain}:
             erased |= await Ledger(self._parts.pool.data, name).entries(keys=keys)
         return [message for message, key in zip(messages, keys, strict=True) if (key, EVERY_VERSION) not in erased]
 
@@ -66,7 +69,7 @@ class Erasure:
                         async with parts.pool.use(name) as brain:
                             # An empty text is never learned, so it only takes the old one out.
                             await brain.edit(message if allowed else replace(message, text=""), blocked=blocked)
-                except MynahError as error:
+                except Exception as error:
                     parts.failures.report(f"apply an edit to the brain {name}", error)
                     await self._erase_ids([name], tuple(message.id for message in changed))
 
@@ -86,12 +89,16 @@ class Erasure:
 
     async def forget_author(self, author: str) -> tuple[int, int]:
         """Erase a person from every brain and from the disk. Returns the count, and how many brains must wait."""
-        await self._parts.order.drain()
-        selection = Selection(author=author)
-        counts = await self.count_everywhere(selection)
-        self._owe(counts, selection)
-        await self._parts.save_or_retry()
-        return await self._pay(counts, selection, scrub=True)
+        parts, selection = self._parts, Selection(author=author)
+        names = brain_names(parts.pool.data)
+        self._owe(names, selection)  # first, so that the request outlives a crash
+        await parts.save_or_retry()
+        async with self._paying:
+            await parts.order.drain()
+            counts = await self.count_everywhere(selection)
+            for name in set(names) - counts.keys():
+                parts.control.debts.drop(name, _label(selection))
+            return await self._pay(counts, selection, scrub=True)
 
     async def count_everywhere(self, selection: Selection) -> dict[str, int | None]:
         """By brain, leaving out those that hold none. None stands for a brain that cannot be read."""
@@ -106,8 +113,9 @@ class Erasure:
 
     async def pay_debts(self) -> None:
         """Finish what a crash, a full disk or another writer put off."""
-        for name, _, selection in self._parts.control.debts:
-            await self._pay([name], selection, scrub=True)
+        async with self._paying:
+            for name, _, selection in self._parts.control.debts:
+                await self._pay([name], selection, scrub=True)
 
     async def _erase_ids(self, names: list[str], ids: tuple[str, ...]) -> None:
         self._deleted.update(dict.fromkeys(ids))

@@ -15,6 +15,10 @@ def irc_brain(host: str, channel: str) -> str:
     return _safe("irc", host.lower(), channel)
 
 
+def is_discord_brain(brain: str) -> bool:
+    return re.fullmatch(r"discord-\d+", family(brain)) is not None
+
+
 def family(brain: str) -> str:
     """For the brain of a Discord server's restricted channels, the server's own brain. For any other, itself."""
     found = _RESTRICTED.fullmatch(brain)

@@ -17,6 +17,7 @@ from brain.worker import Worker
 MAX_LOADED = 96
 MAX_READERS = 8
 IDLE_SECONDS = 30 * MINUTE
+_TRIM_SECONDS = 0.002
 
 
 @dataclass
@@ -55,6 +56,7 @@ class Pool:
         self._room = asyncio.Semaphore(max_loaded)
         self._readers = asyncio.Semaphore(MAX_READERS)
         self._worker = Worker()
+        self._trimming: asyncio.TimerHandle | None = None
         self._crowded = False
         self._closed = False
 
@@ -81,7 +83,7 @@ class Pool:
             slot.users -= 1
             slot.used = self._clock()
             if self._crowded:
-                self.trim()
+                self._trim_soon()
 
     @asynccontextmanager
     async def use_or_peek(self, name: str) -> AsyncIterator[Brain]:
@@ -103,6 +105,9 @@ class Pool:
 
     def trim(self) -> None:
         """Start unloading the brains that have long been idle, and the least recently used that do not fit."""
+        if self._trimming:
+            self._trimming.cancel()
+            self._trimming = None
         staying = {name: slot for name, slot in self._slots.items() if not slot.closing}
         brains = {name: brain for name, slot in staying.items() if (brain := slot.brain) is not None}
         count, memory = len(staying), sum(brain.memory for brain in brains.values())
@@ -142,8 +147,13 @@ class Pool:
             slot.closing = slot.closing or asyncio.create_task(self._unload(name, brain))
             await slot.closing
 
+    def _trim_soon(self) -> None:
+        """Not at once: a brain with messages queued is idle for an instant between two of them."""
+        if self._trimming is None:
+            self._trimming = asyncio.get_running_loop().call_later(_TRIM_SECONDS, self.trim)
+
     async def _open(self, name: str) -> Brain:
-        self.trim()
+        self._trim_soon()
         await self._room.acquire()
         try:
             if self._closed:
@@ -155,7 +165,7 @@ class Pool:
             self._release(name)
             raise
         self.refusals.pop(name, None)
-        asyncio.get_running_loop().call_soon(self.trim)  # by then its size counts
+        self._trim_soon()
         return brain
 
     async def _unload(self, name: str, brain: Brain) -> None:

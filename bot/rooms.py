@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from adapters.contract import Room
 from bot.config import Config
 from bot.control import Channel, Control, Place
-from bot.naming import discord_brain, irc_brain
+from bot.naming import discord_brain, irc_brain, is_discord_brain
 from bot.times import DAY
 from brain.request import Selection
 
@@ -23,12 +23,9 @@ class Seat:
     """The brain of the realm's public channels."""
     brain: str
     settings: Channel
+    shared: bool
     configured: bool
     """The operator chose this room, so it needs no `listen`."""
-
-    @property
-    def shared(self) -> bool:
-        return self.brain == self.home != self.realm
 
     @property
     def approved(self) -> bool:
@@ -41,13 +38,6 @@ class Seat:
     @property
     def speaks(self) -> bool:
         return self._or_default(self.settings.speak)
-
-    @property
-    def reach(self) -> Selection:
-        """The messages in the brain that this room's moderators may see and erase."""
-        if not self.shared:
-            return Selection()
-        return Selection(server=self.room.server, channel=self.room.channel if self.room.platform == "irc" else None)
 
     def _or_default(self, choice: bool | None) -> bool:
         return self.configured if choice is None else choice
@@ -68,6 +58,9 @@ class Rooms:
             for network in config.irc
             for channel in network.channels
         }
+        self._irc_users: dict[str, list[str]] = {}  # brain: the channels that use it
+        for (host, channel), brain in self._irc_brains.items():
+            self._irc_users.setdefault(brain or irc_brain(host, channel), []).append(channel)
 
     def seat(self, room: Room) -> Seat:
         """Ask again after any wait: a channel may have turned private meanwhile."""
@@ -83,15 +76,28 @@ class Rooms:
         settings = self._control.channels.get(realm, top(room)) or Channel()
         audience = settings.audience or room.audience
         brain = discord_brain(room.server, audience) if audience else home
-        return Seat(room, realm, home, brain, settings, configured)
+        return Seat(room, realm, home, brain, settings, self.is_shared(brain), configured)
+
+    def is_shared(self, brain: str) -> bool:
+        """Whether the configuration lets more than one realm use it."""
+        return brain == self._discord_brain or len(self._irc_users.get(brain, ())) + is_discord_brain(brain) > 1
+
+    def reach(self, room: Room, brain: str) -> Selection:
+        """The messages in a brain that a room's moderators may see and erase."""
+        if room.platform == "console" or not self.is_shared(brain):
+            return Selection()
+        if room.platform == "discord":
+            return Selection(server=room.server)
+        # Imported logs name the channel and no network, so the network counts only where the name is ambiguous.
+        ambiguous = self._irc_users.get(brain, []).count(_fold(room.channel)) > 1
+        return Selection(channel=room.channel, server=room.server if ambiguous else None)
 
     def discord_home(self, server: str) -> str:
         return self._discord_brain or discord_brain(server)
 
     def configured_brains(self) -> set[str]:
         """The brains that the configuration alone says will be used."""
-        names = {brain or irc_brain(*key) for key, brain in self._irc_brains.items()}
-        return names | ({self._discord_brain} if self._discord_brain else set())
+        return set(self._irc_users) | ({self._discord_brain} if self._discord_brain else set())
 
     def change(self, room: Room, **changes: Any) -> None:
         seat = self.seat(room)

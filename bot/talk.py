@@ -26,11 +26,12 @@ class Talk:
         """By brain: what waits to be learned, because the brain could not be opened for writing."""
         self.taught: set[str] = set()
         """Brains that have learned from chat since their last scheduled snapshot."""
+        self.casts: dict[str, tuple[float, list[str]]] = {}
+        """By brain: when its characters were listed, which reads the whole brain, and their names."""
         self._parts = parts
         self._erasure = erasure
         self._audiences = audiences
         self._manner = manner
-        self._casts: dict[str, tuple[int, float, list[str]]] = {}
 
     def silence(self, seat: Seat) -> str | None:
         """Why the bot answers nobody in this room, and what would change that."""
@@ -69,7 +70,7 @@ class Talk:
             sent = await adapter.send(room, reply.text, message if named else None)
             parts.limiter.answered(message.author)
             if sent is not None:
-                await self.said(seat, reply, sent, message.id)
+                await self.said(seat, reply, sent, message)
 
     async def reply(self, seat: Seat, prompt: Prompt) -> Reply | None:
         """Answer in the room's style and voice, unless the prompt names a voice. Never learns."""
@@ -99,20 +100,23 @@ class Talk:
     def choose(self, room: Room, **changes: str | None) -> None:
         """Set a room's `style` or `character`, which in the terminal overrides the command line."""
         self._parts.rooms.change(room, **changes)
+        self.casts.clear()
         if room.platform == "console":
             self._manner = (
                 replace(self._manner, style="auto") if "style" in changes else replace(self._manner, voice=None)
             )
 
-    async def said(self, seat: Seat, reply: Reply, sent_id: str, answers: str | None = None) -> None:
+    async def said(self, seat: Seat, reply: Reply, sent_id: str, prompt: Message) -> None:
         room = seat.room
+        if reply.pattern and seat.learns and self._parts.control.has_opted_out(prompt):
+            return  # a pattern repeats words of the prompt, and the brain keeps a line of its own that gets an answer
         line = Message(
             reply.text,
             sent_id,
             room.channel,
             BOT_NAME,
             self._parts.clock(),
-            answers,
+            prompt.id or None,
             Kind.BOT,
             server=room.server,
             parent=room.parent,
@@ -148,13 +152,10 @@ class Talk:
                     await self._empty_backlog(brain)
 
     async def _characters(self, brain: Brain) -> list[str]:
-        """Listing them reads the whole brain, so the list is kept until the brain shrinks or a minute has passed."""
         now = self._parts.clock()
-        size, time, names = self._casts.get(brain.name, (0, 0.0, []))
-        if not names or brain.size < size or now - time > _CAST_SECONDS:
-            time, names = now, await brain.characters()
-        self._casts[brain.name] = brain.size, time, names
-        return names
+        if brain.name not in self.casts or now - self.casts[brain.name][0] > _CAST_SECONDS:
+            self.casts[brain.name] = now, await brain.characters()
+        return self.casts[brain.name][1]
 
     def _answers(self, seat: Seat, event: Heard) -> bool:
         parts, message = self._parts, event.message

@@ -3,7 +3,6 @@
 from datetime import UTC, datetime
 
 from adapters.contract import Argument, Role, Upload
-from adapters.logs import FORMATS
 from bot.commands.call import Call, command, counted
 from bot.control import Retention
 from bot.naming import family
@@ -44,7 +43,7 @@ async def backfill(call: Call) -> None:
     "Learn from an attached chat log, play or book.",
     Role.ADMIN,
     Argument("file", "The file; .gz, .xz and .zip work too", kind="file"),
-    Argument("format", "Its format, if I guess wrong", required=False, choices=tuple(FORMATS)),
+    Argument("format", "Such as lines, prose or script, if I guess wrong", required=False),
 )
 async def import_file(call: Call) -> None:
     upload = call.event.arguments["file"]
@@ -52,7 +51,7 @@ async def import_file(call: Call) -> None:
     if call.room.private:
         raise MynahError("I never learn in a private thread. Use this in a channel.")
     await call.responder.progress("Reading the file.")
-    tally = await call.bot.attachments.learn(call.room, upload, call.text("format") or None)
+    tally = await call.bot.attachments.learn(call.room, upload, call.text("format").lower() or None)
     skipped = ", ".join(f"{count:,} {reason}" for reason, count in tally.skipped.most_common())
     summary = f"Learned {tally.learned:,} of {counted(tally.read)}."
     await call.responder.progress(f"{summary} Skipped: {skipped}." if skipped else summary)
@@ -145,6 +144,7 @@ async def _replace_brain(call: Call, snapshot: str | None, question: str) -> Non
         call.bot.backfill.rewind(seat.realm)
         async with call.parts.pool.use(seat.brain) as brain:
             undo = await (brain.reset() if snapshot is None else brain.restore(snapshot))
+        call.bot.talk.casts.clear()
         if snapshot is not None:
             await call.bot.upkeep.prune(seat.brain)
         outcome = "is empty" if snapshot is None else f"is restored to {snapshot}"

@@ -6,6 +6,7 @@ from adapters.contract import Argument, Role
 from bot.commands.call import Call, command, counted
 from bot.commands.filters import parse_filters
 from bot.naming import family
+from bot.rooms import top
 from brain.message import Message, MynahError
 from brain.request import Reply, Selection
 
@@ -70,8 +71,9 @@ async def _sources(call: Call, reply: Reply) -> list[Message]:
     seat = call.seat
     if not reply.sources:
         return []
+    selection = replace(call.parts.rooms.reach(call.room, seat.brain), keys=reply.sources)
     async with call.parts.pool.read(seat.brain) as brain:
-        return [each async for page in brain.messages(replace(seat.reach, keys=reply.sources)) for each in page]
+        return [each async for page in brain.messages(selection) for each in page]
 
 
 async def _offer_sources(call: Call, reply: Reply) -> None:
@@ -88,18 +90,19 @@ def _brains(call: Call, selection: Selection) -> list[str]:
     seat, room = call.seat, call.room
     if room.platform != "discord":
         return [seat.brain]
-    channel = "" if call.person.role >= Role.ADMIN else room.parent or room.channel
+    channel = "" if call.person.role >= Role.ADMIN else top(room)
     return sorted({seat.brain, *call.bot.erasure.holders(room.server, channel)})
 
 
 def _within_reach(call: Call, brain: str, selection: Selection) -> Selection | None:
     """The selection, narrowed to what the caller may touch in that brain. None if that is nothing."""
-    seat = call.seat
-    reach = seat.reach
-    if brain != seat.brain:
-        reach = Selection() if family(brain) == seat.realm else Selection(server=call.room.server)
-        if brain != seat.home and call.person.role < Role.ADMIN:
-            reach = replace(reach, channel=call.room.parent or call.room.channel)
+    seat, room = call.seat, call.room
+    reach = call.parts.rooms.reach(room, brain)
+    if brain not in (seat.brain, seat.home):
+        if family(brain) != seat.realm:  # one that the configuration used to share
+            reach = Selection(server=room.server)
+        if call.person.role < Role.ADMIN:
+            reach = replace(reach, channel=top(room))
     if reach.channel and selection.channel not in (None, reach.channel):
         return None
     return replace(selection, server=reach.server, channel=reach.channel or selection.channel)
@@ -125,6 +128,7 @@ async def _offer(call: Call, selection: Selection, brains: list[str], question: 
         except BaseException:
             call.bot.upkeep.hurry_scrub()
             raise
+        call.bot.talk.casts.clear()
         await call.responder.answer(f"Erased {counted(erased)}.")
 
     if total:

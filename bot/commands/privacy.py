@@ -97,7 +97,6 @@ async def _search(call: Call) -> dict[str, int | None]:
 
 async def _erase(call: Call) -> None:
     _opt_out(call)
-    await call.parts.save_or_retry()
     erased, waiting = await call.bot.erasure.forget_author(call.person.author)
     words = [f"Erased {counted(erased)}. You are opted out until you say {call.prefix}optin."]
     if waiting:

@@ -41,8 +41,8 @@ _DETAILS = """\
 | `forget` | That brain, the server's public one, and what this channel left in any other; for a Discord admin, \
 all of the server's brains |
 
-In a brain that the configuration shares, `reset`, `restore` and `retention` are for the configured `admins` alone, and
-`why` and `forget` reach only the caller's own server or IRC channel.
+In a brain that the configuration shares between channels or servers, `reset`, `restore` and `retention` are for the
+configured `admins` alone, and `why` and `forget` reach only the caller's own server or IRC channel.
 
 ## Filters for `forget`
 

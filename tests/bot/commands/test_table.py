@@ -1,0 +1,64 @@
+import pytest
+
+from adapters.contract import Person, Role, Room
+from bot.commands import COMMANDS, reference
+from tests.bot.stage import ANA, IRC_ANA
+from tests.bot.test_backfill import upload
+
+PLAY = b"""{"text": "I never travel without cake.", "author": "Algernon", "kind": "script"}"""
+ROLES = {
+    Role.ANYONE: "help say status privacy optout optin forgetme mydata good bad assoc imitate imitable",
+    Role.MODERATOR: "quiet chance learn speak style character ignore unignore block unblock forget why",
+    Role.ADMIN: "listen unlisten backfill import retention save snapshots restore reset",
+}
+PREPARE = {"imitate": "imitable on", "unblock": "block free gems", "restore": "save before-party"}
+PRIVATE = ("why", "mydata")
+
+
+def test_every_command_has_its_promised_name_and_role():
+    promised = {name: role for role, names in ROLES.items() for name in names.split()}
+    assert {name: command.signature.role for name, command in COMMANDS.items()} == promised
+
+
+def test_the_reference_page_is_up_to_date():
+    assert reference.PAGE.read_text(encoding="utf-8") == reference.render(), "Run: python -m bot.commands.reference"
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+async def test_the_example_works_for_its_role(stage, name):
+    caller = Person(ANA.author, ANA.name, COMMANDS[name].signature.role)
+    await stage.command("import", file=upload("play.jsonl", PLAY))
+    await stage.ask("where is my spare key", ANA)
+    if name in PREPARE:
+        await stage.command(PREPARE[name], caller)
+    if name == "import":
+        told = await stage.command(name, caller, file=upload("log.txt", b"one line\nand another\n"))
+    else:
+        told = await stage.command(COMMANDS[name].example, caller)
+    if told.action:
+        await told.agree()
+    # An error is whispered.
+    assert (bool(told.whispers), bool(told.answers or told.progressed)) == (name in PRIVATE, name not in PRIVATE)
+    assert COMMANDS[name].example in await stage.tells(f"help {name}", ANA)
+
+
+async def test_one_role_too_low_is_refused(stage):
+    for name, command in COMMANDS.items():
+        if role := command.signature.role:
+            stage.now += 10
+            told = await stage.command(name, Person("9", "eve", Role(role - 1)), unused="")
+            assert told.text.strip().startswith("Only ")
+
+
+async def test_in_a_direct_message_only_personal_commands_work(stage):
+    direct = Room("irc", "irc.test", "ana", private=True)
+    for name, command in COMMANDS.items():
+        told = await stage.command(name, Person(IRC_ANA.author, "ana", Role.ADMIN), direct, state="off")
+        assert ("in the channel" in told.text) != command.personal
+
+
+async def test_a_flood_of_commands_gets_one_warning_and_optout_still_works(stage):
+    texts = [await stage.tells("help", ANA) for _ in range(40)]
+    assert sum(map(bool, texts)) == 21
+    assert "too many" in texts[20]
+    assert "opted out" in await stage.tells("optout", ANA)

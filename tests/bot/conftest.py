@@ -1,0 +1,3 @@
+from tests.bot.stage import prompts, stage
+
+__all__ = ["prompts", "stage"]
