@@ -35,7 +35,7 @@ def propose(scene: Scene) -> list[Candidate]:
     off_subject = topical_rarity(scene.index, near.terms) ** 2 * (locate(scene.asked.stems, near.terms.stems) < 0)
     cost = off_subject[near.terms.at] + 9 * ~near.sayable
     stray = _sums(cost, first, last + 1) - _sums(cost, slots, slot_ends)
-    merit = 3 * near.support[line] * near.confidence[line] ** 0.5 - stray
+    merit = 2 * near.support[line] * near.confidence[line] ** 0.5 + 2 * near.fit[line] - stray
     frames = np.flatnonzero((last - first < _LONGEST_FRAME) & (last - first > slot_ends - slots + 1) & (stray < 0.8))
     frames = frames[best(merit[frames], _FRAMES)]
     if not len(frames):
@@ -53,7 +53,7 @@ def propose(scene: Scene) -> list[Candidate]:
     candidates: dict[str, Candidate] = {}
     for place in best(promise.ravel(), _KEPT).tolist():
         frame, subject = divmod(place, len(begins))
-        if alike[frame, subject] > 0.15:
+        if alike[frame, subject] > 0.3:
             evidence = near.evidence(int(line[frame])) | {
                 "opens_message": float(lines.form[first[frame] - 1] == 0),
                 "ends_message": float(lines.form[last[frame] + 1] == 0),
@@ -90,8 +90,8 @@ def _subjects(scene: Scene) -> tuple[Array, Array, Array]:
 
 def _alike(scene: Scene, old: Array, new: Array, side: int) -> Array:
     """[old, new]: how far two words have the same everyday words on one side, from 0 to 1."""
-    lines, prompt = scene.neighbourhood.lines, scene.asked.lines
-    common = distinct(lines.forms.words[best(np.bincount(lines.form), _NEIGHBOURS)])
+    answers, prompt = scene.answers.terms.lines, scene.asked.lines
+    common = distinct(answers.forms.words[best(np.bincount(answers.form), _NEIGHBOURS)])
     words = np.concatenate([old, new])[:, None]
     counts = _pair_counts(scene, *((words, common) if side == FORWARD else (common, words))).astype(float)
     # The prompt is evidence too, and all that there is for a word that the brain has never met.

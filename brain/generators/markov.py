@@ -13,7 +13,8 @@ from brain.reply.scene import Scene
 from brain.text.tokens import Trait
 
 _WALKS = 2500
-_KEPT = 70
+_KEPT = 64
+_FRAGMENTS = 6
 _SPLICE_COSTS = np.array([0.55, 1.4, 0.6, 0.25, 0.15, 0.35, 0.25, 0.45])
 
 
@@ -24,8 +25,11 @@ def propose(scene: Scene) -> list[Candidate]:
     walker = Walker(scene)
     walks = walker.walk(seeds)
     walks = walks.take(np.flatnonzero(_allowed(scene, walks)))
-    if not len(walks.seeds):
-        return []
+    spliced = _spell(scene, walks, walker) if len(walks.seeds) else []
+    return spliced + _fragments(scene, seeds[:_FRAGMENTS], walker)
+
+
+def _spell(scene: Scene, walks: Walks, walker: Walker) -> list[Candidate]:
     lines = scene.neighbourhood.lines
     longest = walks.starts[np.arange(len(walks.seeds)), (walks.ends - walks.starts).argmax(axis=1)]
     walks = walks.take(_varied(_promise(scene, walks), walks.total(lines.words).sum(axis=1), walker.first[longest]))
@@ -39,6 +43,30 @@ def propose(scene: Scene) -> list[Candidate]:
     return candidates
 
 
+def _fragments(scene: Scene, seeds: Array, walker: Walker) -> list[Candidate]:
+    """The last resort where nothing can be spliced: walks that stop short of being a copy, at a word with a topic."""
+    near = scene.neighbourhood
+    lines = near.lines
+    can_end = topical_rarity(scene.index, near.terms)[near.terms.at] > 0
+    found = {}
+    for seed in seeds.tolist():
+        first, last = int(walker.first[seed]), int(walker.last[seed])
+        start = max(first, seed - int(scene.rng.integers(COPY_WORDS - 1)))
+        end = min(last, start + COPY_WORDS - 2)
+        while end > seed and end < last and not can_end[end]:
+            end -= 1
+        if (
+            near.sayable[start : end + 1].all()
+            and lines.traits[start] & Trait.WORD.value
+            and (end == last or can_end[end])
+        ):
+            evidence = near.evidence(int(lines.line[seed])) | {"fragment": 1.0, "opens_message": float(start == first)}
+            found[start, end] = Candidate(
+                lines.spell(range(start, end + 1)), "markov", sources_of(lines, [seed]), evidence
+            )
+    return list(found.values())
+
+
 def _seeds(scene: Scene) -> Array:
     """Occurrences of keywords and associated words, drawn by the word's weight and the line's; else any word."""
     near = scene.neighbourhood
@@ -48,7 +76,11 @@ def _seeds(scene: Scene) -> Array:
         return np.empty(0, np.intp)
     wanted = scene.keywords.weights.of(near.terms.stems) + scene.associations.of(near.terms.stems) > 0
     target = (scene.target.of(near.terms.stems) * wanted)[near.terms.at] * usable
-    weights = (np.sqrt(target) if target.any() else usable) * (near.weight / np.diff(lines.starts))[lines.line]
+    weights = np.sqrt(target) if target.any() else 1.0 * usable
+    weights *= (near.weight / (np.bincount(lines.line, weights) + 0.1))[lines.line]
+    fresh = np.isin(near.terms.stems, scene.fresh)[near.terms.at] & usable
+    if fresh.any():
+        weights = weights / weights.sum() + 3 * fresh / fresh.sum()
     return draw(weights, _WALKS, scene.rng)
 
 
@@ -77,17 +109,19 @@ def _promise(scene: Scene, walks: Walks) -> Array:
         found: Array = walks.total(of_term[terms.at]).sum(axis=1)
         return found
 
-    support = ((near.support * near.confidence**0.5 + 0.1 * near.topic)[lines.line[walks.starts]] * sizes).sum(axis=1)
+    merit = 2.0 * near.support * near.confidence**0.5 + 0.4 * near.topic + 2.5 * near.fit
+    merit = (merit[lines.line[walks.starts]] * sizes).sum(axis=1) / length
     target = scene.target.of(terms.stems)
     on_target = total(target) / np.sqrt(length + 4)
     stray = total(topical_rarity(scene.index, terms) ** 2 * (target < 0.1))
-    usual = np.where(lines.traits[walks.seeds] & Trait.WIDE.value, 15, 9)
+    usual = np.where(lines.traits[walks.seeds] & Trait.WIDE.value, 14, 8)
     found: Array = (
-        3.5 * support / length
-        + 1.5 * on_target / max(on_target.max(), 1e-9)
-        - 0.3 * stray
+        merit
+        + 1.2 * on_target / max(on_target.max(), 1e-9)
+        + 3.0 * (total(np.isin(terms.stems, scene.fresh)) > 0)
+        - 0.4 * stray
         - walks.splices @ _SPLICE_COSTS
-        - 0.6 * np.abs(np.log(length / usual))
+        - 0.5 * np.abs(np.log(length / usual))
         - 0.3 * ~walks.splices.any(axis=1)
         + 0.1 * scene.rng.gumbel(size=len(length))
     )
@@ -116,6 +150,7 @@ def _evidence(scene: Scene, walks: Walks, first: Array) -> dict[str, Array]:
         **dict(zip(SPLICES, walks.splices.T, strict=True)),
         **{name: (values[line] * shares).sum(axis=1) for name, values in near.merits.items()},
         "weakest_support": np.where(used, near.support[line], 1).min(axis=1),
+        "weakest_fit": np.where(used, near.fit[line], 1).min(axis=1),
         "opens_message": 1.0 * (lines.form[start - 1] == 0),
         "ends_message": 1.0 * (lines.form[end] == 0),
         "first_sentence": (shares * (lines.form[first[walks.starts] - 1] == 0)).sum(axis=1),

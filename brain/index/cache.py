@@ -13,11 +13,12 @@ import numpy as np
 
 from brain.folder import make_private
 from brain.index.arrays import Array
+from brain.index.factors import Factors
 from brain.index.lines import ABOUT, Forms, Lines
 from brain.index.segment import Segment, Tables
 
 # Change this whenever the layout, the tokenizer or the hashes change: older files are then rebuilt.
-_VERSION = 2
+_VERSION = 3
 _HEADER = 4096
 _MAP_FROM = 1 << 20  # a mapping holds a file open, which small segments are not worth
 
@@ -33,7 +34,8 @@ class Cached(NamedTuple):
 
 def arrays_of(segment: Segment) -> list[Array]:
     lines = segment.lines
-    tables = [getattr(part, field.name) for part in (lines.forms, segment.tables) for field in fields(part)]
+    parts = (lines.forms, segment.tables, segment.factors)
+    tables = [getattr(part, field.name) for part in parts for field in fields(part)]
     return [lines.tokens, lines.starts, lines.about, *tables]
 
 
@@ -78,5 +80,7 @@ def read_segment(folder: Path, cached: Cached, stemmer: str) -> Segment | None:
         arrays.append(np.frombuffer(content, ABOUT if dtype == "about" else dtype, length, at))
         at += arrays[-1].nbytes + -arrays[-1].nbytes % 8
     tokens, starts, about, *rest = arrays
-    forms = len(fields(Forms))
-    return Segment(Lines(Forms(*rest[:forms]), tokens, starts, about), Tables(*rest[forms:]), cached.first, cached.last)
+    remaining = iter(rest)
+    forms, tables, factors = ([next(remaining) for _ in fields(part)] for part in (Forms, Tables, Factors))
+    lines = Lines(Forms(*forms), tokens, starts, about)
+    return Segment(lines, Tables(*tables), Factors(*factors), cached.first, cached.last)

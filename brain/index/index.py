@@ -6,6 +6,7 @@ import numpy as np
 
 from brain.index.arrays import Array, distinct, locate, look_up, offsets, spans
 from brain.index.encoder import encode
+from brain.index.factors import Factors
 from brain.index.lines import Lines, gather
 from brain.index.segment import Segment
 from brain.language import Language
@@ -92,6 +93,16 @@ class Index:
             questions.append(asked)
         return self._visible(np.concatenate(lines), np.concatenate(questions))
 
+    @property
+    def factors(self) -> Factors:
+        return self._largest()[0].factors
+
+    def stock_answers(self, question: Array, count: int) -> Array:
+        """The short, everyday lines that best fit a question's vector from `factors`."""
+        segment, offset = self._largest()
+        lines = segment.factors.best_stock(question, count) + offset
+        return self._visible(lines, lines)[0]
+
     def names(self, names: Array) -> tuple[Array, Array]:
         """For each name hash: how often members addressed someone by it, and whether a member has it."""
         addressed, speaks = np.zeros(len(names), np.intp), np.zeros(len(names), bool)
@@ -140,6 +151,11 @@ class Index:
 
     def _placed(self) -> list[tuple[Segment, np.intp]]:
         return list(zip(self.segments, self._offsets, strict=False))
+
+    def _largest(self) -> tuple[Segment, np.intp]:
+        """Among those of about the same size, the newest."""
+        size = max(segment.size for segment in self.segments)
+        return next(each for each in reversed(self._placed()) if each[0].size > 0.8 * size)
 
     def _split(self, lines: Array) -> list[tuple[Lines, Array]]:
         cuts = lines.searchsorted(self._offsets)

@@ -8,6 +8,7 @@ import numpy as np
 
 from brain.index.arrays import Array, firsts, offsets, spans
 from brain.message import Kind
+from brain.text.tokens import Trait
 
 KINDS = tuple(Kind)
 ABOUT = np.dtype(
@@ -88,6 +89,12 @@ class Lines:
     def line(self) -> Array:
         """The line of each position. A boundary counts with the line after it, and the last with the last line."""
         return np.append(np.arange(len(self)).repeat(np.diff(self.starts)), max(len(self) - 1, 0))
+
+    @cached_property
+    def asks(self) -> Array:
+        """Whether each line ends in a question mark."""
+        found: Array = self.traits[self.starts[1:] - 1] & Trait.ASKS.value > 0
+        return found
 
     @cached_property
     def fingerprints(self) -> Array:

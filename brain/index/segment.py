@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from brain.index.arrays import Array, distinct, firsts, locate, spans
+from brain.index.factors import Factors, factorise
 from brain.index.lines import KINDS, Lines
 from brain.message import Kind
 
@@ -31,6 +32,7 @@ class Tables:
 class Segment:
     lines: Lines
     tables: Tables
+    factors: Factors
     first: int
     """With `last`, the store's rows that it stands for. Some of those may be gone."""
     last: int
@@ -92,7 +94,7 @@ def build_segment(lines: Lines, first: int, last: int) -> Segment:
         names=names,
         name_uses=(2 * addressed + (locate(speakers, names) >= 0)).astype(np.uint32),
     )
-    return Segment(lines, tables, first, last)
+    return Segment(lines, tables, factorise(lines, tables.stems, np.diff(tables.posting_starts)), first, last)
 
 
 def _trigrams(lines: Lines) -> tuple[Array, Array, Array]:

@@ -16,11 +16,12 @@ from brain.reply.surprise import Predictions
 from brain.text.tokens import Trait
 
 EVIDENCE = (
-    "support", "weakest_support", "coverage", "link_confidence", "likeness", "topic", "was_answer",
+    "support", "weakest_support", "line_fit", "weakest_fit", "coverage", "covered", "same_mood", "stock_phrase",
+    "link_confidence", "likeness", "topic", "was_answer",
     "opens_message", "ends_message", "first_sentence", "main_share", "unspliced",
     "opening_fillers", "closing_fillers",
     "sentence_joins", "clause_joins", "splices_1", "splices_2", "splices_3", "splices_4",
-    "slots", "slot_alike", "slot_seen",
+    "fragment", "slots", "slot_alike", "slot_seen",
 )  # fmt: skip
 """What a generator may tell of its candidate: how good its source lines are, and how it was put together."""
 
@@ -39,7 +40,7 @@ def _form(scene: Scene, lines: Lines) -> dict[str, Array]:
     length = np.log(np.maximum(count(Trait.WORD) - 0.4 * count(Trait.WIDE), 1) / 8)  # a wide word takes 1.7 tokens
     plain = Trait.WORD | Trait.STOP | Trait.PAUSE
     asks = count(Trait.ASKS) > 0
-    asked = bool((scene.asked.lines.traits[-2:] & Trait.ASKS.value).any())
+    asked = scene.asked.lines.asks[0]
     return {
         "short": np.maximum(-length, 0),
         "long": np.maximum(length, 0),
@@ -112,6 +113,7 @@ def _content(scene: Scene, terms: Terms) -> dict[str, Array]:
     shared_pairs = np.isin(said[:-1] * 3 + said[1:], asked[:-1] * 3 + asked[1:]) & (topical[terms.at[1:]] > 0)
     norm = np.sqrt((scene.associations.values**2).sum()) + 1e-9
     return {
+        "fit": scene.index.factors.fit(scene.vector, terms.lines),
         "keywords": terms.total(keywords.of(terms.stems)) / max(keywords.values.sum(), 1e-9),
         "turned": terms.total(keywords.of(terms.stems) * (topical == 0) > 0),
         "any_keyword": 1.0 * (terms.total(1.0 * np.isin(terms.stems, scene.keywords.topical)) > 0),
@@ -125,6 +127,7 @@ def _content(scene: Scene, terms: Terms) -> dict[str, Array]:
         "repeats": repeats,
         "interjections": np.maximum(_interjections(terms, topical) - 1, 0),
         "pointing": np.minimum(terms.total(1.0 * pointing * ~in_prompt), 1),
+        "fresh": np.minimum(terms.total(1.0 * np.isin(terms.stems, scene.fresh)), 1),
         "top_keyword": terms.total(1.0 * np.isin(terms.stems, scene.keywords.topical[:1])),
         "shared_pairs": np.minimum(np.bincount(terms.lines.line[:-1], shared_pairs, len(terms.lines)), 3.0),
     }

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from brain.identity import digest
 from brain.index.index import Index
 from brain.reply.memory import Memory
 from brain.reply.pipeline import compose
@@ -18,6 +19,7 @@ _GOOD_ENOUGH = 1.5  # the score from which a remark is worth making unasked
 
 
 def answer(index: Index, prompt: Prompt, memory: Memory, leaning: Mapping[str, float], seed: int) -> Reply | None:
+    seed ^= digest(prompt.text)  # or one seed for a file of prompts would toss every coin the same way
     scene = Scene(index, prompt, memory, np.random.default_rng(seed))
     in_voice = scene.voice is not None
     own = compose(scene, leaning)

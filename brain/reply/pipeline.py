@@ -12,7 +12,7 @@ from brain.reply.scene import Scene
 from brain.request import Reply
 from brain.text.blocklist import Blocklist
 
-_TEMPERATURE = 0.05
+_TEMPERATURE = 0.015
 _TRIES = 120
 
 

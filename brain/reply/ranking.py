@@ -10,26 +10,29 @@ import numpy as np
 
 from brain.index.arrays import Array
 
+POLICY = {"fresh": 10.0, "context": 1.5, "fragment": -5.0, "unspliced": 0.0}
+"""What ratings of single replies cannot teach, added to the fitted weights: use a word that was just taught, follow
+the conversation, break off a sentence only as a last resort, and prefer new sentences to learned ones."""
 _RATE = 0.03
 _ONE_VOTER = 0.15  # the most that one person's votes can move the weights, as a distance
 _ALL_VOTERS = 0.8
 
 
 @cache
-def fitted_weights() -> Mapping[str, float]:
-    weights: dict[str, float] = json.loads(Path(__file__).with_name("weights.json").read_text("utf-8"))
-    return weights
+def base_weights() -> Mapping[str, float]:
+    fitted = json.loads(Path(__file__).with_name("weights.json").read_text("utf-8"))["weights"]
+    return {name: fitted.get(name, 0.0) + POLICY.get(name, 0.0) for name in fitted | POLICY}
 
 
 def score(features: Mapping[str, Array], leaning: Mapping[str, float]) -> Array:
-    weights = fitted_weights()
+    weights = base_weights()
     total: Array = np.array([weights.get(name, 0) + leaning.get(name, 0) for name in features]) @ [*features.values()]
     return total
 
 
 def lean(votes: Iterable[tuple[int, bool, Mapping[str, float]]]) -> dict[str, float]:
     """What to add to the weights. Each vote holds how its reply's features differed from those of its rivals."""
-    names = list(fitted_weights())
+    names = list(base_weights())
     by_voter: defaultdict[int, Array] = defaultdict(lambda: np.zeros(len(names)))
     for voter, liked, differences in votes:
         by_voter[voter] += (_RATE if liked else -_RATE) * np.array([differences.get(name, 0.0) for name in names])

@@ -21,6 +21,7 @@ class Similar:
     terms: Terms
     similarity: Array  # [line] 0 to 1
     coverage: Array  # [line] how much of the prompt's weight it holds, 0 to 1
+    covered: Array  # [line] how much of its own weight the prompt holds, 0 to 1
 
     @property
     def lines(self) -> Lines:
@@ -61,7 +62,8 @@ def find_similar(index: Index, prompt: Terms, context: Weights, count: int) -> S
     similarity = (
         0.5 * shared / np.maximum(norms, 1e-9) + 0.2 * coverage + 0.3 * _shared_pairs(prompt.lines, found.lines)
     )
-    return Similar(numbers, found, similarity, coverage)
+    covered = found.total(found.idf**2 * (query.of(found.stems) > 0)) / np.maximum(found.total(found.idf**2), 1e-9)
+    return Similar(numbers, found, similarity, coverage, covered)
 
 
 def _emphasised(terms: Terms) -> tuple[Array, Array, Array]:

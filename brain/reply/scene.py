@@ -1,6 +1,5 @@
 """Everything that the generators and the ranker know about one prompt. Each part is worked out when first needed."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -15,54 +14,22 @@ from brain.reply.associations import Answers, find_answers, mutual_information
 from brain.reply.keywords import Keywords, find_keywords, topical_rarity
 from brain.reply.memory import Memory
 from brain.reply.names import unsayable
+from brain.reply.neighbourhood import Neighbourhood
 from brain.reply.retrieval import Similar, find_similar, richest
 from brain.request import Prompt
 from brain.text.tokens import fold
 
 _PROMPT_CHUNKS = 80
 _SIMILAR = 500
-_ANSWERS = 300
-_RICH = 400
+_ANSWERS = 250
+_RICH = 300
+_STOCK = 120
 _FEWEST_LINES = 300
+_FRESH_USES = 10
+_FRESH_LINES = 20
 _TALK = 6  # lines before and after
 _CONTEXT_SHARE = 0.2
 _SHARPNESS = 3  # an answer counts by this power of its question's similarity
-
-
-@dataclass(frozen=True, eq=False)
-class Neighbourhood:
-    """The lines that replies are made from: answers to similar messages, and lines rich in target words."""
-
-    terms: Terms
-    support: Array  # [line] how like the prompt the message that it answered is, 0 to 1
-    confidence: Array  # [line] that it did answer that message
-    coverage: Array  # [line] how much of the prompt that message held, 0 to 1
-    likeness: Array  # [line] how like the prompt it is itself: such a line asks the question again
-    topic: Array  # [line] how much of the keywords came up in the talk around it, 0 to 1
-    question: Array  # [line] that message's place in `Scene.similar`, or -1
-    weight: Array  # [line] how much to draw on it
-    sayable: Array  # [position] False at names, mentions and holes
-
-    @property
-    def lines(self) -> Lines:
-        return self.terms.lines
-
-    @cached_property
-    def merits(self) -> dict[str, Array]:
-        """What the ranker is told of each line that a candidate draws on."""
-        return {
-            "support": self.support,
-            "coverage": self.coverage,
-            "link_confidence": self.confidence,
-            "likeness": self.likeness,
-            "topic": self.topic,
-            "was_answer": self.lines.about["confidence"] / 100,
-        }
-
-    def evidence(self, line: int) -> dict[str, float]:
-        """For a candidate that comes from this one line."""
-        found = {name: float(values[line]) for name, values in self.merits.items()}
-        return found | {"weakest_support": found["support"], "main_share": 1.0}
 
 
 class Scene:
@@ -85,6 +52,21 @@ class Scene:
         return find_keywords(self.index, " ".join((self.text, *self.prompt.required)))
 
     @cached_property
+    def fresh(self) -> Array:
+        """Stems of keywords that the brain was told of only just now. It has no answers to go by, so it uses them."""
+        index, stems = self.index, self.keywords.topical
+        found = []
+        for stem in stems[index.frequency(stems) <= _FRESH_USES].tolist():
+            numbers = index.holding(np.array([stem]))
+            if len(numbers) and index.size - numbers[-1] <= max(_FRESH_LINES, index.size / 200):
+                lines = index.lines(numbers)
+                answers, _ = index.answers(lines.about["key"])
+                answered = (index.about(np.sort(answers), "kind") != KINDS.index(Kind.BOT)).sum()
+                if answered < 2 and (~lines.asks & (lines.about["kind"] != KINDS.index(Kind.BOT))).any():
+                    found.append(stem)
+        return np.array(found, np.int64)
+
+    @cached_property
     def context(self) -> Weights:
         """The conversation's recent topical words, fading with age."""
         terms = Terms(encode(self.memory.texts[::-1], self.language), self.index)
@@ -103,6 +85,11 @@ class Scene:
         order = best(self.similar.similarity, _SIMILAR)
         found = find_answers(self.index, self.similar.lines.about["key"][order], _ANSWERS)
         return Answers(found.numbers, found.terms, order[found.question], found.confidence)
+
+    @cached_property
+    def vector(self) -> Array:
+        """The prompt in the low-rank factoring of the associations."""
+        return self.index.factors.question_vector(self.asked.lines)
 
     @cached_property
     def answer_weights(self) -> Array:
@@ -149,6 +136,7 @@ class Scene:
     def neighbourhood(self) -> Neighbourhood:
         index, answers = self.index, self.answers
         parts = [answers.numbers, richest(index, self.target, _RICH, self.voice)]
+        parts.append(index.stock_answers(self.vector, _STOCK))
         parts.append(index.postings(self.keywords.topical, 20)[0])  # a rare keyword is never crowded out
         if self.voice is not None:
             parts.append(self.voice[:: -(-len(self.voice) // _FEWEST_LINES)])
@@ -161,21 +149,35 @@ class Scene:
         index, answers = self.index, self.answers
         numbers, terms = self._usable(numbers)
         question = look_up(answers.numbers, answers.question + 1, numbers) - 1
-        support = np.append(self.similar.similarity, 0)[question]
-        confidence = look_up(answers.numbers, answers.confidence, numbers)
         as_answer = look_up(answers.numbers, self.answer_weights, numbers)
         on_target = (terms.total(self.target.of(terms.stems)) / np.sqrt(np.diff(terms.lines.starts) + 2.0)) ** 3
-        on_target /= copies(terms.lines.fingerprints)
+        fit = index.factors.fit(self.vector, terms.lines)
+        repeated = copies(terms.lines.fingerprints)
+        mixture = [(as_answer * np.exp(2 * fit), 1.0), (on_target * np.exp(2 * fit) / repeated, 0.4)]
+        mixture.append((np.maximum(fit, 0) ** 8 / np.sqrt(repeated), 0.8))
+
+        def of_question(values: Array) -> Array:
+            found: Array = np.append(values, 0)[question]
+            return found
+
+        similar, asked = self.similar, self.asked.lines
         return Neighbourhood(
             terms,
-            support,
-            confidence,
-            coverage=np.append(self.similar.coverage, 0)[question],
-            likeness=look_up(self.similar.numbers, self.similar.similarity, numbers),
-            topic=self._topic(numbers),
-            question=question,
-            weight=as_answer / (as_answer.sum() + 1e-12) + 0.4 * on_target / (on_target.sum() + 1e-12) + 1e-5,
+            question,
+            weight=sum((share * part / (part.sum() + 1e-12) for part, share in mixture), np.full(len(numbers), 1e-5)),
             sayable=~unsayable(index, terms)[terms.lines.form],
+            support=of_question(similar.similarity),
+            confidence=look_up(answers.numbers, answers.confidence, numbers),
+            fit=fit,
+            topic=self._topic(numbers),
+            other_merits={
+                "coverage": of_question(similar.coverage),
+                "covered": of_question(similar.covered),
+                "same_mood": of_question(np.where(similar.lines.asks == asked.asks[0], 1.0, -1.0)),
+                "likeness": look_up(similar.numbers, similar.similarity, numbers),
+                "was_answer": terms.lines.about["confidence"] / 100,
+                "stock_phrase": np.log(repeated),
+            },
         )
 
     def associated_words(self, count: int) -> tuple[str, ...]:
