@@ -16,6 +16,7 @@ from brain.upwrite.agglutination import BREAK, Floats, Ints, agglutinate, pack, 
 
 LONGEST_WORD = 20
 PARSES = 3
+INNER_SHARE = 0.3
 BLOCK = 1_000_000
 """Characters learned from at once. A longer text goes in equal parts, so that memory is bounded."""
 STRETCH = 200
@@ -59,24 +60,27 @@ def word_starts(text: Ints) -> Ints:
         starts, new = starts[kept], np.flatnonzero(np.diff(kept) > 1)
         proposed.append(np.array([starts[new], starts[new + 1] - starts[new]], np.int32))
     fences = np.union1d(starts[::STRETCH], np.flatnonzero((text == BREAK) | (np.roll(text, 1) == BREAK)))
-    starts, lengths = np.hstack(proposed)
-    starts, lengths = starts[lengths <= LONGEST_WORD], lengths[lengths <= LONGEST_WORD]
-    lattice, freedom = _lattice(text, starts, lengths)
-    for _ in range(PARSES):
-        counts = np.bincount(lattice[lengths - 1, starts], minlength=len(freedom)).astype(float)
+    joins = np.hstack(proposed)
+    joins = joins[:, joins[1] <= LONGEST_WORD]
+    lattice, freedom = _lattice(text, *joins)
+    # A word that lives on only inside longer ones gets a small share of its uses, and one parse to prove itself.
+    inner = INNER_SHARE * np.bincount(lattice[joins[1] - 1, joins[0]], minlength=len(freedom))
+    for parse in range(PARSES):
+        lengths = np.minimum(np.diff(starts, append=len(text)), len(lattice))
+        counts = np.bincount(lattice[lengths - 1, starts], minlength=len(freedom)) + inner * (parse == 0)
         counts[lattice[0]] += 0.01  # so that every line has a parse
         counts[0] = 0
         with np.errstate(divide="ignore"):
             costs = -np.log2(counts / counts.sum()) - freedom
         starts = cheapest_parse(lattice, costs, fences)
-        lengths = np.diff(starts, append=len(text))
     return starts
 
 
 def _lattice(text: Ints, starts: Ints, lengths: Ints) -> tuple[Ints, Floats]:
     """The proposed word of each length at each place, or 0: shape (lengths, places). And how free each word stands."""
     lattice = np.zeros((lengths.max(initial=1), len(text)), np.int32)
-    examples, after = [], [np.zeros(1)]
+    examples: list[Ints] = []
+    after: list[Floats] = [np.zeros(1)]
     for length, (strings, rise) in enumerate(islice(_branching(text), len(lattice)), 1):
         places = starts[lengths == length] if length > 1 else np.arange(len(text))
         words, example = np.unique(strings[places], return_index=True)
