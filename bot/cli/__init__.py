@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 
 import click
@@ -41,6 +42,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if "OMP_NUM_THREADS" not in os.environ:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     atexit.register(gc.freeze)  # spares a last search for garbage, which is a quarter of a short command's time
+    # A newer library's warnings are for developers. Appended, so that PYTHONWARNINGS and the tests still see them.
+    warnings.simplefilter("ignore", FutureWarning, append=True)
     _use_utf8()
     try:
         # Patterns stay as typed on Windows too, or `reply "what?"` would name a file.
