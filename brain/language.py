@@ -37,6 +37,8 @@ class Language(Struct, frozen=True, forbid_unknown_fields=True):
     object_swaps: dict[str, str] = {}
     """Swaps that apply instead at the end of a clause or after one of `before_objects`."""
     before_objects: frozenset[str] = frozenset()
+    synonyms: dict[str, str] = {}
+    """What retrieval looks for in place of a word that the brain has never met. No old play says "hello"."""
     question_fallbacks: tuple[str, ...] = ()
     statement_fallbacks: tuple[str, ...] = ()
 

@@ -6,6 +6,8 @@ from brain.generators import fallback, recall, template
 from brain.generators.candidate import Candidate
 from brain.reply.scene import Scene
 
+_LEAST_FIT = 0.45  # of a mined template, which has to be better than a line recalled
+_ENOUGH = 20  # candidates, for one to pass the filters
 _LEAST_MATCH = 0.2  # a weaker link than this is chance, and a vague line does better
 
 
@@ -14,7 +16,9 @@ def propose(scene: Scene) -> list[Candidate]:
     persona = scene.prompt.persona
     found = []
     if scene.rng.random() < persona.pattern_chance:
-        found += template.propose(scene)
+        found += template.propose(scene, _LEAST_FIT)
     if scene.rng.random() < persona.recall_chance:
         found += recall.retrieve(scene, _LEAST_MATCH)
-    return [replace(candidate, style="character") for candidate in found + fallback.propose(scene)]
+    if len(found) < _ENOUGH:
+        found += fallback.propose(scene)
+    return [replace(candidate, style="character") for candidate in found]

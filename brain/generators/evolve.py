@@ -18,13 +18,13 @@ from brain.text.tokens import Trait
 
 __all__ = ["crossover", "propose"]
 
-_FOUNDERS = 250
-_POPULATION = 330
-_MATINGS = (90, 30)  # in each generation
+_FOUNDERS = 220
+_POPULATION = 300
+_MATINGS = (90, 20)  # in each generation
 _LITTER = 3  # draws of the genes for each mating, and each draw makes two children
 _TOKENS = range(4, 20)
-_KEPT = 40
-_SPLICE_COSTS = {"splices_1": 0.5, "splices_2": 0.2, "splices_3": 0.08, "splices_4": 0.03, "clause_joins": 0.12}
+_KEPT = 30
+_SPLICE_COSTS = {"splices_1": 0.6, "splices_2": 0.25, "splices_3": 0.1, "splices_4": 0.03, "clause_joins": 0.15}
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,8 @@ def propose(scene: Scene) -> list[Candidate]:
     starts = paths.sentences
     lasts = paths.last[starts]
     fit = np.isin(lasts - starts + 1, _TOKENS) & (paths.total(~paths.near.sayable, starts, lasts) == 0)
-    fit &= paths.total(paths.lines.traits & Trait.PAIRED.value > 0, starts, lasts) == 0
+    signs = paths.lines.traits & (Trait.WORD | Trait.STOP | Trait.PAUSE).value == 0
+    fit &= (paths.total(signs, starts, lasts) == 0) & paths.is_word[starts]
     pieces = recall.weigh(scene, paths, starts[fit], lasts[fit])
     chosen = best(pieces.match - pieces.flaws, _FOUNDERS)
     breeder = _Breeder(scene, paths, pieces)
@@ -52,8 +53,10 @@ def propose(scene: Scene) -> list[Candidate]:
         if 1 < len(population) < _POPULATION:
             population += breeder.generation(population, matings)[: _POPULATION - len(population)]
     children = population[founders:]
-    order = shuffled(breeder.fitness(children) ** 4, scene.rng)
-    return paths.candidates((children[at].path for at in order), "evolve", _KEPT) + recall.propose(scene)
+    order = shuffled(breeder.fitness(children) ** 6, scene.rng)
+    found = paths.candidates((children[at].path for at in order), "evolve", _KEPT)
+    found = [candidate for candidate in found if not candidate.evidence["unspliced"]]
+    return found if len(found) > _KEPT // 2 else found + recall.propose(scene)
 
 
 class _Breeder:
@@ -85,7 +88,8 @@ class _Breeder:
             - each.risk
             for each in individuals
         ]
-        return np.exp(6 * np.array(scores))
+        found: Array = np.exp(6 * np.array(scores))
+        return found
 
     def generation(self, population: list[_Individual], matings: int) -> list[_Individual]:
         """The children that survive, the fittest first."""
@@ -131,8 +135,9 @@ class _Breeder:
         ]
 
     def _viable(self, children: list[_Individual]) -> list[_Individual]:
-        """Those in which the brain has seen every three words in a row. A sentence's edges count as words."""
-        children = [child for child in children if len(child.path) in _TOKENS]
+        """Those that end as a sentence did, and in which the brain has seen every three words in a row."""
+        last = self._paths.last
+        children = [each for each in children if len(each.path) in _TOKENS and last[each.path[-1]] == each.path[-1]]
         if not children:
             return []
         path = np.concatenate([child.path for child in children])
@@ -145,6 +150,17 @@ class _Breeder:
         return [child for number, child in enumerate(children) if number not in dead]
 
     def _scarred(self, child: _Individual) -> _Individual:
-        splices = self._paths.trace(child.path)[1]
+        """Adds what no three words can show: the farther a join's sides are from their old company, the riskier."""
+        paths, path = self._paths, child.path
+        runs, splices = paths.trace(path)
         cost = sum(_SPLICE_COSTS.get(kind, 0.2) * count for kind, count in splices.items())
-        return _Individual(child.path, child.risk + cost + 0.01 * len(child.path))
+        wording = [paths.words[at] for at in path if self._sizes[at]]
+        # The sentence that supplies the ending expects its own opening, above all in a question.
+        ending = runs[-1][0]
+        lost = [paths.words[at] for at in range(paths.first[ending], ending) if self._sizes[at]]
+        gained = wording[: len(wording) - sum(map(bool, self._sizes[ending : runs[-1][1]]))]
+        cost += 0.035 * len(set(lost) ^ set(gained))
+        if paths.lines.traits[path[-1]] & Trait.ASKS.value and lost[:1] != gained[:1]:
+            cost += 0.3
+        cost += 0.15 * (len(wording) - len(set(wording))) + 0.01 * len(path)
+        return _Individual(path, child.risk + cost)

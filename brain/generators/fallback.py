@@ -1,50 +1,62 @@
 """What to say when nothing fits (Vrajitoru 2.1 and 3): one list for questions and another for statements."""
 
+import numpy as np
+
 from brain.generators import recall
-from brain.generators.anchors import background
 from brain.generators.candidate import Candidate
 from brain.generators.paths import Paths
+from brain.index.encoder import encode
+from brain.index.terms import Terms
 from brain.reply.keywords import topical_rarity
 from brain.reply.scene import Scene
-from brain.text.tokens import Trait, fold
 
 _MOST = 40
+_LINES_TO_TELL = 200
+_FEWEST_WORDS = 4  # a shorter line, such as "We have.", leans on the one before it
 
 
 def propose(scene: Scene) -> list[Candidate]:
     """The operator's lines; then a character's own vaguest lines, which keep it in character; then the language's."""
     persona, language, style = scene.prompt.persona, scene.language, scene.prompt.style
-    asks = is_question(scene)
+    asks = recall.is_question(scene)
     written = persona.question_fallbacks if asks else persona.statement_fallbacks
-    stock = language.question_fallbacks if asks else language.statement_fallbacks
+    stock = _if_spoken(scene, language.question_fallbacks if asks else language.statement_fallbacks)
 
     def shuffled(texts: tuple[str, ...]) -> list[Candidate]:
         return [Candidate(texts[at], style) for at in scene.rng.permutation(len(texts))[:_MOST]]
 
-    if scene.voice is None:
-        return shuffled(written or stock) + _vague(scene, asks)
-    return shuffled(written) + _vague(scene, asks) + shuffled(stock)
+    said = {each.reply.text for each in scene.memory.said}
+    lines = written or (stock if scene.voice is None else ())
+    if len(set(lines) - said) > 1:
+        return shuffled(lines)
+    return shuffled(lines) + _vague(scene, asks) + shuffled(stock)
 
 
-def is_question(scene: Scene) -> bool:
-    """By its mark. Chat often leaves that out, and then the opening word decides."""
-    lines = scene.asked.lines
-    marks = lines.traits[lines.traits & Trait.STOP.value > 0]
-    if len(marks) and lines.traits[-2] & Trait.STOP.value:
-        return bool(marks[-1] & Trait.ASKS.value)
-    return bool((marks & Trait.ASKS.value).any()) or fold(lines.spell([1])) in scene.language.asking
+def _if_spoken(scene: Scene, stock: tuple[str, ...]) -> tuple[str, ...]:
+    """Nothing, if the brain is left set to a language whose words it has hardly ever heard."""
+    if not stock or scene.index.size < _LINES_TO_TELL:
+        return stock
+    terms = Terms(encode(stock, scene.language), scene.index)
+    return stock if np.median(terms.frequency[terms.is_word]) > scene.index.size / 2000 else ()
 
 
 def _vague(scene: Scene, asks: bool) -> list[Candidate]:
-    """Openings of lines that have next to no topic, and so can follow anything."""
-    near = scene.around(background(scene))
-    if not len(near.lines):
+    """Openings of lines that have next to no topic, and that followed a question or a statement as the prompt is."""
+    index, numbers = scene.index, recall.repertoire(scene)
+    near = scene.around(numbers)
+    lines = near.lines
+    if not len(lines):
         return []
     paths = Paths(scene, near)
     pieces = recall.weigh(scene, paths, *recall.quotable(scene, paths))
-    terms, lines = near.terms, near.lines
-    topic = topical_rarity(scene.index, terms)[terms.at]
-    scores = -pieces.flaws - 0.12 * paths.total(topic, pieces.starts, pieces.lasts)
-    scores -= 0.15 * (lines.form[pieces.starts - 1] > 0)
-    scores -= 0.15 * asks * (lines.traits[pieces.lasts] & Trait.ASKS.value > 0)  # a question wants an answer
+    earlier = index.lines(np.maximum(numbers - 1, 0))  # most lines answer the one before
+    answered = np.isin(lines.about["question"], earlier.about["key"][recall.end_in_questions(earlier)])
+    rarity = topical_rarity(index, near.terms)[near.terms.at]
+    scores = (
+        0.5 * pieces.match
+        - pieces.flaws
+        - 0.18 * paths.total(rarity**2 + 0.2 * (rarity > 0), pieces.starts, pieces.lasts)
+    )
+    scores -= 0.1 * (lines.form[pieces.starts - 1] > 0) + 0.08 * (answered[lines.line[pieces.starts]] != asks)
+    scores -= 0.15 * (paths.total(paths.is_word, pieces.starts, pieces.lasts) < _FEWEST_WORDS)
     return recall.say(scene, paths, pieces, scores, scene.prompt.style)

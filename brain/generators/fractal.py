@@ -68,21 +68,24 @@ class Filler:
         return found
 
     def between(self, left: int, right: int, room: int) -> tuple[int, int, int]:
-        """Equation 9: one of all the triples left, word, right that span at most `room`, as three places."""
+        """Equation 9: draw from all the triples left, word, right that span at most `room`.
+
+        Returns the word, and its distance from either end.
+        """
         gap = self._gap(left, right)
         point = int(self._rng.random() * gap.between[bisect_right(gap.widths, room) - 1])
         span = bisect_right(gap.between, point)
-        end = gap.starts[span] + gap.widths[span]
-        return gap.starts[span], end - gap.between[span] + point, end
+        to_right = gap.between[span] - point
+        to_left = gap.widths[span] - to_right
+        return self._word_list[gap.starts[span] + to_left], to_left, to_right
 
     def _fill(self, left: int, right: int, room: int) -> list[int]:
         """The places of the words after `left`, up to and including `right`."""
         gap = self._gap(left, right)
         if seen := bisect_right(gap.widths, 1):
             return [gap.starts[int(self._rng.random() * seen)] + 1]
-        start, middle, end = self.between(left, right, room)
-        word = self._word_list[middle]
-        return self._fill(left, word, middle - start) + self._fill(word, right, end - middle)
+        word, to_left, to_right = self.between(left, right, room)
+        return self._fill(left, word, to_left) + self._fill(word, right, to_right)
 
     def _gap(self, left: int, right: int) -> _Gap:
         if (left, right) not in self.gaps:
@@ -99,7 +102,9 @@ class Filler:
         return self.gaps[left, right]
 
     def _places(self, word: int) -> Array:
-        return self._order[self._sorted.searchsorted(word) : self._sorted.searchsorted(word, side="right")]
+        low, high = self._sorted.searchsorted(word), self._sorted.searchsorted(word, side="right")
+        found: Array = self._order[low:high]
+        return found
 
     def _room(self, left: int, right: int) -> int:
         return max(_ROOM, self._gap(left, right).widths[0])

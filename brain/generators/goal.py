@@ -60,7 +60,7 @@ def propose(scene: Scene) -> list[Candidate]:
 def _walk(stepper: Stepper, plan: tuple[int, ...], manner: _Manner, rng: np.random.Generator) -> list[list[int]]:
     paths = stepper.paths
     lines, places = paths.lines, np.arange(len(paths.words))
-    weight = paths.near.weight[lines.line] ** 0.5
+    weight = paths.near.weight[lines.line] ** 0.35
 
     def hurried(distance: Array) -> Array:
         found: Array = weight * manner.hurry ** distance.clip(0, _FARTHEST)
@@ -83,9 +83,11 @@ def _walk(stepper: Stepper, plan: tuple[int, ...], manner: _Manner, rng: np.rand
     for goal in plan[1:]:
         # With no goal in sight a walk wanders. If its sentence ends first, the next one opens on the way to the goal.
         heading, reached = stepper.model(manner.orders, toward(goal)), lines.words == goal
-        visited, at = stepper.walk(at, [heading, onward], reached | ((paths.last == places) & ~heading.knows))
+        dead_end = (paths.last == places) & ~heading.knows
+        ended = (at != NOWHERE) & dead_end[at]
+        visited, at = stepper.walk(np.where(ended, NOWHERE, at), [heading, onward], reached | dead_end)
         parts.append(visited)
-        if (short := (at != NOWHERE) & ~reached[at]).any():
+        if (short := ended | ((at != NOWHERE) & ~reached[at])).any():
             landing = landings(goal)
             sentence, opened = stepper.opening(landing, back)
             parts.append(np.where(short[:, None], np.insert(sentence, 0, BREAK, axis=1), NOWHERE))

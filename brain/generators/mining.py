@@ -12,7 +12,7 @@ import numpy as np
 from brain.generators import wildcards
 from brain.generators.candidate import Candidate
 from brain.generators.wildcards import Words
-from brain.index.arrays import Array, best, distinct, locate
+from brain.index.arrays import Array, best, copies, distinct, locate
 from brain.index.encoder import encode
 from brain.index.lines import KINDS, Lines
 from brain.index.terms import Terms, Weights
@@ -31,7 +31,6 @@ _LONGEST_LINE = 60  # tokens
 _SENTENCES = 3  # of the prompt
 _LONGEST_SPAN = 8  # words
 _KEPT = 15
-_LEAST = 0.0
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class _Mined:
     opens: bool
 
 
-def mine(scene: Scene, sentences: list[Words]) -> list[Candidate]:
+def mine(scene: Scene, sentences: list[Words], least: float) -> list[Candidate]:
     questions, answers, pairs = _echoing_pairs(scene)
     lines = answers.terms.lines
     found: list[tuple[_Mined, Candidate]] = []
@@ -59,7 +58,7 @@ def mine(scene: Scene, sentences: list[Words]) -> list[Candidate]:
         for mined in _templates(scene, sentences[:_SENTENCES], *texts):
             text = (mined.before + swap_person(mined.span, scene.language, _last(mined.before)) + mined.after).strip()
             own = len(plain_words(f"{mined.before} {mined.after}"))
-            if (private and own >= COPY_WORDS) or any(_shares_run(text, source) for source in private):
+            if not own or (private and own >= COPY_WORDS) or any(_shares_run(text, source) for source in private):
                 continue
             evidence = {
                 "support": mined.fit,
@@ -74,7 +73,7 @@ def mine(scene: Scene, sentences: list[Words]) -> list[Candidate]:
     if not found:
         return []
     scores = _scores(scene, found)
-    return [found[at][1] for at in best(scores, _KEPT) if scores[at] > _LEAST]
+    return [found[at][1] for at in best(scores, _KEPT) if scores[at] > least]
 
 
 def _echoing_pairs(scene: Scene) -> tuple[Lines, Answers, Array]:
@@ -106,12 +105,13 @@ def _echoing_pairs(scene: Scene) -> tuple[Lines, Answers, Array]:
 def _templates(scene: Scene, prompts: list[Words], question: str, answer: str) -> Iterator[_Mined]:
     """Where a clause of the prompt and one of the question open alike, what differs is the wildcard."""
     language = scene.language
+    common = language.ignored | language.dialogue
     replies: list[Words] = []
     for asked in wildcards.sentences(question, language):
         for prompt in prompts:
             for lead, theirs, ours, tail in _differences(asked, prompt):
                 span = asked.words[slice(*theirs)]
-                if set(span) <= language.ignored | language.dialogue:
+                if set(span) <= common:
                     continue
                 echo = Words(spaced_tokens(swap_person(asked.text(*theirs), language, lead[-1]))).words
                 replies = replies or wildcards.sentences(answer, language)
@@ -119,6 +119,9 @@ def _templates(scene: Scene, prompts: list[Words], question: str, answer: str) -
                 fit = (
                     kept / (kept + 1 + abs(len(span) - (ours[1] - ours[0])) / 2) * (1 if prompt is prompts[0] else 0.7)
                 )
+                # "I need *" takes both "to go" and "aspirin", but a template for the one does not suit the other.
+                if (span[0] in common) != (prompt.words[ours[0]] in common):
+                    fit /= 2
                 for reply in replies:
                     if around := _around(reply, echo):
                         pattern = " ".join((*lead, "*", *tail))
@@ -162,7 +165,10 @@ def _scores(scene: Scene, found: list[tuple[_Mined, Candidate]]) -> Array:
     known = (index.count(words[:, None]) > 2) & (filled.traits & Trait.WORD.value > 0)
     jolts = (index.count(np.stack([words[:-1], words[1:]], axis=1)) == 0) & known[:-1] & known[1:]
     scores: Array = np.array([mined.fit * each.evidence["link_confidence"] ** 0.5 for mined, each in found])
+    strange = (index.count(np.stack([words[:-2], words[1:-1], words[2:]], axis=1)) == 0) & known[1:-1] & known[2:]
     scores -= 0.6 * topic + 0.3 * np.bincount(filled.line[:-1], jolts, len(found))
+    scores -= 0.04 * np.bincount(filled.line[1:-1], strange, len(found))
+    scores += 0.1 * np.log(copies(frames.lines.fingerprints))  # several people answered so
     return scores + 0.03 * scene.rng.gumbel(size=len(found))
 
 

@@ -12,7 +12,8 @@ from brain.index.arrays import Array
 from brain.index.lines import KINDS
 from brain.message import Kind
 from brain.reply.filters import COPY_WORDS
-from brain.reply.scene import Neighbourhood, Scene
+from brain.reply.neighbourhood import Neighbourhood
+from brain.reply.scene import Scene
 from brain.text.tokens import Trait, is_wide, plain_words
 
 BREAK = 0
@@ -31,6 +32,7 @@ class Paths:
         """[position] In a member's own words."""
         self.words: list[int] = lines.words.tolist()
         self._merits = np.array([*near.merits.values()])
+        self._unpunctuated = lines.words[self.is_word | (lines.form == 0)].tobytes()
         self._telling = self.private & self.is_word & (near.terms.frequency[near.terms.at] < 2)
 
     @cached_property
@@ -50,7 +52,8 @@ class Paths:
         seen = set()
         for path in paths:
             wording = tuple(self.words[position] for position in path)
-            if wording not in seen and (candidate := self.candidate(path, style)):
+            loops = len(set(zip(wording, wording[1:], wording[2:], strict=False))) < len(wording) - 2
+            if wording not in seen and not loops and (candidate := self.candidate(path, style)):
                 found.append(candidate)
                 if len(found) == most:
                     break
@@ -65,6 +68,8 @@ class Paths:
         text = self._spell(path)
         if not splices and self.private[path[0]] and len(plain_words(text)) >= COPY_WORDS:
             return None
+        if self._is_quotation(path):  # it left one message for another that says the same
+            splices.clear()
         lines, near = self.lines, self.near
         used = lines.line[[start for start, _ in runs]].tolist()
         size = sum(end - start for start, end in runs)
@@ -104,6 +109,9 @@ class Paths:
                 splices["clause_joins" if before & Trait.PAUSE.value else f"splices_{shared}"] += 1
         return runs, splices
 
+    def _is_quotation(self, path: Sequence[int]) -> bool:
+        return self.lines.words[path][self.is_word[path]].tobytes() in self._unpunctuated
+
     def _gives_away(self, path: Sequence[int]) -> bool:
         """Whether it has six words in a row from a member, one of them in no other message."""
         words = self.words
@@ -125,7 +133,8 @@ class Paths:
                 wide = is_wide(tokens[at - 1].strip())
                 tokens[at] = ("。" if wide else ".") * bool(self.is_word[path[at - 1]]) + " " * (not wide)
         for at in _unmatched(tokens):
-            tokens[at] = tokens[at][:-1]
+            between = at + 1 < len(path) and tokens[at + 1][:1].isalnum() and not is_wide(tokens[at + 1])
+            tokens[at] = " " if between else tokens[at][:-1]
         text = " ".join("".join(tokens).split())
         # A clause that now opens the reply takes the capital that its sentence had.
         capital = self.first[path[0]] != path[0] and self.lines.traits[self.first[path[0]]] & Trait.CAPITAL.value

@@ -3,25 +3,32 @@
 A member may not be quoted at length, so what is recalled is a piece of a line: a few sentences, one, or a clause.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from brain.generators import wildcards
+from brain.generators.anchors import background
 from brain.generators.candidate import MAX_TOKENS, Candidate
 from brain.generators.paths import Paths
-from brain.index.arrays import Array, best, copies, locate
+from brain.index.arrays import Array, best, copies, distinct, locate
 from brain.index.encoder import word_hash
+from brain.index.lines import Lines
 from brain.index.terms import Terms, Weights
 from brain.reply.filters import COPY_WORDS
 from brain.reply.keywords import on_list, stop_lists, topical_rarity
+from brain.reply.neighbourhood import Neighbourhood
 from brain.reply.scene import Scene
-from brain.text.tokens import Trait
+from brain.text.tokens import Trait, fold, plain_words, spaced_tokens
 
 _DIALOGUE_SHARE = 0.6
 _SENTENCES = 3  # in one piece
 _STANDS_ALONE = 0.25  # how often a clause's outer words must open or end a message, for the clause to be a piece
 _CHANCE = 0.04  # the paper's "probabilistic function": noise on the scores
+_USUAL_WORDS = 11
 _KEPT = 50
+_SEARCHED = 5000
+_SHORT_LINES = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,23 +40,55 @@ class Pieces:
 
 
 def propose(scene: Scene) -> list[Candidate]:
-    return retrieve(scene, 0.0)
+    found = retrieve(scene, 0.0)
+    if len(found) < _KEPT // 5:  # all that matched was too long to quote
+        found += _best(scene, scene.around(repertoire(scene)), 0.0)
+    return found
+
+
+def repertoire(scene: Scene) -> Array:
+    """Lines from all over the brain or the voice, with plenty that are short enough to quote."""
+    numbers = scene.index.spread(_SEARCHED) if scene.voice is None else scene.voice[-_SEARCHED:]
+    short = numbers[scene.index.lengths(numbers) <= COPY_WORDS]
+    return distinct(np.append(background(scene), scene.rng.permutation(short)[:_SHORT_LINES]))
 
 
 def retrieve(scene: Scene, least: float) -> list[Candidate]:
     """The pieces that match at least this well, the best first."""
-    if not len(scene.neighbourhood.lines):
+    scene = _reworded(scene)
+    return _best(scene, scene.neighbourhood, least)
+
+
+def _best(scene: Scene, near: Neighbourhood, least: float) -> list[Candidate]:
+    if not len(near.lines):
         return []
-    paths = Paths(scene, scene.neighbourhood)
+    paths = Paths(scene, near)
     pieces = weigh(scene, paths, *quotable(scene, paths))
     return say(scene, paths, pieces, np.where(pieces.match >= least, pieces.match - pieces.flaws, -np.inf), "recall")
+
+
+def _reworded(scene: Scene) -> Scene:
+    asked, synonyms = scene.asked, scene.language.synonyms
+    unknown = np.flatnonzero((asked.frequency == 0) & asked.is_word).tolist()
+    if synonyms.keys().isdisjoint(words := {fold(asked.spell(term)) for term in unknown}):
+        return scene
+    tokens = [(token, fold(token.strip())) for token in spaced_tokens(scene.text)]
+    text = "".join(f" {synonyms[word]}" if word in words and word in synonyms else token for token, word in tokens)
+    return Scene(scene.index, replace(scene.prompt, text=text), scene.memory, scene.rng)
 
 
 def say(scene: Scene, paths: Paths, pieces: Pieces, scores: Array, style: str) -> list[Candidate]:
     """The pieces with the best scores, give or take chance. One that scores minus infinity is left out."""
     order = best(scores + _CHANCE * scene.rng.gumbel(size=len(scores)), 4 * _KEPT)
     chosen = (list(range(pieces.starts[at], pieces.lasts[at] + 1)) for at in order if np.isfinite(scores[at]))
-    return paths.candidates(chosen, style, _KEPT)
+    said = set().union(*(_sentences(each.reply.text, scene) for each in scene.memory.said))
+    found = paths.candidates(chosen, style, _KEPT)
+    # Pieces overlap, so one can repeat a recent reply without being the same text.
+    return [each for each in found if not said or said.isdisjoint(_sentences(each.text, scene))]
+
+
+def _sentences(text: str, scene: Scene) -> set[tuple[str, ...]]:
+    return {tuple(each.words) for each in wildcards.sentences(text, scene.language) if len(each.words) > 2}
 
 
 def quotable(scene: Scene, paths: Paths) -> tuple[Array, Array]:
@@ -60,6 +99,7 @@ def quotable(scene: Scene, paths: Paths) -> tuple[Array, Array]:
     starts, lasts = map(np.concatenate, zip(*parts, strict=True))
     words = paths.total(paths.is_word, starts, lasts)
     fit = (lines.line[starts] == lines.line[lasts]) & (lasts - starts < MAX_TOKENS) & (words > 0)
+    fit &= (lines.traits[starts] & Trait.STOP.value == 0) & (paths.first[lasts] < lasts + paths.is_word[lasts])
     fit &= (paths.total(~paths.near.sayable, starts, lasts) == 0) & ~(paths.private[starts] & (words >= COPY_WORDS))
     return starts[fit], lasts[fit]
 
@@ -79,47 +119,82 @@ def _clauses(scene: Scene, paths: Paths) -> list[tuple[Array, Array]]:
 
 
 def weigh(scene: Scene, paths: Paths, starts: Array, lasts: Array) -> Pieces:
+    def total(values: Array) -> Array:
+        return paths.total(values, starts, lasts)
+
+    words = np.maximum(total(paths.is_word * np.where(paths.lines.traits & Trait.WIDE.value, 0.6, 1)), 0.5)
+    flaws = _flaws(scene, paths, starts, lasts) + 0.08 * np.abs(np.log(words / _USUAL_WORDS))
+
     near, lines, terms = paths.near, paths.lines, paths.near.terms
-    line = lines.line[starts]
+    asked = _weights(scene, scene.asked)
+    as_answer = _question_match(scene, asked)[near.question] * near.confidence**0.5
+    match = as_answer[lines.line[starts]] * np.where(lines.form[starts - 1] == 0, 1.0, 0.6)
+    associated = total(scene.associations.of(terms.stems)[terms.at]) / np.sqrt(words + 2)
+    match += 0.3 * np.minimum(associated, 0.5) * as_answer.max()
+
+    # Its own words and pairs of words that the prompt has too, with less for each repeat.
+    context = scene.context
+    wanted = Weights.summed(np.append(scene.asked.stems, context.stems), np.append(asked, context.values) ** 2)
+    own = total(wanted.of(terms.stems)[terms.at] / copies(lines.line * len(terms.stems) + terms.at) ** 0.5)
+    match += 0.6 * np.minimum(own / max(wanted.values.sum(), 1e-9), 1) ** 0.7
+    prompt = scene.asked.lines.words[1:-1]
+    pairs = np.isin(np.roll(lines.words, 1) * 3 + lines.words, prompt[:-1] * 3 + prompt[1:]) & paths.is_word
+    match += 0.4 * np.minimum(total(pairs) / max(len(plain_words(scene.text)) - 1, 2), 1)
+    return Pieces(starts, lasts, match, flaws)
+
+
+def _flaws(scene: Scene, paths: Paths, starts: Array, lasts: Array) -> Array:
+    """How much each piece leans on the conversation that it came from, or merely says the prompt again."""
+    lines, terms = paths.lines, paths.near.terms
 
     def total(values: Array) -> Array:
         return paths.total(values, starts, lasts)
 
-    words = total(paths.is_word * np.where(lines.traits & Trait.WIDE.value, 0.6, 1))
-    opens = lines.form[starts - 1] == 0
-    whole = (paths.first[starts] == starts) & (paths.last[lasts] == lasts)
-    asked, topic = _weights(scene, scene.asked)
-    as_answer = (_question_match(scene, asked)[near.question] + near.support) / 2 * near.confidence**0.5
-    # The words of its own that the prompt has too, with less for each repeat.
-    repeats = copies(lines.line * len(terms.stems) + terms.at)
-    wanted = Weights.summed(
-        np.append(scene.asked.stems, scene.context.stems), np.append(topic, scene.context.values) ** 2
-    )
-    own = total(wanted.of(terms.stems)[terms.at] / repeats**0.5) / max(wanted.values.sum(), 1e-9)
-    associated = total(scene.associations.of(terms.stems)[terms.at]) / np.sqrt(words + 2)
-    match = as_answer[line] * np.where(opens, 1.0, 0.6) + 0.6 * np.minimum(own, 1) ** 0.7
-    match += 0.3 * np.minimum(associated, 0.5) * as_answer.max()
-
     fresh = (locate(scene.asked.stems, terms.stems) < 0)[terms.at]
-    rarity = topical_rarity(scene.index, terms)[terms.at]
+    rarity = topical_rarity(scene.index, terms)[terms.at] * fresh
+    meaningful = (_weights(scene, terms) > 0)[terms.at]
     inside = (paths.first < np.arange(len(fresh))) & np.roll(lines.traits & Trait.PAIRED.value == 0, 1)
-    names = (lines.traits & Trait.CAPITAL.value > 0) & inside & (rarity > 0) & fresh
-    pointers = on_list(scene.language, scene.language.pointing, terms.stems)[terms.at] & fresh
-    flaws = 0.2 * np.minimum(total(names), 3) + 0.15 * (total(pointers) > 0) + 0.1 * ~whole + 0.04 * ~opens
-    flaws += 0.012 * total(rarity * fresh) + 0.08 * np.abs(np.log(words / 9)) + 0.3 * (total(fresh * paths.is_word) < 1)
-    return Pieces(starts, lasts, match, flaws)
+    names = (lines.traits & Trait.CAPITAL.value > 0) & inside & (rarity > 0)
+    pointing = on_list(scene.language, scene.language.pointing, terms.stems)[terms.at] & fresh
+    stop = lines.traits & Trait.STOP.value > 0
+    found: Array = (
+        0.9 * (total(meaningful & ~fresh) / np.maximum(total(meaningful), 1)) ** 4
+        + 0.14 * np.minimum(total(names), 3)
+        + 0.15 * (total(pointing) > 0)
+        + 0.012 * total(rarity)
+        + 0.04 * (lines.form[starts - 1] > 0)
+        + 0.1 * ((paths.first[starts] < starts) | (paths.last[lasts] > lasts))  # a clause
+        + 0.1 * (~stop[lasts] & ~paths.private[lasts])  # a script's line that was interrupted
+        + 0.3 * stop[lasts + 1]  # it trails off . . .
+    )
+    return found
 
 
-def _weights(scene: Scene, terms: Terms) -> tuple[Array, Array]:
-    """Each term's weight under the two stop lists: with the words that carry the dialogue, and without them."""
+def _weights(scene: Scene, terms: Terms) -> Array:
+    """Each term's weight under the two stop lists: none if it is ignored, and less if it only carries the dialogue."""
     ignored, dialogue = stop_lists(scene.language, terms.stems)
-    topical = terms.idf * (terms.is_word & ~ignored & ~dialogue)
-    return topical + _DIALOGUE_SHARE * terms.idf * dialogue, topical
+    found: Array = terms.idf * (terms.is_word & ~ignored) * np.where(dialogue, _DIALOGUE_SHARE, 1)
+    return found
 
 
 def _question_match(scene: Scene, asked: Array) -> Array:
-    """The cosine between the prompt and each similar message, and then a zero for lines that answer none of them."""
+    """How like the prompt each similar message is, and then a zero for lines that answer none of them."""
     terms = scene.similar.terms
-    values = _weights(scene, terms)[0]
+    values = _weights(scene, terms)
     shared = terms.total(values * Weights(scene.asked.stems, asked).of(terms.stems))
-    return np.append(shared / np.maximum(np.sqrt(terms.total(values**2) * (asked**2).sum()), 1e-9), 0)
+    cosine = shared / np.maximum(np.sqrt(terms.total(values**2) * (asked**2).sum()), 1e-9)
+    alike = np.where(end_in_questions(terms.lines) == is_question(scene), 1, 0.7)
+    return np.append(((cosine + scene.similar.similarity) / 2) ** 1.3 * alike, 0)
+
+
+def end_in_questions(lines: Lines) -> Array:
+    found: Array = lines.traits[lines.starts[1:] - 1] & Trait.ASKS.value > 0
+    return found
+
+
+def is_question(scene: Scene) -> bool:
+    """By the prompt's mark. Chat often leaves that out, and then the opening word decides."""
+    lines = scene.asked.lines
+    if lines.traits[-2] & Trait.STOP.value:
+        return bool(lines.traits[-2] & Trait.ASKS.value)
+    return bool((lines.traits & Trait.ASKS.value).any()) or fold(lines.spell([1])) in scene.language.asking

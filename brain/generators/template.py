@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 from brain.generators import mining, wildcards
 from brain.generators.candidate import Candidate
@@ -13,10 +14,11 @@ _MOST_WRITTEN = 20
 _EACH = 4  # replies offered from one pattern
 
 
-def propose(scene: Scene) -> list[Candidate]:
+def propose(scene: Scene, least: float = 0.03) -> list[Candidate]:
+    """`least` is the lowest score at which a mined template is offered."""
     sentences = wildcards.sentences(scene.text, scene.language)[::-1]  # people answer the last one most
-    written = [candidate for _, candidate in zip(range(_MOST_WRITTEN), _written(scene, sentences), strict=False)]
-    return written + mining.mine(scene, sentences)
+    written = list(islice(_written(scene, sentences), _MOST_WRITTEN))
+    return written + mining.mine(scene, sentences, least)
 
 
 def _written(scene: Scene, sentences: list[wildcards.Words]) -> Iterator[Candidate]:
