@@ -5,8 +5,8 @@ import logging
 import random
 import time
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Awaitable, Callable, Container, Iterable
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Container, Iterable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import replace as changed
 from functools import lru_cache
 from pathlib import Path
@@ -40,6 +40,7 @@ from brain.worker import Worker
 log = logging.getLogger(__name__)
 
 _FLUSH_SECONDS = 0.4
+_RETRY_SECONDS = 5
 _PATIENCE = 0.03  # seconds that a reply waits for a long job, in the hope of using what was just heard
 _CONVERSATIONS = 500
 _EVERYTHING = Selection()
@@ -62,8 +63,8 @@ class Brain:
         self._write = write
         self._ledger = Ledger(folder.data, folder.name)
         self._snapshots = Snapshots(folder, self._ledger, clock)
-        self._learner = Learner(store, keeper, self._ledger, worker)
         self._eraser = Eraser(store, keeper, self._ledger, self._snapshots)
+        self._learner = Learner(store, keeper, self._ledger, self._eraser, worker)
         self._upwrite = StructureKeeper(lambda: keeper.index, folder.data / "upwrite.lock" if write else None, clock)
         self._memories: OrderedDict[str, Memory] = OrderedDict()
         self._leaning: dict[str, float] = {}
@@ -108,8 +109,6 @@ class Brain:
 
     async def close(self) -> None:
         async with self._resources:
-            if self._flush_timer:
-                self._flush_timer.cancel()
             try:
                 async with self._writing:
                     await self._write_waiting()
@@ -121,6 +120,8 @@ class Brain:
                     for task in tasks:
                         task.cancel()
                     await asyncio.wait(tasks)
+                if self._flush_timer:
+                    self._flush_timer.cancel()
 
     async def __aenter__(self) -> "Brain":
         return self
@@ -155,8 +156,7 @@ class Brain:
         message = Message(message) if isinstance(message, str) else message
         if heard := self._learner.hear(message, _blocklist(tuple(blocked)), present):
             self._remember(heard.channel, self._memory(heard.channel).hearing(heard.text))
-            if self._flush_timer is None:
-                self._flush_timer = asyncio.get_running_loop().call_later(_FLUSH_SECONDS, self._flush_now)
+            self._flush_in(_FLUSH_SECONDS)
             if self._learner.waiting >= BATCH and not self.trouble:
                 await self._catch_up()
 
@@ -167,16 +167,14 @@ class Brain:
         if dry_run:
             return await self._learner.learn_file(messages, Blocklist(blocked), self._writing, dry_run=True)
         self._need_writer()
-        self._long_jobs += 1
         try:
-            tally = await self._learner.learn_file(messages, Blocklist(blocked), self._writing, dry_run=False)
-            await self._keeper.catch_up()
-            await self._keeper.tidy()
+            with self._long_job():
+                tally = await self._learner.learn_file(messages, Blocklist(blocked), self._writing, dry_run=False)
+                await self._keeper.catch_up()
+                await self._keeper.tidy()
         except Exception:  # what the file added has been taken out again
             self._upwrite.drop()
             raise
-        finally:
-            self._long_jobs -= 1
         return tally
 
     async def flush(self) -> None:
@@ -222,8 +220,8 @@ class Brain:
     async def said(self, reply: Reply, message: Message) -> None:
         """Tell the brain that a reply was sent, as `message`, whose `answers` is the prompt's id."""
         prompt = self._learner.live.key_of(message.answers, discord=message.discord) if message.answers else None
-        # A reply may hold words of its prompt, so it is forgotten with that too.
-        sources = (*reply.sources, prompt) if prompt else reply.sources
+        # A reply may hold words of its prompt, so it is forgotten with that too, and never kept without it.
+        sources = (*reply.sources, prompt or 0) if message.answers else reply.sources
         message = replace(message, kind=Kind.BOT, from_bot=False, sources=sources, answers_key=prompt)
         if self._write:
             self._learner.hear(message, None, ())
@@ -255,21 +253,25 @@ class Brain:
     async def count(self, selection: Selection) -> int:
         """How many messages `forget` would erase, counting those that only a snapshot still holds."""
         await self._catch_up()
-        return len(await self._eraser.find(selection))
+        with self._long_job():
+            return len(await self._eraser.find(selection))
 
     async def forget(self, selection: Selection, *, scrub: bool = True) -> int:
         """Erase for good. Without `scrub`, the bytes stay on disk until `scrub()` is next called."""
         async with self._changing():
             keys = await self._eraser.find(selection)
+            self._learner.drop_unanswered()
             await self._erase(keys)
             if selection.author is not None and selection == Selection(author=selection.author):
                 await self._store.delete_votes(digest(selection.author))
                 self._leaning = ranking.lean(await self._store.votes())
-            if scrub:
-                await self._eraser.scrub()
+        if scrub:
+            await self.scrub()
         return len(keys)
 
     async def scrub(self) -> None:
+        self._need_writer()
+        await self._eraser.prepare_scrub()
         async with self._changing():
             await self._eraser.scrub()
 
@@ -286,7 +288,7 @@ class Brain:
         async with self._changing():
             keys = await self._store.oldest(before, keep)
             if keys:
-                await self._keeper.delete(keys)
+                await self._eraser.discard(keys)
                 self._forget_conversations(set(keys))
             return len(keys)
 
@@ -296,7 +298,7 @@ class Brain:
         """Take a snapshot. A reader may, while another process writes."""
         await self._catch_up()
         async with self._snapshots.locked():
-            return await self._snapshots.take(self._store, name, scheduled=scheduled)
+            return await self._snapshots.take(name, scheduled=scheduled)
 
     async def snapshots(self) -> list[Snapshot]:
         return await asyncio.to_thread(self._snapshots.list)
@@ -319,7 +321,8 @@ class Brain:
         await self._catch_up()
         index = self.index
         words, size = await asyncio.to_thread(lambda: (index.vocabulary_size(), self._folder.size()))
-        figures, votes = await self._store.figures(), await self._store.tally()
+        with self._long_job():
+            figures, votes = await self._store.figures(), await self._store.tally()
         tokens = index.tokens - index.size
         return Stats(*figures, tokens, words, *votes, size, index.language.code, len(FORMAT.migrations))
 
@@ -353,23 +356,25 @@ class Brain:
                 if name is not None:
                     await self._snapshots.check(name)
                 prefix = "before-reset-" if name is None else "before-restore-"
-                undo = await self._snapshots.take(self._store, None, prefix=prefix)
+                undo = await self._snapshots.take(None, prefix=prefix)
                 source = None if name is None else await self._snapshots.prepare(name)
                 await self._keeper.replace_store(source)
             self._memories.clear()
             self._upwrite.drop()
             self._learner.start_afresh()
             self._leaning = ranking.lean(await self._store.votes())
-            await self._eraser.scrub(always=True)
+            await self._eraser.scrub_store()
         return undo
 
     async def _erase(self, keys: set[int]) -> None:
         if keys:
-            await self._eraser.erase(list(keys))
-            self._forget_conversations(keys)
+            try:
+                await self._eraser.erase(list(keys))
+            finally:
+                self._forget_conversations(keys)
 
     def _forget_conversations(self, keys: set[int]) -> None:
-        self._learner.drop_made_from(keys)
+        self._learner.drop_unanswered()
         self._upwrite.drop()
         for channel, memory in self._memories.items():
             self._memories[channel] = memory.without(keys)
@@ -378,14 +383,21 @@ class Brain:
     async def _changing(self) -> AsyncIterator[None]:
         """For a change that may take long. Replies do not wait for it."""
         self._need_writer()
+        try:
+            with self._long_job():
+                async with self._writing:
+                    await self._write_waiting()
+                    yield
+        finally:
+            self._tidy_soon()
+
+    @contextmanager
+    def _long_job(self) -> Iterator[None]:
         self._long_jobs += 1
         try:
-            async with self._writing:
-                await self._write_waiting()
-                yield
+            yield
         finally:
             self._long_jobs -= 1
-            self._tidy_soon()
 
     async def _write_waiting(self) -> None:
         if not self._learner.waiting:
@@ -394,6 +406,7 @@ class Brain:
             await self._learner.write_waiting()
         except MynahError as error:
             self.trouble = str(error)
+            self._flush_in(_RETRY_SECONDS)
             raise
         self.trouble = None
 
@@ -401,6 +414,10 @@ class Brain:
         """Before reading: take in what was just heard, unless that means waiting for a long job or a full disk."""
         if self._learner.waiting or (self._keeper.behind and not self._long_jobs):
             await asyncio.wait([self._flush_now()], timeout=_PATIENCE if self._long_jobs else None)
+
+    def _flush_in(self, seconds: float) -> None:
+        if self._flush_timer is None:
+            self._flush_timer = asyncio.get_running_loop().call_later(seconds, self._flush_now)
 
     def _flush_now(self) -> asyncio.Task[None]:
         if self._flush_timer:

@@ -10,13 +10,20 @@ from pathlib import Path
 from typing import Any
 
 import aiosqlite
+from msgspec import json
 
 from brain.folder import BusyError, file_errors, make_private
 from brain.message import MynahError
 
 Parameters = Sequence[Any] | Mapping[str, Any]
+LISTED = "(SELECT value FROM json_each(?))"
+"""In a statement, the values of one `as_list` parameter, however many they are."""
 _PAGE = 4096
 _BUSY_SECONDS = 10
+
+
+def as_list(values: Sequence[int] | Sequence[str]) -> str:
+    return json.encode(values).decode()
 
 
 @dataclass(frozen=True)
@@ -39,16 +46,26 @@ class Database:
         self._what = what
         self._lock = asyncio.Lock()
         self._owner: asyncio.Task[Any] | None = None
+        self._closed = False
 
     async def rows(self, sql: str, parameters: Parameters = ()) -> list[Any]:
         """Run one statement, and return its rows if it has any."""
         async with self._turn():
-            return list(await self._connection.execute_fetchall(sql, parameters))
+            try:
+                return list(await self._connection.execute_fetchall(sql, parameters))
+            except asyncio.CancelledError:  # or a long statement, such as VACUUM, would hold up the last flush
+                await self._connection.interrupt()
+                raise
 
     async def value(self, sql: str, parameters: Parameters = ()) -> Any:
         """The first column of the first row, or None."""
         rows = await self.rows(sql, parameters)
         return rows[0][0] if rows else None
+
+    async def numbers(self, sql: str, parameters: Parameters = ()) -> list[int]:
+        """A query's one column, fetched as one value: row by row, each would wait for the interpreter's lock."""
+        whole = f"WITH found(number) AS ({sql}) SELECT json_group_array(number) FROM found"
+        return json.decode(await self.value(whole, parameters), type=list[int])
 
     async def many(self, sql: str, rows: Iterable[Parameters]) -> int:
         """Run one statement for each row, and return how many rows changed."""
@@ -73,7 +90,9 @@ class Database:
                 raise
 
     async def close(self) -> None:
-        await self._connection.close()
+        async with self._lock:
+            self._closed = True
+            await self._connection.close()
 
     async def __aenter__(self) -> "Database":
         return self
@@ -88,6 +107,8 @@ class Database:
                 yield
                 return
             async with self._lock:
+                if self._closed:
+                    raise MynahError(f"The {self._what} was closed meanwhile. Open it, and try again.")
                 self._owner = asyncio.current_task()
                 try:
                     yield

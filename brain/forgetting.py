@@ -1,18 +1,19 @@
 """The way out. An erasure goes to the ledger first, then leaves the brain, and last the disk and the snapshots."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from brain.identity import digest
 from brain.index.keeper import IndexKeeper
 from brain.ledger import EVERY_VERSION, Ledger
-from brain.message import Message
+from brain.message import Message, MynahError
 from brain.request import Selection
 from brain.storage.snapshots import Snapshots, erased_keys
 from brain.storage.store import Store
 
 
 class Eraser:
-    """Every method that changes anything is called under the brain's writing lock."""
+    """Every method that changes the store is called under the brain's writing lock."""
 
     def __init__(self, store: Store, keeper: IndexKeeper, ledger: Ledger, snapshots: Snapshots) -> None:
         self._store = store
@@ -25,12 +26,20 @@ class Eraser:
         keys = await self._store.with_dependants(await self._store.keys(selection))
         if not self._snapshots.list():
             return set(keys)
+        if keys and selection.id is not None:  # in a snapshot, another message may have had that id
+            selection = Selection(keys=tuple(keys))
         async with self._snapshots.locked():
             return await self._snapshots.keys(selection) | set(keys)
 
     async def erase(self, keys: Sequence[int]) -> None:
         if keys:
             await self._ledger.record((key, EVERY_VERSION) for key in keys)
+            await self._keeper.delete(keys)
+
+    async def discard(self, keys: Sequence[int]) -> None:
+        """Delete messages that may be learned again. Their bytes go with the next scrub."""
+        if keys:
+            await self._ledger.owe_scrub()
             await self._keeper.delete(keys)
 
     async def rewrite(self, old: Message, new: Message) -> None:
@@ -46,15 +55,24 @@ class Eraser:
         if keys := await erased_keys(self._store, await self._ledger.entries(pending=True)):
             await self._keeper.delete(keys)
 
-    async def scrub(self, *, always: bool = False) -> None:
-        entries = await self._ledger.entries(pending=True)
-        if not entries and not always:
-            return
-        await self.recover()
+    async def prepare_scrub(self) -> None:
+        """The slow parts of `scrub` that need no lock, done first so that chat is still written meanwhile."""
+        if entries := await self._ledger.entries(pending=True):
+            await self._keeper.tidy()
+            with suppress(MynahError):  # `scrub` meets it again, once the rest is clean
+                async with self._snapshots.locked():
+                    await self._snapshots.purge(entries)
+
+    async def scrub_store(self) -> None:
         await self._keeper.tidy()
-        if entries:
-            async with self._snapshots.locked():
-                await self._snapshots.purge(entries)
-        await self._store.scrub()
+        async with self._snapshots.locked():  # a snapshot that is being taken would keep the old pages alive
+            await self._store.scrub()
+
+    async def scrub(self) -> None:
+        if entries := await self._ledger.entries(pending=True):
+            await self.recover()
+            await self.scrub_store()
+        async with self._snapshots.locked():  # with no entries too: an unreadable snapshot may hold what was asked for
+            await self._snapshots.purge(entries)
         if entries:
             await self._ledger.scrubbed(entries)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Container, Sequence
+from operator import attrgetter
 
 from msgspec import UNSET
 from msgspec.structs import replace
@@ -17,7 +18,9 @@ from brain.text.tokens import HOLE
 
 _NICK = r"[\w\[\]\\`^{|}][\w\[\]\\`^{|}.-]{0,31}"
 _ADDRESS = re.compile(rf"@({_NICK})[:,]?(?:\s+|$)|({_NICK}) ?([:,])(?:\s+|$|(?=[^\W\d]{{2}}))")
-_MAX_FIELD = 200
+_fields = attrgetter("id", "author", "name", "to", "server", "channel", "parent")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_MAX_FIELDS = 1000  # characters in a message's ids and names together
 _MAX_CHANNELS = 2000
 _FLOOD_SECONDS = 600
 
@@ -73,8 +76,11 @@ class Intake:
         """Its text as it is learned and whom it addresses, or else the reason to skip it."""
         if message.from_bot:
             return "bot"
-        if len(message.text) > MAX_TEXT or max(len(message.id), len(message.author), len(message.channel)) > _MAX_FIELD:
+        fields = "".join(_fields(message))
+        if len(message.text) > MAX_TEXT or len(fields) > _MAX_FIELDS:
             return "too long"
+        if not fields.isascii() and _SURROGATE.search(fields):  # SQLite would refuse its whole batch
+            return "not text"
         text, to = tidy(message.text), message.to
         spoken = message.kind is Kind.MEMBER
         fresh = spoken and message.key is None  # an export's text lost its addressing when it was first learned

@@ -5,12 +5,13 @@ from collections import OrderedDict
 from collections.abc import Awaitable, Container, Iterable, Iterator, Sequence
 from itertools import islice
 
+from brain.forgetting import Eraser
 from brain.identity import digest
 from brain.index.keeper import IndexKeeper
 from brain.intake import Intake
 from brain.ledger import EVERY_VERSION, Ledger
 from brain.message import Kind, Message
-from brain.request import Tally
+from brain.request import Selection, Tally
 from brain.storage.store import Store
 from brain.text.blocklist import Blocklist
 from brain.worker import Worker
@@ -22,10 +23,11 @@ _EXAMPLES = 5
 
 
 class Learner:
-    def __init__(self, store: Store, keeper: IndexKeeper, ledger: Ledger, worker: Worker) -> None:
+    def __init__(self, store: Store, keeper: IndexKeeper, ledger: Ledger, eraser: Eraser, worker: Worker) -> None:
         self._store = store
         self._keeper = keeper
         self._ledger = ledger
+        self._eraser = eraser
         self._worker = worker
         self._unlinked: list[Message] = []
         self._unwritten: list[Message] = []
@@ -47,18 +49,16 @@ class Learner:
                     self._unanswered.popitem(last=False)
         return admitted
 
-    def drop_made_from(self, keys: set[int]) -> None:
-        """The bot's lines that nobody has answered yet are forgotten with their sources too."""
-        for key, line in list(self._unanswered.items()):
-            if key in keys or not keys.isdisjoint(line.sources):
-                del self._unanswered[key]
+    def drop_unanswered(self) -> None:
+        """The bot's lines that wait for an answer are not stored, so no search for what to forget finds them."""
+        self._unanswered.clear()
 
     def start_afresh(self) -> None:
-        self._unanswered.clear()
+        self.drop_unanswered()
         self.live = Intake(self._keeper.index.language, remembered_ids=1000)
 
     async def store(self, messages: list[Message]) -> None:
-        await self._store.insert(await self._not_erased(messages))
+        await self._store.insert(await self._allowed(messages))
 
     async def write_waiting(self) -> None:
         """Call under the brain's writing lock. If it fails, the messages wait for the next call."""
@@ -85,7 +85,7 @@ class Learner:
                 # The next batch is read while SQLite, which needs no interpreter lock, stores this one.
                 reading = asyncio.ensure_future(self._worker.run(_read_batch, stream, intake, blocklist, tally))
                 async with writing:
-                    allowed = await self._not_erased(batch)
+                    allowed = await self._allowed(batch)
                     if dry_run:
                         known = await self._store.versions([message.key or 0 for message in allowed])
                         learned = len({message.key for message in allowed}) - len(known)
@@ -108,9 +108,21 @@ class Learner:
             return await reading
         except Exception:
             async with writing:
-                if keys := [key for rows in added for key in await self._store.keys_in(rows)]:
-                    await self._keeper.delete(keys)
+                await self._eraser.discard([key for rows in added for key in await self._store.keys_in(rows)])
             raise
+
+    async def _allowed(self, messages: list[Message]) -> list[Message]:
+        """Less those that were erased, and lines with a source that is not here: no forget could reach them by it."""
+        messages = await self._not_erased(messages)
+        sources = tuple(source for each in messages for source in each.sources)
+        if not sources:
+            return messages
+        held, allowed = set(await self._store.keys(Selection(keys=sources))), []
+        for each in messages:
+            if held.issuperset(each.sources):
+                held.add(each.key or 0)
+                allowed.append(each)
+        return allowed
 
     async def _not_erased(self, messages: list[Message]) -> list[Message]:
         erased = await self._ledger.entries(keys=[key for each in messages for key in (each.key or 0, *each.sources)])

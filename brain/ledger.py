@@ -3,14 +3,14 @@
 An erasure is written here first. It stays `pending` until the bytes have left the disk, so a crash only delays that.
 """
 
-import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from brain.database import Database, Format, connect
+from brain.database import LISTED, Database, Format, as_list, connect
 
 EVERY_VERSION = 0
 """In place of the hash of one text, which erases only the version that an edit replaced."""
+_NO_MESSAGE = -1
 
 _FORMAT = Format(
     "list of erased messages",
@@ -24,7 +24,6 @@ _FORMAT = Format(
         ),
     ),
 )
-_LISTED = "key IN (SELECT value FROM json_each(?))"
 
 
 async def unscrubbed(data: Path) -> list[str]:
@@ -44,6 +43,10 @@ class Ledger:
         """Each entry is a message's key and a version."""
         await self._change("REPLACE INTO erased VALUES (?, ?, ?, 1)", entries)
 
+    async def owe_scrub(self) -> None:
+        """For rows that are deleted without being marked as erased. A later forget could not find their bytes."""
+        await self.record([(_NO_MESSAGE, EVERY_VERSION)])
+
     async def lift(self, entries: Iterable[tuple[int, int]]) -> None:
         await self._change("DELETE FROM erased WHERE brain = ? AND key = ? AND version = ?", entries)
 
@@ -51,12 +54,12 @@ class Ledger:
         await self._change("UPDATE erased SET pending = 0 WHERE brain = ? AND key = ? AND version = ?", entries)
 
     async def entries(self, *, pending: bool = False, keys: Sequence[int] | None = None) -> set[tuple[int, int]]:
+        if not _path(self._data).exists():
+            return set()
         sql = "SELECT key, version FROM erased WHERE brain = ?" + " AND pending" * pending
         parameters = [self._brain]
         if keys is not None:
-            sql, parameters = f"{sql} AND {_LISTED}", [*parameters, json.dumps(keys)]
-        if not _path(self._data).exists():
-            return set()
+            sql, parameters = f"{sql} AND key IN {LISTED}", [*parameters, as_list(keys)]
         async with await _open(self._data, write=False) as database:
             return set(await database.rows(sql, parameters))
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +35,7 @@ class IndexKeeper:
         self._write = write
         self._files: dict[Segment, str] = {}
         self._covered = 0
-        self._changing = asyncio.Lock()  # held while rows change, so that no file is recorded for rows that are gone
+        self._changing = asyncio.Lock()  # held while rows or segments change
         self._tidying = asyncio.Lock()
 
     @property
@@ -51,12 +51,18 @@ class IndexKeeper:
         """Read what is cached, and build the rest from the store."""
         async with self._tidying, self._changing:
             await self._load(self.index.language)
+            if self._write:  # a crash, or a brain file that was moved away, may have left some
+                await asyncio.to_thread(self._sweep, set(self._files.values()))
 
     async def replace_store(self, source: Path | None) -> None:
         """Swap every message for those in a snapshot, or for none."""
         async with self._tidying, self._changing:
-            await self._store.replace_with(source)
-            await self._load(load_language(await self._store.setting("language") or self.index.language.code))
+            try:
+                await self._store.replace_with(source)
+                await self._load(load_language(await self._store.setting("language") or self.index.language.code))
+            except asyncio.CancelledError:  # the swap may have been committed, so `catch_up` must start from nothing
+                self.index, self._files, self._covered = Index(self.index.language), {}, -1
+                raise
 
     async def catch_up(self) -> None:
         """Make every stored row searchable."""
@@ -67,13 +73,16 @@ class IndexKeeper:
                 self._covered = last
                 self._replace((), new)
 
-    async def delete(self, keys: Sequence[int], then_insert: Sequence[Message] = ()) -> int:
-        """Delete messages, and what was made from them, and hide them at once. `tidy` rewrites their segments."""
+    async def delete(self, keys: Sequence[int], then_insert: Sequence[Message] = ()) -> None:
+        """Delete messages, and what was made from them. `tidy` rewrites their segments.
+
+        They are hidden first, so that they stay out of replies wherever this is interrupted.
+        """
         async with self._changing:
-            rows = await self._store.delete(keys, then_insert)
+            rows = await self._store.rows_of(keys)
             hidden = distinct(np.concatenate([self.index.hidden_rows, np.array(rows, np.uint32)]))
             self.index = await asyncio.to_thread(Index, self.index.language, self.index.segments, hidden)
-            return len(rows)
+            await self._store.delete(rows, then_insert)
 
     async def tidy(self) -> None:
         """Rewrite segments that hide lines, merge small ones, and bring the cache folder up to date."""
@@ -87,7 +96,7 @@ class IndexKeeper:
                 return
             for segment in self.index.segments:
                 if segment not in self._files and segment.size >= _CACHE_FROM:
-                    stored = await self._cache(segment, self.index.language.stemmer, self._files, self._changing)
+                    stored = await self._cache(segment, self.index.language.stemmer, self._files)
                     async with self._changing:
                         self._replace([segment], [stored])
             async with self._changing:
@@ -123,20 +132,16 @@ class IndexKeeper:
             if encoder.size:
                 segment = await asyncio.to_thread(_finish, encoder, first, reached)
                 if self._write and reached < last:  # full: move it out of memory before building the next
-                    segment = await self._cache(segment, language.stemmer, files, nullcontext())
+                    segment = await self._cache(segment, language.stemmer, files)
                 segments.append(segment)
             first = reached + 1
         return segments
 
-    async def _cache(
-        self, segment: Segment, stemmer: str, files: dict[Segment, str], lock: AbstractAsyncContextManager[None]
-    ) -> Segment:
+    async def _cache(self, segment: Segment, stemmer: str, files: dict[Segment, str]) -> Segment:
         """Write a segment out, and return it as read back. On a full disk it just stays in memory."""
         with suppress(OSError, MynahError):
             cached = await asyncio.to_thread(write_segment, self._folder, segment, stemmer)
-            async with lock:
-                if not _hides(segment, self.index.hidden_rows):
-                    await self._store.add_cached(cached)
+            await self._store.add_cached(cached, len(segment.lines))
             mapped = await asyncio.to_thread(read_segment, self._folder, cached, stemmer)
             segment = mapped or segment
             files[segment] = cached.name

@@ -1,10 +1,10 @@
 """A Selection as an SQL condition on the table of messages."""
 
-import json
 import re
 from functools import lru_cache
 from typing import Any
 
+from brain.database import LISTED, as_list
 from brain.identity import discord_key
 from brain.message import MynahError
 from brain.request import Selection
@@ -21,11 +21,11 @@ def condition(selection: Selection) -> tuple[str, list[Any]]:
             parts.append(f"({sql})")
             parameters.extend([value] * sql.count("?"))
 
-    listed = "key IN (SELECT value FROM json_each(?))"
+    listed = f"key IN {LISTED}"
     if selection.keys is not None:
-        need(listed, json.dumps(selection.keys))
+        need(listed, as_list(selection.keys))
     if selection.discord_ids is not None:
-        need(listed, json.dumps([discord_key(each) for each in selection.discord_ids]))
+        need(listed, as_list([discord_key(each) for each in selection.discord_ids]))
     if selection.id is not None and re.fullmatch(r"[0-7][0-9a-f]{15}", selection.id):
         need(f"id = ? OR key = {int(selection.id, 16)}", selection.id)
     else:

@@ -25,6 +25,7 @@ class Snapshots:
     """A file here is never changed in place: a draft is finished first, and then renamed."""
 
     def __init__(self, folder: Folder, ledger: Ledger, clock: Callable[[], float]) -> None:
+        self._brain_file = folder.database
         self._folder = folder.snapshots
         self._draft = folder.snapshots / ".draft"
         self._lock_file = folder.path / "snapshots.lock"
@@ -62,10 +63,11 @@ class Snapshots:
                 self._drop_draft()  # left by a crash
                 yield
         finally:
-            self._drop_draft()
+            with suppress(OSError):
+                self._drop_draft()
             lock.release()
 
-    async def take(self, store: Store, name: str | None, *, prefix: str = "", scheduled: bool = False) -> Snapshot:
+    async def take(self, name: str | None, *, prefix: str = "", scheduled: bool = False) -> Snapshot:
         now = self._clock()
         if name is None:
             stamp = (_SCHEDULED if scheduled else prefix) + f"{datetime.fromtimestamp(now, UTC):%Y%m%d-%H%M%S}"
@@ -78,7 +80,8 @@ class Snapshots:
             raise MynahError(f"There is already a snapshot called {name}. Choose another name.")
         make_private(self._folder)
         self._draft.touch(mode=0o600)
-        await store.copy_to(self._draft)
+        async with _opened(self._brain_file) as store:  # a connection of its own, so that learning goes on
+            await store.copy_to(self._draft)
         await self._purge_draft(await self._ledger.entries(pending=True))
         await asyncio.to_thread(_publish, self._draft, path, now)
         if scheduled:
@@ -87,22 +90,24 @@ class Snapshots:
         return Snapshot(name, now, path.stat().st_size)
 
     async def keys(self, selection: Selection) -> set[int]:
+        """An unreadable snapshot must not stop a forget. `purge` reports it."""
         found: set[int] = set()
         for snapshot in self.list():
-            async with _opened(self.path(snapshot.name)) as store:
-                found.update(await store.with_dependants(await store.keys(selection)))
+            with suppress(MynahError):
+                async with _opened(self.path(snapshot.name)) as store:
+                    found.update(await store.with_dependants(await store.keys(selection)))
         return found
 
     async def purge(self, entries: Collection[tuple[int, int]]) -> None:
-        """Take erased messages out of every snapshot."""
+        """Take erased messages out of every snapshot that allows it, and then raise if one did not."""
+        failure = None
         for snapshot in self.list():
-            path = self.path(snapshot.name)
-            async with _opened(path) as store:
-                affected = await erased_keys(store, entries)
-            if affected:
-                await asyncio.to_thread(shutil.copy, path, self._draft)
-                await self._purge_draft(entries)
-                await asyncio.to_thread(_publish, self._draft, path, snapshot.time)
+            try:
+                await self._purge(snapshot, entries)
+            except MynahError as error:
+                failure = failure or error
+        if failure:
+            raise MynahError(f"A snapshot may still hold erased messages. {failure}")
 
     async def check(self, name: str) -> None:
         """Raise if the snapshot is missing or damaged."""
@@ -111,14 +116,29 @@ class Snapshots:
 
     async def prepare(self, name: str) -> Path:
         """A copy to restore from, which lasts while the lock is held: in today's format, with nothing erased in it."""
-        await asyncio.to_thread(shutil.copy, self.path(name), self._draft)
+        await asyncio.to_thread(self._copy_to_draft, self.path(name))
         await self._purge_draft(await self._ledger.entries())
         return self._draft
+
+    async def _purge(self, snapshot: Snapshot, entries: Collection[tuple[int, int]]) -> None:
+        path = self.path(snapshot.name)
+        async with _opened(path) as store:
+            affected = await erased_keys(store, entries)
+        if affected:
+            await asyncio.to_thread(self._copy_to_draft, path)
+            await self._purge_draft(entries)
+            await asyncio.to_thread(_publish, self._draft, path, snapshot.time)
+
+    def _copy_to_draft(self, path: Path) -> None:
+        with file_errors(self._folder):
+            self._drop_draft()
+            self._draft.touch(mode=0o600)
+            shutil.copyfile(path, self._draft)
 
     async def _purge_draft(self, entries: Collection[tuple[int, int]]) -> None:
         async with _opened(self._draft) as store:
             if keys := await erased_keys(store, entries):
-                await store.delete(keys)
+                await store.delete(await store.rows_of(keys))
                 await store.scrub()
 
     def _drop_draft(self) -> None:
@@ -128,8 +148,9 @@ class Snapshots:
 
 async def erased_keys(store: Store, entries: Collection[tuple[int, int]]) -> list[int]:
     """Which of the ledger's entries a store still holds."""
-    stored = await store.versions([key for key, _ in entries])
-    return [key for key, version in stored if (key, EVERY_VERSION) in entries or (key, version) in entries]
+    whole = await store.keys(Selection(keys=tuple(key for key, version in entries if version == EVERY_VERSION)))
+    edited = await store.versions([key for key, version in entries if version != EVERY_VERSION])
+    return [*whole, *(key for key, version in edited if (key, version) in entries)]
 
 
 @asynccontextmanager

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from brain.database import Database, Format, connect
+from brain.database import LISTED, Database, Format, as_list, connect
 from brain.folder import BusyError
 from brain.identity import digest, key_id
 from brain.index.cache import Cached
@@ -37,7 +37,8 @@ FORMAT = Format(
     ),
 )
 _COLUMNS = "key, question, confidence, kind, id, channel, author, time, name, addressee, server, parent, discord, text"
-_LISTED = "(SELECT value FROM json_each(?))"
+_WITH_DEPENDANTS = f"""WITH RECURSIVE gone(key) AS (
+    SELECT * FROM {LISTED} UNION SELECT sources.key FROM sources JOIN gone ON source = gone.key) SELECT key FROM gone"""
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
 _PAGE = 2000
 _VOTES_KEPT = 2000
@@ -79,45 +80,42 @@ class Store:
         self.last_written = last
         return count, range(before + 1, last + 1)
 
-    async def delete(self, keys: Sequence[int], then_insert: Sequence[Message] = ()) -> list[int]:
-        """Delete messages and all that was made from them, and return their rows."""
+    async def rows_of(self, keys: Sequence[int]) -> list[int]:
+        """The rows of these messages, and of all that was made from them."""
+        return await self._db.numbers(f"SELECT row FROM messages WHERE key IN ({_WITH_DEPENDANTS})", [as_list(keys)])
+
+    async def delete(self, rows: Sequence[int], then_insert: Sequence[Message] = ()) -> None:
+        listed = [as_list(rows)]
         async with self._db.transaction():
-            listed = [json.dumps(await self.with_dependants(keys))]
-            rows = [row for (row,) in await self._db.rows(f"SELECT row FROM messages WHERE key IN {_LISTED}", listed)]
-            await self._db.rows(f"DELETE FROM messages WHERE key IN {_LISTED}", listed)
-            await self._db.rows(f"DELETE FROM sources WHERE key IN {_LISTED}", listed)
-            await self._db.rows(
-                f"DELETE FROM segments WHERE EXISTS (SELECT 1 FROM {_LISTED} WHERE value BETWEEN first AND last)",
-                [json.dumps(rows)],
-            )
+            for sql in (
+                f"DELETE FROM sources WHERE key IN (SELECT key FROM messages WHERE row IN {LISTED})",
+                f"DELETE FROM messages WHERE row IN {LISTED}",
+                f"DELETE FROM segments WHERE EXISTS (SELECT 1 FROM {LISTED} WHERE value BETWEEN first AND last)",
+            ):
+                await self._db.rows(sql, listed)
             if then_insert:
                 await self.insert(then_insert)
-            return rows
 
     async def with_dependants(self, keys: Sequence[int]) -> list[int]:
-        sql = f"""WITH RECURSIVE gone(key) AS (
-                      SELECT * FROM {_LISTED} UNION SELECT sources.key FROM sources JOIN gone ON source = gone.key)
-                  SELECT key FROM gone"""
-        return [key for (key,) in await self._db.rows(sql, [json.dumps(keys)])]
+        return await self._db.numbers(_WITH_DEPENDANTS, [as_list(keys)])
 
     async def keys(self, selection: Selection) -> list[int]:
         where, parameters = condition(selection)
-        return [key for (key,) in await self._db.rows(f"SELECT key FROM messages WHERE {where}", parameters)]
+        return await self._db.numbers(f"SELECT key FROM messages WHERE {where}", parameters)
 
     async def keys_in(self, rows: range) -> list[int]:
-        found = await self._db.rows("SELECT key FROM messages WHERE row >= ? AND row < ?", [rows.start, rows.stop])
-        return [key for (key,) in found]
+        return await self._db.numbers("SELECT key FROM messages WHERE row >= ? AND row < ?", [rows.start, rows.stop])
 
     async def oldest(self, before: float | None, keep: int | None) -> list[int]:
         """The keys of messages from before a time, and of those past the newest `keep`. No time counts as oldest."""
         sql = """SELECT key FROM messages WHERE time < :before UNION
                  SELECT * FROM (SELECT key FROM messages WHERE :keep >= 0 ORDER BY time, row
                                 LIMIT max(0, (SELECT count(*) FROM messages) - :keep))"""
-        return [key for (key,) in await self._db.rows(sql, {"before": before, "keep": -1 if keep is None else keep})]
+        return await self._db.numbers(sql, {"before": before, "keep": -1 if keep is None else keep})
 
     async def versions(self, keys: Sequence[int]) -> set[tuple[int, int]]:
         """Each of these messages that is stored, as its key and a hash of its text."""
-        rows = await self._db.rows(f"SELECT key, text FROM messages WHERE key IN {_LISTED}", [json.dumps(keys)])
+        rows = await self._db.rows(f"SELECT key, text FROM messages WHERE key IN {LISTED}", [as_list(keys)])
         return {(key, digest(text)) for key, text in rows}
 
     async def messages(self, selection: Selection) -> AsyncIterator[list[Message]]:
@@ -146,9 +144,9 @@ class Store:
                     shown(question_row, question, question_id) if question_row else None,
                     KINDS[kind],
                     name,
- to,
- server,
- parent,
+                    to,
+                    server,
+                    parent,
                     discord=bool(discord),
                     confidence=confidence / 100,
                     key=key,
@@ -156,12 +154,12 @@ class Store:
                     sources=tuple(map(int, sources.split(","))) if sources else (),
                 )
                 for (row, key, question, confidence, kind, its_id, channel, author, time, name, to, server, parent,
-                     discord, text,                     question_row, question_id, sources) in rows
+                     discord, text, question_row, question_id, sources) in rows
             ]  # fmt: skip
 
     async def _shared_ids(self, among: Sequence[str] = ()) -> dict[str, int]:
         """For each id that several messages brought with them, the row of the one that keeps it."""
-        where, parameters = (f"id IN {_LISTED}", [json.dumps(among)]) if among else ("id != ''", [])
+        where, parameters = (f"id IN {LISTED}", [as_list(among)]) if among else ("id != ''", [])
         sql = f"SELECT id, min(row) FROM messages WHERE {where} GROUP BY id HAVING count(*) > 1"
         return dict(await self._db.rows(sql, parameters))
 
@@ -215,11 +213,14 @@ class Store:
             rows = await self._db.rows("SELECT name, first, last, checksum FROM segments ORDER BY first, last DESC")
             return [Cached(*row) for row in rows], await self.last_row()
 
-    async def add_cached(self, cached: Cached) -> None:
-        await self._db.rows("INSERT INTO segments VALUES (?, ?, ?, ?)", cached)
+    async def add_cached(self, cached: Cached, lines: int) -> None:
+        """Rows never change, so a file is still true if its range has lost none. If it has, nothing is recorded."""
+        sql = """INSERT INTO segments SELECT ?1, ?2, ?3, ?4
+                 WHERE ?5 = (SELECT count(*) FROM messages WHERE row BETWEEN ?2 AND ?3)"""
+        await self._db.rows(sql, [*cached, lines])
 
     async def keep_cached(self, names: Sequence[str]) -> None:
-        await self._db.rows(f"DELETE FROM segments WHERE name NOT IN {_LISTED}", [json.dumps(names)])
+        await self._db.rows(f"DELETE FROM segments WHERE name NOT IN {LISTED}", [as_list(names)])
 
     # The whole file
 
@@ -250,7 +251,7 @@ class Store:
         if await self._db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
             raise BusyError(
                 f"The messages are forgotten, but another program is reading {self._db.path}, so old bytes remain. "
-                "Close that program; they leave the disk the next time that the brain is opened for writing."
+                "Close that program, and forget them again."
             )
 
 

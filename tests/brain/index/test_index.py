@@ -1,0 +1,91 @@
+"""The numpy index against plain Python."""
+
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from brain.brain import Brain
+from brain.index.encoder import Encoder, Row, word_hash
+from brain.index.index import Index
+from brain.index.segment import build_segment
+from brain.language import load_language
+from tests.brain.talk import chat, counts, small_talk
+
+WORDS = ["a", "B", "b", "c", "d", "e"]
+
+
+def build(texts, cuts, hidden=None):
+    language, segments = load_language("other"), []
+    for low, high in zip([0, *cuts], [*cuts, len(texts)], strict=True):
+        encoder = Encoder(language)
+        encoder.add([Row(n + 1, n + 1, n // 2, 100, 0, "", "", "", texts[n]) for n in range(low, high)])
+        segments.append(build_segment(encoder.finish(), low + 1, high))
+    return Index(language, segments, hidden)
+
+
+@pytest.fixture(params=range(5))
+def corpus(request):
+    rng = random.Random(request.param)
+    texts = [" ".join(rng.choices(WORDS, k=rng.randint(1, 7))) for _ in range(60)]
+    return texts, sorted(rng.sample(range(1, 60), request.param))
+
+
+@pytest.mark.parametrize("order", [1, 2, 3])
+def test_counts_every_n_gram_however_the_lines_are_divided(corpus, order):
+    texts, cuts = corpus
+    plain = Counter()
+    for text in texts:
+        words = [0, *map(word_hash, text.split()), *[0] * (order > 1)]
+        plain.update(tuple(words[n : n + order]) for n in range(len(words) - order + 1))
+    plain[(word_hash("unseen"),) * order] = 0
+    assert build(texts, cuts).count(np.array(list(plain))).tolist() == list(plain.values())
+
+
+def test_finds_lines_by_word_and_answers_by_question(corpus):
+    texts, cuts = corpus
+    index = build(texts, cuts)
+    stems = np.array([word_hash("b"), word_hash("e")])
+    holding = [[n for n, text in enumerate(texts) if word in text.lower().split()] for word in "be"]
+    assert index.frequency(stems).tolist() == [len(lines) for lines in holding]
+    assert index.holding(stems).tolist() == sorted(set(holding[0]) & set(holding[1]))
+    lines, owners = index.postings(stems, 7)
+    assert [sorted(lines[owners == n]) for n in range(2)] == [each[-7:] for each in holding]
+    assert sorted(index.answers(np.array([3, 20]))[0]) == [6, 7, 40, 41]
+
+
+def test_gathers_lines_from_many_segments_with_their_spelling(corpus):
+    texts, cuts = corpus
+    lines = build(texts, cuts).lines(np.arange(0, 60, 3))
+    assert [lines.text(n) for n in range(len(lines))] == texts[::3]
+
+
+def test_no_search_finds_a_hidden_line():
+    index = build(["a b", "a c", "a d"], [1], hidden=np.array([2], np.uint32))
+    stems = np.array([word_hash("a")])
+    assert index.size == 2
+    assert index.holding(stems).tolist() == sorted(index.postings(stems, 9)[0]) == index.spread(9).tolist() == [0, 2]
+
+
+async def test_learning_one_at_a_time_gives_the_index_that_bulk_learning_does(tmp_path):
+    messages = small_talk(400)
+    async with await Brain.open(tmp_path, "live") as live, await Brain.open(tmp_path, "bulk") as bulk:
+        for message in messages:
+            await live.learn(message)
+            await live.flush()
+        await bulk.learn_all(messages)
+        assert counts(live.index) == counts(bulk.index)
+        assert len(live.index.segments) < 8
+
+
+@pytest.mark.parametrize("damage", [b"", b"x" * 5000, None])
+async def test_a_damaged_or_missing_cache_is_rebuilt(tmp_path, damage):
+    async with await Brain.open(tmp_path) as brain:
+        await brain.learn_all(small_talk(2500))
+        await brain.learn_all(chat("one more line", channel="#other"))
+        before = counts(brain.index)
+    (file,) = (tmp_path / "brains/default/cache").iterdir()
+    file.unlink() if damage is None else file.write_bytes(damage + file.read_bytes()[len(damage) : -8])
+    async with await Brain.open(tmp_path) as brain:
+        assert counts(brain.index) == before
