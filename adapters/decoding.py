@@ -1,31 +1,21 @@
-"""Turns bytes into text, whatever saved them.
-
-Text is UTF-8 wherever it can be. charset-normalizer names the encoding of the rest. The choice is made line by
-line because an IRC log holds each speaker's bytes as their client sent them.
-"""
+"""Turns bytes into text, whatever saved them. chardet names the encoding."""
 
 import codecs
 import io
+import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
 
 from brain.message import MynahError
 
-BLOCK = 1 << 16
+BLOCK = 1 << 18
 
-# What editors and chat clients write. Left to choose among all it knows, the library picks DOS and Mac code pages
-# for short samples.
-CODE_PAGES = [
-    *(f"cp{page}" for page in (1252, 1250, 1251, 1253, 1254, 1255, 1256, 1257, 874, 932, 949, 950)),
-    *("gb18030", "koi8_r", "iso8859_2", "euc_jp"),
-]
-MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+# What editors and chat clients write. Left to choose among all it knows, chardet picks Mac code pages for short files.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "koi8-r", "iso8859-2", "euc-jp"),
+    *(f"cp{page}" for page in (932, 949, 950, *range(1250, 1258))),
+)
 
 
 class Decoder:
@@ -33,40 +23,28 @@ class Decoder:
 
     def __init__(self, read: Callable[[int], bytes], encoding: str | None = None) -> None:
         self._read = read
-        self._whole = encoding and _checked(encoding)
-        self._code_page: str | None = None
-        self._saw_utf8 = False
+        self._encoding = encoding and _checked(encoding)
 
     @property
     def encoding(self) -> str:
-        """The encodings met so far."""
-        if self._code_page and self._saw_utf8:
-            return f"utf-8 and {self._code_page}"
-        return self._whole or self._code_page or "utf-8"
+        return self._encoding or "utf-8"
 
     def __iter__(self) -> Iterator[str]:
-        first = self._read(BLOCK)
-        self._whole = self._whole or _wide(first)
-        blocks = chain([first], iter(lambda: self._read(BLOCK), b""))
-        texts = codecs.iterdecode(blocks, self._whole, "replace") if self._whole else map(self._mixed, _cut(blocks))
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
-        for text in texts:
+        for text in self._texts():
             # Files joined with `cat` have byte-order marks in the middle too.
             yield newlines.decode(text.replace("\ufeff", ""))
         yield newlines.decode("", final=True)
 
-    def _mixed(self, block: bytes) -> str:
-        try:
-            text = block.decode()
-        except UnicodeDecodeError:
-            lines = [(line, _as_utf8(line)) for line in block.splitlines(keepends=True)]
-        else:
-            self._saw_utf8 |= not text.isascii()
-            return text
-        self._saw_utf8 |= any(text and not text.isascii() for _, text in lines)
-        if not self._code_page and (others := b"".join(line for line, text in lines if text is None)):
-            self._code_page = _guess(others, CODE_PAGES) or CODE_PAGES[0]
-        return "".join(text or line.decode(self._code_page or "utf-8", "replace") for line, text in lines)
+    def _texts(self) -> Iterator[str]:
+        blocks = iter(lambda: self._read(BLOCK), b"")
+        for block in blocks:
+            if not self._encoding and block.isascii() and b"\0" not in block:
+                yield block.decode()  # the same in all of them, so it says nothing about which one this is
+                continue
+            block += next(blocks, b"")  # so that the first telling byte has text after it
+            self._encoding = self._encoding or _detect(block)
+            yield from codecs.iterdecode(chain([block], blocks), self._encoding, "replace")
 
 
 def read_text(path: Path) -> str:
@@ -75,18 +53,13 @@ def read_text(path: Path) -> str:
         return "".join(Decoder(file.read))
 
 
-def _guess(sample: bytes, candidates: list[str]) -> str | None:
-    from charset_normalizer import from_bytes  # slow to import, and most files are UTF-8
+def _detect(sample: bytes) -> str:
+    import chardet  # slow to import
 
-    matches = from_bytes(sample, cp_isolation=candidates, preemptive_behaviour=False)
-    if not (best := matches.best()):
-        return None
-    # The Latin code pages differ in a few letters, so they often tie. Then the commonest is the likeliest.
-    for match in matches:
-        tied = match.chaos <= best.chaos + 0.02 and match.coherence >= best.coherence - 0.05
-        if tied and candidates[0] in match.could_be_from_charset:
-            return codecs.lookup(candidates[0]).name
-    return codecs.lookup(best.encoding).name
+    if b"\0" not in sample:  # in a log, the few lines that tell would drown among time stamps and colour codes
+        sample = b"\n".join(run for run in re.split(rb"[\x01-\x1f]", sample) if not run.isascii())
+    found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS, compat_names=False)
+    return codecs.lookup(found["encoding"] or "utf-8").name  # None: binary, which the readers refuse
 
 
 def _checked(encoding: str) -> str:
@@ -95,35 +68,3 @@ def _checked(encoding: str) -> str:
     except (LookupError, ValueError):
         raise MynahError(f"There is no encoding {encoding!r}. Try utf-8, utf-16 or a code page like cp1252.") from None
     return codecs.lookup(encoding).name
-
-
-def _wide(sample: bytes) -> str | None:
-    """The encoding, if it is one whose lines cannot be told apart before decoding."""
-    for mark, encoding in MARKS.items():
-        if sample.startswith(mark):
-            return encoding
-    # UTF-16 has its zeros in every other byte, unlike binary data or the hole that a crash leaves in a log.
-    few, many = sorted((sample[::2].count(0), sample[1::2].count(0)))
-    return _guess(sample, ["utf_16_le", "utf_16_be"]) if many > max(few * 10, len(sample) // 20) else None
-
-
-def _as_utf8(line: bytes) -> str | None:
-    """The line, if it is UTF-8 but for a stray byte, as when a server cuts it in the middle of a letter."""
-    text = line.decode(errors="replace")
-    broken = text.count("\ufffd")
-    whole = len(text) - len(text.encode("ascii", "ignore")) - broken
-    return text if whole >= (1 if broken == 1 else 4 * broken) else None
-
-
-def _cut(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """Cuts blocks again at line ends, or in a very long line between characters."""
-    rest = b""
-    for block in blocks:
-        rest += block
-        end = rest.rfind(b"\n") + 1
-        if not end and len(rest) > BLOCK:
-            # No encoding has a space inside a character. Failing that, stop before a UTF-8 character's first byte.
-            end = rest.rfind(b" ") + 1 or len(rest[:-4] + rest[-4:].rstrip(bytes(range(0x80, 0xC0)))) - 1
-        yield rest[:end]
-        rest = rest[end:]
-    yield rest
