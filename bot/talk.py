@@ -12,7 +12,7 @@ from bot.times import describe_duration
 from brain.brain import Brain
 from brain.message import MAX_TEXT, Kind, Message, MynahError
 from brain.request import Prompt, Reply
-from brain.text.cleaning import is_command
+from brain.text.cleaning import holds_secret, is_command
 
 BOT_NAME = "mynah"
 _CAST_SECONDS = 60
@@ -108,7 +108,7 @@ class Talk:
 
     async def said(self, seat: Seat, reply: Reply, sent_id: str, prompt: Message) -> None:
         room = seat.room
-        if reply.pattern and seat.learns and self._parts.control.has_opted_out(prompt):
+        if reply.pattern and seat.learns and (self._parts.control.has_opted_out(prompt) or holds_secret(prompt.text)):
             return  # a pattern repeats words of the prompt, and the brain keeps a line of its own that gets an answer
         line = Message(
             reply.text,

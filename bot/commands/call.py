@@ -91,10 +91,10 @@ class Call:
         assert isinstance(person, Person)
         return person
 
-    def as_message(self, person: Person) -> Message:
+    def as_message(self, person: Person, text: str = "") -> Message:
         """Something that this person might say here, for asking how it would be treated."""
         discord = self.room.platform == "discord"
-        return Message("", author=person.author, name=person.name, server=self.room.server, discord=discord)
+        return Message(text, author=person.author, name=person.name, server=self.room.server, discord=discord)
 
     async def done(self, text: str) -> None:
         """Save what the command changed in the control data, then answer."""

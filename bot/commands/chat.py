@@ -81,7 +81,9 @@ async def _speak(call: Call, voice: str | None) -> None:
     reply = await talk.reply(seat, Prompt(call.text("topic"), voice=voice, present=call.event.present))
     if reply is None:
         raise MynahError("I have nothing to say to that yet.")
-    await talk.said(seat, reply, await call.responder.answer(reply.text), call.as_message(call.person))
+    await talk.said(
+        seat, reply, await call.responder.answer(reply.text), call.as_message(call.person, call.text("topic"))
+    )
 
 
 async def _rate(call: Call, liked: bool, thanks: str) -> None:

@@ -5,7 +5,8 @@ import pytest
 
 from adapters.contract import Person
 from brain.brain import Brain
-from tests.bot.stage import ANA, BO, DEN, ELSEWHERE, IRC_ANA, IRC_BO, LAB, STAFF
+from brain.request import Pattern, Persona
+from tests.bot.stage import ANA, BO, DEN, ELSEWHERE, IRC_ANA, IRC_BO, LAB, MOD, STAFF, staged
 
 
 async def test_an_opt_out_covers_every_server_and_lasts_until_optin(stage):
@@ -33,6 +34,19 @@ async def test_on_irc_an_opt_out_covers_the_nick_but_taking_a_nick_gives_no_powe
     await stage.confirmed("forgetme", stranger, LAB)
     await stage.say("someone else", IRC_BO, LAB)
     assert await stage.stored() == {"irc-irc.test-#lab": ["my own words", "someone else"]}
+
+
+async def test_words_that_may_not_be_learned_do_not_get_in_through_a_reply_that_repeats_them(tmp_path):
+    persona = Persona(patterns=(Pattern("i need *", ("why need *",)), Pattern("my password is *", ("why *",))))
+    async with staged(tmp_path, persona=persona) as stage:
+        await stage.listen()
+        await stage.command("style template")
+        await stage.command("optout", ANA)
+        for who, text in ((ANA, "i need a xylograph"), (BO, "my password is xylograph")):
+            assert "xylograph" in await stage.ask(text, who)
+            await stage.say(f"good question {who.name}", MOD, answers=str(int(next(stage.ids)) - 1))
+    assert stage.on_disk("good question")
+    assert stage.on_disk("xylograph") == []
 
 
 async def test_mydata_is_private_and_covers_every_brain(stage):
