@@ -9,14 +9,12 @@ from itertools import islice
 
 import numpy as np
 
-from brain.generators.candidate import MAX_TOKENS, Candidate, sources_of, spell_runs
-from brain.generators.chain import BACKWARD, FORWARD, Occurrences, sentence_edges
-from brain.index.arrays import Array, best, draw
-from brain.index.lines import KINDS
-from brain.message import Kind
+from brain.generators.candidate import MAX_TOKENS, Candidate
+from brain.generators.chain import BACKWARD, FORWARD, Occurrences
+from brain.generators.paths import Paths
+from brain.index.arrays import Array, best, draw, spans
 from brain.reply.scene import Scene
 from brain.request import Prompt
-from brain.text.tokens import Trait
 from brain.upwrite.agglutination import agglutinate
 from brain.upwrite.structure import Structure
 
@@ -38,8 +36,8 @@ class Informed(Prompt):
 def propose(scene: Scene) -> list[Candidate]:
     near = scene.neighbourhood
     lines = near.lines
-    is_word = lines.traits & Trait.WORD.value > 0
-    if not (usable := near.sayable & is_word).any():
+    paths = Paths(scene, near)
+    if not (usable := near.sayable & paths.is_word).any():
         return []
     top, starts = _upwrite(scene)
     ends = np.append(starts[1:], len(lines.tokens))
@@ -47,10 +45,9 @@ def propose(scene: Scene) -> list[Candidate]:
     weight = near.weight[lines.line]
     appeal = np.add.reduceat((target if target.any() else usable) * weight, starts)
 
-    first, last = sentence_edges(lines, scene.language)
     chain, seeds = Occurrences(top, 1, weight[starts]), draw(appeal, _WALKS, scene.rng)
-    left = _walk(chain, seeds, BACKWARD, first[starts] == starts, scene.rng)
-    right = _walk(chain, seeds, FORWARD, last[ends - 1] == ends - 1, scene.rng)
+    left = _walk(chain, seeds, BACKWARD, paths.first[starts] == starts, scene.rng)
+    right = _walk(chain, seeds, FORWARD, paths.last[ends - 1] == ends - 1, scene.rng)
     walks = np.hstack([left[:, ::-1], seeds[:, None], right])  # [walk, step] places in `top`, or -1
 
     def total(values: Array) -> Array:
@@ -65,21 +62,9 @@ def propose(scene: Scene) -> list[Candidate]:
     score = on_target / max(on_target.max(), 1e-9) - 0.4 * np.abs(splices - 1) - np.abs(np.log(length / _USUAL_LENGTH))
     score -= splices == 0  # the point of this style is a new sentence
 
-    # Six words in a row from a member, one of them in no other message, would give that message away.
-    member = lines.about["kind"][lines.line] == KINDS.index(Kind.MEMBER)
-    rare = member & is_word & (near.terms.frequency[near.terms.at] < 2)
-    candidates: dict[str, Candidate] = {}
-    for walk in fit[best(score[fit], len(fit))].tolist():
-        runs = _runs(walks[walk], starts, ends)
-        if any(rare[start:end].any() and is_word[start:end].sum() >= 6 for start, end in runs):
-            continue
-        heads = [start for start, _ in runs]
-        evidence = {"splices_1": float(splices[walk]), "support": float(near.support[lines.line[heads]].mean())}
-        text = spell_runs(lines, runs)
-        candidates.setdefault(text, Candidate(text, "upwrite", sources_of(lines, heads), evidence))
-        if len(candidates) == _KEPT:
-            break
-    return list(candidates.values())
+    ordered = (walk[walk >= 0] for walk in walks[fit[best(score[fit], len(fit))]])
+    downwritten = (spans(starts[places], ends[places] - starts[places]).tolist() for places in ordered)
+    return paths.candidates(downwritten, "upwrite", _KEPT)
 
 
 def _upwrite(scene: Scene) -> tuple[Array, Array]:
@@ -109,11 +94,3 @@ def _walk(chain: Occurrences, seeds: Array, step: int, at_edge: Array, rng: np.r
         walks, places = walks[going], places[going] + step
         visited[walks, number] = places
     return visited
-
-
-def _runs(walk: Array, starts: Array, ends: Array) -> list[tuple[int, int]]:
-    """The walk as runs of positions [start, end)."""
-    places = walk[walk >= 0]
-    jumps = np.diff(places) != 1
-    heads, tails = places[np.append(True, jumps)], places[np.append(jumps, True)]
-    return list(zip(starts[heads].tolist(), ends[tails].tolist(), strict=True))

@@ -10,7 +10,8 @@ from tests.brain.upwrite.texts import sentences
 
 @pytest.mark.parametrize("refreshed", [False, True])
 async def test_says_new_things_on_the_topic_and_names_their_sources(brain, refreshed):
-    await brain.learn_all(chat(*sentences(1100)))
+    # Unlinked, since among random sentences the associations would be noise.
+    await brain.learn_all(Message(text, answers=None) for text in sentences(1100))
     if refreshed:
         await brain.structure()
     learned = {message.key: message.text for message in await stored(brain)}
