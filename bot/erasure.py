@@ -64,6 +64,8 @@ class Erasure:
                 try:
                     async with parts.pool.read(name) as brain:
                         changed = await _changed(brain, messages)
+                    if name in parts.pool.refusals:  # the old version may be waiting for the brain to be free
+                        self._note_deleted(message.id for message in messages)
                     for message in changed:
                         allowed = seat.learns and not parts.control.refusal(message, seat.realm)
                         async with parts.pool.use(name) as brain:
@@ -118,10 +120,13 @@ class Erasure:
                 await self._pay([name], selection, scrub=True)
 
     async def _erase_ids(self, names: list[str], ids: tuple[str, ...]) -> None:
+        self._note_deleted(ids)
+        await self._pay(names, Selection(discord_ids=ids), scrub=False)
+
+    def _note_deleted(self, ids: Iterable[str]) -> None:
         self._deleted.update(dict.fromkeys(ids))
         while len(self._deleted) > _REMEMBERED_DELETIONS:
             del self._deleted[next(iter(self._deleted))]
-        await self._pay(names, Selection(discord_ids=ids), scrub=False)
 
     async def _pay(self, names: Iterable[str], selection: Selection, *, scrub: bool) -> tuple[int, int]:
         parts = self._parts

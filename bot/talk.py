@@ -17,12 +17,13 @@ from brain.text.cleaning import holds_secret, is_command
 BOT_NAME = "mynah"
 _CAST_SECONDS = 60
 _BACKLOG = 5000
+_REMEMBERED_PROMPTS = 500
 
 
 class Talk:
     def __init__(self, parts: Parts, erasure: Erasure, audiences: Audiences, manner: Prompt) -> None:
         """`manner` holds the operator's persona, and the style and voice that the terminal starts with."""
-        self.backlogs: dict[str, deque[Heard]] = {}
+        self._backlogs: dict[str, deque[Heard]] = {}
         """By brain: what waits to be learned, because the brain could not be opened for writing."""
         self.taught: set[str] = set()
         """Brains that have learned from chat since their last scheduled snapshot."""
@@ -32,6 +33,7 @@ class Talk:
         self._erasure = erasure
         self._audiences = audiences
         self._manner = manner
+        self._answered: deque[tuple[tuple[str, str], str]] = deque(maxlen=_REMEMBERED_PROMPTS)
 
     def silence(self, seat: Seat) -> str | None:
         """Why the bot answers nobody in this room, and what would change that."""
@@ -146,7 +148,7 @@ class Talk:
         )
 
     async def catch_up(self) -> None:
-        for name in list(self.backlogs):
+        for name in list(self._backlogs):
             with self._parts.failures.contained("learn"):
                 async with self._parts.pool.use(name) as brain:
                     await self._empty_backlog(brain)
@@ -171,6 +173,9 @@ class Talk:
             or not parts.limiter.unprompted.take(channel)
         ):
             return False
+        if (channel, message.id) in self._answered:  # Discord may deliver an event twice
+            return False
+        self._answered.append((channel, message.id))
         return parts.limiter.admit(channel, message.author)
 
     async def _reply_to(self, adapter: Adapter, seat: Seat, event: Heard) -> Reply | None:
@@ -187,17 +192,17 @@ class Talk:
             return
         if parts.rooms.note_place(seat.room, seat.brain, event.message.time):
             await parts.save_or_retry()
-        self.backlogs.setdefault(seat.brain, deque(maxlen=_BACKLOG)).append(event)
+        self._backlogs.setdefault(seat.brain, deque(maxlen=_BACKLOG)).append(event)
         async with parts.pool.use(seat.brain) as brain:
             await self._empty_backlog(brain)
 
     async def _empty_backlog(self, brain: Brain) -> None:
-        while backlog := self.backlogs.get(brain.name):
+        while backlog := self._backlogs.get(brain.name):
             event = backlog.popleft()
             seat = self._parts.rooms.seat(event.room)
             if seat.brain == brain.name and self.may_learn(seat, event.message):
                 await brain.learn(event.message, present=event.present, blocked=await self._parts.rooms.blocked(seat))
-        self.backlogs.pop(brain.name, None)
+        self._backlogs.pop(brain.name, None)
         self.taught.add(brain.name)
 
 

@@ -86,6 +86,14 @@ async def test_a_delete_that_cannot_be_carried_out_now_is_carried_out_later(stag
     assert stage.on_disk("during an import") == []
 
 
+async def test_words_taken_back_while_they_wait_for_a_busy_brain_are_never_learned(stage):
+    async with await Brain.open(stage.data, "discord-1"):
+        first, second, _ = [await stage.say(text) for text in ("to be edited", "to be deleted", "to be kept")]
+        await stage.happen(Edited(GENERAL, replace(first, text="other words")))
+        await stage.happen(deleted(second))
+    assert await stage.stored() == {"discord-1": ["to be kept"]}
+
+
 async def test_a_restricted_channel_leaves_no_trace_in_a_public_one(stage):
     await stage.listen(STAFF)
     for _ in range(3):

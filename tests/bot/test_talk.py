@@ -61,6 +61,14 @@ async def test_the_starter_brain_answers_a_new_a_reset_and_a_tiny_brain_and_stat
     assert "starter brain" in await stage.tells("status", ANA)
 
 
+async def test_a_message_delivered_twice_is_answered_and_learned_once(stage):
+    event = Heard(GENERAL, stage.post("hello"), addressed=True)
+    await stage.happen(event)
+    await stage.happen(event)
+    assert len(stage.sent) == 1
+    assert await stage.stored() == {"discord-1": ["hello"]}
+
+
 async def test_bots_are_neither_answered_nor_learned(stage):
     assert await stage.ask("beep boop", from_bot=True) is None
     assert await stage.stored() == {}
