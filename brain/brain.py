@@ -15,7 +15,6 @@ from msgspec.structs import replace
 
 from brain.folder import Folder, writer_lock
 from brain.forgetting import Eraser
-from brain.generators.upwrite import Informed
 from brain.identity import digest, message_key
 from brain.index.index import Index
 from brain.index.keeper import IndexKeeper
@@ -212,10 +211,12 @@ class Brain:
         memory = Memory() if prompt.channel is None else self._memory(prompt.channel)
         seed = self._rng.getrandbits(63) if prompt.seed is None else prompt.seed % 2**64
         structure = None
-        if prompt.style == "upwrite":  # a reader waits, so that a seed repeats; a running bot never does
-            structure = self._upwrite.current() if self._write else await self._upwrite.ready()
-        informed = Informed(**vars(changed(prompt, text=text)), structure=structure)
-        return await self._worker.run(answer, self.index, informed, memory, self._leaning, seed)
+        if prompt.style == "upwrite" and not self._write:  # a reader waits, so that a seed repeats
+            structure = await self._upwrite.ready()
+        elif prompt.style in ("upwrite", "recall"):  # a running bot never does
+            structure = self._upwrite.current()
+        prompt = changed(prompt, text=text)
+        return await self._worker.run(answer, self.index, structure, prompt, memory, self._leaning, seed)
 
     async def said(self, reply: Reply, message: Message) -> None:
         """Tell the brain that a reply was sent, as `message`, whose `answers` is the prompt's id."""

@@ -69,7 +69,8 @@ def sheet(brain: str, pairs: Path, first: int, count: int, folder: Path, data: P
 
 def _offer(scene: Scene) -> list[tuple[str, dict[str, float]]]:
     """The ranker's favourites, and a few from further down so that it can learn what it overlooks; shuffled."""
-    candidates = [each for propose in STYLE_TABLE["auto"].generators for each in propose(scene)]
+    style = STYLE_TABLE["auto"]
+    candidates = [each for propose in (*style.generators, *style.reserves) for each in propose(scene)]
     if not candidates:
         return []
     features = measure(scene, candidates)

@@ -32,7 +32,9 @@ def propose(scene: Scene) -> list[Candidate]:
 def _spell(scene: Scene, walks: Walks, walker: Walker) -> list[Candidate]:
     lines = scene.neighbourhood.lines
     longest = walks.starts[np.arange(len(walks.seeds)), (walks.ends - walks.starts).argmax(axis=1)]
-    walks = walks.take(_varied(_promise(scene, walks), walks.total(lines.words).sum(axis=1), walker.first[longest]))
+    walks = walks.take(
+        _varied(_promise(scene, walks, walker.first), walks.total(lines.words).sum(axis=1), walker.first[longest])
+    )
     evidence = {name: values.tolist() for name, values in _evidence(scene, walks, walker.first).items()}
     candidates = []
     for place, (starts, ends) in enumerate(zip(walks.starts.tolist(), walks.ends.tolist(), strict=True)):
@@ -77,6 +79,7 @@ def _seeds(scene: Scene) -> Array:
     wanted = scene.keywords.weights.of(near.terms.stems) + scene.associations.of(near.terms.stems) > 0
     target = (scene.target.of(near.terms.stems) * wanted)[near.terms.at] * usable
     weights = np.sqrt(target) if target.any() else 1.0 * usable
+    weights *= 1 + 3 * scene.phrase_starts(lines)
     weights *= (near.weight / (np.bincount(lines.line, weights) + 0.1))[lines.line]
     fresh = np.isin(near.terms.stems, scene.fresh)[near.terms.at] & usable
     if fresh.any():
@@ -98,7 +101,17 @@ def _allowed(scene: Scene, walks: Walks) -> Array:
     return found
 
 
-def _promise(scene: Scene, walks: Walks) -> Array:
+def _quotes(scene: Scene, walks: Walks, first: Array) -> Array:
+    """Whether a whole sentence of a member's, as long as a copy, stands in the walk beside something else."""
+    lines = scene.neighbourhood.lines
+    words = np.bincount(first, lines.traits & Trait.WORD.value > 0, len(first))[first]
+    long = (words >= COPY_WORDS) & (lines.about["kind"] == KINDS.index(Kind.MEMBER))[lines.line]
+    whole = (first[walks.starts] == walks.starts) & (first[walks.ends] == walks.ends) & (walks.ends > walks.starts)
+    found: Array = (whole & long[walks.starts]).any(axis=1)
+    return found
+
+
+def _promise(scene: Scene, walks: Walks, first: Array) -> Array:
     """A rough score, to choose the few walks that are worth spelling out for the ranker."""
     near = scene.neighbourhood
     lines, terms = near.lines, near.terms
@@ -122,7 +135,8 @@ def _promise(scene: Scene, walks: Walks) -> Array:
         - 0.4 * stray
         - walks.splices @ _SPLICE_COSTS
         - 0.5 * np.abs(np.log(length / usual))
-        - 0.3 * ~walks.splices.any(axis=1)
+        - 0.2 * _quotes(scene, walks, first)
+        - 0.2 * ~walks.splices.any(axis=1)
         + 0.1 * scene.rng.gumbel(size=len(length))
     )
     return found
@@ -155,5 +169,6 @@ def _evidence(scene: Scene, walks: Walks, first: Array) -> dict[str, Array]:
         "ends_message": 1.0 * (lines.form[end] == 0),
         "first_sentence": (shares * (lines.form[first[walks.starts] - 1] == 0)).sum(axis=1),
         "main_share": shares.max(axis=1),
+        "quotes": 1.0 * _quotes(scene, walks, first),
         "unspliced": 1.0 * ~walks.splices.any(axis=1),
     }

@@ -8,7 +8,6 @@ from brain.generators import (
     fallback,
     fractal,
     goal,
-    graft,
     markov,
     megahal,
     recall,
@@ -26,10 +25,12 @@ class Style:
     generators: tuple[Generator, ...]
     ranked: bool
     """The ranker chooses. Otherwise the generator has its paper's own way, and its order stands."""
+    reserves: tuple[Generator, ...] = ()
+    """Slower generators, asked only when the others offer nothing good."""
 
 
 STYLE_TABLE = {
-    "auto": Style((markov.propose, graft.propose), ranked=True),
+    "auto": Style((markov.propose,), ranked=True, reserves=(goal.propose,)),
     "markov": Style((markov.propose,), ranked=True),
     "megahal": Style((megahal.propose,), ranked=False),
     "goal": Style((goal.propose,), ranked=True),

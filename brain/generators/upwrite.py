@@ -4,7 +4,6 @@ The neighbourhood is UpWritten into phrases and classes. A walk grows from a tar
 by first-order steps at that level. Each symbol is DownWritten as the message that it was found in had it.
 """
 
-from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -14,9 +13,7 @@ from brain.generators.chain import BACKWARD, FORWARD, Occurrences
 from brain.generators.paths import Paths
 from brain.index.arrays import Array, best, draw, spans
 from brain.reply.scene import Scene
-from brain.request import Prompt
 from brain.upwrite.agglutination import agglutinate
-from brain.upwrite.structure import Structure
 
 _WALKS = 600
 _KEPT = 60
@@ -24,13 +21,6 @@ _STEPS = 20  # in each direction
 _JUMP_CHANCE = 0.3  # jumping at every step loses the thread within a few words
 _LOCAL_ROUNDS = 2
 _USUAL_LENGTH = 11
-
-
-@dataclass(frozen=True)
-class Informed(Prompt):
-    """A prompt, with what the brain's UpWrite has found so far."""
-
-    structure: Structure | None = None
 
 
 def propose(scene: Scene) -> list[Candidate]:
@@ -73,7 +63,7 @@ def _upwrite(scene: Scene) -> tuple[Array, Array]:
     Joins found in the neighbourhood itself go on top. They are all there is while a refresh is awaited.
     """
     words = scene.neighbourhood.lines.words
-    if structure := scene.prompt.structure if isinstance(scene.prompt, Informed) else None:
+    if structure := scene.structure:
         top, starts = structure.predictor.upwrite(structure.symbols(words))
     else:
         top, starts = np.unique(words, return_inverse=True)[1], np.arange(len(words))

@@ -10,6 +10,8 @@ from brain.index.encoder import encode
 from brain.index.lines import Lines
 from brain.index.terms import Terms, Weights
 from brain.reply.associations import openings_after
+from brain.reply.filters import COPY_WORDS
+from brain.reply.generalising import plausible_triples
 from brain.reply.keywords import on_list, topical_rarity
 from brain.reply.scene import Scene
 from brain.reply.surprise import Predictions
@@ -21,7 +23,7 @@ EVIDENCE = (
     "opens_message", "ends_message", "first_sentence", "main_share", "unspliced",
     "opening_fillers", "closing_fillers",
     "sentence_joins", "clause_joins", "splices_1", "splices_2", "splices_3", "splices_4",
-    "fragment", "slots", "slot_alike", "slot_seen",
+    "fragment", "quotes",
 )  # fmt: skip
 """What a generator may tell of its candidate: how good its source lines are, and how it was put together."""
 
@@ -30,7 +32,9 @@ def measure(scene: Scene, candidates: Sequence[Candidate]) -> dict[str, Array]:
     """Each feature, for every candidate."""
     terms = Terms(encode([candidate.text for candidate in candidates], scene.language), scene.index)
     evidence = {name: np.array([each.evidence.get(name, 0.0) for each in candidates], float) for name in EVIDENCE}
-    return evidence | _form(scene, terms.lines) | _fluency(scene, terms.lines) | _content(scene, terms)
+    evidence["by_goal"] = np.array([each.style == "goal" for each in candidates], float)
+    features = evidence | _form(scene, terms.lines) | _fluency(scene, terms.lines) | _content(scene, terms)
+    return features | {"said_before": np.maximum(features["unspliced"], _said_before(scene, terms.lines))}
 
 
 def _form(scene: Scene, lines: Lines) -> dict[str, Array]:
@@ -57,7 +61,7 @@ def _form(scene: Scene, lines: Lines) -> dict[str, Array]:
 
 def _is_number(lines: Lines) -> Array:
     forms = lines.forms
-    first = np.append(forms.letters, 0)[forms.starts[:-1]]
+    first = np.append(forms.letters, np.uint8(0))[forms.starts[:-1]]
     found: Array = (first >= ord("0")) & (first <= ord("9")) & (forms.keys != 0)
     return found
 
@@ -83,12 +87,27 @@ def _fluency(scene: Scene, lines: Lines) -> dict[str, Array]:
     model = Predictions(scene.index, lines, order=2)
     line, lengths = lines.line[:-1], np.diff(lines.starts)
     inside = (lines.form[:-1] > 0) & (lines.traits[:-1] & Trait.STOP.value == 0)
+    unseen = (model.triples == 0) & inside
+    if scene.structure:
+        at = np.flatnonzero(unseen)
+        unseen[at] = ~plausible_triples(scene.index, scene.structure, lines.words[at[:, None] + (-1, 0, 1)])
     return {
         "fluency": np.bincount(line, np.log(model.chance / model.alone).clip(-3, 4)) / lengths,
         "familiarity": np.bincount(line, np.log(model.triples.clip(1, 30))) / lengths,
         "unseen_pairs": np.minimum(np.bincount(line, (model.pairs == 0) & inside), 2.0),
-        "unseen_triples": np.minimum(np.bincount(line, (model.triples == 0) & inside), 4.0),
+        "unseen_triples": np.minimum(np.bincount(line, unseen), 4.0),
     }
+
+
+def _said_before(scene: Scene, lines: Lines) -> Array:
+    """Whether it is probably no new sentence, although spliced: it has few words, and they have all met before."""
+    places = np.flatnonzero(lines.traits & Trait.WORD.value)
+    line, words = lines.line[places], lines.words[places]
+    count = np.bincount(line, minlength=len(lines))
+    at = np.flatnonzero((line[:-2] == line[2:]) & (count[line[2:]] < COPY_WORDS))
+    unseen = scene.index.count(np.stack([words[at], words[at + 1], words[at + 2]], axis=1)) == 0
+    found: Array = 1.0 * (count < COPY_WORDS) * (np.bincount(line[at], unseen, len(lines)) == 0)
+    return found
 
 
 def _content(scene: Scene, terms: Terms) -> dict[str, Array]:
@@ -128,6 +147,7 @@ def _content(scene: Scene, terms: Terms) -> dict[str, Array]:
         "interjections": np.maximum(_interjections(terms, topical) - 1, 0),
         "pointing": np.minimum(terms.total(1.0 * pointing * ~in_prompt), 1),
         "fresh": np.minimum(terms.total(1.0 * np.isin(terms.stems, scene.fresh)), 1),
+        "phrases": np.minimum(np.bincount(terms.lines.line, scene.phrase_starts(terms.lines)), 1.0),
         "top_keyword": terms.total(1.0 * np.isin(terms.stems, scene.keywords.topical[:1])),
         "shared_pairs": np.minimum(np.bincount(terms.lines.line[:-1], shared_pairs, len(terms.lines)), 3.0),
     }

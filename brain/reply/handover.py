@@ -12,15 +12,18 @@ from brain.reply.memory import Memory
 from brain.reply.pipeline import compose
 from brain.reply.scene import Scene
 from brain.request import Prompt, Reply
+from brain.upwrite.structure import Structure
 
 GROWN = 1000
 """From this many messages on, the starter brain speaks only when the brain has nothing at all to say."""
 _GOOD_ENOUGH = 1.5  # the score from which a remark is worth making unasked
 
 
-def answer(index: Index, prompt: Prompt, memory: Memory, leaning: Mapping[str, float], seed: int) -> Reply | None:
+def answer(
+    index: Index, structure: Structure | None, prompt: Prompt, memory: Memory, leaning: Mapping[str, float], seed: int
+) -> Reply | None:
     seed ^= digest(prompt.text)  # or one seed for a file of prompts would toss every coin the same way
-    scene = Scene(index, prompt, memory, np.random.default_rng(seed))
+    scene = Scene(index, prompt, memory, np.random.default_rng(seed), structure)
     in_voice = scene.voice is not None
     own = compose(scene, leaning)
     if prompt.unprompted:

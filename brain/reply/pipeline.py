@@ -1,9 +1,10 @@
 """Propose, rank, filter: the steps from a Scene to a Reply."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from brain.generators.candidate import Candidate, Generator
 from brain.generators.styles import style_for
 from brain.reply import ranking
 from brain.reply.features import measure
@@ -11,37 +12,52 @@ from brain.reply.filters import Filters
 from brain.reply.scene import Scene
 from brain.request import Reply
 from brain.text.blocklist import Blocklist
+from brain.text.tokens import fold
 
+GOOD_SCORE = 2.0
+"""Scores estimate a rater's marks. A reply that reaches this is well-formed and passes as an answer, as a rule."""
+_POOR_SCORE = 1.6
 _TEMPERATURE = 0.015
 _TRIES = 120
 
 
 def compose(scene: Scene, leaning: Mapping[str, float]) -> Reply | None:
-    """`Reply.scores` has the total, and how each feature differs from the other candidates' mean."""
     if not scene.index.size:
         return None
     style = style_for(scene)
-    candidates = [candidate for propose in style.generators for candidate in propose(scene)]
+    reply = _choose(scene, style.generators, leaning, ranked=style.ranked)
+    if style.reserves and (reply is None or reply.scores["total"] < _POOR_SCORE):
+        reserve = _choose(scene, style.reserves, leaning, ranked=True)
+        if reserve and (reply is None or reserve.scores["total"] > reply.scores["total"]):
+            return reserve
+    return reply
+
+
+def _choose(
+    scene: Scene, generators: Sequence[Generator], leaning: Mapping[str, float], *, ranked: bool
+) -> Reply | None:
+    candidates = [candidate for propose in generators for candidate in propose(scene)]
     if not candidates:
         return None
     features = measure(scene, candidates)
     scores = ranking.score(features, leaning)
     order = np.arange(len(candidates))
-    if style.ranked:
+    if ranked:
         order = np.argsort(-scores - _TEMPERATURE * scene.rng.gumbel(size=len(scores)), kind="stable")
     filters = Filters(scene)
     for place in order[:_TRIES]:
-        chosen = candidates[place]
-        if filters.fault(chosen.text, chosen.pattern) is None:
-            blocklist = Blocklist(scene.prompt.blocked)
-            differences = {name: round(float(values[place] - values.mean()), 3) for name, values in features.items()}
-            return Reply(
-                chosen.text,
-                chosen.style,
-                tuple(word for word in scene.keywords.words if not blocklist.matches(word)),
-                tuple(word for word in scene.associated_words(8) if not blocklist.matches(word)),
-                {"total": round(float(scores[place]), 3), **differences},
-                chosen.sources,
-                pattern=chosen.pattern,
-            )
+        if filters.fault(candidates[place].text, candidates[place].pattern) is None:
+            # Feedback needs to know what set this candidate apart from its rivals.
+            apart = {name: round(float(values[place] - values.mean()), 3) for name, values in features.items()}
+            return _explained(scene, candidates[place], {"total": round(float(scores[place]), 3), **apart})
     return None
+
+
+def _explained(scene: Scene, chosen: Candidate, scores: dict[str, float]) -> Reply:
+    blocklist = Blocklist(scene.prompt.blocked)
+    phrases = [fold(scene.asked.lines.spell(phrase)) for phrase in scene.phrases]
+    keywords, associations = (
+        tuple(word for word in words if not blocklist.matches(word))
+        for words in ((*phrases, *scene.keywords.words), scene.associated_words(8))
+    )
+    return Reply(chosen.text, chosen.style, keywords, associations, scores, chosen.sources, pattern=chosen.pattern)

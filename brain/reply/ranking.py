@@ -10,9 +10,20 @@ import numpy as np
 
 from brain.index.arrays import Array
 
-POLICY = {"fresh": 10.0, "context": 1.5, "fragment": -5.0, "unspliced": 0.0}
-"""What ratings of single replies cannot teach, added to the fitted weights: use a word that was just taught, follow
-the conversation, break off a sentence only as a last resort, and prefer new sentences to learned ones."""
+POLICY = {
+    "fresh": 4.0,  # use a word that was just taught
+    "fragment": -2.5,  # break a sentence off only as a last resort
+    "context": 0.6,  # follow the conversation
+    "phrases": 0.1,
+    # Raters forgive a stock phrase, which wears thin in a channel: prefer new sentences that have a subject.
+    "said_before": -0.14,
+    "quotes": -0.08,
+    "short": -0.15,
+    "keywords": 0.4,
+    "topical_associations": 0.4,
+    "specific": 0.03,
+}
+"""What ratings of single replies cannot teach, added to the fitted weights."""
 _RATE = 0.03
 _ONE_VOTER = 0.15  # the most that one person's votes can move the weights, as a distance
 _ALL_VOTERS = 0.8

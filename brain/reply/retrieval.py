@@ -44,12 +44,12 @@ def richest(index: Index, query: Weights, count: int, among: Array | None = None
     return np.sort(lines[best(scores / np.sqrt(index.lengths(lines) + 1.0), count)])
 
 
-def find_similar(index: Index, prompt: Terms, context: Weights, count: int) -> Similar:
-    """`context` holds words that count for a little although the prompt lacks them."""
+def find_similar(index: Index, prompt: Terms, others: list[Weights], count: int) -> Similar:
+    """`others` hold words that count for a little although the prompt lacks them."""
     _, terms, emphasis = _emphasised(prompt)
     query = Weights.summed(
-        np.concatenate([prompt.stems[terms], context.stems]),
-        np.concatenate([prompt.idf[terms] * emphasis, context.values]),
+        np.concatenate([prompt.stems[terms], *(each.stems for each in others)]),
+        np.concatenate([prompt.idf[terms] * emphasis, *(each.values for each in others)]),
     )
     rarity = np.log((index.size + 2) / (index.frequency(query.stems) + 1))
     numbers = richest(index, Weights(query.stems, query.values * rarity), count)

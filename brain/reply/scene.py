@@ -11,6 +11,7 @@ from brain.index.lines import KINDS, Lines
 from brain.index.terms import Terms, Weights
 from brain.message import Kind, MynahError
 from brain.reply.associations import Answers, find_answers, mutual_information
+from brain.reply.generalising import key_phrases, phrase_starts, synonyms
 from brain.reply.keywords import Keywords, find_keywords, topical_rarity
 from brain.reply.memory import Memory
 from brain.reply.names import unsayable
@@ -18,6 +19,7 @@ from brain.reply.neighbourhood import Neighbourhood
 from brain.reply.retrieval import Similar, find_similar, richest
 from brain.request import Prompt
 from brain.text.tokens import fold
+from brain.upwrite.structure import Structure
 
 _PROMPT_CHUNKS = 80
 _SIMILAR = 500
@@ -33,8 +35,11 @@ _SHARPNESS = 3  # an answer counts by this power of its question's similarity
 
 
 class Scene:
-    def __init__(self, index: Index, prompt: Prompt, memory: Memory, rng: np.random.Generator) -> None:
-        """`prompt.text` is already clean."""
+    def __init__(
+        self, index: Index, prompt: Prompt, memory: Memory, rng: np.random.Generator, structure: Structure | None = None
+    ) -> None:
+        """`prompt.text` is already clean. `structure` is what the UpWrite has found, for the styles that use it."""
+        self.structure = structure
         self.index = index
         self.language = index.language
         self.prompt = prompt
@@ -77,7 +82,16 @@ class Scene:
 
     @cached_property
     def similar(self) -> Similar:
-        return find_similar(self.index, self.asked, self.context, _SIMILAR)
+        others = [self.context, synonyms(self.index, self.structure, self.asked)] if self.structure else [self.context]
+        return find_similar(self.index, self.asked, others, _SIMILAR)
+
+    @cached_property
+    def phrases(self) -> list[range]:
+        """Where the prompt has phrases that serve as keywords."""
+        return key_phrases(self.index, self.structure, self.asked) if self.structure else []
+
+    def phrase_starts(self, lines: Lines) -> Array:
+        return phrase_starts(lines, self.asked.lines, self.phrases)
 
     @cached_property
     def answers(self) -> Answers:
