@@ -16,7 +16,7 @@ from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, holds_secret, is_command, tidy
 from brain.text.tokens import HOLE
 
-_NICK = r"[\w\[\]\\`^{|}][\w\[\]\\`^{|}.-]{0,31}"
+_NICK = r"[\w\[\]\\`^{|}][\w\[\]\\`^{|}.-]{0,31}+"
 _ADDRESS = re.compile(rf"@({_NICK})[:,]?(?:\s+|$)|({_NICK}) ?([:,])(?:\s+|$|(?=[^\W\d]{{2}}))")
 _fields = attrgetter("id", "author", "name", "to", "server", "channel", "parent")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -99,12 +99,11 @@ class Intake:
 
     def strip_address(self, text: str, channel: str, present: Container[str], to: str = "") -> tuple[str, str]:
         """Take `ana:`, `ana,` or `@ana` off the front. Returns the rest, and the first name found."""
-        speakers = self._channel(channel).speakers
         stripped = False
         while match := _ADDRESS.match(text):
             name = match[1] or match[2]
             folded = name.casefold()
-            known = folded in speakers or folded in present
+            known = folded in self._channel(channel).speakers or folded in present
             if match[3] == ",":
                 is_name = known and folded not in self._common and folded not in self._labels
             elif match[3] == ":":

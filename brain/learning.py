@@ -125,7 +125,7 @@ class Learner:
         return allowed
 
     async def _not_erased(self, messages: list[Message]) -> list[Message]:
-        erased = await self._ledger.entries(keys=[key for each in messages for key in (each.key or 0, *each.sources)])
+        erased = await self._ledger.screen([key for each in messages for key in (each.key or 0, *each.sources)])
         if not erased:
             return messages
         return [

@@ -3,10 +3,14 @@
 An erasure is written here first. It stays `pending` until the bytes have left the disk, so a crash only delays that.
 """
 
+import asyncio
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from brain.database import LISTED, Database, Format, as_list, connect
+from brain.index.arrays import Array, locate
 
 EVERY_VERSION = 0
 """In place of the hash of one text, which erases only the version that an edit replaced."""
@@ -38,6 +42,8 @@ class Ledger:
     def __init__(self, data: Path, brain: str) -> None:
         self._data = data
         self._brain = brain
+        self._keys: Array | None = None
+        self._lock = asyncio.Lock()
 
     async def record(self, entries: Iterable[tuple[int, int]]) -> None:
         """Each entry is a message's key and a version."""
@@ -63,9 +69,21 @@ class Ledger:
         async with await _open(self._data, write=False) as database:
             return set(await database.rows(sql, parameters))
 
+    async def screen(self, keys: Sequence[int]) -> set[tuple[int, int]]:
+        """The entries for these keys, mostly without opening the file. Only the brain's writer changes them."""
+        async with self._lock:
+            if self._keys is None:
+                async with await _open(self._data, write=False) as database:
+                    sql = "SELECT key FROM erased WHERE brain = ?"
+                    self._keys = np.sort(np.array(await database.numbers(sql, [self._brain]), np.int64))
+            listed = (locate(self._keys, np.array(keys, np.int64)) >= 0).any()
+        return await self.entries(keys=keys) if listed else set()
+
     async def _change(self, sql: str, entries: Iterable[tuple[int, int]]) -> None:
-        async with await _open(self._data, write=True) as database, database.transaction():
-            await database.many(sql, ((self._brain, *entry) for entry in entries))
+        async with self._lock:
+            self._keys = None
+            async with await _open(self._data, write=True) as database, database.transaction():
+                await database.many(sql, ((self._brain, *entry) for entry in entries))
 
 
 def _path(data: Path) -> Path:

@@ -21,7 +21,8 @@ _LINK = re.compile(
     r"|(?<![\w@./-])(?:[\w-]{1,63}\.){1,5}(?:(?:com|org|net|gov|edu)\b(?!\.\w)(?:/\S*)?|[a-z]{2,3}/\S+)",
     re.IGNORECASE,
 )
-_MAYBE_LINK = re.compile(r"\.\w\w|:[/?]")
+_MAYBE_LINK = re.compile(r"://|:\?|\.(?i:com|org|net|gov|edu|[a-z]{2,3}/|(?<=www\.))")
+_MAYBE_IP = re.compile(r"\.\d{1,3}\.\d|:[0-9a-fA-F]{0,4}:")
 _IP = re.compile(
     r"(?<![\w.-])(?:\d{1,3}\.){3}\d{1,3}(?![\w-]|\.\d)(?:[:/]\d+)?"
     r"|(?<![\w:])(?=[0-9a-f:]{0,9}\d)(?:(?:[0-9a-f]{1,4}:){7}|(?:[0-9a-f]{1,4}:){1,6}:(?:[0-9a-f]{1,4}:){0,5})"
@@ -31,7 +32,8 @@ _IP = re.compile(
 _RAW_MENTION = re.compile(r"<(?:@[!&]?|#)\d+>")
 _CUSTOM_EMOJI = re.compile(r"<a?:\w+:\d+>")
 _EMAIL = re.compile(r"[\w+-]@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[^\W\d]{2}")
-_DIGIT = re.compile(r"[0-9]")
+_NOT_DIGITS = bytes(byte for byte in range(256) if byte not in b"0123456789")
+_FEWEST_DIGITS = 7
 _NUMERIC_SECRET = re.compile(
     r"""(?<![\w.,+-])(?:
         \+\d(?:[ ().-]{0,2}\d){7,14}                        # international phone numbers
@@ -42,11 +44,13 @@ _NUMERIC_SECRET = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _LONG_RUN = re.compile(r"[\w+=-]{20,}", re.ASCII)
+_RUN_MARKS = bytes(
+    bool(_LONG_RUN.match(chr(byte) * 20)) for byte in range(256)
+)  # 1 for a byte that such a run may hold
 _KEY = re.compile(r"[0-9a-fA-F]{32}|^(?:gh[pousr]_|github_pat_|glpat-|[sr]k[-_]|xox[a-z]-|AKIA|AIza|eyJ|hf_)")
 _CLASS_CHANGE = re.compile(r"(?=[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z])")
-_MAYBE_PASSWORD = re.compile(
-    r"p(?:ass|w|in\b|rivate key)|token|secret|key ?[:=]|api|identify|nickserv|contras|пароль|密码"
-)
+# A piece of each word below. The search is quick because few letters can start one.
+_MAYBE_PASSWORD = re.compile(r"p(?:ass|w|in\b)|k(?:en|ey|serv)|c(?:ret|ontras)|fy|пароль|密码")
 _PASSWORD = re.compile(
     r"""(?:pass(?:word|wd|phrase|code|wort)|\bpwd?|mot\ de\ passe|contraseña|пароль|密码)
             \s*(?:[:=：是]|(?:is|was|ist|est|es)\b|\ to\ \S*\d|\ \S*\d\S*$|\ [^.?!]{0,40}\bis:?\ \S*\d)\s*\S?
@@ -77,7 +81,7 @@ def cut_spans(text: str) -> str:
     if "." in text or ":" in text:
         if _MAYBE_LINK.search(text):
             text = _LINK.sub(HOLE, text)
-        if text.count(".") > 2 or text.count(":") > 1:
+        if (text.count(".") > 2 or text.count(":") > 1) and _MAYBE_IP.search(text):
             text = _IP.sub(HOLE, text)
     return text
 
@@ -87,11 +91,13 @@ def holds_secret(text: str) -> bool:
     lower = text.lower()
     if ("@" in text and _EMAIL.search(text)) or (_MAYBE_PASSWORD.search(lower) and _PASSWORD.search(lower)):
         return True
-    if not _DIGIT.search(text):
-        return False
     if "<" in text:
         text = _CUSTOM_EMOJI.sub("", text)
-    return bool(_NUMERIC_SECRET.search(text)) or any(map(_is_key, _LONG_RUN.findall(text)))
+    letters = text.encode("ascii", "replace")  # bytes are searched many times faster
+    digits = len(letters.translate(None, _NOT_DIGITS))
+    if digits >= _FEWEST_DIGITS and _NUMERIC_SECRET.search(text):
+        return True
+    return digits > 0 and b"\1" * 20 in letters.translate(_RUN_MARKS) and any(map(_is_key, _LONG_RUN.findall(text)))
 
 
 def _is_key(run: str) -> bool:
