@@ -7,10 +7,11 @@ import numpy as np
 from brain.generators.paths import Paths
 from brain.index.arrays import Array, distinct, draw, locate, spans
 from brain.index.encoder import encode
+from brain.message import MynahError
 from brain.reply.keywords import topical_rarity
 from brain.reply.scene import Scene
 
-_MOST_REQUIRED = 24  # tokens
+_MOST_REQUIRED = 16  # tokens
 _SEARCHED = 2000  # lines with a required word's stem, among which its exact form is sought
 _HOLDING = 300  # lines kept for the required words, all told
 _BACKGROUND = 400
@@ -38,7 +39,9 @@ def find_anchors(scene: Scene, plans: int) -> Anchors | None:
 def _required(scene: Scene) -> Anchors | None:
     wanted = encode([" ".join(scene.prompt.required)], scene.language)
     words, stems = wanted.words[1:-1], wanted.stems[1:-1]
-    if not 0 < len(words) <= _MOST_REQUIRED:
+    if len(words) > _MOST_REQUIRED:
+        raise MynahError(f"A reply can be built around {_MOST_REQUIRED} words and signs at most. Require fewer.")
+    if not len(words):
         return None
     # Each word alone, and each with the next, since those lines know the way from one to the other.
     groups = [slice(at, at + size) for size in (1, 2) for at in range(len(words) - size + 1)]

@@ -6,6 +6,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice, product
 
 import numpy as np
 
@@ -30,7 +31,21 @@ _PAIRS = 60  # that are read closely
 _LONGEST_LINE = 60  # tokens
 _SENTENCES = 3  # of the prompt
 _LONGEST_SPAN = 8  # words
+_FEWEST_SHARED = 3  # words around a span, where opening the clause counts as one
+_EACH = 2  # templates from one pair
 _KEPT = 15
+
+
+@dataclass(frozen=True)
+class _Fork:
+    lead: list[str]
+    """The words that the question and the prompt share before they part."""
+    theirs: tuple[int, int]
+    ours: tuple[int, int]
+    tail: list[str]
+    """The words that both clauses end with."""
+    opens: bool
+    """The lead opens both clauses."""
 
 
 @dataclass(frozen=True)
@@ -55,10 +70,12 @@ def mine(scene: Scene, sentences: list[Words], least: float) -> list[Candidate]:
         texts = questions.text(question), lines.text(answer)
         sources = questions.about[question], lines.about[answer]
         private = [text for text, about in zip(texts, sources, strict=True) if KINDS[about["kind"]] == Kind.MEMBER]
-        for mined in _templates(scene, sentences[:_SENTENCES], *texts):
+        for mined in islice(_templates(scene, sentences[:_SENTENCES], *texts), _EACH):
             text = (mined.before + swap_person(mined.span, scene.language, _last(mined.before)) + mined.after).strip()
             own = len(plain_words(f"{mined.before} {mined.after}"))
             if not own or (private and own >= COPY_WORDS) or any(_shares_run(text, source) for source in private):
+                continue
+            if _stands_in(plain_words(text), scene.text):  # it would only parrot the prompt
                 continue
             evidence = {
                 "support": mined.fit,
@@ -103,44 +120,47 @@ def _echoing_pairs(scene: Scene) -> tuple[Lines, Answers, Array]:
 
 
 def _templates(scene: Scene, prompts: list[Words], question: str, answer: str) -> Iterator[_Mined]:
-    """Where a clause of the prompt and one of the question open alike, what differs is the wildcard."""
+    """Where the prompt and the question run alike and then part, what differs is the wildcard."""
     language = scene.language
     common = language.ignored | language.dialogue
     replies: list[Words] = []
-    for asked in wildcards.sentences(question, language):
-        for prompt in prompts:
-            for lead, theirs, ours, tail in _differences(asked, prompt):
-                span = asked.words[slice(*theirs)]
-                if set(span) <= common:
-                    continue
-                echo = Words(spaced_tokens(swap_person(asked.text(*theirs), language, lead[-1]))).words
-                replies = replies or wildcards.sentences(answer, language)
-                kept = len(lead) + len(tail)
-                fit = (
-                    kept / (kept + 1 + abs(len(span) - (ours[1] - ours[0])) / 2) * (1 if prompt is prompts[0] else 0.7)
-                )
-                # "I need *" takes both "to go" and "aspirin", but a template for the one does not suit the other.
-                if (span[0] in common) != (prompt.words[ours[0]] in common):
-                    fit /= 2
-                for reply in replies:
-                    if around := _around(reply, echo):
-                        pattern = " ".join((*lead, "*", *tail))
-                        yield _Mined(pattern, *around, prompt.text(*ours), fit, reply is replies[0])
+    for asked, prompt in product(wildcards.sentences(question, language), prompts):
+        for fork in _forks(asked, prompt):
+            span = asked.words[slice(*fork.theirs)]
+            if set(span) <= common:
+                continue
+            echo = Words(spaced_tokens(swap_person(asked.text(*fork.theirs), language, fork.lead[-1]))).words
+            kept = len(fork.lead) + len(fork.tail)
+            fit = kept / (kept + (1 if fork.opens else 2) + abs(len(span) - len(range(*fork.ours))) / 2)
+            fit *= 1 if prompt is prompts[0] else 0.7
+            # "I need *" takes both "to go" and "aspirin", but a template for the one does not suit the other.
+            fit *= 1 if (span[0] in common) == (prompt.words[fork.ours[0]] in common) else 0.5
+            pattern = " ".join((*([] if fork.opens else "*"), *fork.lead, "*", *fork.tail))
+            replies = replies or wildcards.sentences(answer, language)
+            for reply in replies:
+                if around := _around(reply, echo):
+                    yield _Mined(pattern, *around, prompt.text(*fork.ours), fit, reply is replies[0])
 
 
-def _differences(a: Words, b: Words) -> Iterator[tuple[list[str], tuple[int, int], tuple[int, int], list[str]]]:
-    """For clauses that open alike: the words that they open with, the span of each, and the words they end with."""
-    for start, end in zip(a.clauses, (*a.clauses[1:], len(a.words)), strict=True):
-        for other, other_end in zip(b.clauses, (*b.clauses[1:], len(b.words)), strict=True):
+def _forks(a: Words, b: Words) -> Iterator[_Fork]:
+    """Each place where a clause of one and a clause of the other have a few words in common around a span."""
+    for (first, end), (other_first, other_end) in product(a.clauses, b.clauses):
+        for start, other in product(range(first, end), range(other_first, other_end)):
+            if a.words[start] != b.words[other]:
+                continue
+            if start > first and other > other_first and a.words[start - 1] == b.words[other - 1]:
+                continue  # the middle of a lead that began earlier
             room = min(end - start, other_end - other) - 1
             lead = tail = 0
             while lead < room and a.words[start + lead] == b.words[other + lead]:
                 lead += 1
             while lead + tail < room and a.words[end - tail - 1] == b.words[other_end - tail - 1]:
                 tail += 1
-            if lead and lead + tail > 1 and max(end - start, other_end - other) - lead - tail <= _LONGEST_SPAN:
+            opens = (start, other) == (first, other_first)
+            longest = max(end - start, other_end - other) - lead - tail
+            if lead and lead + tail + opens >= _FEWEST_SHARED and longest <= _LONGEST_SPAN:
                 spans = (start + lead, end - tail), (other + lead, other_end - tail)
-                yield a.words[start : start + lead], *spans, a.words[end - tail : end]
+                yield _Fork(a.words[start : start + lead], *spans, a.words[end - tail : end], opens)
 
 
 def _around(reply: Words, echo: list[str]) -> tuple[str, str] | None:
@@ -177,5 +197,9 @@ def _last(text: str) -> str:
 
 
 def _shares_run(text: str, source: str) -> bool:
-    words, whole = plain_words(text), f" {' '.join(plain_words(source))} "
-    return any(f" {' '.join(words[at : at + COPY_WORDS])} " in whole for at in range(len(words) - COPY_WORDS + 1))
+    words = plain_words(text)
+    return any(_stands_in(words[at : at + COPY_WORDS], source) for at in range(len(words) - COPY_WORDS + 1))
+
+
+def _stands_in(words: list[str], text: str) -> bool:
+    return f" {' '.join(words)} " in f" {' '.join(plain_words(text))} "

@@ -27,7 +27,7 @@ def _written(scene: Scene, sentences: list[wildcards.Words]) -> Iterator[Candida
     present = set(whole.words)
     rules = [rule for rule in _parsed(scene.prompt.persona.patterns) if rule[2] <= present]
     shuffled = [rules[at] for at in scene.rng.permutation(len(rules))[: 5 * _MOST_WRITTEN]]
-    openings = [(sentence, start) for sentence in (*sentences, whole) for start in sentence.clauses]
+    openings = [(sentence, start) for sentence in (*sentences, whole) for start, _ in sentence.clauses]
     for pattern, parts, _ in sorted(shuffled, key=lambda rule: not rule[2]):
         matches = (wildcards.match(parts, sentence, start) for sentence, start in openings)
         if (spans := next((each for each in matches if each is not None), None)) is not None:

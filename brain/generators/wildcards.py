@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from brain.language import Language
 from brain.text.person import swap_person
 from brain.text.tokens import Trait, fold, spaced_tokens, tokenize, traits
 
+_WORDLIKE = (Trait.WORD | Trait.UNSAYABLE).value
 _WILDCARD = re.compile(r"\*([1-9](?!\w))?")
 
 
@@ -16,10 +18,11 @@ class Words:
     def __init__(self, tokens: Sequence[str]) -> None:
         self.tokens = tokens
         kinds = [traits(token.strip()) for token in tokens]
-        self.places = [at for at, kind in enumerate(kinds) if kind & (Trait.WORD | Trait.UNSAYABLE)]
+        self.places = [at for at, kind in enumerate(kinds) if kind & _WORDLIKE]
         self.words = [fold(tokens[at].strip()) for at in self.places]
-        self.clauses = [n for n, at in enumerate(self.places) if n == 0 or kinds[at - 1] & Trait.PAUSE]
-        """The words that open a clause."""
+        openings = [n for n, at in enumerate(self.places) if n == 0 or kinds[at - 1] & Trait.PAUSE.value]
+        self.clauses = list(pairwise((*openings, len(self.words))))
+        """Each as [start, end) in `words`."""
 
     def text(self, start: int, end: int) -> str:
         return "".join(self.tokens[self.places[start] : self.places[end - 1] + 1]).strip() if end > start else ""

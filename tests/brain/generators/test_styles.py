@@ -6,7 +6,7 @@ import pytest
 
 from brain.generators import megahal
 from brain.generators.styles import STYLE_TABLE
-from brain.message import Message
+from brain.message import Message, MynahError
 from brain.request import STYLES, Prompt, Selection
 from brain.text.tokens import plain_words
 from tests.brain.generators.scenes import converse, has_run, prose, scene
@@ -86,6 +86,12 @@ async def test_a_required_word_is_found_in_its_exact_form_and_any_case(grown, st
     await grown.learn_all(prose("Two Pianos fell."))
     assert "Pianos" in (await grown.reply(Prompt("", style, 1, required=("PIANOS",)))).text
     assert await grown.reply(Prompt("", style, 1, required=("piano", "xyzzy"))) is None
+
+
+async def test_too_many_required_words_are_refused(brain):
+    await brain.learn_all(small_talk(5))
+    with pytest.raises(MynahError, match="Require fewer"):
+        await brain.reply(Prompt("hello", required=("the",) * 17))
 
 
 async def test_megahal_grows_both_ways_from_the_most_surprising_word(brain):

@@ -84,6 +84,11 @@ async def test_a_mined_template_never_gives_a_members_message_away(brain, thing,
         assert len(candidate.text.split()) - 1 < 6
 
 
+async def test_a_mined_template_does_not_parrot_the_prompt(brain):
+    await brain.learn_all(play("Ann: You are a cheat.", "Bob: You are a cheat!"))
+    assert template.propose(scene(brain, "You are a pirate."), -9) == []
+
+
 async def test_a_script_may_give_a_long_template(brain):
     await brain.learn_all(play("Ann: I lost my keys.", "Bob: Only you could have done that to your keys."))
     assert template.propose(scene(brain, "I lost my hat."))[0].text == "Only you could have done that to your hat."
