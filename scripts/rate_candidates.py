@@ -2,7 +2,7 @@
 
     python -m scripts.rate_candidates sheet BRAIN PAIRS.jsonl FIRST COUNT FOLDER
     (a rater who sees only FOLDER/sheet.txt writes FOLDER/ratings.txt)
-    python -m scripts.rate_candidates collect FOLDER... > ratings.csv
+    python -m scripts.rate_candidates collect FOLDER... | xz > scripts/ranker_ratings.csv.xz
 
 The result holds features and marks, and no text. `scripts.fit_ranker` reads it.
 """
@@ -86,7 +86,7 @@ def _offer(scene: Scene) -> list[tuple[str, dict[str, float]]]:
                 [_overlap(each.text, candidates[place].text) for each in candidates]
             )
     scene.rng.shuffle(chosen)
-    return [(candidates[n].text, {name: round(float(each[n]), 3) for name, each in features.items()}) for n in chosen]
+    return [(candidates[n].text, {name: round(float(each[n]), 2) for name, each in features.items()}) for n in chosen]
 
 
 def _overlap(a: str, b: str) -> float:
@@ -107,7 +107,8 @@ def collect(folders: tuple[Path, ...]) -> None:
                 rows.append(
                     {**about, "correct": mark[0], "good": mark[1], **{n: f"{v:g}" for n, v in features.items()}}
                 )
-    writer = csv.DictWriter(sys.stdout, list(rows[0]), lineterminator="\n")
+    names = dict.fromkeys(name for row in rows for name in row)
+    writer = csv.DictWriter(sys.stdout, list(names), restval="0", lineterminator="\n")
     writer.writeheader()
     writer.writerows(rows)
 

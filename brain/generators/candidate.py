@@ -9,6 +9,7 @@ from brain.text.tokens import Trait
 
 MAX_TOKENS = 45
 """No generator builds a longer reply than this."""
+_WIDE, _STOP, _WORD = Trait.WIDE.value, Trait.STOP.value, Trait.WORD.value
 
 
 @dataclass(frozen=True)
@@ -34,19 +35,18 @@ def spell_runs(lines: Lines, runs: Sequence[tuple[int, int]]) -> str:
     """The text of some runs of positions [start, end), with what a join between two messages needs."""
     text, previous = "", -1
     for start, end in runs:
-        if end <= start:
-            continue
         part = lines.spell(range(start, end))
-        spaced = lines.tokens[start] & 1
-        if previous >= 0:
-            before = int(lines.traits[previous])
-            wide = (before | lines.traits[start]) & Trait.WIDE.value
-            if lines.form[previous + 1] == 0 and text[-1].isalnum():  # that message just stopped
-                text += "。" if wide else "," if part[0].islower() else "."
-            if before & Trait.STOP.value or lines.form[previous + 1] == 0 or lines.form[start - 1] == 0:
-                spaced = not wide
-            elif before & Trait.WORD.value and lines.traits[start] & Trait.WORD.value and not wide:
-                spaced = True
-        text += " " * bool(spaced and text) + part
+        text += _joint(lines, previous, start, text, part) + part if text else part
         previous = end - 1
     return text
+
+
+def _joint(lines: Lines, previous: int, start: int, text: str, part: str) -> str:
+    before, after = int(lines.traits[previous]), int(lines.traits[start])
+    wide = (before | after) & _WIDE
+    stopped = lines.tokens[previous + 1] == 0
+    if stopped and text[-1].isalnum():  # that message ended with no mark
+        return "。" if wide else ", " if part[0].islower() else ". "
+    if stopped or before & _STOP or lines.tokens[start - 1] == 0:
+        return "" if wide else " "
+    return " " if lines.tokens[start] & 1 or (before & after & _WORD and not wide) else ""

@@ -21,11 +21,14 @@ class Occurrences:
     """For each position, the other positions where the same n words start."""
 
     def __init__(self, words: Array, order: int, weights: Array) -> None:
-        keys = words.copy()
+        keys = words.astype(np.int64)
         for step in range(1, order):
             keys[:-step] = keys[:-step] * _MIX + words[step:]
-        self._members = keys.argsort(kind="stable")
-        first = firsts(keys[self._members])
+        # Sorting a hash with the position in its low bits is several times quicker than a stable argsort.
+        bits = len(words).bit_length()
+        packed = np.sort(keys << bits | np.arange(len(words)))
+        self._members = packed & (1 << bits) - 1
+        first = firsts(packed >> bits)
         self._group = np.empty(len(words), np.intp)
         self._group[self._members] = first.cumsum() - 1
         self._starts = np.append(np.flatnonzero(first), len(words))
@@ -58,9 +61,13 @@ class Occurrences:
         own = self._weights[positions] * elsewhere
         point = self._totals[first] + chances * (self._totals[end] - self._totals[first] - own)
         # Members are in order of position, so stepping over one's own share is a shift for those after it.
-        before = self._members[np.clip(self._totals.searchsorted(point, side="right") - 1, first, end - 1)] < positions
+        before = self._members[self._place(point, first, end)] < positions
         point += own * ~before
-        found: Array = self._members[np.clip(self._totals.searchsorted(point, side="right") - 1, first, end - 1)]
+        found: Array = self._members[self._place(point, first, end)]
+        return found
+
+    def _place(self, points: Array, first: Array, end: Array) -> Array:
+        found: Array = np.minimum(np.maximum(self._totals.searchsorted(points, side="right") - 1, first), end - 1)
         return found
 
 

@@ -12,8 +12,8 @@ from brain.reply.keywords import topical_rarity
 from brain.reply.scene import Scene
 from brain.text.tokens import Trait
 
-_WALKS = 2500
-_KEPT = 64
+_WALKS = 1800
+_KEPT = 56
 _FRAGMENTS = 6
 _SPLICE_COSTS = np.array([0.55, 1.4, 0.6, 0.25, 0.15, 0.35, 0.25, 0.45])
 
@@ -36,10 +36,11 @@ def _spell(scene: Scene, walks: Walks, walker: Walker) -> list[Candidate]:
         _varied(_promise(scene, walks, walker.first), walks.total(lines.words).sum(axis=1), walker.first[longest])
     )
     evidence = {name: values.tolist() for name, values in _evidence(scene, walks, walker.first).items()}
+    keys = lines.about["key"][lines.line[walks.starts]].tolist()
     candidates = []
     for place, (starts, ends) in enumerate(zip(walks.starts.tolist(), walks.ends.tolist(), strict=True)):
         runs = [(start, end) for start, end in zip(starts, ends, strict=True) if end > start]
-        sources = sources_of(lines, [start for start, _ in runs])
+        sources = tuple(dict.fromkeys(key for key, start, end in zip(keys[place], starts, ends, strict=True) if end > start))
         its_evidence = {name: values[place] for name, values in evidence.items()}
         candidates.append(Candidate(spell_runs(lines, runs), "markov", sources, its_evidence))
     return candidates

@@ -83,7 +83,6 @@ def mine(scene: Scene, sentences: list[Words], least: float) -> list[Candidate]:
                 "link_confidence": float(answers.confidence[answer]),
                 "opens_message": float(mined.opens),
                 "main_share": own / max(len(plain_words(text)), 1),
-                "slots": 1.0,
             }
             keys = tuple(int(about["key"]) for about in reversed(sources))
             found.append((mined, Candidate(text, "template", keys, evidence, mined.pattern)))

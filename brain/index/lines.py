@@ -109,7 +109,8 @@ class Lines:
 
     def spell(self, positions: Iterable[int]) -> str:
         """The text of these tokens, with the spelling and spacing that they had."""
-        return "".join(map(self._spelling, self.tokens[np.fromiter(positions, np.intp)].tolist())).strip()
+        chosen = slice(positions.start, positions.stop) if isinstance(positions, range) else list(positions)
+        return "".join(map(self._spelling, self.tokens[chosen].tolist())).strip()
 
     def text(self, line: int) -> str:
         return self.spell(range(self.starts[line] + 1, self.starts[line + 1]))

@@ -9,14 +9,13 @@ import numpy as np
 from brain.identity import digest
 from brain.index.index import Index
 from brain.reply.memory import Memory
-from brain.reply.pipeline import compose
+from brain.reply.pipeline import GOOD_SCORE, compose
 from brain.reply.scene import Scene
 from brain.request import Prompt, Reply
 from brain.upwrite.structure import Structure
 
 GROWN = 1000
 """From this many messages on, the starter brain speaks only when the brain has nothing at all to say."""
-_GOOD_ENOUGH = 1.5  # the score from which a remark is worth making unasked
 
 
 def answer(
@@ -27,7 +26,7 @@ def answer(
     in_voice = scene.voice is not None
     own = compose(scene, leaning)
     if prompt.unprompted:
-        return own if own and own.scores["total"] >= _GOOD_ENOUGH and len(scene.keywords.topical) else None
+        return own if own and own.scores["total"] >= GOOD_SCORE and len(scene.keywords.topical) else None
     if in_voice or (own and (index.size >= GROWN or own.pattern or len(scene.keywords.topical))):
         return own
     if index.size >= GROWN and prompt.style not in ("auto", "markov"):
@@ -37,6 +36,6 @@ def answer(
 
     borrowed = compose(Scene(starter_index(index.language.code), prompt, memory, np.random.default_rng(seed)), {})
     # The brain's own words need to be better by a margin that shrinks to nothing as it grows.
-    if not borrowed or (own and own.scores["total"] - borrowed.scores["total"] > math.log(GROWN / index.size) / 2):
+    if not borrowed or (own and own.scores["total"] - borrowed.scores["total"] > math.log(GROWN / index.size) / 8):
         return own
     return replace(borrowed, sources=(), starter=True)

@@ -16,7 +16,7 @@ from brain.text.tokens import fold
 
 GOOD_SCORE = 2.0
 """Scores estimate a rater's marks. A reply that reaches this is well-formed and passes as an answer, as a rule."""
-_POOR_SCORE = 1.6
+_POOR_SCORE = 1.7
 _TEMPERATURE = 0.015
 _TRIES = 120
 

@@ -1,0 +1,183 @@
+import math
+import random
+from collections import Counter
+from itertools import pairwise
+
+import pytest
+
+from brain.brain import Brain
+from brain.message import MAX_TEXT, Kind, Message, MynahError
+from brain.request import STYLES, Prompt, Selection
+from tests.brain.talk import START, chat, exchanges, replies, small_talk, stored
+
+
+async def say(brain, text, number=0, seed=1):
+    """Have the brain reply in #lab, and tell it that the reply was sent."""
+    reply = await brain.reply(Prompt(text, channel="#lab", seed=seed))
+    await brain.said(reply, Message(reply.text, f"sent{number}", "#lab", "mynah", START, answers=None))
+    return reply
+
+
+async def test_learns_which_invented_word_answers_which(brain):
+    rng = random.Random(1)
+    filler = ["mib", "tak", "lun", "vosh", "rell", "gup", "snee", "darf", "plo", "wix"]
+    pairs = [
+        (" ".join([*rng.sample(filler, 2), question]) + "?", " ".join([answer, *rng.sample(filler, 2)]))
+        for question, answer in [("blick", "zorp"), ("frum", "quell"), ("dax", "neem")] * 10
+    ]
+    await brain.learn_all(exchanges(*pairs))
+    first = (await brain.associations("BLICK"))[0]
+    assert (first.word, first.count) == ("zorp", 10)
+    assert all("zorp" in text for text in await replies(brain, "wug blick fep?"))
+
+
+async def test_surprise_and_entropy_agree_with_counting_by_hand(brain):
+    talk = small_talk(200)
+    await brain.learn_all(talk)
+    lines = [["", *message.text.split(), ""] for message in await stored(brain)]
+    after_the = Counter(b for line in lines for a, b in pairwise(line) if a == "the")
+    seen, tokens = after_the.total(), sum(len(line) - 1 for line in lines)
+    alone = (sum(line.count("baker") for line in lines) + 0.5) / (tokens + 1)
+    _, baker, unknown = await brain.surprise("the baker zzyzx")
+    assert baker.bits == pytest.approx(-math.log2((after_the["baker"] + 4 * alone) / (seen + 4)))
+    assert baker.entropy == pytest.approx(-sum(n / seen * math.log2(n / seen) for n in after_the.values()))
+    assert unknown.bits > baker.bits + 8
+
+
+async def test_keywords_are_the_surprising_words_stemmed_and_with_the_person_swapped(brain):
+    await brain.learn_all([*small_talk(200), *chat("one walrus sings", channel="#zoo")])
+    keywords = (await brain.reply("my friend and the walruses")).keywords
+    assert keywords[0] == "walruses"
+    assert "your" in keywords
+    assert not {"my", "the"} & set(keywords)
+
+
+async def test_the_same_seed_and_brain_give_the_same_reply_also_after_a_restart(tmp_path):
+    async with await Brain.open(tmp_path) as brain:
+        for message in small_talk(600):
+            await brain.learn(message)
+            await brain.flush()
+        before = await replies(brain, "who found the kite?", 8)
+    async with await Brain.open(tmp_path, write=False) as brain:
+        assert await replies(brain, "who found the kite?", 8) == before
+    assert len(set(before)) > 1
+
+
+async def test_uses_a_word_taught_a_moment_ago(brain):
+    await brain.learn_all(small_talk(1500))
+    await brain.learn(Message("the mayor painted a zorblat in the rain last week", "x", "#lab", "cy", START + 9e4))
+    said = await replies(brain, "what is a zorblat?", 10)
+    assert len(said) == 10
+    assert all("zorblat" in text for text in said)
+
+
+@pytest.mark.parametrize("prompt", ["hey", "xylophonic", "🦜", "", "@mynah", "?" * 500, "a " * 3000])
+async def test_always_has_something_to_say(brain, prompt):
+    await brain.learn_all(small_talk(1200))
+    assert len(await replies(brain, prompt, 3)) == 3
+
+
+async def test_refuses_an_oversized_prompt_and_an_unknown_style_or_voice(brain):
+    for prompt in (Prompt("x" * (MAX_TEXT + 1)), Prompt("hi", style="poem"), Prompt("hi", voice="nobody")):
+        with pytest.raises(MynahError):
+            await brain.reply(prompt)
+
+
+async def test_the_starter_brain_answers_until_the_brain_knows_the_subject(brain):
+    assert (await brain.reply("hello")).starter
+    await brain.learn_all(chat("purple kettles", "seven bridges hum", "marmalade"))
+    borrowed = await brain.reply("how are you?")
+    assert (borrowed.starter, borrowed.sources, brain.young, brain.size) == (True, (), True, 3)
+    assert not (await brain.reply("any kettles?")).starter
+
+
+@pytest.mark.parametrize("style", STYLES)
+async def test_no_style_quotes_six_words_of_a_member(brain, style):
+    secret = "my spare key sits under the blue pot"
+    await brain.learn_all([*small_talk(50), *chat("where is your spare key?", secret, channel="#home")])
+    learned = [f" {message.text} " for message in await stored(brain)]
+    for text in await replies(brain, "where is the spare key?", 10, style=style):
+        words = text.strip(".?!").split()
+        assert len(words) < 6 or not any(f" {' '.join(words)} " in line for line in learned)
+        assert secret not in text
+
+
+async def test_a_script_may_be_quoted(brain):
+    line = "The truth is rarely pure and never simple."
+    await brain.learn_all([Message(line, author="Algernon", kind=Kind.SCRIPT)])
+    assert await replies(brain, "tell me the truth", 1, voice="algernon") == [line]
+
+
+@pytest.mark.parametrize("style", STYLES)
+async def test_a_brain_of_one_loop_answers_or_stays_silent(brain, style):
+    await brain.learn("tick tock tick tock tick")
+    said = await replies(brain, "tick", 3, style=style, required=("tock", "walrus"))
+    assert said == []
+
+
+async def test_names_and_pings_nobody_and_leaves_no_hole(brain):
+    await brain.learn_all(
+        chat("tell @everyone and <@2002> about lunch", "ask Bob about lunch", "lunch is at https://example.org",
+             "lunch was nice", "also pudding")
+    )  # fmt: skip
+    said = await replies(brain, "lunch?", 30, present=frozenset({"bob", "al"}))
+    assert all("also" in text for text in await replies(brain, "pudding?", 3, present=frozenset({"al"})))
+    assert not any(sign in text for text in said for sign in ("@", "2002", "Bob", "is at", "\ufffc"))
+
+
+async def test_a_word_mostly_used_to_address_is_a_name(brain):
+    await brain.learn_all(chat("kestrel: hello", "kestrel: look", "thanks kestrel", "thanks a lot", "kestrel: bye"))
+    assert not any("kestrel" in text for text in await replies(brain, "thanks kestrel"))
+
+
+async def test_japanese_keywords_match_and_no_space_is_added(brain):
+    await brain.learn_all(chat("今日は猫と遊んだ", "昨日は猫と寝た"))
+    said = await replies(brain, "猫", 10)
+    assert len(said) == 10
+    assert all("猫" in text and " " not in text for text in said)
+
+
+async def test_a_block_holds_on_the_finished_reply(brain):
+    await brain.learn_all(small_talk(200))
+    (joined,) = await replies(brain, "the piano?", 1)  # made of pieces: no message holds it
+    (instead,) = await replies(brain, "the piano?", 1, blocked=(joined.upper(),))
+    assert joined not in instead
+    assert not any("piano" in text for text in await replies(brain, "the piano?", 5, blocked=("p1ano",)))
+
+
+async def test_a_keyword_that_cannot_be_spliced_is_still_used(brain):
+    await brain.learn("mib tak lun vosh rell gup snee darf plo")
+    said = await replies(brain, "rell?", 5)
+    assert len(said) == 5
+    assert all("rell" in text and len(text.split()) < 6 for text in said)
+
+
+async def test_no_recent_reply_comes_twice(brain):
+    await brain.learn_all(small_talk(200))
+    assert len({(await say(brain, "the piano?", n)).text for n in range(12)}) == 12
+
+
+async def test_recent_words_colour_the_next_answer(brain):
+    await brain.learn_all(small_talk(1200))
+    await brain.learn(Message("kite", "k", "#lab", "cy", START + 9e4))
+    alone, coloured = [await replies(brain, "the mayor", 20, channel=channel) for channel in (None, "#lab")]
+    assert sum("kite" in text for text in coloured) > sum("kite" in text for text in alone)
+
+
+async def test_an_unprompted_remark_needs_a_good_candidate(brain):
+    pairs = [("anyone for pizza tonight?", answer) for answer in ("yes, pizza sounds great", "pizza sounds good")]
+    await brain.learn_all([*small_talk(300), *exchanges(*pairs * 3)])
+    assert await replies(brain, "anyone for pizza tonight?", 3, unprompted=True)
+    assert not await replies(brain, "quantum chromodynamics", 3, unprompted=True)
+
+
+async def test_a_liked_sentence_joins_the_brain_and_goes_with_its_sources(brain):
+    await brain.learn_all(small_talk(200))
+    reply = await say(brain, "the piano?")
+    assert await brain.rate("#lab", "ana", True)
+    assert await brain.rate("#lab", "ana", True)
+    assert not await brain.rate("#lab", "ana", True, "unknown")
+    assert [m.text for m in await stored(brain) if m.kind is Kind.LIKED] == [reply.text]
+    assert ((await brain.stats()).good, (await brain.stats()).bad) == (1, 0)
+    await brain.forget(Selection(keys=reply.sources[:1]))
+    assert not [m for m in await stored(brain) if m.kind is Kind.LIKED]
