@@ -20,7 +20,7 @@ from brain.index.index import Index
 from brain.index.keeper import IndexKeeper
 from brain.language import load_language
 from brain.learning import BATCH, Learner
-from brain.ledger import EVERY_VERSION, Ledger
+from brain.ledger import Ledger
 from brain.message import MAX_TEXT, Kind, Message, MynahError
 from brain.reply import ranking
 from brain.reply.associations import associations
@@ -40,7 +40,7 @@ log = logging.getLogger(__name__)
 
 _FLUSH_SECONDS = 0.4
 _RETRY_SECONDS = 5
-_PATIENCE = 0.03  # seconds that a reply waits for a long job, in the hope of using what was just heard
+_PATIENCE = 0.01  # seconds that a reply waits for a long job, in the hope of using what was just heard
 _CONVERSATIONS = 500
 _EVERYTHING = Selection()
 
@@ -280,7 +280,7 @@ class Brain:
         """Hand messages over to another brain. No restore brings them back here."""
         await self.flush()
         async for page in self.messages(selection):
-            await other._ledger.lift((message.key or 0, EVERY_VERSION) for message in page)
+            await other._ledger.lift([message.key or 0 for message in page])
             await other.learn_all(page)
         return await self.forget(selection, scrub=False)
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from brain.identity import digest
 from brain.index.keeper import IndexKeeper
-from brain.ledger import EVERY_VERSION, Ledger
+from brain.ledger import Ledger
 from brain.message import Message, MynahError
 from brain.request import Selection
 from brain.storage.snapshots import Snapshots, erased_keys
@@ -33,7 +33,7 @@ class Eraser:
 
     async def erase(self, keys: Sequence[int]) -> None:
         if keys:
-            await self._ledger.record((key, EVERY_VERSION) for key in keys)
+            await self._ledger.record(keys)
             await self._keeper.delete(keys)
 
     async def discard(self, keys: Sequence[int]) -> None:
@@ -46,22 +46,23 @@ class Eraser:
         """Swap one version of a message for another. What was made from the old one goes."""
         key = old.key or 0
         made_from_it = [each for each in await self._store.with_dependants([key]) if each != key]
-        await self._ledger.lift([(key, digest(new.text))])
-        await self._ledger.record([(key, digest(old.text)), *((each, EVERY_VERSION) for each in made_from_it)])
+        await self._ledger.lift([key], digest(new.text))
+        await self._ledger.record([key], digest(old.text))
+        await self.erase(made_from_it)
         await self._keeper.delete([key], then_insert=[new])
 
     async def recover(self) -> None:
         """Finish deleting what a crash left in the ledger alone."""
-        if keys := await erased_keys(self._store, await self._ledger.entries(pending=True)):
+        if keys := await erased_keys(self._store, await self._ledger.erasures(pending=True)):
             await self._keeper.delete(keys)
 
     async def prepare_scrub(self) -> None:
         """The slow parts of `scrub` that need no lock, done first so that chat is still written meanwhile."""
-        if entries := await self._ledger.entries(pending=True):
+        if erasures := await self._ledger.erasures(pending=True):
             await self._keeper.tidy()
             with suppress(MynahError):  # `scrub` meets it again, once the rest is clean
                 async with self._snapshots.locked():
-                    await self._snapshots.purge(entries)
+                    await self._snapshots.purge(erasures)
 
     async def scrub_store(self) -> None:
         await self._keeper.tidy()
@@ -69,10 +70,10 @@ class Eraser:
             await self._store.scrub()
 
     async def scrub(self) -> None:
-        if entries := await self._ledger.entries(pending=True):
+        if erasures := await self._ledger.erasures(pending=True):
             await self.recover()
             await self.scrub_store()
-        async with self._snapshots.locked():  # with no entries too: an unreadable snapshot may hold what was asked for
-            await self._snapshots.purge(entries)
-        if entries:
-            await self._ledger.scrubbed(entries)
+        async with self._snapshots.locked():  # with no erasures too: an unreadable snapshot may hold what was asked for
+            await self._snapshots.purge(erasures)
+        if erasures:
+            await self._ledger.scrubbed(erasures)

@@ -4,17 +4,25 @@ An erasure is written here first. It stays `pending` until the bytes have left t
 """
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from msgspec import json
 
 from brain.database import LISTED, Database, Format, as_list, connect
 from brain.index.arrays import Array, locate
 
 EVERY_VERSION = 0
 """In place of the hash of one text, which erases only the version that an edit replaced."""
+
+Erasures = Mapping[int, Sequence[int]]
+"""By version, the keys of the messages."""
+
 _NO_MESSAGE = -1
+_GIVEN = f"brain = ? AND version = ? AND key IN {LISTED}"
 
 _FORMAT = Format(
     "list of erased messages",
@@ -45,45 +53,49 @@ class Ledger:
         self._keys: Array | None = None
         self._lock = asyncio.Lock()
 
-    async def record(self, entries: Iterable[tuple[int, int]]) -> None:
-        """Each entry is a message's key and a version."""
-        await self._change("REPLACE INTO erased VALUES (?, ?, ?, 1)", entries)
+    async def record(self, keys: Sequence[int], version: int = EVERY_VERSION) -> None:
+        await self._change(f"REPLACE INTO erased SELECT ?, value, ?, 1 FROM {LISTED}", {version: keys})
 
     async def owe_scrub(self) -> None:
         """For rows that are deleted without being marked as erased. A later forget could not find their bytes."""
-        await self.record([(_NO_MESSAGE, EVERY_VERSION)])
+        await self.record([_NO_MESSAGE])
 
-    async def lift(self, entries: Iterable[tuple[int, int]]) -> None:
-        await self._change("DELETE FROM erased WHERE brain = ? AND key = ? AND version = ?", entries)
+    async def lift(self, keys: Sequence[int], version: int = EVERY_VERSION) -> None:
+        await self._change(f"DELETE FROM erased WHERE {_GIVEN}", {version: keys})
 
-    async def scrubbed(self, entries: Iterable[tuple[int, int]]) -> None:
-        await self._change("UPDATE erased SET pending = 0 WHERE brain = ? AND key = ? AND version = ?", entries)
+    async def scrubbed(self, erasures: Erasures) -> None:
+        await self._change(f"UPDATE erased SET pending = 0 WHERE {_GIVEN}", erasures)
 
-    async def entries(self, *, pending: bool = False, keys: Sequence[int] | None = None) -> set[tuple[int, int]]:
-        if not _path(self._data).exists():
-            return set()
-        sql = "SELECT key, version FROM erased WHERE brain = ?" + " AND pending" * pending
-        parameters = [self._brain]
-        if keys is not None:
-            sql, parameters = f"{sql} AND key IN {LISTED}", [*parameters, as_list(keys)]
-        async with await _open(self._data, write=False) as database:
-            return set(await database.rows(sql, parameters))
+    async def erasures(self, *, pending: bool) -> Erasures:
+        """All of them, or only those whose bytes may still be on disk."""
+        sql = f"SELECT version, json_group_array(key) FROM erased WHERE brain = ?{' AND pending' * pending} GROUP BY 1"
+        return {version: json.decode(keys) for version, keys in await self._read(sql)}
+
+    async def entries(self, keys: Sequence[int]) -> set[tuple[int, int]]:
+        """Each key that is listed, with each of its erased versions."""
+        return set(
+            await self._read(f"SELECT key, version FROM erased WHERE brain = ? AND key IN {LISTED}", as_list(keys))
+        )
 
     async def screen(self, keys: Sequence[int]) -> set[tuple[int, int]]:
-        """The entries for these keys, mostly without opening the file. Only the brain's writer changes them."""
+        """As `entries`, mostly without opening the file. For the brain's writer, as nobody else changes them."""
         async with self._lock:
             if self._keys is None:
-                async with await _open(self._data, write=False) as database:
-                    sql = "SELECT key FROM erased WHERE brain = ?"
-                    self._keys = np.sort(np.array(await database.numbers(sql, [self._brain]), np.int64))
+                self._keys = np.sort(np.fromiter(chain(*(await self.erasures(pending=False)).values()), np.int64))
             listed = (locate(self._keys, np.array(keys, np.int64)) >= 0).any()
-        return await self.entries(keys=keys) if listed else set()
+        return await self.entries(keys) if listed else set()
 
-    async def _change(self, sql: str, entries: Iterable[tuple[int, int]]) -> None:
+    async def _read(self, sql: str, *parameters: str) -> list[Any]:
+        if not _path(self._data).exists():
+            return []
+        async with await _open(self._data, write=False) as database:
+            return await database.rows(sql, [self._brain, *parameters])
+
+    async def _change(self, sql: str, erasures: Erasures) -> None:
         async with self._lock:
             self._keys = None
             async with await _open(self._data, write=True) as database, database.transaction():
-                await database.many(sql, ((self._brain, *entry) for entry in entries))
+                await database.many(sql, [(self._brain, version, as_list(keys)) for version, keys in erasures.items()])
 
 
 def _path(data: Path) -> Path:

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import shutil
-from collections.abc import AsyncIterator, Callable, Collection
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
 from itertools import count
@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from brain.folder import Folder, check_name, file_errors, make_private
-from brain.ledger import EVERY_VERSION, Ledger
+from brain.ledger import EVERY_VERSION, Erasures, Ledger
 from brain.message import MynahError
 from brain.request import Selection, Snapshot
 from brain.storage.store import Store
@@ -82,7 +82,7 @@ class Snapshots:
         self._draft.touch(mode=0o600)
         async with _opened(self._brain_file) as store:  # a connection of its own, so that learning goes on
             await store.copy_to(self._draft)
-        await self._purge_draft(await self._ledger.entries(pending=True))
+        await self._purge_draft(await self._ledger.erasures(pending=True))
         await asyncio.to_thread(_publish, self._draft, path, now)
         if scheduled:
             for old in [each for each in self.list() if each.name.startswith(_SCHEDULED)][:-_SCHEDULED_KEPT]:
@@ -98,12 +98,12 @@ class Snapshots:
                     found.update(await store.with_dependants(await store.keys(selection)))
         return found
 
-    async def purge(self, entries: Collection[tuple[int, int]]) -> None:
+    async def purge(self, erasures: Erasures) -> None:
         """Take erased messages out of every snapshot that allows it, and then raise if one did not."""
         failure = None
         for snapshot in self.list():
             try:
-                await self._purge(snapshot, entries)
+                await self._purge(snapshot, erasures)
             except MynahError as error:
                 failure = failure or error
         if failure:
@@ -117,16 +117,16 @@ class Snapshots:
     async def prepare(self, name: str) -> Path:
         """A copy to restore from, which lasts while the lock is held: in today's format, with nothing erased in it."""
         await asyncio.to_thread(self._copy_to_draft, self.path(name))
-        await self._purge_draft(await self._ledger.entries())
+        await self._purge_draft(await self._ledger.erasures(pending=False))
         return self._draft
 
-    async def _purge(self, snapshot: Snapshot, entries: Collection[tuple[int, int]]) -> None:
+    async def _purge(self, snapshot: Snapshot, erasures: Erasures) -> None:
         path = self.path(snapshot.name)
         async with _opened(path) as store:
-            affected = await erased_keys(store, entries)
+            affected = await erased_keys(store, erasures)
         if affected:
             await asyncio.to_thread(self._copy_to_draft, path)
-            await self._purge_draft(entries)
+            await self._purge_draft(erasures)
             await asyncio.to_thread(_publish, self._draft, path, snapshot.time)
 
     def _copy_to_draft(self, path: Path) -> None:
@@ -135,9 +135,9 @@ class Snapshots:
             self._draft.touch(mode=0o600)
             shutil.copyfile(path, self._draft)
 
-    async def _purge_draft(self, entries: Collection[tuple[int, int]]) -> None:
+    async def _purge_draft(self, erasures: Erasures) -> None:
         async with _opened(self._draft) as store:
-            if keys := await erased_keys(store, entries):
+            if keys := await erased_keys(store, erasures):
                 await store.delete(await store.rows_of(keys))
                 await store.scrub()
 
@@ -146,11 +146,11 @@ class Snapshots:
             path.unlink(missing_ok=True)
 
 
-async def erased_keys(store: Store, entries: Collection[tuple[int, int]]) -> list[int]:
-    """Which of the ledger's entries a store still holds."""
-    whole = await store.keys(Selection(keys=tuple(key for key, version in entries if version == EVERY_VERSION)))
-    edited = await store.versions([key for key, version in entries if version != EVERY_VERSION])
-    return [*whole, *(key for key, version in edited if (key, version) in entries)]
+async def erased_keys(store: Store, erasures: Erasures) -> list[int]:
+    """Which of the ledger's erasures a store still holds."""
+    whole = await store.keys(Selection(keys=tuple(erasures.get(EVERY_VERSION, ()))))
+    edited = {(key, version) for version, keys in erasures.items() if version != EVERY_VERSION for key in keys}
+    return [*whole, *(key for key, _ in edited & await store.versions([key for key, _ in edited]))]
 
 
 @asynccontextmanager
