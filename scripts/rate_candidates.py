@@ -69,20 +69,19 @@ def sheet(brain: str, pairs: Path, first: int, count: int, folder: Path, data: P
 
 def _offer(scene: Scene) -> list[tuple[str, dict[str, float]]]:
     """The ranker's favourites, and a few from further down so that it can learn what it overlooks; shuffled."""
-    style = STYLE_TABLE["auto"]
-    candidates = [each for propose in (*style.generators, *style.reserves) for each in propose(scene)]
+    candidates = [each for propose in STYLE_TABLE["auto"].generators for each in propose(scene)]
     if not candidates:
         return []
     features = measure(scene, candidates)
     scores, filters = ranking.score(features, {}), Filters(scene)
     open_places, chosen = np.ones(len(scores), bool), list[int]()
     while len(chosen) < _PER_PROMPT and open_places.any():
-        noise = scores.std() * len(chosen) / _PER_PROMPT * scene.rng.gumbel(size=len(scores))
+        noise = 0.1 * len(chosen) / _PER_PROMPT * scene.rng.gumbel(size=len(scores))
         place = int(np.where(open_places, scores + noise, -np.inf).argmax())
         open_places[place] = False
         if filters.fault(candidates[place].text) is None:
             chosen.append(place)
-            scores = scores - 0.4 * scores.std() * np.array(
+            scores = scores - 0.06 * np.array(
                 [_overlap(each.text, candidates[place].text) for each in candidates]
             )
     scene.rng.shuffle(chosen)

@@ -4,18 +4,21 @@ import numpy as np
 
 from brain.generators.candidate import MAX_TOKENS, Candidate, sources_of, spell_runs
 from brain.generators.walks import SPLICES, Walker, Walks
-from brain.index.arrays import Array, best, draw, firsts
+from brain.index.arrays import Array, best, draw, firsts, locate
 from brain.index.lines import KINDS
 from brain.message import Kind
+from brain.reply import ranking
+from brain.reply.features import length_features, word_sizes
 from brain.reply.filters import COPY_WORDS
 from brain.reply.keywords import topical_rarity
 from brain.reply.scene import Scene
 from brain.text.tokens import Trait
 
-_WALKS = 1800
-_KEPT = 56
+_WALKS = 2800
+_KEPT = 40
 _FRAGMENTS = 6
-_SPLICE_COSTS = np.array([0.55, 1.4, 0.6, 0.25, 0.15, 0.35, 0.25, 0.45])
+_UNSEEN_COST = 0.05  # the fluency that a splice inside a clause tends to lose
+_SAMENESS_COST = 0.03
 
 
 def propose(scene: Scene) -> list[Candidate]:
@@ -32,15 +35,16 @@ def propose(scene: Scene) -> list[Candidate]:
 def _spell(scene: Scene, walks: Walks, walker: Walker) -> list[Candidate]:
     lines = scene.neighbourhood.lines
     longest = walks.starts[np.arange(len(walks.seeds)), (walks.ends - walks.starts).argmax(axis=1)]
-    walks = walks.take(
-        _varied(_promise(scene, walks, walker.first), walks.total(lines.words).sum(axis=1), walker.first[longest])
-    )
-    evidence = {name: values.tolist() for name, values in _evidence(scene, walks, walker.first).items()}
+    known = _evidence(scene, walks, walker.first)
+    kept = _varied(_promise(scene, walks, known), walks.total(lines.words).sum(axis=1), walker.first[longest])
+    walks, evidence = walks.take(kept), {name: values[kept].tolist() for name, values in known.items()}
     keys = lines.about["key"][lines.line[walks.starts]].tolist()
     candidates = []
     for place, (starts, ends) in enumerate(zip(walks.starts.tolist(), walks.ends.tolist(), strict=True)):
         runs = [(start, end) for start, end in zip(starts, ends, strict=True) if end > start]
-        sources = tuple(dict.fromkeys(key for key, start, end in zip(keys[place], starts, ends, strict=True) if end > start))
+        sources = tuple(
+            dict.fromkeys(key for key, start, end in zip(keys[place], starts, ends, strict=True) if end > start)
+        )
         its_evidence = {name: values[place] for name, values in evidence.items()}
         candidates.append(Candidate(spell_runs(lines, runs), "markov", sources, its_evidence))
     return candidates
@@ -112,35 +116,38 @@ def _quotes(scene: Scene, walks: Walks, first: Array) -> Array:
     return found
 
 
-def _promise(scene: Scene, walks: Walks, first: Array) -> Array:
-    """A rough score, to choose the few walks that are worth spelling out for the ranker."""
+def _promise(scene: Scene, walks: Walks, evidence: dict[str, Array]) -> Array:
+    """The ranker's score, as far as it can be told without spelling the walks out, to choose the few that are."""
     near = scene.neighbourhood
     lines, terms = near.lines, near.terms
-    sizes = walks.ends - walks.starts
-    length = sizes.sum(axis=1)
 
     def total(of_term: Array) -> Array:
         found: Array = walks.total(of_term[terms.at]).sum(axis=1)
         return found
 
-    merit = 2.0 * near.support * near.confidence**0.5 + 0.4 * near.topic + 2.5 * near.fit
-    merit = (merit[lines.line[walks.starts]] * sizes).sum(axis=1) / length
-    target = scene.target.of(terms.stems)
-    on_target = total(target) / np.sqrt(length + 4)
-    stray = total(topical_rarity(scene.index, terms) ** 2 * (target < 0.1))
-    usual = np.where(lines.traits[walks.seeds] & Trait.WIDE.value, 14, 8)
-    found: Array = (
-        merit
-        + 1.2 * on_target / max(on_target.max(), 1e-9)
-        + 3.0 * (total(np.isin(terms.stems, scene.fresh)) > 0)
-        - 0.4 * stray
-        - walks.splices @ _SPLICE_COSTS
-        - 0.5 * np.abs(np.log(length / usual))
-        - 0.2 * _quotes(scene, walks, first)
-        - 0.2 * ~walks.splices.any(axis=1)
-        + 0.1 * scene.rng.gumbel(size=len(length))
-    )
-    return found
+    words = np.maximum(walks.total(word_sizes(lines)).sum(axis=1), 1)
+    topical = topical_rarity(scene.index, terms)
+    unasked = locate(scene.asked.stems, terms.stems) < 0
+    keywords = scene.keywords.weights
+    associations = scene.associations.of(terms.stems) * unasked / (np.linalg.norm(scene.associations.values) + 1e-9)
+    commonness = total(np.log(terms.frequency.clip(1, 3000)) * terms.is_word) / total(1.0 * terms.is_word)
+    guesses = {
+        **length_features(words),
+        "fit": evidence["line_fit"],
+        "familiarity": 0.6 * commonness,
+        "said_before": np.maximum(evidence["unspliced"], words < 4),
+        "sentences": sum(evidence[name] for name in ("opening_fillers", "closing_fillers", "sentence_joins")),
+        "keywords": np.minimum(total(keywords.of(terms.stems)) / max(keywords.values.sum(), 1e-9), 1),
+        "any_keyword": total(np.isin(terms.stems, scene.keywords.topical)) > 0,
+        "fresh": total(np.isin(terms.stems, scene.fresh)) > 0,
+        "associations": total(associations) / np.sqrt(words),
+        "topical_associations": total(associations * topical),
+        "context": np.minimum(total(scene.context.of(terms.stems)) / max(scene.context.values.sum(), 1e-9), 1),
+        "stray": total(topical**2 * unasked),
+        "specific": total(topical),
+    }
+    inner = sum(evidence[name] for name in SPLICES if name.startswith("splices"))
+    return ranking.score(evidence | guesses, {}) - _UNSEEN_COST * inner
 
 
 def _varied(promise: Array, fingerprints: Array, sentences: Array) -> Array:
@@ -151,7 +158,7 @@ def _varied(promise: Array, fingerprints: Array, sentences: Array) -> Array:
     places = np.arange(len(walks))
     rank = np.empty(len(walks))
     rank[order] = places - np.maximum.accumulate(places * firsts(sentences[walks][order]))
-    return walks[best(promise[walks] - 0.25 * rank, _KEPT)]
+    return walks[best(promise[walks] - _SAMENESS_COST * rank, _KEPT)]
 
 
 def _evidence(scene: Scene, walks: Walks, first: Array) -> dict[str, Array]:

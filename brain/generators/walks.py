@@ -20,8 +20,9 @@ SPLICES = (
 )  # fmt: skip
 """Kinds of splice. The numbered ones lie inside a clause, where two messages share that many tokens."""
 _SENTENCE, _CLAUSE, _OPENING, _CLOSING = 0, 5, 6, 7
+_JOIN_CHANCES = (0.4, 0.48, 0.12)  # that another message adds a sentence before, nowhere, or after
 _ORDERS = (1, 2, 3, 4)
-_JUMP_CHANCES = (0.5, 0.12)  # of a first and a second jump, in each direction
+_JUMP_CHANCES = (0.4, 0.08)  # of a first and a second jump, in each direction
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +68,7 @@ class Walker:
         # Most walks splice only where three words are shared. Some take less, for small brains and rare words.
         lowest = rng.choice(_ORDERS[:3], count, p=(0.15, 0.25, 0.6))
         lowest[self._unique[seeds]] = 1
-        joined_side = rng.choice((BACKWARD, 0, FORWARD), count, p=(0.3, 0.6, 0.1))
+        joined_side = rng.choice((BACKWARD, 0, FORWARD), count, p=_JOIN_CHANCES)
         left, right = (self._grow(seeds, step, lowest, joined_side == step, splices) for step in (BACKWARD, FORWARD))
         runs = [*reversed(left[1:]), (left[0][0], right[0][1]), *right[1:]]
         starts, ends = (np.stack(side, axis=1) for side in zip(*runs, strict=True))

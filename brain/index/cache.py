@@ -18,7 +18,7 @@ from brain.index.lines import ABOUT, Forms, Lines
 from brain.index.segment import Segment, Tables
 
 # Change this whenever the layout, the tokenizer or the hashes change: older files are then rebuilt.
-_VERSION = 3
+_VERSION = 4
 _HEADER = 4096
 _MAP_FROM = 1 << 20  # a mapping holds a file open, which small segments are not worth
 

@@ -67,7 +67,9 @@ def factorise(lines: Lines, stems: Array, frequency: Array) -> Factors:
     stock = answers[(lengths <= _STOCK_TOKENS) & (lengths > 1)]
     term, sizes = _bags(lines, of_form, stock)
     unusual = np.append(0, (of_form < 0)[lines.tokens >> 1].cumsum(dtype=np.uint32))
-    usual = np.flatnonzero(unusual[lines.starts[stock + 1]] == unusual[lines.starts[stock] + 1])[:_STOCK_LINES]
+    usual = np.flatnonzero(unusual[lines.starts[stock + 1]] == unusual[lines.starts[stock] + 1])
+    wordings = np.append(0, stems[term].cumsum())[offsets(sizes)]
+    usual = usual[np.sort(np.unique(np.diff(wordings)[usual], return_index=True)[1])][:_STOCK_LINES]  # each only once
     vectors = _unit_sums(answering, term[spans(offsets(sizes)[usual], sizes[usual])], sizes[usual])
     stock_vectors = np.rint(127 * vectors).astype(np.int8)
     return Factors(stems, asking.ravel(), answering.ravel(), stock[usual].astype(np.uint32), stock_vectors.ravel())

@@ -37,17 +37,26 @@ def measure(scene: Scene, candidates: Sequence[Candidate]) -> dict[str, Array]:
     return features | {"said_before": np.maximum(features["unspliced"], _said_before(scene, terms.lines))}
 
 
+def word_sizes(lines: Lines) -> Array:
+    """How much of a word each token is: nothing for punctuation, and less than one in a script without spaces."""
+    found: Array = (lines.traits & Trait.WORD.value > 0) * np.where(lines.traits & Trait.WIDE.value, 0.6, 1.0)
+    return found
+
+
+def length_features(words: Array) -> dict[str, Array]:
+    length = np.log(words / 8)
+    return {"short": np.maximum(-length, 0), "long": np.maximum(length, 0), "curt": 1.0 * (words < COPY_WORDS)}
+
+
 def _form(scene: Scene, lines: Lines) -> dict[str, Array]:
     def count(trait: Trait) -> Array:
         return np.bincount(lines.line, lines.traits & trait.value > 0, len(lines))
 
-    length = np.log(np.maximum(count(Trait.WORD) - 0.4 * count(Trait.WIDE), 1) / 8)  # a wide word takes 1.7 tokens
     plain = Trait.WORD | Trait.STOP | Trait.PAUSE
     asks = count(Trait.ASKS) > 0
     asked = scene.asked.lines.asks[0]
     return {
-        "short": np.maximum(-length, 0),
-        "long": np.maximum(length, 0),
+        **length_features(np.maximum(np.bincount(lines.line, word_sizes(lines)), 1)),
         "more_questions": np.maximum(count(Trait.ASKS) - 1, 0),
         "asks_back": 1.0 * asks * asked,
         "asks": 1.0 * asks * (not asked),

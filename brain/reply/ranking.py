@@ -16,12 +16,13 @@ POLICY = {
     "context": 0.6,  # follow the conversation
     "phrases": 0.1,
     # Raters forgive a stock phrase, which wears thin in a channel: prefer new sentences that have a subject.
-    "said_before": -0.14,
-    "quotes": -0.08,
+    "said_before": -0.15,
+    "quotes": -0.06,
     "short": -0.15,
-    "keywords": 0.4,
-    "topical_associations": 0.4,
-    "specific": 0.03,
+    "curt": -0.02,
+    "keywords": 0.3,
+    "topical_associations": 0.3,
+    "specific": 0.02,
 }
 """What ratings of single replies cannot teach, added to the fitted weights."""
 _RATE = 0.03

@@ -24,14 +24,14 @@ from brain.upwrite.structure import Structure
 _PROMPT_CHUNKS = 80
 _SIMILAR = 500
 _ANSWERS = 250
-_RICH = 300
+_RICH = 160
 _STOCK = 120
 _FEWEST_LINES = 300
 _FRESH_USES = 10
 _FRESH_LINES = 20
 _TALK = 6  # lines before and after
 _CONTEXT_SHARE = 0.2
-_SHARPNESS = 3  # an answer counts by this power of its question's similarity
+_SHARPNESS = 4  # an answer counts by this power of its question's similarity
 
 
 class Scene:
@@ -163,12 +163,8 @@ class Scene:
         index, answers = self.index, self.answers
         numbers, terms = self._usable(numbers)
         question = look_up(answers.numbers, answers.question + 1, numbers) - 1
-        as_answer = look_up(answers.numbers, self.answer_weights, numbers)
-        on_target = (terms.total(self.target.of(terms.stems)) / np.sqrt(np.diff(terms.lines.starts) + 2.0)) ** 3
         fit = index.factors.fit(self.vector, terms.lines)
         repeated = copies(terms.lines.fingerprints)
-        mixture = [(as_answer * np.exp(2 * fit), 1.0), (on_target * np.exp(2 * fit) / repeated, 0.4)]
-        mixture.append((np.maximum(fit, 0) ** 8 / np.sqrt(repeated), 0.8))
 
         def of_question(values: Array) -> Array:
             found: Array = np.append(values, 0)[question]
@@ -178,7 +174,7 @@ class Scene:
         return Neighbourhood(
             terms,
             question,
-            weight=sum((share * part / (part.sum() + 1e-12) for part, share in mixture), np.full(len(numbers), 1e-5)),
+            weight=self._weigh(terms, look_up(answers.numbers, self.answer_weights, numbers), fit, repeated),
             sayable=~unsayable(index, terms)[terms.lines.form],
             support=of_question(similar.similarity),
             confidence=look_up(answers.numbers, answers.confidence, numbers),
@@ -198,6 +194,21 @@ class Scene:
         terms, values = self.answers.terms, self.associations.values.copy()
         values[terms.of_form[unsayable(self.index, terms)]] = 0
         return tuple(fold(terms.spell(term)) for term in best(values, count) if values[term] > 0)
+
+    def _weigh(self, terms: Terms, as_answer: Array, fit: Array, repeated: Array) -> Array:
+        """A mixture of three reasons to draw on a line, each for less if it has rare words that nobody asked about."""
+        on_target = (terms.total(self.target.of(terms.stems)) / np.sqrt(np.diff(terms.lines.starts) + 2.0)) ** 3
+        stray = terms.total(topical_rarity(self.index, terms) ** 2 * (self.keywords.weights.of(terms.stems) == 0))
+        reasons = (
+            as_answer * np.exp(2 * fit),
+            on_target * np.exp(2 * fit) / repeated,
+            fit.clip(0) ** 6 / repeated**0.5,
+        )
+        weights = np.full(len(fit), 1e-5)
+        for reason, share in zip(reasons, (1.0, 0.4, 0.6), strict=True):
+            part = reason * np.exp(-stray / 2)
+            weights += share * part / (part.sum() + 1e-12)
+        return weights
 
     def _topic(self, numbers: Array) -> Array:
         stems = self.keywords.topical[:4]
