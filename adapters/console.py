@@ -1,15 +1,14 @@
 """The terminal as a chat platform: one room, and one person, who is an admin."""
 
-import asyncio
 import sys
-import threading
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from contextlib import AbstractAsyncContextManager, nullcontext
 from itertools import count
 from typing import TextIO
 
 from adapters.contract import Called, Heard, Listener, Person, Responder, Role, Room
+from adapters.keyboard import Lines
 from adapters.terminal import printable
 from adapters.typed import parse
 from brain.message import MAX_TEXT, Message, MynahError
@@ -31,7 +30,7 @@ class ConsoleAdapter:
         clock: Callable[[], float] = time.time,
     ) -> None:
         self._interactive = stdin.isatty() and stdout.isatty()
-        self._lines = _Lines(stdin)
+        self._lines = Lines(stdin, interactive=self._interactive)
         self._stdout = stdout
         self._stderr = stderr or sys.stderr
         self._label = f"{printable(name)}> " if self._interactive else ""
@@ -108,14 +107,17 @@ class ConsoleAdapter:
             elif text:
                 message = Message(printable(text), next(self._ids), ROOM.channel, PERSON.author, self._clock())
                 await listener.handle(self, Heard(ROOM, message, addressed=True))
+                if self._interactive and not self._replied:
+                    self._write(self._stderr, "(No reply. /status says whether anything keeps me silent.)\n")
         except MynahError as error:
             self._write(self._stderr, printable(str(error)) + "\n")
         if not (command or self._replied or self._interactive):
             self._write(self._stdout, "\n")
 
     async def _read(self, prompt: str, stream: TextIO) -> str | None:
-        self._write(stream, prompt)
-        return await self._lines.next()
+        if not self._lines.edits:
+            self._write(stream, prompt)
+        return await self._lines.next(prompt)
 
     def _write(self, stream: TextIO, text: str) -> None:
         encoding = stream.encoding or "utf-8"
@@ -128,48 +130,3 @@ class ConsoleAdapter:
 
 def _find_person(name: str) -> Person:
     return PERSON if name.lower() in ("me", PERSON.name) else Person(name, name)
-
-
-class _Lines:
-    """Reads lines without blocking the event loop, or the exit of the process."""
-
-    def __init__(self, stream: TextIO) -> None:
-        # Python aborts at exit if a thread is still reading sys.stdin, so read through a file object of our own.
-        with suppress(OSError):
-            stream = open(stream.fileno(), encoding=stream.encoding, errors="replace", closefd=False)  # noqa: SIM115
-        self._stream = stream
-        self._spare: str | None = None
-        self._closed = False
-        self._waiting: asyncio.Future[str | None] | None = None
-
-    async def next(self) -> str | None:
-        """The next line, or None at the end. One that is too long is cut just past the limit."""
-        if self._closed:
-            return None
-        if self._spare is not None:
-            line, self._spare = self._spare, None
-            return line
-        loop = asyncio.get_running_loop()
-        self._waiting = loop.create_future()
-        threading.Thread(target=self._fetch, args=(loop,), daemon=True).start()
-        return await self._waiting
-
-    def put_back(self, line: str) -> None:
-        self._spare = line
-
-    def close(self) -> None:
-        self._deliver(None)
-
-    def _fetch(self, loop: asyncio.AbstractEventLoop) -> None:
-        line = ""
-        with suppress(OSError, ValueError):  # a terminal that hung up has ended like any other input
-            line = rest = self._stream.readline(MAX_TEXT + 2)
-            while len(rest) > MAX_TEXT + 1 and not rest.endswith("\n"):
-                rest = self._stream.readline(MAX_TEXT + 2)
-        with suppress(RuntimeError):  # the loop has closed meanwhile
-            loop.call_soon_threadsafe(self._deliver, line.rstrip("\r\n").lstrip("\ufeff") if line else None)
-
-    def _deliver(self, line: str | None) -> None:
-        self._closed |= line is None
-        if self._waiting and not self._waiting.done():
-            self._waiting.set_result(line)

@@ -98,6 +98,8 @@ class Heard:
     addressed: bool = False
     present: frozenset[str] = frozenset()
     """Case-folded names of the people in the room, as far as the platform tells."""
+    was: Person | None = None
+    """Who the speaker was when last heard, if a new nick or a login has since made them another author."""
 
 
 @dataclass(frozen=True)
@@ -156,6 +158,8 @@ class Called:
     """The message that a menu command (`why`, `forget`) was used on."""
     present: frozenset[str] = frozenset()
     """As in Heard, for the commands that make the bot talk."""
+    was: Person | None = None
+    """As in Heard."""
 
 
 Event = Heard | Edited | Deleted | Surveyed | Joined | Reacted | Called

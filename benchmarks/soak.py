@@ -38,6 +38,7 @@ from tests.irc_servers import Inspircd
 
 LONGEST_STALL = 0.1
 TICK = 0.005
+LAST_ANSWER = 10
 ASK_EVERY = 401
 """One message in so many addresses the bot. It is prime, so that every channel gets its turn."""
 
@@ -73,9 +74,14 @@ async def talk(server: Inspircd, channels: Sequence[str], rate: int, script: Ite
         talkers[number % len(talkers)].say("mynah: " * asks + text, to=channels[number % len(channels)])
         counts.update(sent=1, asked=int(asks))
     await asyncio.gather(*(talker.sync() for talker in talkers))
-    lines = (line for watcher in watchers for line in watcher.lines)
-    counts["answered"] = sum(line.startswith(b":mynah!") and b" PRIVMSG " in line for line in lines)
-    return counts
+    # The last prompts are still on their way to an answer, and the server is killed as soon as this returns.
+    deadline = time.monotonic() + LAST_ANSWER
+    while True:
+        lines = (line for watcher in watchers for line in watcher.lines)
+        counts["answered"] = sum(line.startswith(b":mynah!") and b" PRIVMSG " in line for line in lines)
+        if counts["answered"] >= counts["asked"] or time.monotonic() > deadline:
+            return counts
+        await asyncio.sleep(0.2)
 
 
 class Tap:

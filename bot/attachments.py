@@ -12,10 +12,12 @@ from msgspec.structs import replace
 
 from adapters.contract import Room, Upload
 from adapters.logs import find_sources
+from bot.erasure import Erasure
 from bot.parts import Parts
 from bot.rooms import Seat, top
 from brain import jsonl
 from brain.folder import file_errors, make_private
+from brain.identity import message_key
 from brain.message import Message, MynahError
 from brain.request import Tally
 
@@ -24,8 +26,9 @@ MAX_MESSAGES = 2_000_000
 
 
 class Attachments:
-    def __init__(self, parts: Parts) -> None:
+    def __init__(self, parts: Parts, erasure: Erasure) -> None:
         self._parts = parts
+        self._erasure = erasure
         self._folder = parts.pool.data / "uploads"  # in the data folder, which the operator keeps private
         self._one_at_a_time = asyncio.Lock()
 
@@ -52,8 +55,11 @@ class Attachments:
         async with parts.order.turn(room.server, f"import {room.channel}"):
             seat = parts.rooms.seat(room)
             parts.rooms.note_place(Room(room.platform, room.server, top(room)), seat.brain)
+            # The file may be an export of another channel, whose edits and deletions must then reach this brain.
+            parts.control.imported.put(room.server, seat.brain, True)
             await parts.control.save()
-            messages = self._admitted(seat, (each for source in sources for each in source.messages()), refused)
+            erased = await self._erasure.erased_elsewhere(room.server, seat.brain)
+            messages = self._admitted(seat, (each for source in sources for each in source.messages()), erased, refused)
             async with parts.pool.use(seat.brain) as brain:
                 tally = await brain.learn_all(messages, blocked=await parts.rooms.blocked(seat))
         tally.read += refused.total()
@@ -66,7 +72,9 @@ class Attachments:
             async with self._one_at_a_time:
                 await asyncio.to_thread(shutil.rmtree, self._folder)
 
-    def _admitted(self, seat: Seat, messages: Iterable[Message], refused: Counter[str]) -> Iterator[Message]:
+    def _admitted(
+        self, seat: Seat, messages: Iterable[Message], erased: set[int], refused: Counter[str]
+    ) -> Iterator[Message]:
         """They count as a thread of this channel, so that they move and go with it."""
         channel = top(seat.room)
         for number, message in enumerate(messages):
@@ -76,5 +84,7 @@ class Attachments:
                 )
             if reason := self._parts.control.refusal(message, seat.realm):
                 refused[reason] += 1
+            elif message.discord and message_key(message) in erased:
+                refused["erased"] += 1
             else:
                 yield replace(message, server=seat.room.server, parent="" if message.channel == channel else channel)

@@ -4,7 +4,7 @@ import asyncio
 
 from adapters.contract import Room
 from bot.erasure import Erasure
-from bot.naming import discord_brain
+from bot.naming import discord_brain, family
 from bot.parts import Parts
 from bot.rooms import top
 from brain.request import Selection
@@ -46,6 +46,21 @@ class Audiences:
                 if stuck := self._stuck.get(top(room)):
                     await self.settle(stuck[0])
 
+    async def reclaim(self, room: Room, brain: str, ids: tuple[str, ...]) -> int:
+        """Move to the room's brain those of these messages that stayed behind when it turned public. Returns how many.
+
+        A brain that they once moved out of would refuse to learn them afresh.
+        """
+        pool, realm, moved = self._parts.pool, discord_brain(room.server), 0
+        for name in self._erasure.holders(room.server, room.channel):
+            if family(name) == realm and name not in (realm, brain):
+                async with pool.read(name) as source:
+                    held = [each.id async for page in source.messages(Selection(discord_ids=ids)) for each in page]
+                if held:
+                    await self._move(Selection(discord_ids=tuple(held)), name, brain)
+                    moved += len(held)
+        return moved
+
     async def _gather(self, room: Room) -> set[str]:
         """Move the channel's messages to its brain, and return the brains that they could not leave."""
         parts, channel = self._parts, top(room)
@@ -57,10 +72,13 @@ class Audiences:
                     holds_any = await source.count(selection)
                 if holds_any:
                     await self._record(room, target)
-                    async with self._moving, parts.pool.use(name) as source, parts.pool.use(target) as other:
-                        await source.move(selection, other)
+                    await self._move(selection, name, target)
                 left.remove(name)
         return left
+
+    async def _move(self, selection: Selection, source: str, target: str) -> None:
+        async with self._moving, self._parts.pool.use(source) as giver, self._parts.pool.use(target) as taker:
+            await giver.move(selection, taker)
 
     async def _record(self, room: Room, target: str) -> None:
         """Before the move, so that a deletion finds the messages in either brain."""

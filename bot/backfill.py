@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from adapters.contract import Adapter, Responder, Room
+from bot.audiences import Audiences
 from bot.erasure import Erasure
 from bot.parts import Parts
 from bot.rooms import top
 from bot.talk import Talk
+from brain.identity import message_key
 from brain.message import Message, MynahError
 
 _DONE = "done"
@@ -25,12 +27,13 @@ class Job:
 
 
 class Backfill:
-    def __init__(self, parts: Parts, talk: Talk, erasure: Erasure) -> None:
+    def __init__(self, parts: Parts, talk: Talk, erasure: Erasure, audiences: Audiences) -> None:
         self.jobs: dict[str, Job] = {}
         """By channel."""
         self._parts = parts
         self._talk = talk
         self._erasure = erasure
+        self._audiences = audiences
 
     async def run(self, adapter: Adapter, room: Room, responder: Responder) -> Job:
         """Read a channel with its threads. In a thread, read its whole channel: a forum has nowhere else to ask."""
@@ -85,8 +88,10 @@ class Backfill:
             return
         parts.rooms.note_place(room, seat.brain, page[-1].time)
         await parts.control.save()
-        unerased = await self._erasure.not_erased_elsewhere(room, seat.brain, page)
-        allowed = [message for message in unerased if self._talk.may_learn(seat, message)]
+        allowed = [message for message in page if self._talk.may_learn(seat, message)]
+        job.learned += await self._audiences.reclaim(room, seat.brain, tuple(message.id for message in allowed))
+        erased = await self._erasure.erased_elsewhere(room.server, seat.brain, list(map(message_key, allowed)))
+        allowed = [message for message in allowed if message_key(message) not in erased]
         async with parts.pool.use(seat.brain) as brain:
             tally = await brain.learn_all(allowed, blocked=await parts.rooms.blocked(seat))
         job.read += len(page)

@@ -66,12 +66,14 @@ class Control(Tables):
         self.opted_out = self.table("opted out", bool)  # author
         self.nicks = self.table("opted-out nick", str)  # nick, the author who asked: their network
         self.imitable = self.table("imitable", bool)  # author
+        self.voted = self.table("voted", bool)  # author, brain: where `forgetme` must look for votes
         self.blocks = self.table("block", str)  # realm, phrase: the realm's brain
         self.ignores = self.table("ignore", Ignored)  # realm, author
         self.channels = self.table("channel", Channel)  # realm, channel
         self.retention = self.table("retention", Retention)  # realm or shared brain
         self.places = self.table("place", Place)  # Discord server, channel or thread
         self.accounts = self.table("account", str)  # Discord server: the bot account that was in it
+        self.imported = self.table("imported", bool)  # Discord server, a brain that learned from an attached file
         self.cursors = self.table("backfill", str)  # channel, it or a thread: the oldest id read, or "done"
         self.debts = self.table("debt", Selection)  # brain, a label: what is still to be erased there
         self.chores = self.table("chore", float)  # brain, chore: when it was last done

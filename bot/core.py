@@ -27,6 +27,7 @@ from bot.talk import Talk
 from bot.upkeep import Upkeep
 from brain.folder import check_name
 from brain.language import load_language
+from brain.message import Message
 from brain.request import Persona, Prompt
 
 _DRAIN_SECONDS = 0.7
@@ -44,8 +45,8 @@ class Bot:
             self._talk,
             self._erasure,
             self._audiences,
-            Backfill(parts, self._talk, self._erasure),
-            Attachments(parts),
+            Backfill(parts, self._talk, self._erasure, self._audiences),
+            Attachments(parts, self._erasure),
             Upkeep(parts),
             COMMANDS,
         )
@@ -82,7 +83,9 @@ class Bot:
         try:
             await bot._load_configured()
             if config.discord is None and not config.irc:  # the terminal, which runs no upkeep
+                await bot._erasure.pay_debts(console_brain)
                 await bot._services.upkeep.prune(console_brain)
+                await bot._services.upkeep.scrub(console_brain)
         except BaseException:
             await bot.close()
             raise
@@ -97,8 +100,10 @@ class Bot:
         with self._parts.failures.contained(f"handle an event ({type(event).__name__})"):
             match event:
                 case Heard():
+                    self._carry_opt_out(event, event.message.author)
                     await self._talk.heard(adapter, event)
                 case Called():
+                    self._carry_opt_out(event, event.person.author)
                     await dispatch(self._services, adapter, event)
                 case Reacted():
                     await self._talk.reacted(event)
@@ -143,6 +148,12 @@ class Bot:
         finally:
             await parts.pool.close()
             await parts.control.close()
+
+    def _carry_opt_out(self, event: Heard | Called, author: str) -> None:
+        """Someone who opted out as `ana` has not changed their mind by becoming `ana_away`."""
+        control, was = self._parts.control, event.was
+        if was and control.has_opted_out(Message("", author=was.author, name=was.name, server=event.room.server)):
+            control.opt_out(author)
 
     async def _load_configured(self) -> None:
         """Damage is better refused at the start than found in the log later."""

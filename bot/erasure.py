@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from adapters.contract import Deleted, Edited, Room
 from bot.naming import discord_brain, family
 from bot.parts import Parts
-from bot.rooms import top
 from brain.brain import Brain
 from brain.folder import brain_names
 from brain.identity import message_key
@@ -33,21 +32,24 @@ class Erasure:
         return message.discord and message.id in self._deleted
 
     def holders(self, server: str, channel: str = "") -> list[str]:
-        """The brains that may hold a Discord channel's messages, or a server's. An import may have put some at home."""
+        """The brains that may hold a Discord channel's messages, or a server's. Imports may have put some anywhere."""
         rooms, pool = self._parts.rooms, self._parts.pool
         names = {name for place in rooms.places(server, channel).values() for name in place.brains}
-        names |= {rooms.discord_home(server), discord_brain(server)}
+        names |= {rooms.discord_home(server), discord_brain(server), *self._parts.control.imported.under(server)}
         if not channel:
             names |= {name for name in brain_names(pool.data) if family(name) == discord_brain(server)}
         return sorted(filter(pool.exists, names))
 
-    async def not_erased_elsewhere(self, room: Room, brain: str, messages: list[Message]) -> list[Message]:
-        """Each brain remembers only its own erasures, and a channel that changed its audience has had several."""
-        keys = [message_key(message) for message in messages]
-        erased: set[tuple[int, int]] = set()
-        for name in set(self.holders(room.server, top(room))) - {brain}:
-            erased |= await Ledger(self._parts.pool.data, name).entries(keys=keys)
-        return [message for message, key in zip(messages, keys, strict=True) if (key, EVERY_VERSION) not in erased]
+    async def erased_elsewhere(self, server: str, brain: str, keys: list[int] | None = None) -> set[int]:
+        """The keys, among these or all, that left the server's other brains. A brain knows only its own erasures."""
+        erased: set[int] = set()
+        for name in set(self.holders(server)) - {brain}:
+            ledger = Ledger(self._parts.pool.data, name)
+            if keys is None:
+                erased.update((await ledger.erasures(pending=False)).get(EVERY_VERSION, ()))
+            else:
+                erased.update(key for key, version in await ledger.entries(keys) if version == EVERY_VERSION)
+        return erased
 
     async def edited(self, event: Edited) -> None:
         if not event.message.from_bot:
@@ -97,10 +99,11 @@ class Erasure:
         await parts.save_or_retry()
         async with self._paying:
             await parts.order.drain()
-            counts = await self.count_everywhere(selection)
-            for name in set(names) - counts.keys():
+            holding = {*await self.count_everywhere(selection), *parts.control.voted.under(author)}
+            parts.control.voted.drop(author)
+            for name in set(names) - holding:
                 parts.control.debts.drop(name, _label(selection))
-            return await self._pay(counts, selection, scrub=True)
+            return await self._pay(sorted(holding), selection, scrub=True)
 
     async def count_everywhere(self, selection: Selection) -> dict[str, int | None]:
         """By brain, leaving out those that hold none. None stands for a brain that cannot be read."""
@@ -113,11 +116,12 @@ class Erasure:
                     counts[name] = await brain.count(selection)
         return {name: count for name, count in counts.items() if count != 0}
 
-    async def pay_debts(self) -> None:
-        """Finish what a crash, a full disk or another writer put off."""
+    async def pay_debts(self, brain: str | None = None) -> None:
+        """Finish what a crash, a full disk or another writer put off, in one brain or in all."""
         async with self._paying:
             for name, _, selection in self._parts.control.debts:
-                await self._pay([name], selection, scrub=True)
+                if brain in (None, name):
+                    await self._pay([name], selection, scrub=True)
 
     async def _erase_ids(self, names: list[str], ids: tuple[str, ...]) -> None:
         self._note_deleted(ids)
@@ -158,6 +162,7 @@ class Erasure:
             control.cursors.drop(key)
         if not channel:
             control.accounts.drop(server)
+            control.imported.drop(server)
             control.blocks.drop(realm)
             control.ignores.drop(realm)
             control.retention.drop(realm)

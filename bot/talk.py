@@ -12,11 +12,12 @@ from bot.times import describe_duration
 from brain.brain import Brain
 from brain.message import MAX_TEXT, Kind, Message, MynahError
 from brain.request import Prompt, Reply
-from brain.text.cleaning import holds_secret, is_command
+from brain.text.cleaning import is_command
 
 BOT_NAME = "mynah"
 _CAST_SECONDS = 60
 _BACKLOG = 5000
+_UNSTORED = "command"
 _REMEMBERED_PROMPTS = 500
 
 
@@ -110,15 +111,16 @@ class Talk:
 
     async def said(self, seat: Seat, reply: Reply, sent_id: str, prompt: Message) -> None:
         room = seat.room
-        if reply.pattern and seat.learns and (self._parts.control.has_opted_out(prompt) or holds_secret(prompt.text)):
-            return  # a pattern repeats words of the prompt, and the brain keeps a line of its own that gets an answer
+        # A brain keeps a line of its own only with the prompt that it answers. A pattern repeats words of the prompt,
+        # so one that answers a command's topic, which is never stored, must not look as if it answered nothing.
+        answers = prompt.id or (_UNSTORED if reply.pattern else None)
         line = Message(
             reply.text,
             sent_id,
             room.channel,
             BOT_NAME,
             self._parts.clock(),
-            prompt.id or None,
+            answers,
             Kind.BOT,
             server=room.server,
             parent=room.parent,
@@ -132,13 +134,15 @@ class Talk:
         async with self._parts.order.turn(event.room.server, event.room.channel):
             voter = Message("", author=event.person.author, discord=True)
             seat = self._parts.rooms.seat(event.room)
-            if not self._parts.control.is_ignored(voter, seat.realm):
+            if self.may_learn(seat, voter):
                 await self.rate(seat, event.person.author, event.liked, event.message_id)
 
     async def rate(self, seat: Seat, voter: str, liked: bool, message_id: str | None = None) -> bool:
-        """A liked reply joins the brain and may hold words of its prompt, so private rooms give no feedback."""
-        if seat.room.private or seat.brain not in self._parts.pool.loaded:  # an unloaded brain has no recent replies
+        """Feedback is learning: the vote is stored, and a liked reply joins the brain. So ask `may_learn` first."""
+        if seat.brain not in self._parts.pool.loaded:  # an unloaded brain has no recent replies
             return False
+        self._parts.control.voted.put(voter, seat.brain, True)
+        await self._parts.save_or_retry()
         async with self._parts.pool.use(seat.brain) as brain:
             return await brain.rate(seat.room.channel, voter, liked, message_id)
 
@@ -176,14 +180,19 @@ class Talk:
         if (channel, message.id) in self._answered:  # Discord may deliver an event twice
             return False
         self._answered.append((channel, message.id))
-        return parts.limiter.admit(channel, message.author)
+        if event.addressed:
+            return parts.limiter.admit(channel, message.author)
+        return parts.limiter.refusal(channel, message.author) is None
 
     async def _reply_to(self, adapter: Adapter, seat: Seat, event: Heard) -> Reply | None:
-        prompt = Prompt(event.message.text, present=event.present, unprompted=not event.addressed)
-        if prompt.unprompted:  # it may well say nothing
-            return await self.reply(seat, prompt)
-        async with adapter.typing(seat.room):
-            return await self.reply(seat, prompt)
+        room, message = seat.room, event.message
+        prompt = Prompt(message.text, present=event.present, unprompted=not event.addressed)
+        if event.addressed:
+            async with adapter.typing(room):
+                return await self.reply(seat, prompt)
+        # It may well say nothing, and that must not use up the replies that the speaker can ask for.
+        reply = await self.reply(seat, prompt)
+        return reply if reply and self._parts.limiter.admit((room.server, room.channel), message.author) else None
 
     async def _learn(self, event: Heard) -> None:
         parts = self._parts

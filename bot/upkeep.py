@@ -21,12 +21,14 @@ class Upkeep:
         """Somebody asked for an erasure that did not finish, so its bytes cannot wait for the hour."""
         self._next_scrub = 0
 
-    async def scrub(self) -> None:
+    async def scrub(self, only: str | None = None) -> None:
         parts = self._parts
         if parts.clock() < self._next_scrub:
             return
         self._next_scrub = parts.clock() + SCRUB_SECONDS
         for name in filter(parts.pool.exists, await unscrubbed(parts.pool.data)):
+            if only not in (None, name):
+                continue
             try:
                 async with parts.pool.use(name) as brain:
                     await brain.scrub()

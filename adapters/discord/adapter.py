@@ -36,7 +36,7 @@ class DiscordAdapter:
     def attach(self, listener: Listener) -> Client:
         """A new client, not yet logged in, that tells `listener` what happens. A simulator can drive it."""
         quieten_library()
-        self._client = Client(self._settings, listener.signatures, partial(listener.handle, self))
+        self._client = Client(self._settings, listener.signatures, partial(listener.handle, self), self.send)
         return self._client
 
     async def run(self, listener: Listener) -> None:

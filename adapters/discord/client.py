@@ -13,6 +13,7 @@ from adapters.contract import Called, Deleted, Edited, Event, Heard, Joined, Rea
 from adapters.discord.access import FAILURES, invite_link
 from adapters.discord.commands import Commands, person_of
 from adapters.discord.reading import is_talk, read
+from adapters.discord.relayed import Relayed, Say
 from adapters.discord.rooms import audience, room_of, survey
 from adapters.settings import DiscordSettings
 
@@ -24,13 +25,18 @@ _RECENT_NAMES = 200
 
 class Client(discord.AutoShardedClient):
     def __init__(
-        self, settings: DiscordSettings, signatures: Sequence[Signature], tell: Callable[[Event], Awaitable[None]]
+        self,
+        settings: DiscordSettings,
+        signatures: Sequence[Signature],
+        tell: Callable[[Event], Awaitable[None]],
+        say: Say,
     ) -> None:
         # Without the intent for direct messages, Discord never sends one.
         intents = discord.Intents(guilds=True, guild_messages=True, message_content=True, guild_reactions=True)
         super().__init__(intents=intents, allowed_mentions=discord.AllowedMentions.none(), max_messages=None)
         self._settings = settings
         self._tell = tell
+        self._relayed = Relayed(tell, say)
         self.tree = Commands(settings, signatures, self._called).tree(self)
         self._surveys: dict[int, tuple[Room, ...]] = {}
         self._names: defaultdict[int, dict[str, None]] = defaultdict(dict)
@@ -141,6 +147,8 @@ class Client(discord.AutoShardedClient):
             return
         if is_talk(message) and (room := self._room(guild, message.channel)):
             said, addressed = read(message, room, guild.me, self._settings.bridges)
+            if said.author != str(message.author.id) and await self._relayed.obey(room, said):
+                return
             hearing = self._tell(Heard(room, said, addressed, self._present(guild, message, said.name)))
             # discord.py announces a server a moment late, and a channel may have turned private in the downtime.
             await (hearing if guild.id in self._surveys else asyncio.gather(self._survey(guild), hearing))

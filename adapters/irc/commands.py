@@ -60,7 +60,8 @@ class Commands:
             signature = next(signature for signature in signatures if signature.name == name)
             person = await self._identify(typed, typed.room, look_up=bool(signature.role))
             responder = _Responder(self, typed, person, signature.public)
-            await call(Called(typed.room, person, name, arguments, responder, present=typed.present))
+            was = self._people.was(typed.user)
+            await call(Called(typed.room, person, name, arguments, responder, present=typed.present, was=was))
         except MynahError as error:
             if typed.relayed:
                 await self.say(typed.room, str(error), 1)

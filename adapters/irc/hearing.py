@@ -65,7 +65,7 @@ def hear(
         server=room.server,
         from_bot=from_bot,
     )
-    return Heard(room, message, addressed, present)
+    return Heard(room, message, addressed, present, people.was(user))
 
 
 def _room(target: str, user: User, session: Session) -> Room | None:

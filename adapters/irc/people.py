@@ -33,6 +33,11 @@ class People:
         role = Role.MODERATOR if self._roster.is_operator(user, channel) else Role.ANYONE
         return Person(self.author(user), user.nick, role)
 
+    def was(self, user: User) -> Person | None:
+        """Note that the bot hears from them, and return who they were the last time if that was another author."""
+        before, user.heard_as = user.heard_as, Person(self.author(user), user.nick)
+        return before if before and before.author != user.heard_as.author and not self.is_bridge(user) else None
+
     def needs_lookup(self, user: User) -> bool:
         """Whether only WHOX can show that this is an admin. A stranger's nick could change hands unseen meanwhile."""
         session = self._session

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from adapters.contract import Person
 from adapters.irc.line import Line
 from adapters.irc.names import fold_by
 
@@ -21,6 +22,8 @@ class User:
     gone: bool = False
     seen: float = float("-inf")
     """When the server last showed that the nick is theirs."""
+    heard_as: Person | None = None
+    """Who they were when the bot last heard from them."""
 
 
 @dataclass

@@ -110,9 +110,10 @@ class Target:
         return MynahError(f"There is no brain called `{self.name}` in {self.data}. {remedy}")
 
     def busy(self, chat_command: str) -> MynahError:
+        on_irc = "" if chat_command == "import" else f", !mynah {chat_command} on IRC"  # IRC has no attachments
         return MynahError(
             f"The brain `{self.name}` is in use by a running bot or another mynah command. "
-            f"Stop that first, or do this in chat: /mynah {chat_command} on Discord, !mynah {chat_command} on IRC."
+            f"Stop that first, or do this in chat: /mynah {chat_command} on Discord{on_irc}."
         )
 
 

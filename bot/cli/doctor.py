@@ -9,8 +9,9 @@ import click
 
 from adapters.settings import DiscordSettings, IrcSettings
 from bot.cli.common import config_option
-from bot.cli.output import counted, show
+from bot.cli.output import show
 from bot.config import Config, data_folder, env_path, load_config, load_environment, load_persona
+from bot.wording import counted
 from brain.folder import brain_names, file_errors
 from brain.message import MynahError
 
@@ -40,7 +41,7 @@ def doctor(config_path: Path | None) -> None:
     for network in config.irc:
         if accounts := [admin for admin in network.admins if "!" not in admin]:
             show(
-                f"note IRC {network.host}: each of {', '.join(accounts)} in `admins` is a services account, not a "
+                f"note IRC {network.host}: a name in `admins` ({', '.join(accounts)}) means a services account, not a "
                 "nick, and counts only while logged in. Without services, give a full mask such as ana!ana@host."
             )
     if found:

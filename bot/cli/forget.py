@@ -5,8 +5,9 @@ import time
 import click
 
 from bot.cli.common import Target, brain_options, yes_option
-from bot.cli.output import confirm, counted, show
+from bot.cli.output import confirm, show
 from bot.times import parse_time
+from bot.wording import counted
 from brain.request import Selection
 
 

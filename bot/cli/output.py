@@ -47,10 +47,6 @@ def _cell(value: object) -> str:
     return f"{value:,}" if isinstance(value, int) else str(value)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def size(number_of_bytes: int) -> str:
     return f"{number_of_bytes / 1e6:,.1f} MB" if number_of_bytes >= 1e6 else f"{number_of_bytes / 1e3:.0f} kB"
 

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 import click
 
 from bot.cli.common import Target, brain_options, json_option, language_option
-from bot.cli.output import counted, note, show, show_json, show_json_lines
+from bot.cli.output import note, show, show_json, show_json_lines
+from bot.wording import counted
 from brain.message import Message, MynahError
 from brain.request import Tally
 

@@ -3,13 +3,15 @@
 from datetime import UTC, datetime
 
 from adapters.contract import Argument, Role, Upload
-from bot.commands.call import Call, command, counted
+from bot.commands.call import Call, command
 from bot.control import Retention
 from bot.naming import family
 from bot.rooms import top
 from bot.times import HOUR, parse_duration
+from bot.wording import counted
 from brain.folder import brain_names
 from brain.message import MynahError
+from brain.request import Selection
 
 MAX_SNAPSHOTS = 50
 """From chat, so that no server's admin can fill the operator's disk."""
@@ -74,15 +76,16 @@ async def retention(call: Call) -> None:
         await call.done("Retention: no limit.")
         return
     rule = _parse_retention(call.text("limit"))
+    names = [name for name in brain_names(call.parts.pool.data) if family(name) == scope]
+    doomed = sum([await _beyond(call, rule, name) for name in names])
 
     async def apply(call: Call) -> None:
         table.put(scope, "", rule)
         await call.parts.save_or_retry()
-        names = [name for name in brain_names(call.parts.pool.data) if family(name) == scope]
         pruned = sum([await call.bot.upkeep.prune(name) for name in names])
         await call.done(f"Retention: {rule}. Pruned {counted(pruned)}.")
 
-    await call.confirm(f"Keep only {rule} in {scope}, and delete the rest now and from now on?", apply)
+    await call.confirm(f"Keep only {rule} in {scope} from now on? That deletes about {counted(doomed)} now.", apply)
 
 
 @command(
@@ -151,6 +154,13 @@ async def _replace_brain(call: Call, snapshot: str | None, question: str) -> Non
         await call.done(f"The brain {seat.brain} {outcome}. To undo: {call.prefix}restore {undo.name}")
 
     await call.confirm(f"{question} I take a snapshot first.", apply)
+
+
+async def _beyond(call: Call, rule: Retention, name: str) -> int:
+    """How many messages the rule would prune. Too many if snapshots hold old ones, since a count includes those."""
+    async with call.parts.pool.peek(name) as brain:
+        old = await brain.count(Selection(until=call.parts.clock() - rule.seconds)) if rule.seconds else 0
+        return max(min(old, brain.size), brain.size - (rule.messages or brain.size))
 
 
 def _require_owner(call: Call) -> None:

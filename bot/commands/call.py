@@ -122,7 +122,3 @@ class Call:
     def without_paths(self, text: str) -> str:
         """Where the data lies is the operator's business."""
         return text if self.room.platform == "console" else text.replace(str(self.parts.pool.data), "DATA")
-
-
-def counted(number: int, noun: str = "message") -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -87,8 +87,10 @@ async def _speak(call: Call, voice: str | None) -> None:
 
 
 async def _rate(call: Call, liked: bool, thanks: str) -> None:
-    if call.room.private:
-        raise MynahError("I learn nothing in a private thread, feedback included.")
+    if not call.seat.learns:
+        raise MynahError("Learning is off here, and that includes feedback.")
+    if not call.bot.talk.may_learn(call.seat, call.as_message(call.person)):
+        raise MynahError("I learn nothing from you, and that includes feedback.")
     if not await call.bot.talk.rate(call.seat, call.person.author, liked, call.event.target_id or None):
         raise MynahError("I have said nothing here lately.")
     await call.responder.answer(thanks)

@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from adapters.contract import Argument, Role
-from bot.commands.call import Call, command, counted
+from bot.commands.call import Call, command
 from bot.commands.filters import parse_filters
 from bot.naming import family
 from bot.rooms import top
+from bot.wording import counted
 from brain.message import Message, MynahError
 from brain.request import Reply, Selection
 
@@ -77,7 +78,7 @@ async def _sources(call: Call, reply: Reply) -> list[Message]:
 
 
 async def _offer_sources(call: Call, reply: Reply) -> None:
-    question = "Erase the {} that this reply was made from, for good?"
+    question = "Erase this reply's sources and my lines made from them, {} in all, for good?"
     if not reply.sources or not await _offer(call, Selection(keys=reply.sources), [call.seat.brain], question):
         await call.responder.answer("That reply was made from nothing that you can erase here.")
 

@@ -1,17 +1,20 @@
 """What each person can do about their own words, in every brain of this bot."""
 
 import asyncio
-from heapq import nlargest
+import re
 
-from adapters.contract import Role
-from bot.commands.call import Call, command, counted
+from adapters.contract import Argument, Role
+from bot.commands.call import Call, command
 from bot.naming import family
 from bot.talk import is_direct
+from bot.wording import counted
 from brain import jsonl
 from brain.message import Message, MynahError
 from brain.request import Selection
 
-_IRC_MESSAGES = 1000
+_PAGE_BYTES = 3000
+"""Of `mydata` on IRC: what fits the notices of one answer however badly its lines pack."""
+_SETTLE_SECONDS = 2
 
 
 def notice(call: Call) -> str:
@@ -58,30 +61,56 @@ async def forgetme(call: Call) -> None:
     )
 
 
-@command("mydata", "Send you, privately, all that I have stored of yours.", Role.ANYONE, personal=True)
+@command(
+    "mydata",
+    "Send you, privately, all that I have stored of yours.",
+    Role.ANYONE,
+    Argument("page", "On IRC, which page; the first has the newest", required=False),
+    personal=True,
+)
 async def mydata(call: Call) -> None:
+    page = call.text("page") or "1"
+    if not re.fullmatch(r"[1-9][0-9]{0,6}", page):
+        raise MynahError(f"Give the number of a page, or none: {call.prefix}mydata 2")
     counts = await _search(call)
     messages: list[Message] = []
     for name in [name for name, count in counts.items() if count]:
         async with call.parts.pool.peek(name) as brain:
-            messages += [each async for page in brain.messages(Selection(author=call.person.author)) for each in page]
+            messages += [each async for part in brain.messages(Selection(author=call.person.author)) for each in part]
     words = [f"I hold {counted(len(messages))} of yours."]
     if (more := sum(count or 0 for count in counts.values()) - len(messages)) > 0:
-        words.append(f"{more:,} more are in snapshots or are my replies made from yours; forgetme erases those too.")
+        words.append(f"Snapshots, and my replies made from yours, add {more:,}; forgetme erases those too.")
     if None in counts.values():
         words.append("There may be more in a brain that I cannot read just now.")
     if call.parts.control.has_opted_out(call.as_message(call.person)):
         words.append("You have opted out.")
     await call.responder.whisper(" ".join(words))
     if messages and call.room.platform == "irc":  # which has no files, and room for only so many lines
-        newest = nlargest(_IRC_MESSAGES, messages, key=lambda each: each.time or 0)
-        await call.responder.give("Newest first", "\n".join(f"{each.channel} {each.text}" for each in newest).encode())
+        pages = await asyncio.to_thread(_pages, messages)
+        number = min(int(page), len(pages))
+        onward = f" (next: {call.prefix}mydata {number + 1})" if number < len(pages) else ""
+        await call.responder.give(f"Page {number} of {len(pages)}{onward}", b"\n".join(pages[number - 1]))
     elif messages:
         await call.responder.give("mydata.jsonl", await asyncio.to_thread(_export, messages))
 
 
 def _export(messages: list[Message]) -> bytes:
     return b"".join(map(jsonl.dump, messages))
+
+
+def _pages(messages: list[Message]) -> list[list[bytes]]:
+    """Newest first."""
+    pages: list[list[bytes]] = []
+    room = 0
+    for message in sorted(messages, key=lambda each: each.time or 0, reverse=True):
+        line = f"{message.channel} {message.text}".encode()
+        size = len(line) + len(" | ")
+        if size > room:
+            pages.append([])
+            room = _PAGE_BYTES
+        pages[-1].append(line)
+        room -= size
+    return pages
 
 
 def _opt_out(call: Call) -> None:
@@ -92,6 +121,7 @@ def _opt_out(call: Call) -> None:
 async def _search(call: Call) -> dict[str, int | None]:
     if call.room.platform != "console" and not call.parts.limiter.searches.take(call.person.author):
         raise MynahError("That searches every brain, so please wait a minute before you ask again.")
+    await call.parts.order.drain(_SETTLE_SECONDS)  # what they said just before, in another room, counts too
     return await call.bot.erasure.count_everywhere(Selection(author=call.person.author))
 
 

@@ -1,8 +1,9 @@
 """Words and people that moderators keep out of a server or an IRC channel."""
 
 from adapters.contract import Argument, Role
-from bot.commands.call import Call, command, counted
+from bot.commands.call import Call, command
 from bot.control import Ignored
+from bot.wording import counted
 from brain.message import MynahError
 from brain.text.blocklist import Blocklist
 

@@ -4,10 +4,11 @@ from contextlib import suppress
 
 from adapters.contract import Argument, Role
 from adapters.typed import usage
-from bot.commands.call import Call, command, counted
+from bot.commands.call import Call, command
 from bot.naming import family
 from bot.rooms import Seat, top
 from bot.talk import is_direct
+from bot.wording import counted
 from brain.message import MynahError
 
 ROLES = {Role.ANYONE: "Anyone", Role.MODERATOR: "Moderators", Role.ADMIN: "Admins"}

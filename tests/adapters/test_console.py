@@ -42,6 +42,11 @@ async def test_a_blank_binary_or_oversized_line_keeps_the_answers_in_step_and_is
     assert await chat.stage.stored() == {"default": ["hello"]}
 
 
+async def test_a_terminal_is_told_where_to_look_when_no_reply_comes(chat):
+    _, err = await chat("hello", "/speak off", "hello again", stream=Terminal)
+    assert err.count("/status") == 1
+
+
 async def test_a_terminal_gets_prompts_and_quit_ends_it(chat):
     out, _ = await chat("hello", "/quit", "never read", stream=Terminal)
     assert out.startswith("you> mynah> ")

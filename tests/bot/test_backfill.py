@@ -1,7 +1,8 @@
 import gzip
 
 from adapters.contract import Deleted, Upload
-from tests.bot.stage import ANA, BO, GENERAL, IRC_ANA, LAB, MOD, RANDOM, THREAD, restricted
+from brain import jsonl
+from tests.bot.stage import ANA, BO, GENERAL, IRC_ANA, LAB, MOD, RANDOM, STAFF, THREAD, restricted
 
 
 def fill(stage, count, room=GENERAL):
@@ -55,6 +56,24 @@ async def test_a_channel_that_turns_private_during_a_backfill_leaves_nothing_in_
     assert {name: len(texts) for name, texts in (await stage.stored()).items()} == {"discord-1-bb": 250}
 
 
+async def test_a_backfill_brings_back_a_channel_that_was_private_for_a_while_less_what_was_erased(stage):
+    private = restricted(GENERAL)
+    for text in ("said in public", "erased in public", "erased in private"):
+        await stage.say(text)
+    await stage.confirmed("forget erased in public", MOD)
+    await stage.survey(private)
+    await stage.say("said in private", room=private)
+    await stage.confirmed("forget erased in private", MOD, private)
+    await stage.command("import", room=private, file=upload("a.jsonl", b'{"text": "never in the history"}'))
+    await stage.survey(GENERAL)
+    assert "discord-1" not in await stage.stored()
+    assert "2 learned" in await stage.tells("backfill")
+    assert await stage.stored() == {
+        "discord-1": ["said in public", "said in private"],
+        "discord-1-bb": ["never in the history"],
+    }
+
+
 async def test_after_a_reset_a_backfill_starts_again_from_the_newest(stage):
     fill(stage, 250)
     stage.on_page = lambda: stage.confirmed("reset")
@@ -79,6 +98,15 @@ async def test_an_attached_file_is_learned_less_those_who_opted_out_and_goes_wit
     assert await stage.stored() == {"discord-1": ["from the attic"]}
     await stage.happen(Deleted("1", GENERAL.channel))
     assert await stage.stored() == {}
+
+
+async def test_an_export_attached_in_another_channel_obeys_erasures_before_and_after(stage):
+    said = [await stage.say(text) for text in ("erased before", "deleted after", "kept")]
+    await stage.confirmed("forget erased before", MOD)
+    told = await stage.command("import", room=STAFF, file=upload("a.jsonl", b"".join(map(jsonl.dump, said))))
+    assert "1 erased" in told.text
+    await stage.happen(Deleted("1", GENERAL.channel, (said[1].id,)))
+    assert await stage.stored() == {"discord-1": ["kept"], "discord-1-aa": ["kept"]}
 
 
 async def test_a_bad_attachment_gets_a_clear_error_and_changes_nothing(stage):

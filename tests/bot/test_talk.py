@@ -110,6 +110,14 @@ async def test_it_tries_unprompted_remarks_at_the_chance_set(stage, prompts):
     assert all(prompt.unprompted for prompt in prompts)
 
 
+async def test_tries_that_come_to_nothing_leave_a_persons_replies_untouched(stage, prompts):
+    await stage.command("chance 100", MOD)
+    for number in range(30):
+        await stage.say(f"pasted{number}", after=0)
+    assert (len(prompts), stage.sent) == (Limits().unprompted.burst, [])
+    assert await stage.ask("hello", ANA, after=0)
+
+
 async def test_a_loop_with_a_bot_that_waits_for_its_name_ends_by_itself(stage):
     text = "hello"
     for _ in range(13):

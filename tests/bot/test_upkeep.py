@@ -4,7 +4,9 @@ from adapters.console import ROOM
 from adapters.contract import Deleted
 from bot.config import Config
 from bot.times import DAY, HOUR
+from brain.brain import Brain
 from brain.message import MynahError
+from brain.request import Selection
 from tests.bot.stage import IRC_ANA, LAB, STAFF, staged
 
 
@@ -38,6 +40,15 @@ async def test_retention_by_age_reaches_a_servers_unloaded_and_restricted_brains
     stage.now += 8 * DAY
     await stage.bot.upkeep()
     assert await stage.stored() == {"irc-irc.test-#lab": ["old but elsewhere"]}
+
+
+@pytest.mark.parametrize(("limit", "doomed"), [("1d", 2), ("4", 1), ("1d 1", 4), ("9d 9", 0)])
+async def test_retention_says_how_much_it_will_delete_before_it_does(stage, limit, doomed):
+    for number in range(5):
+        await stage.say(f"line {number}", after=2 * DAY if number == 2 else 3)
+    told = await stage.command(f"retention {limit}")
+    assert f"about {doomed} message" in told.question
+    assert f"Pruned {doomed} message" in (await told.agree()).text
 
 
 @pytest.mark.parametrize("limit", ["6m", "0", "soon", "-5"])
@@ -77,3 +88,12 @@ async def test_in_the_terminal_retention_is_applied_at_each_start(tmp_path):
         await stage.say("newer", room=ROOM)
         await stage.restart()
         assert await stage.stored() == {"default": ["newer"]}
+
+
+async def test_in_the_terminal_an_erasure_that_was_cut_short_is_finished_at_the_next_start(tmp_path):
+    async with await Brain.open(tmp_path) as brain:
+        await brain.learn("my xylograph collection")
+        await brain.save()
+        await brain.forget(Selection(text="xylograph"), scrub=False)
+    async with staged(tmp_path, Config()) as stage:
+        assert stage.on_disk("xylograph") == []

@@ -37,6 +37,13 @@ async def test_a_command_arrives_with_its_arguments():
         ]
 
 
+async def test_a_command_knows_who_spoke_lately_so_that_say_names_nobody():
+    async with discord_world() as world:
+        await world.bo.send(world.general, "hello")
+        await world.command(world.ana, "say")
+        assert world.listener.last(Called).present == {"bo"}
+
+
 async def test_the_callers_role_comes_from_their_permissions():
     async with discord_world() as world:
         world.settings = DiscordSettings(admins=(world.admin.id,))

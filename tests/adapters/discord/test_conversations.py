@@ -133,6 +133,27 @@ async def test_a_bridge_named_in_the_configuration_speaks_for_people(tmp_path):
         assert [(message.speaker, message.text) for message in await world.stored()] == [("ana", "hello")]
 
 
+async def test_someone_behind_a_bridge_can_opt_out_and_be_forgotten(tmp_path):
+    async with discord_world(tmp_path) as world:
+        bridge = world.guild.add_member(world.env.create_user("bridge", bot=True))
+        world.settings = DiscordSettings(bridges=(bridge.id,))
+        await world.restart()
+        await world.listen()
+
+        async def relay(line):
+            return world.reply_to(await bridge.send(world.general, line))
+
+        for line in ("<cy> said before", "<di> mine stays"):
+            await relay(line)
+        assert "!mynah forgetme" in await relay("<cy> !mynah optout")
+        await relay("<cy> said after")
+        assert "!mynah confirm" in await relay("<cy> !mynah forgetme")
+        assert await relay("<di> !mynah confirm") is None
+        assert await world.texts() == ["said before", "mine stays"]
+        assert "Erased 1 message" in await relay("<cy> !mynah confirm")
+        assert await world.texts() == ["mine stays"]
+
+
 async def test_the_menus_explain_a_reply_and_erase_a_message_for_moderators_alone(tmp_path):
     async with discord_world(tmp_path) as world:
         await world.listen()

@@ -105,6 +105,29 @@ async def test_a_member_sees_and_erases_their_data_by_private_message(tmp_path, 
     assert await texts(tmp_path) == ["mine stays"]
 
 
+async def test_an_opt_out_follows_a_change_of_nick_until_optin(tmp_path, miniircd, visit):
+    ana = await visit(miniircd, "ana", "#lab")
+    async with running(tmp_path, miniircd, ana):
+        await command(ana, "optout", "opted out")
+        await ana.rename("ana_away")
+        ana.say("still not for learning")
+        await command(ana, "optin", "opted in")
+        ana.say("welcome again")
+    assert await texts(tmp_path) == ["welcome again"]
+
+
+async def test_a_page_of_mydata_is_never_cut_short(tmp_path, miniircd, visit):
+    ana = await visit(miniircd, "ana", "#lab")
+    async with running(tmp_path, miniircd, ana):
+        for number in range(40):  # each just too long to share a notice with the next
+            ana.say(f"line{number} {'word ' * 30}end")
+        await command(ana, "mydata", "next: !mynah mydata 2")
+        await command(ana, "mydata 2", "Page 2")
+    pages = b"\n".join(ana.lines).decode()
+    assert all(f"line{number} " in pages for number in range(10, 40))
+    assert "too long" not in pages
+
+
 async def test_no_nick_colon_action_or_colour_is_learned_and_a_bridge_is_not_the_author(tmp_path, miniircd, visit):
     bo, relay = await visit(miniircd, "bo", "#lab"), await visit(miniircd, "relay", "#lab")
     await visit(miniircd, "Ana", "#lab")

@@ -88,7 +88,7 @@ def test_doctor_names_every_problem_at_once(mynah):
     assert "problems to fix" in result.refusal
     for line in (f"FIX  Data folder {mynah.data}", "FIX  Discord: DISCORD_TOKEN is not set", f"FIX  IRC {HOST}"):
         assert line in result.out
-    assert "is a services account, not a nick" in result.out
+    assert "means a services account, not a nick" in result.out
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no mode bits")

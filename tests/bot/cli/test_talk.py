@@ -1,10 +1,13 @@
 import json
+import os
+import select
 import signal
+import subprocess
 import sys
 
 import pytest
 
-from tests.shell import ROOT
+from tests.shell import COMMAND, ROOT
 
 THINGS = ("kettle", "garden", "bicycle", "window", "teapot", "ladder")
 LINES = [f"I think the {thing} is {state} today" for thing in THINGS for state in ("fine", "wet", "broken", "gone")]
@@ -86,3 +89,30 @@ def test_inspect_prints_the_documented_shapes(mynah):
     crossed = json.loads(mynah("inspect", "crossover", "I like green tea", "we like black tea", "--json").out)
     assert crossed["pattern"] == ["like", "tea"] and "I like black tea" in crossed["children"]
     assert "zorp" in mynah("inspect", "associations", "blick").out
+
+
+def test_at_a_terminal_the_arrow_keys_edit_and_a_signal_leaves_the_echo_on(mynah):
+    pytest.importorskip("readline")
+    termios = pytest.importorskip("termios")
+    keyboard, terminal = os.openpty()
+    environ = os.environ | {"PYTHONPATH": str(ROOT), "TERM": "xterm", "INPUTRC": os.devnull}
+
+    def see(text):
+        shown = b""
+        while text not in shown:
+            assert select.select([keyboard], [], [], 30)[0], shown
+            shown += os.read(keyboard, 1000)
+
+    with subprocess.Popen([*COMMAND, "chat"], stdin=terminal, stdout=terminal, env=environ) as process:
+        try:
+            see(b"you> ")
+            os.write(keyboard, b"my ct\x1b[Da\r")
+            see(b"\nyou> ")
+            assert not termios.tcgetattr(terminal)[3] & termios.ECHO
+        finally:
+            process.send_signal(signal.SIGINT)
+    modes = termios.tcgetattr(terminal)[3]
+    os.close(keyboard)
+    os.close(terminal)
+    assert (process.returncode, modes & termios.ECHO) == (0, termios.ECHO)
+    assert mynah.texts() == ["my cat"]

@@ -1,12 +1,13 @@
 import asyncio
+import re
 from dataclasses import replace
 
 import pytest
 
-from adapters.contract import Person
+from adapters.contract import Person, Reacted
 from brain.brain import Brain
 from brain.request import Pattern, Persona
-from tests.bot.stage import ANA, BO, DEN, ELSEWHERE, IRC_ANA, IRC_BO, LAB, MOD, STAFF, staged
+from tests.bot.stage import ANA, BO, DEN, ELSEWHERE, GENERAL, IRC_ANA, IRC_BO, LAB, MOD, STAFF, staged
 
 
 async def test_an_opt_out_covers_every_server_and_lasts_until_optin(stage):
@@ -47,6 +48,65 @@ async def test_words_that_may_not_be_learned_do_not_get_in_through_a_reply_that_
             await stage.say(f"good question {who.name}", MOD, answers=str(int(next(stage.ids)) - 1))
     assert stage.on_disk("good question")
     assert stage.on_disk("xylograph") == []
+
+
+async def test_a_commands_topic_does_not_get_in_through_a_reply_that_repeats_it(tmp_path):
+    async with staged(tmp_path, persona=Persona(patterns=(Pattern("i need *", ("why need *",)),))) as stage:
+        await stage.listen()
+        await stage.command("style template")
+        assert "xylograph" in await stage.tells("say i need a xylograph", ANA)
+        await stage.say("good question", BO, answers=str(int(next(stage.ids)) - 1))
+        assert "Style: template" in await stage.tells("why")
+    assert stage.on_disk("good question")
+    assert stage.on_disk("xylograph") == []
+
+
+async def votes(stage):
+    async with await Brain.open(stage.data, "discord-1", write=False) as brain:
+        return (await brain.stats()).good
+
+
+@pytest.mark.parametrize(("command", "who"), [("learn off", MOD), ("optout", ANA)])
+async def test_feedback_is_not_stored_where_or_from_whom_nothing_is_learned(stage, command, who):
+    await stage.ask("hello")
+    reply_id = str(int(next(stage.ids)) - 1)
+    await stage.command(command, who)
+    await stage.happen(Reacted(GENERAL, ANA, reply_id, liked=True))
+    assert "includes feedback" in await stage.tells("good", ANA)
+    assert await votes(stage) == 0
+
+
+async def test_forgetme_erases_the_votes_of_someone_who_never_spoke(stage):
+    await stage.ask("hello")
+    await stage.command("good", ANA)
+    await stage.restart()
+    assert await votes(stage) == 1
+    await stage.confirmed("forgetme", ANA)
+    assert await votes(stage) == 0
+
+
+async def test_mydata_in_private_waits_for_what_was_said_just_before(stage):
+    private = replace(LAB, channel="ana", private=True)
+    *_, told = await asyncio.gather(
+        stage.ask("hello", IRC_BO, LAB),
+        stage.say("a moment ago", IRC_ANA, LAB),
+        stage.command("mydata", IRC_ANA, private),
+    )
+    assert told.files == {"Page 1 of 1": b"#lab a moment ago"}
+
+
+async def test_on_irc_mydata_gives_everything_page_by_page(stage):
+    said = [f"line {number} {'of some length ' * 4}ends" for number in range(100)]
+    for text in said:
+        await stage.say(text, IRC_ANA, LAB)
+    seen, onward = [], ["mydata"]
+    while onward:
+        [(title, page)] = (await stage.command(onward[0], IRC_ANA, LAB)).files.items()
+        seen += page.decode().splitlines()
+        onward = re.findall(r"mydata \d+", title)
+    assert title == "Page 3 of 3"
+    assert seen == [f"#lab {text}" for text in reversed(said)]
+    assert "number of a page" in await stage.tells("mydata all", IRC_ANA, LAB)
 
 
 async def test_mydata_is_private_and_covers_every_brain(stage):

@@ -1,0 +1,63 @@
+"""People behind a bridge have no slash commands, so they type the ones that protect them: `!mynah optout`."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from adapters.contract import Called, Person, Responder, Room
+from adapters.discord.responder import CONFIRM_SECONDS
+from brain.message import Message
+
+_TYPED = re.compile(r"[!/]mynah +(privacy|optout|optin|forgetme|confirm)", re.IGNORECASE)
+
+Say = Callable[[Room, str], Awaitable[str | None]]
+_Action = Callable[[Responder], Awaitable[None]]
+
+
+class Relayed:
+    def __init__(self, tell: Callable[[Called], Awaitable[None]], say: Say) -> None:
+        self._tell, self._say = tell, say
+        self._questions: dict[str, tuple[float, _Action]] = {}  # by author: when it lapses, and what to do
+
+    async def obey(self, room: Room, message: Message) -> bool:
+        """Run a relayed message if it is one of these commands. False if it is talk."""
+        typed = _TYPED.fullmatch(message.text)
+        if typed is None:
+            return False
+        name, now, person = typed[1].lower(), message.time or 0, Person(message.author, message.name)
+        self._questions = {author: question for author, question in self._questions.items() if question[0] >= now}
+
+        def ask(action: _Action) -> None:
+            self._questions[person.author] = now + CONFIRM_SECONDS, action
+
+        responder = _Responder(room, person, self._say, ask)
+        if name != "confirm":
+            await self._tell(Called(room, person, name, {}, responder))
+        elif question := self._questions.pop(person.author, None):
+            await question[1](responder)
+        return True
+
+
+@dataclass(frozen=True)
+class _Responder:
+    """Only the channel crosses a bridge. None of these commands answers with anything private."""
+
+    room: Room
+    person: Person
+    say: Say
+    ask: Callable[[_Action], None]
+
+    async def answer(self, text: str) -> str:
+        return await self.say(self.room, f"{self.person.name}: {text.replace('/mynah ', '!mynah ')}") or ""
+
+    async def whisper(self, text: str) -> None:
+        await self.answer(text)
+
+    progress = whisper
+
+    async def give(self, name: str, content: bytes) -> None:
+        await self.answer("That answer is private, so it cannot cross the bridge.")
+
+    async def confirm(self, question: str, action: _Action) -> None:
+        self.ask(action)
+        await self.answer(f"{question} To go ahead, say within two minutes: !mynah confirm")
