@@ -1,12 +1,15 @@
-"""The thread on which brains do their thinking, off the event loop."""
+"""The threads on which brains do their thinking, off the event loop."""
 
 import asyncio
+import ctypes
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar, TypeVarTuple
 
 _Result = TypeVar("_Result")
 _Arguments = TypeVarTuple("_Arguments")
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
 class Worker:
@@ -18,6 +21,18 @@ class Worker:
 
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="brain")
+        self._builder = ThreadPoolExecutor(1, thread_name_prefix="brain-builder", initializer=_return_large_arrays)
 
     async def run(self, step: Callable[[*_Arguments], _Result], *arguments: *_Arguments) -> _Result:
         return await asyncio.get_running_loop().run_in_executor(self._thread, step, *arguments)
+
+    async def build(self, job: Callable[[], _Result]) -> _Result:
+        """Run a long numpy job beside the steps. They too go one at a time, as each needs tens of megabytes."""
+        return await asyncio.get_running_loop().run_in_executor(self._builder, job)
+
+
+def _return_large_arrays() -> None:
+    """Left alone, glibc keeps freed arrays for reuse in each thread, which adds up to 100 MB to a merge."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_MMAP_THRESHOLD, 1 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 8 << 20)  # more than a reply needs, so that replies still reuse their memory

@@ -1,8 +1,9 @@
 """Keeps the index in step with the store, as Lucene does: new rows become small segments, which merge over time."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -88,14 +89,14 @@ class IndexKeeper:
         """Rewrite segments that hide lines, merge small ones, and bring the cache folder up to date."""
         async with self._tidying:
             while old := _next_rewrite(self.index):
-                hidden = self.index.hidden_rows
-                new = await asyncio.to_thread(_combine, old, hidden)
+                new = await self._make(sum(each.size for each in old), partial(_combine, old, self.index.hidden_rows))
+                new = await self._cache(new, self.index.language.stemmer, self._files)
                 async with self._changing:
                     self._replace(old, [new] if len(new.lines) else [])
             if not self._write:
                 return
             for segment in self.index.segments:
-                if segment not in self._files and segment.size >= _CACHE_FROM:
+                if self._wants_file(segment):
                     stored = await self._cache(segment, self.index.language.stemmer, self._files)
                     async with self._changing:
                         self._replace([segment], [stored])
@@ -105,8 +106,10 @@ class IndexKeeper:
                 await asyncio.to_thread(self._sweep, set(self._files.values()))
 
     def needs_tidying(self) -> bool:
-        uncached = any(each.size >= _CACHE_FROM and each not in self._files for each in self.index.segments)
-        return bool(_next_rewrite(self.index)) or (self._write and uncached)
+        return bool(_next_rewrite(self.index)) or any(map(self._wants_file, self.index.segments))
+
+    def _wants_file(self, segment: Segment) -> bool:
+        return self._write and segment.size >= _CACHE_FROM and segment not in self._files
 
     async def _load(self, language: Language) -> None:
         segments: list[Segment] = []
@@ -130,15 +133,21 @@ class IndexKeeper:
                 reached = rows[-1][0] if rows else last
                 await self._worker.run(encoder.add, rows)
             if encoder.size:
-                segment = await asyncio.to_thread(_finish, encoder, first, reached)
-                if self._write and reached < last:  # full: move it out of memory before building the next
+                segment = await self._make(encoder.size, partial(_finish, encoder, first, reached))
+                if reached < last:  # full: move it out of memory before building the next
                     segment = await self._cache(segment, language.stemmer, files)
                 segments.append(segment)
             first = reached + 1
         return segments
 
+    async def _make(self, tokens: int, job: Callable[[], Segment]) -> Segment:
+        """A small segment, which a reply may be waiting for, does not queue behind another brain's large one."""
+        return await (self._worker.run(job) if tokens < _CACHE_FROM else self._worker.build(job))
+
     async def _cache(self, segment: Segment, stemmer: str, files: dict[Segment, str]) -> Segment:
         """Write a segment out, and return it as read back. On a full disk it just stays in memory."""
+        if not self._wants_file(segment):
+            return segment
         with suppress(OSError, MynahError):
             cached = await asyncio.to_thread(write_segment, self._folder, segment, stemmer)
             await self._store.add_cached(cached, len(segment.lines))

@@ -86,15 +86,19 @@ def build_segment(lines: Lines, first: int, last: int) -> Segment:
     speakers, addressees = distinct(members["speaker"]), members["to"][members["to"] != 0]
     names = distinct(np.concatenate([speakers, addressees]))
     addressed = np.bincount(names.searchsorted(addressees), minlength=len(names))
+    stems, posting_starts, postings = _postings(lines)
+    factors = factorise(lines, stems, np.diff(posting_starts))  # before the trigrams, which lowers the peak of memory
     tables = Tables(
         *_trigrams(lines),
-        *_postings(lines),
+        stems,
+        posting_starts,
+        postings,
         questions=about["question"][answers],
         answers=answers.astype(np.uint32),
         names=names,
         name_uses=(2 * addressed + (locate(speakers, names) >= 0)).astype(np.uint32),
     )
-    return Segment(lines, tables, factorise(lines, tables.stems, np.diff(tables.posting_starts)), first, last)
+    return Segment(lines, tables, factors, first, last)
 
 
 def _trigrams(lines: Lines) -> tuple[Array, Array, Array]:
@@ -105,12 +109,13 @@ def _trigrams(lines: Lines) -> tuple[Array, Array, Array]:
     keys |= numbers[1:-1]
     keys <<= _WORD_BITS
     keys |= numbers[2:] * (numbers[1:-1] != 0)  # no n-gram reaches into the next message
+    del numbers
     own = lines.about["kind"] == KINDS.index(Kind.BOT)
     if own.any():  # the bot does not learn its language from itself
         keys = keys[(~own).repeat(np.diff(lines.starts))]
     keys.sort()
     starts = np.flatnonzero(firsts(keys))
-    return words, keys[starts], np.append(starts, len(keys)).astype(np.uint32)
+    return words, keys[starts], np.concatenate([starts, [len(keys)]], dtype=np.uint32, casting="unsafe")
 
 
 def _postings(lines: Lines) -> tuple[Array, Array, Array]:
