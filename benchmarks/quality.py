@@ -68,12 +68,13 @@ async def _answer(learned: list[Message], prompts: list[str], upwrite: bool) -> 
         async with await Brain.open(Path(folder)) as brain:
             await brain.learn_all(learned)
             structure = await brain.structure() if upwrite else None
-            for prompt in prompts:
+            for number, prompt in enumerate(prompts):
+                seed = 1 + prompts[:number].count(prompt)
                 start = time.perf_counter()
                 if structure:
-                    replies.append(answer(brain.index, structure, Prompt(cut_spans(tidy(prompt))), Memory(), {}, 1))
+                    replies.append(answer(brain.index, structure, Prompt(cut_spans(tidy(prompt))), Memory(), {}, seed))
                 else:
-                    replies.append(await brain.reply(Prompt(prompt, seed=1)))
+                    replies.append(await brain.reply(Prompt(prompt, seed=seed)))
                 seconds.append(time.perf_counter() - start)
     return replies, seconds
 

@@ -21,7 +21,7 @@ _CREDIT = (
     " the public #zig log, DailyDialog (Li et al. 2017) and XDailyDialog (Liu et al. 2023)."
 )
 _NOT_FEATURES = ("brain", "prompt", "correct", "good")
-_UNRATED = ("fresh", "fragment", "context", "phrases")  # too rare on a sheet, or absent; `ranking.POLICY` sets them
+_UNRATED = ("fresh", "fragment", "context", "phrases", "stutters")  # too rare on a sheet, or absent; `ranking.py` sets them
 _RIDGE = 30
 # Mostly it is candidates for one prompt that are compared. What is left lets a score mean the same for any prompt.
 _WITHIN_PROMPT = 0.7
@@ -53,7 +53,7 @@ def main(ratings: Path, output: Path) -> None:
     features = np.array([[float(row[name]) for name in names] for row in rows])
     correct, good = (np.array([int(row[name]) for row in rows]) for name in ("correct", "good"))
     prompts = np.unique([row["prompt"] for row in rows], return_inverse=True)[1]
-    worth = 0.8 * correct + good
+    worth = correct + (good > 0) + 1.4 * (good > 1)
 
     scores = np.zeros(len(rows))
     for fold in range(5):

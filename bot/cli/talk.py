@@ -1,6 +1,7 @@
 """Talking to a brain: `chat`, which learns, and `reply`, which does not."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -103,9 +104,13 @@ def reply(
         if sys.stdin.isatty():
             note("Type a prompt on each line, and Ctrl-D to end.")
         refused = []
+        asked: Counter[int] = Counter()
         for number, line in enumerate(_lines(sys.stdin), 1):
             if line is None:
                 refused.append(number)
+            if seed is not None:  # a prompt that comes again gets another draw
+                prompt = replace(prompt, seed=seed + asked[hash(line)])
+                asked[hash(line)] += 1
             wait(_answer(brain, prompt, line, as_json))
     if refused:
         raise MynahError(

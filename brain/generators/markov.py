@@ -139,6 +139,7 @@ def _promise(scene: Scene, walks: Walks, evidence: dict[str, Array]) -> Array:
         "sentences": sum(evidence[name] for name in ("opening_fillers", "closing_fillers", "sentence_joins")),
         "keywords": np.minimum(total(keywords.of(terms.stems)) / max(keywords.values.sum(), 1e-9), 1),
         "any_keyword": total(np.isin(terms.stems, scene.keywords.topical)) > 0,
+        "top_keyword": total(np.isin(terms.stems, scene.keywords.topical[:1])) > 0,
         "fresh": total(np.isin(terms.stems, scene.fresh)) > 0,
         "associations": total(associations) / np.sqrt(words),
         "topical_associations": total(associations * topical),

@@ -101,7 +101,9 @@ class Walker:
         stays = ~joins & (self._lines.form[beyond] > 0) & (rng.random(count) < 0.45)
         drawn = draw(self._openers if step == BACKWARD else self._closers, count, rng)
         added = np.where(stays, beyond, self._sentences[drawn])
-        spliced = np.flatnonzero(joins & (self.first[beyond] != added))
+        wording = self._lines.fingerprints[self._lines.line]
+        joins = joins & (wording[added] != wording[seeds])  # joined to its own message, it would say things twice
+        spliced = np.flatnonzero(joins)
         filler = _OPENING if step == BACKWARD else _CLOSING
         splices[spliced, np.where(self._filler[drawn[spliced]], filler, _SENTENCE)] += 1
         runs.append(_run(self.first[added], self.last[added], FORWARD, stays | joins))

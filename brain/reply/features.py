@@ -153,7 +153,7 @@ def _content(scene: Scene, terms: Terms) -> dict[str, Array]:
         "strongest_stray": strongest,
         "specific": terms.total(topical),
         "repeats": repeats,
-        "interjections": np.maximum(_interjections(terms, topical) - 1, 0),
+        **_interjections(terms, topical),
         "pointing": np.minimum(terms.total(1.0 * pointing * ~in_prompt), 1),
         "fresh": np.minimum(terms.total(1.0 * np.isin(terms.stems, scene.fresh)), 1),
         "phrases": np.minimum(np.bincount(terms.lines.line, scene.phrase_starts(terms.lines)), 1.0),
@@ -162,10 +162,16 @@ def _content(scene: Scene, terms: Terms) -> dict[str, Array]:
     }
 
 
-def _interjections(terms: Terms, topical: Array) -> Array:
-    """How many of a line's clauses are one or two words with no topic. One is natural; "Yes. OK, well," is not."""
+def _interjections(terms: Terms, topical: Array) -> dict[str, Array]:
+    """Clauses of a word or two with no topic. One is natural; "Yes. OK, well," is not, and nor is "No, no"."""
     lines = terms.lines
     breaks = (lines.traits & (Trait.STOP | Trait.PAUSE).value > 0) | (lines.form == 0)
-    clause = breaks.cumsum() - 1
+    clause, line = breaks.cumsum() - 1, lines.line[breaks]
     words, rarity = np.bincount(clause, ~breaks), np.bincount(clause, topical[terms.at])
-    return np.bincount(lines.line[breaks], (words > 0) & (words <= 2) & (rarity < 0.5), len(lines))
+    brief = (words > 0) & (words <= 2) & (rarity < 0.5)
+    openings = np.append(terms.at[1:], 0)[breaks]
+    stutters = (openings[:-1] == openings[1:]) & (line[:-1] == line[1:]) & (brief[:-1] | brief[1:])
+    return {
+        "interjections": np.maximum(np.bincount(line, brief, len(lines)) - 1, 0),
+        "stutters": 1.0 * np.bincount(line[:-1], stutters, len(lines)),
+    }

@@ -14,7 +14,7 @@ from brain.reply.names import names_someone, unsayable
 from brain.reply.scene import Scene
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, holds_secret
-from brain.text.tokens import Trait, plain_words, tokenize, traits
+from brain.text.tokens import Trait, is_wide, plain_words, tokenize, traits
 
 COPY_WORDS = 6
 """No reply of this many words or more stands inside one member's message."""
@@ -93,7 +93,9 @@ def _wording(text: str) -> str:
 
 def _loops(words: list[str]) -> bool:
     triples = list(zip(words, words[1:], words[2:], strict=False))
-    return len(set(triples)) < len(triples) or any(a == b and len(a) > 3 for a, b in pairwise(words))
+    pairs = list(pairwise(words))
+    stammers = any(a == b and not is_wide(a[0]) for a, b in zip(pairs, pairs[2:], strict=False))
+    return stammers or len(set(triples)) < len(triples) or any(a == b and len(a) > 3 for a, b in pairs)
 
 
 def _balanced(text: str) -> bool:

@@ -14,10 +14,10 @@ from brain.request import Reply
 from brain.text.blocklist import Blocklist
 from brain.text.tokens import fold
 
-GOOD_SCORE = 2.0
-"""Scores estimate a rater's marks. A reply that reaches this is well-formed and passes as an answer, as a rule."""
-_POOR_SCORE = 1.7
-_TEMPERATURE = 0.015
+GOOD_SCORE = 2.8
+"""A large brain's best candidate reaches this for a third to a half of prompts; a small one's seldom does."""
+_POOR_SCORE = 2.1
+_TEMPERATURE = 0.025
 _TRIES = 120
 
 

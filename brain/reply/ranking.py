@@ -10,21 +10,29 @@ import numpy as np
 
 from brain.index.arrays import Array
 
-POLICY = {
-    "fresh": 4.0,  # use a word that was just taught
-    "fragment": -2.5,  # break a sentence off only as a last resort
-    "context": 0.6,  # follow the conversation
+# What ratings of single replies cannot teach is added to the fitted weights by hand.
+_POLICY = {
+    # Raters forgive a stock phrase, which wears thin in a channel.
+    "said_before": -0.22,
+    "short": -0.17,
+    "curt": -0.06,
+    "quotes": -0.11,
+    # Nor should a sentence be made new by the same trick every time.
+    "opening_fillers": -0.15,
+    "sentence_joins": -0.22,
+    "stutters": -0.4,
+    "fragment": -2.5,  # a last resort
+    # Say something about the subject.
+    "keywords": 0.25,
+    "top_keyword": 0.18,
     "phrases": 0.1,
-    # Raters forgive a stock phrase, which wears thin in a channel: prefer new sentences that have a subject.
-    "said_before": -0.15,
-    "quotes": -0.06,
-    "short": -0.15,
-    "curt": -0.02,
-    "keywords": 0.3,
-    "topical_associations": 0.3,
-    "specific": 0.02,
+    "topical_associations": 0.9,
+    "topic": 0.35,
+    "coverage": 0.1,
+    "fit": 0.35,
+    "context": 0.8,
+    "fresh": 5.0,  # a word that was just taught
 }
-"""What ratings of single replies cannot teach, added to the fitted weights."""
 _RATE = 0.03
 _ONE_VOTER = 0.15  # the most that one person's votes can move the weights, as a distance
 _ALL_VOTERS = 0.8
@@ -33,7 +41,7 @@ _ALL_VOTERS = 0.8
 @cache
 def base_weights() -> Mapping[str, float]:
     fitted = json.loads(Path(__file__).with_name("weights.json").read_text("utf-8"))["weights"]
-    return {name: fitted.get(name, 0.0) + POLICY.get(name, 0.0) for name in fitted | POLICY}
+    return {name: fitted.get(name, 0.0) + _POLICY.get(name, 0.0) for name in fitted | _POLICY}
 
 
 def score(features: Mapping[str, Array], leaning: Mapping[str, float]) -> Array:
