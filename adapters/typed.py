@@ -31,7 +31,9 @@ def parse(
     values: dict[str, str | Person | Upload] = {}
     for argument in signature.arguments:
         if argument.kind == "file":
-            raise MynahError(f"{name} takes an attached file, so it works on Discord only. In a shell: mynah {name}")
+            raise MynahError(
+                f"{name} takes an attached file, so it works on Discord only. In a shell: mynah {name} FILE"
+            )
         value, rest = (rest, "") if argument.kind == "text" else _first_word(rest)
         if argument.choices:
             value = value.lower()

@@ -23,6 +23,7 @@ import msgspec
 
 from adapters.contract import Adapter, Event, Heard, Signature
 from adapters.irc import IrcAdapter
+from adapters.irc.outbox import STALE
 from adapters.irc.text import pieces, plain
 from adapters.logs import find_sources
 from bot.config import Config
@@ -38,7 +39,6 @@ from tests.irc_servers import Inspircd
 
 LONGEST_STALL = 0.1
 TICK = 0.005
-LAST_ANSWER = 10
 ASK_EVERY = 401
 """One message in so many addresses the bot. It is prime, so that every channel gets its turn."""
 
@@ -75,7 +75,7 @@ async def talk(server: Inspircd, channels: Sequence[str], rate: int, script: Ite
         counts.update(sent=1, asked=int(asks))
     await asyncio.gather(*(talker.sync() for talker in talkers))
     # The last prompts are still on their way to an answer, and the server is killed as soon as this returns.
-    deadline = time.monotonic() + LAST_ANSWER
+    deadline = time.monotonic() + STALE + 1
     while True:
         lines = (line for watcher in watchers for line in watcher.lines)
         counts["answered"] = sum(line.startswith(b":mynah!") and b" PRIVMSG " in line for line in lines)

@@ -141,9 +141,10 @@ class Talk:
         """Feedback is learning: the vote is stored, and a liked reply joins the brain. So ask `may_learn` first."""
         if seat.brain not in self._parts.pool.loaded:  # an unloaded brain has no recent replies
             return False
-        self._parts.control.voted.put(voter, seat.brain, True)
-        await self._parts.save_or_retry()
         async with self._parts.pool.use(seat.brain) as brain:
+            if brain.recent(seat.room.channel, message_id):
+                self._parts.control.voted.put(voter, seat.brain, True)
+                await self._parts.save_or_retry()
             return await brain.rate(seat.room.channel, voter, liked, message_id)
 
     def may_learn(self, seat: Seat, message: Message) -> bool:
@@ -204,6 +205,8 @@ class Talk:
         self._backlogs.setdefault(seat.brain, deque(maxlen=_BACKLOG)).append(event)
         async with parts.pool.use(seat.brain) as brain:
             await self._empty_backlog(brain)
+            if seat.room.platform == "console":  # nobody else is waiting, so a line that is answered is on disk
+                await brain.flush()
 
     async def _empty_backlog(self, brain: Brain) -> None:
         while backlog := self._backlogs.get(brain.name):

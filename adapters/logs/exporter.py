@@ -16,6 +16,8 @@ from brain.message import Message, MynahError
 
 COLUMNS = frozenset({"author", "date", "content"})
 
+DIRECT = "Direct Messages"
+PRIVATE_TYPES = ("DirectTextChat", "DirectGroupTextChat", "GuildPrivateThread")
 CHANNEL_IN_NAME = re.compile(r"\[(\d{15,20})\]")
 DISCRIMINATOR = re.compile(r"#\d{4}$")
 # What the exporter writes for a system message. Only JSON marks these.
@@ -105,6 +107,14 @@ def read_csv(document: Document) -> Iterator[Message]:
             fault = f"has {author[:40]!r} for an author's id"
             raise document.error(number, fault, "Spreadsheets round long numbers: import the file as it was exported.")
         yield from unmarked.message(row["content"], author, row["author"].strip(), time)
+
+
+def is_private(document: Document, format: str) -> bool:
+    """Direct messages are exported as a server of that name. CSV shows it in the file's name alone."""
+    if format == "dce-json":
+        return _field(document, "channel.type") in PRIVATE_TYPES
+    banner = map(str.strip, document.sample[:10])
+    return document.file.path.name.startswith(f"{DIRECT} - ") or f"Guild: {DIRECT}" in banner
 
 
 def is_text(document: Document) -> bool:

@@ -9,7 +9,6 @@ from adapters.logs.files import File, files_in
 from adapters.logs.formats import FORMATS
 from adapters.logs.irc import channel_of
 from adapters.logs.layouts import LAYOUTS
-from adapters.logs.package import is_private
 from adapters.logs.source import Source
 from brain.message import Message, MynahError
 
@@ -90,12 +89,11 @@ def _logs_among(
 
 
 def _public(sources: list[Source]) -> list[Source]:
-    """Leaves out direct messages, which IRC clients and data packages keep among the channels."""
+    """Leaves out direct messages, which IRC clients and Discord exports keep among the channels."""
     in_channel = {s: bool(channel_of(s.file.plain_path, s.format)) for s in sources if s.format in IRC_FORMATS}
     names_channels = {source.format for source, named in in_channel.items() if named}
     return [
         source
         for source in sources
-        if (source.format not in names_channels or in_channel[source])
-        and not (source.format.startswith("discord-package") and is_private(source.file))
+        if (source.format not in names_channels or in_channel[source]) and not source.private
     ]

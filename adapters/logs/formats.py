@@ -76,6 +76,13 @@ def recognise(document: Document) -> str:
     return "megahal-trn" if _has_comments(document.sample) else "lines"
 
 
+def is_private(document: Document, format: str) -> bool:
+    """Whether a file from Discord holds direct messages or a private thread."""
+    if format.startswith("dce-"):
+        return exporter.is_private(document, format)
+    return format.startswith("discord-package") and package.is_private(document.file)
+
+
 def _json_format(document: Document, suffix: str) -> str:
     if document.head.lstrip().startswith("["):
         first = first_in_head(document, "item")

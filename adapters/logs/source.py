@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from adapters.decoding import Decoder
 from adapters.logs.document import Document
 from adapters.logs.files import File, Unpacker, explained
-from adapters.logs.formats import READERS, check_text, recognise
+from adapters.logs.formats import READERS, check_text, is_private, recognise
 from brain.message import Message, MynahError
 
 
@@ -22,7 +22,7 @@ class Source:
         self.position = 0
         """Bytes read so far, out of `size`."""
         self.encoding = ""
-        """Final once `messages()` has ended: a log may turn out to hold a second one."""
+        """Final once `messages()` has ended: a log's first part may be plain ASCII."""
         self.skipped: Counter[str] = Counter()
         """What was not offered as a message, by reason."""
         self.file, self._given_encoding, self._read_jsonl = file, encoding, read_jsonl
@@ -32,6 +32,7 @@ class Source:
             document = self._open(stack)
             check_text(document)
             self.format = format or recognise(document)
+            self.private = is_private(document, self.format)
             if file.size is None:
                 self._pipe = document, stack.pop_all()
             else:

@@ -64,6 +64,7 @@ _LIMITS = """\
 ## Limits
 
 A message past a limit on replies is still learned, and `status` names the limit. The terminal has none.
+On IRC, [flood control](irc.md#limits) also drops replies that would have to wait too long.
 
 | What | Limit |
 |---|---|

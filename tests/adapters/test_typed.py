@@ -30,7 +30,7 @@ def test_commands_are_read_in_any_case_and_spacing(line, call):
         ("learn", "Usage: !mynah learn on|off"),
         ("learn maybe", "Usage: !mynah learn on|off"),
         ("reset everything", "Usage: !mynah reset"),
-        ("import log.txt", "In a shell: mynah import"),
+        ("import log.txt", "In a shell: mynah import FILE"),
     ],
 )
 def test_a_mistake_is_answered_with_the_remedy(line, remedy):

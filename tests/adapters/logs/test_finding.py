@@ -68,6 +68,22 @@ def test_a_folder_of_logs_is_read_in_order_without_the_rest(tmp_path, pack):
     assert found[0].skipped == {"file that is not a log": 4, "file of private conversation": 1}
 
 
+def test_a_folder_of_discord_exports_is_read_without_its_private_conversations(tmp_path):
+    secret = [exported(9, "ana", "between us")]
+    contents = {
+        "general.csv": FILES["dce-csv"],
+        "general.txt": FILES["dce-txt"],
+        "general.json": FILES["dce-json"],
+        "Direct Messages - Private - bo [1].csv": FILES["dce-csv"],
+        "bo.txt": FILES["dce-txt"].replace("Guild: Lab", "Guild: Direct Messages"),
+        "bo.json": export(secret, type="DirectTextChat"),
+        "thread.json": export(secret, type="GuildPrivateThread"),
+    }
+    found = sources(folder_of(tmp_path, contents))
+    assert [source.file.path.stem for source in found] == ["general"] * 3
+    assert found[0].skipped == {"file of private conversation": 4}
+
+
 def test_an_unknown_log_in_a_folder_is_refused_by_name(tmp_path):
     with pytest.raises(MynahError, match=r"odd\.log: line 1 does not fit"):
         sources(folder_of(tmp_path, {"good.log": FILES["irssi"], "odd.log": "(18:01) ana: hello\n" * 3}))

@@ -78,6 +78,17 @@ def test_a_signal_ends_chat_and_loses_nothing(mynah, number):
     assert "the kettle is on" in mynah.texts()
 
 
+def test_a_kill_loses_neither_what_was_imported_nor_a_line_that_was_answered(mynah):
+    mynah.teach(*(f"imported line {number}" for number in range(100)))
+    process = mynah.start("chat")
+    for number in range(10):
+        print(f"typed line {number}", file=process.stdin, flush=True)
+        process.stdout.readline()
+    process.kill()
+    process.wait(30)
+    assert sum(record["kind"] == "member" for record in mynah.export()) == 110
+
+
 def test_inspect_prints_the_documented_shapes(mynah):
     for number, thing in enumerate(THINGS):
         for cue, answer in (("blick", "zorp"), ("frell", "quam")):
