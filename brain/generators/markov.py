@@ -8,14 +8,14 @@ from brain.index.arrays import Array, best, draw, firsts, locate
 from brain.index.lines import KINDS
 from brain.message import Kind
 from brain.reply import ranking
+from brain.reply.copies import COPY_WORDS
 from brain.reply.features import length_features, word_sizes
-from brain.reply.filters import COPY_WORDS
 from brain.reply.keywords import topical_rarity
 from brain.reply.scene import Scene
 from brain.text.tokens import Trait
 
 _WALKS = 2800
-_KEPT = 40
+_KEPT = 56
 _FRAGMENTS = 6
 _UNSEEN_COST = 0.05  # the fluency that a splice inside a clause tends to lose
 _SAMENESS_COST = 0.03
@@ -99,8 +99,7 @@ def _allowed(scene: Scene, walks: Walks) -> Array:
     words = walks.total(is_word)
     member = (lines.about["kind"] == KINDS.index(Kind.MEMBER))[lines.line[walks.starts]] & (words > 0)
     copied = ~walks.splices.any(axis=1) & (words.sum(axis=1) >= COPY_WORDS) & member.any(axis=1)
-    # A long run with a word that no other message has would give its message away, whatever stood around it.
-    telling = member & (words >= COPY_WORDS) & (walks.total(is_word & (near.terms.frequency < 2)[near.terms.at]) > 0)
+    telling = (words >= COPY_WORDS) & (walks.total(near.telling) >= 1)  # whatever stands around it
     fits = ((walks.ends - walks.starts).sum(axis=1) <= MAX_TOKENS) & ~walks.total(~near.sayable).any(axis=1)
     found: Array = fits & ~copied & ~telling.any(axis=1)
     return found

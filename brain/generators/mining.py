@@ -19,7 +19,7 @@ from brain.index.lines import KINDS, Lines
 from brain.index.terms import Terms, Weights
 from brain.message import Kind
 from brain.reply.associations import Answers, find_answers
-from brain.reply.filters import COPY_WORDS
+from brain.reply.copies import COPY_WORDS
 from brain.reply.keywords import topical_rarity
 from brain.reply.retrieval import richest
 from brain.reply.scene import Scene

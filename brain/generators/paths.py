@@ -11,7 +11,7 @@ from brain.generators.chain import sentence_edges
 from brain.index.arrays import Array
 from brain.index.lines import KINDS
 from brain.message import Kind
-from brain.reply.filters import COPY_WORDS
+from brain.reply.copies import COPY_WORDS
 from brain.reply.neighbourhood import Neighbourhood
 from brain.reply.scene import Scene
 from brain.text.tokens import Trait, is_wide, plain_words
@@ -33,7 +33,6 @@ class Paths:
         self.words: list[int] = lines.words.tolist()
         self._merits = np.array([*near.merits.values()])
         self._unpunctuated = lines.words[self.is_word | (lines.form == 0)].tobytes()
-        self._telling = self.private & self.is_word & (near.terms.frequency[near.terms.at] < 2)
 
     @cached_property
     def sentences(self) -> Array:
@@ -113,15 +112,15 @@ class Paths:
         return self.lines.words[path][self.is_word[path]].tobytes() in self._unpunctuated
 
     def _gives_away(self, path: Sequence[int]) -> bool:
-        """Whether it has six words in a row from a member, one of them in no other message."""
-        words = self.words
-        for at in np.flatnonzero(self._telling[path]).tolist():
+        """Whether it has six words in a row from a member, rare enough to be personal."""
+        words, telling = self.words, self.near.telling[path]
+        for at in np.flatnonzero(telling).tolist() if telling.sum() >= 1 else ():
             shift, low, high = path[at] - at, at, at + 1
             while low > 0 and words[path[low - 1]] == words[shift + low - 1] != 0:
                 low -= 1
             while high < len(path) and words[path[high]] == words[shift + high] != 0:
                 high += 1
-            if len(plain_words(self.lines.spell(path[low:high]))) >= COPY_WORDS:
+            if telling[low:high].sum() >= 1 and len(plain_words(self.lines.spell(path[low:high]))) >= COPY_WORDS:
                 return True
         return False
 

@@ -15,7 +15,7 @@ from brain.index.arrays import Array, best, copies, distinct, locate
 from brain.index.encoder import word_hash
 from brain.index.lines import Lines
 from brain.index.terms import Terms, Weights
-from brain.reply.filters import COPY_WORDS
+from brain.reply.copies import COPY_WORDS
 from brain.reply.keywords import on_list, stop_lists, topical_rarity
 from brain.reply.neighbourhood import Neighbourhood
 from brain.reply.scene import Scene

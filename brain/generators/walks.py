@@ -50,7 +50,7 @@ class Walker:
         weights = near.weight[lines.line]
         self._chains = [Occurrences(lines.words, order, weights) for order in _ORDERS]
         self.first, self.last = sentence_edges(lines, scene.language)
-        self._unique = (near.terms.frequency < 2)[near.terms.at]
+        self._rare = near.telling > 0.45
         self._pause = lines.traits & Trait.PAUSE.value > 0
 
         # Sentences that can open or close a reply. A filler, such as "Yes.", has no topic, so it changes none.
@@ -67,7 +67,7 @@ class Walker:
         splices = np.zeros((count, len(SPLICES)), np.intp)
         # Most walks splice only where three words are shared. Some take less, for small brains and rare words.
         lowest = rng.choice(_ORDERS[:3], count, p=(0.15, 0.25, 0.6))
-        lowest[self._unique[seeds]] = 1
+        lowest[self._rare[seeds]] = 1
         joined_side = rng.choice((BACKWARD, 0, FORWARD), count, p=_JOIN_CHANCES)
         left, right = (self._grow(seeds, step, lowest, joined_side == step, splices) for step in (BACKWARD, FORWARD))
         runs = [*reversed(left[1:]), (left[0][0], right[0][1]), *right[1:]]
@@ -81,7 +81,7 @@ class Walker:
         runs = []
         at, going = seeds, np.ones(count, bool)  # `at` is the first position not yet taken
         outermost = seeds
-        hurried = self._unique[seeds]  # only one message has that word, and it must not be given away: leave it soon
+        hurried = self._rare[seeds]  # a long run with such a word would give its message away
         for chance in (*_JUMP_CHANCES, 0.0):
             edge = edge_of[at]
             reach = np.where(hurried, np.minimum(np.abs(edge - at), 4), np.abs(edge - at))

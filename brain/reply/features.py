@@ -10,7 +10,7 @@ from brain.index.encoder import encode
 from brain.index.lines import Lines
 from brain.index.terms import Terms, Weights
 from brain.reply.associations import openings_after
-from brain.reply.filters import COPY_WORDS
+from brain.reply.copies import COPY_WORDS
 from brain.reply.generalising import plausible_triples
 from brain.reply.keywords import on_list, topical_rarity
 from brain.reply.scene import Scene

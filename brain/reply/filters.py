@@ -3,21 +3,15 @@
 import re
 from itertools import pairwise
 
-import numpy as np
-
-from brain.index.arrays import Array
 from brain.index.encoder import encode
-from brain.index.lines import KINDS, Lines
 from brain.index.terms import Terms
-from brain.message import Kind
+from brain.reply.copies import gives_away, is_copy
 from brain.reply.names import names_someone, unsayable
 from brain.reply.scene import Scene
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, holds_secret
 from brain.text.tokens import Trait, is_wide, plain_words, tokenize, traits
 
-COPY_WORDS = 6
-"""No reply of this many words or more stands inside one member's message."""
 _MAX_CHARACTERS = 400
 _RECENT_PATTERNS = 5
 _COMMAND_SIGNS = "!./$%?;~&,:"
@@ -51,7 +45,7 @@ class Filters:
         terms = Terms(encode([text], index.language), index)
         if unsayable(index, terms).any() or names_someone(index, text, self._scene.prompt.present):
             return "names someone"
-        if len(words) >= COPY_WORDS and self._copies(words, terms):
+        if is_copy(index, terms) or gives_away(index, terms):
             return "copy"
         return None
 
@@ -64,27 +58,6 @@ class Filters:
         if not words:
             return text == self._scene.text
         return set(words) <= set(self._asked) and not set(words) <= self._scene.language.dialogue
-
-    def _copies(self, words: list[str], terms: Terms) -> bool:
-        index = self._scene.index
-        # Punctuation can hide a word inside a longer token, so only the words between the ends must match whole.
-        stems = terms.lines.stems[terms.lines.traits & Trait.WORD.value > 0]
-        suspects = index.holding(np.unique(stems[1:-1] if len(stems) > 4 else stems)) if len(stems) else stems
-        suspects = suspects[index.about(suspects, "kind") == KINDS.index(Kind.MEMBER)]
-        lines = index.lines(suspects)
-        wanted = f" {' '.join(words)} "
-        return any(wanted in f" {' '.join(plain_words(lines.text(line)))} " for line in _likely(lines, stems))
-
-
-def _likely(lines: Lines, stems: Array) -> list[int]:
-    """The lines in which the middle two of these stems are neighbours, punctuation apart."""
-    if len(stems) < 2:
-        return list(range(len(lines)))
-    words = np.flatnonzero(lines.traits & Trait.WORD.value)
-    middle = len(stems) // 2
-    hits = (lines.stems[words[:-1]] == stems[middle - 1]) & (lines.stems[words[1:]] == stems[middle])
-    found: list[int] = np.unique(lines.line[words[:-1][hits]]).tolist()
-    return found
 
 
 def _wording(text: str) -> str:

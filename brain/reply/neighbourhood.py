@@ -16,6 +16,7 @@ class Neighbourhood:
     question: Array  # [line] the place in `Scene.similar` of the message that it answered, or -1
     weight: Array  # [line] how much to draw on it
     sayable: Array  # [position] False at names, mentions and holes
+    telling: Array  # [position] how much it gives away of a member's message. No long run may add up to 1
     support: Array  # [line] how like the prompt the message that it answered is, 0 to 1
     confidence: Array  # [line] that it did answer that message
     fit: Array  # [line] its cosine to the kind of answer that such prompts get

@@ -26,7 +26,7 @@ _POLICY = {
     "keywords": 0.25,
     "top_keyword": 0.18,
     "phrases": 0.1,
-    "topical_associations": 0.9,
+    "topical_associations": 1.05,
     "topic": 0.35,
     "coverage": 0.1,
     "fit": 0.35,

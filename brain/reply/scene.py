@@ -11,6 +11,7 @@ from brain.index.lines import KINDS, Lines
 from brain.index.terms import Terms, Weights
 from brain.message import Kind, MynahError
 from brain.reply.associations import Answers, find_answers, mutual_information
+from brain.reply.copies import telling
 from brain.reply.generalising import key_phrases, phrase_starts, synonyms
 from brain.reply.keywords import Keywords, find_keywords, topical_rarity
 from brain.reply.memory import Memory
@@ -176,6 +177,7 @@ class Scene:
             question,
             weight=self._weigh(terms, look_up(answers.numbers, self.answer_weights, numbers), fit, repeated),
             sayable=~unsayable(index, terms)[terms.lines.form],
+            telling=telling(index, terms) * (terms.lines.about["kind"] == KINDS.index(Kind.MEMBER))[terms.lines.line],
             support=of_question(similar.similarity),
             confidence=look_up(answers.numbers, answers.confidence, numbers),
             fit=fit,

@@ -181,3 +181,12 @@ async def test_a_liked_sentence_joins_the_brain_and_goes_with_its_sources(brain)
     assert ((await brain.stats()).good, (await brain.stats()).bad) == (1, 0)
     await brain.forget(Selection(keys=reply.sources[:1]))
     assert not [m for m in await stored(brain) if m.kind is Kind.LIKED]
+
+
+async def test_a_personal_sentence_is_not_repeated_with_a_word_put_in_front(brain):
+    secret = "my spare key sits under the blue pot"
+    others = ["yes. a spare pot", "ok. my blue key", "well. it sits under there"]  # so no word is its alone
+    await brain.learn_all([*small_talk(1200), *exchanges(*(("where is it?", text) for text in (*others, secret)))])
+    said = await replies(brain, "where is the spare key?", 20)
+    assert len(said) == 20
+    assert not any(secret in text for text in said)

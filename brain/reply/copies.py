@@ -1,0 +1,67 @@
+"""The two rules that keep a member's message from being repeated. Scripts and prose may be quoted."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from brain.index.arrays import Array, best, distinct
+from brain.index.index import Index
+from brain.index.lines import KINDS, Lines
+from brain.index.terms import Terms
+from brain.message import Kind
+from brain.reply.keywords import topical_rarity
+from brain.text.tokens import Trait, plain_words
+
+COPY_WORDS = 6
+_MIX = 1_000_003 ** np.arange(COPY_WORDS)
+_SUSPECTS = 100  # lines searched for each of a reply's rarest words
+
+
+def is_copy(index: Index, reply: Terms) -> bool:
+    """Whether the whole reply, of six words or more, stands inside one member's message, punctuation apart."""
+    words = plain_words(reply.lines.text(0))
+    stems = reply.lines.stems[reply.lines.traits & Trait.WORD.value > 0]
+    if len(words) < COPY_WORDS or not len(stems):
+        return False
+    # Punctuation can hide a word inside a longer token, so only the words between the ends must match whole.
+    lines = _of_members(index, index.holding(distinct(stems[1:-1] if len(stems) > 4 else stems)))
+    wanted = f" {' '.join(words)} "
+    return any(wanted in f" {' '.join(plain_words(lines.text(line)))} " for line in _likely(lines, stems))
+
+
+def gives_away(index: Index, reply: Terms) -> bool:
+    """Whether any six words or more of it, rare enough together to be personal, stand in a member's message."""
+    is_word = reply.lines.traits & Trait.WORD.value > 0
+    weights = telling(index, reply)
+    if weights.sum() < 1 or is_word.sum() < COPY_WORDS:
+        return False
+    rarest = distinct(reply.lines.stems[best(weights, 4)])
+    lines = _of_members(index, distinct(index.postings(rarest, _SUSPECTS)[0]))
+    theirs = lines.words[(lines.traits & Trait.WORD.value > 0) | (lines.form == 0)]
+    if len(theirs) < COPY_WORDS:
+        return False
+    mine = sliding_window_view(reply.lines.words[is_word], COPY_WORDS) @ _MIX
+    shared = np.isin(mine, sliding_window_view(theirs, COPY_WORDS) @ _MIX)
+    return bool(weights[is_word] @ (np.convolve(shared, np.ones(COPY_WORDS)) > 0) >= 1)
+
+
+def telling(index: Index, terms: Terms) -> Array:
+    """How personal each token is. A word that only one message has comes to 1, and so do three or four rare ones."""
+    wide = terms.lines.traits & Trait.WIDE.value
+    rarity = topical_rarity(index, terms)[terms.at] ** 2 / np.where(wide, 2.8, 1.4)
+    found: Array = rarity + ((terms.frequency == 1) & terms.is_word)[terms.at]
+    return found
+
+
+def _of_members(index: Index, numbers: Array) -> Lines:
+    return index.lines(numbers[index.about(numbers, "kind") == KINDS.index(Kind.MEMBER)])
+
+
+def _likely(lines: Lines, stems: Array) -> list[int]:
+    """The lines in which the middle two of these stems are neighbours, punctuation apart."""
+    if len(stems) < 2:
+        return list(range(len(lines)))
+    words = np.flatnonzero(lines.traits & Trait.WORD.value)
+    middle = len(stems) // 2
+    hits = (lines.stems[words[:-1]] == stems[middle - 1]) & (lines.stems[words[1:]] == stems[middle])
+    found: list[int] = np.unique(lines.line[words[:-1][hits]]).tolist()
+    return found
