@@ -28,6 +28,9 @@ class Language(Struct, frozen=True, forbid_unknown_fields=True):
     """Words that refer to someone mentioned before, and so misfire in another conversation."""
     asking: frozenset[str] = frozenset()
     """Words that open a question, for prompts typed without their mark."""
+    wondering: frozenset[str] = frozenset()
+    """Words that open a question which none of the `verdicts` can answer."""
+    verdicts: frozenset[str] = frozenset()
     labels: frozenset[str] = frozenset()
     """Words that open a line with a colon without being anyone's name."""
     abbreviations: frozenset[str] = frozenset()

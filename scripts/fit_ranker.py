@@ -21,7 +21,15 @@ _CREDIT = (
     " the public #zig log, DailyDialog (Li et al. 2017) and XDailyDialog (Liu et al. 2023)."
 )
 _NOT_FEATURES = ("brain", "prompt", "correct", "good")
-_UNRATED = ("fresh", "fragment", "context", "phrases", "stutters")  # too rare on a sheet, or absent; `ranking.py` sets them
+_UNRATED = (
+    "fresh",
+    "fragment",
+    "context",
+    "phrases",
+    "stutters",
+    "parrot",
+    "misplaced_verdict",
+)  # too rare on a sheet, or absent; `ranking.py` sets them
 _RIDGE = 30
 # Mostly it is candidates for one prompt that are compared. What is left lets a score mean the same for any prompt.
 _WITHIN_PROMPT = 0.7

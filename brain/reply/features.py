@@ -19,7 +19,7 @@ from brain.text.tokens import Trait
 
 EVIDENCE = (
     "support", "weakest_support", "line_fit", "weakest_fit", "coverage", "covered", "same_mood", "stock_phrase",
-    "link_confidence", "likeness", "topic", "was_answer",
+    "link_confidence", "likeness", "parrot", "topic", "was_answer",
     "opens_message", "ends_message", "first_sentence", "main_share", "unspliced",
     "opening_fillers", "closing_fillers",
     "sentence_joins", "clause_joins", "splices_1", "splices_2", "splices_3", "splices_4",
@@ -85,7 +85,10 @@ def _opening(scene: Scene, lines: Lines) -> dict[str, Array]:
         np.flatnonzero((asked.traits[:-2] & Trait.STOP.value > 0) | (asked.form[:-2] == 0)).max(initial=0) + 1
     )
     after_first_word = openings_after(scene.index, int(asked.stems[last_sentence]))
+    language = scene.language
+    wonders = on_list(language, language.wondering, asked.stems[[last_sentence]])
     return {
+        "misplaced_verdict": 1.0 * (wonders & on_list(language, language.verdicts, lines.stems[first])),
         "opening": np.log((after_similar.of(lines.stems[first]) + 0.02) / (at_large + 0.02)),
         "opening_by_first_word": np.log((after_first_word.of(lines.stems[first]) + 0.01) / (at_large + 0.01)),
         "usual_opening": np.log(at_large + 0.001) / 5,

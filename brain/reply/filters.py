@@ -54,9 +54,15 @@ class Filters:
         return all(word in remaining for required in self._scene.prompt.required for word in plain_words(required))
 
     def _echoes(self, text: str, words: list[str]) -> bool:
-        """Says nothing that the prompt did not. A greeting may be returned."""
+        """Says nothing that the prompt did not, or asks its question again. A greeting may be returned."""
         if not words:
             return text == self._scene.text
+        if (
+            len(self._asked) > 2
+            and f" {' '.join(self._asked)} " in f" {' '.join(words)} "
+            and self._scene.asked.lines.asks[0]
+        ):
+            return True
         return set(words) <= set(self._asked) and not set(words) <= self._scene.language.dialogue
 
 

@@ -21,6 +21,8 @@ _POLICY = {
     "opening_fillers": -0.15,
     "sentence_joins": -0.22,
     "stutters": -0.4,
+    "parrot": -2.0,  # asking what was just asked
+    "misplaced_verdict": -0.35,  # "yes" to "how?"
     "fragment": -2.5,  # a last resort
     # Say something about the subject.
     "keywords": 0.25,

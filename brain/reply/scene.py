@@ -172,10 +172,15 @@ class Scene:
             return found
 
         similar, asked = self.similar, self.asked.lines
+        likeness = look_up(similar.numbers, similar.similarity, numbers)
+        # Prompts are learned too, and nothing is more like a prompt than the last time that it was asked.
+        just_said = (numbers >= index.size - _FRESH_LINES) & (self.prompt.channel is not None)
+        parrot = np.where(terms.lines.asks, just_said | (likeness > 0.5), np.maximum(0.4 * just_said, likeness > 0.8))
         return Neighbourhood(
             terms,
             question,
-            weight=self._weigh(terms, look_up(answers.numbers, self.answer_weights, numbers), fit, repeated),
+            weight=self._weigh(terms, look_up(answers.numbers, self.answer_weights, numbers), fit, repeated)
+            * (1 - 0.8 * parrot),
             sayable=~unsayable(index, terms)[terms.lines.form],
             telling=telling(index, terms) * (terms.lines.about["kind"] == KINDS.index(Kind.MEMBER))[terms.lines.line],
             support=of_question(similar.similarity),
@@ -186,7 +191,8 @@ class Scene:
                 "coverage": of_question(similar.coverage),
                 "covered": of_question(similar.covered),
                 "same_mood": of_question(np.where(similar.lines.asks == asked.asks[0], 1.0, -1.0)),
-                "likeness": look_up(similar.numbers, similar.similarity, numbers),
+                "likeness": likeness,
+                "parrot": parrot,
                 "was_answer": terms.lines.about["confidence"] / 100,
                 "stock_phrase": np.log(repeated),
             },

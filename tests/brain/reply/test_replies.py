@@ -190,3 +190,12 @@ async def test_a_personal_sentence_is_not_repeated_with_a_word_put_in_front(brai
     said = await replies(brain, "where is the spare key?", 20)
     assert len(said) == 20
     assert not any(secret in text for text in said)
+
+
+async def test_does_not_ask_back_what_it_was_just_asked(brain):
+    await brain.learn_all(small_talk(1200))
+    for number, text in enumerate(["where is the piano?", "who has the piano?", "is the piano old?"]):
+        await brain.learn(Message(text, f"q{number}", "#lab", "cy", START + 9e4 + number))
+    said = await replies(brain, "where is the piano now?", 10, channel="#lab")
+    assert len(said) == 10
+    assert not any("?" in text for text in said)
