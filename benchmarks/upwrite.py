@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 import tracemalloc
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from itertools import accumulate, islice
 from pathlib import Path
@@ -18,11 +18,9 @@ import click
 import numpy as np
 import regex
 
-from adapters.logs import find_sources
-from brain import jsonl
+from benchmarks.harness import read
 from brain.brain import Brain
 from brain.index.encoder import word_hash
-from brain.message import Message
 from brain.request import Prompt
 from brain.upwrite.agglutination import BREAK, agglutinate
 from brain.upwrite.characters import number_characters
@@ -46,8 +44,8 @@ _path = click.Path(exists=True, dir_okay=False)
 @click.option("--segment", "others", type=_path, multiple=True, help="More texts with spaces, to find words in.")
 def main(book: str, chat: str | None, others: tuple[str, ...]) -> None:
     for path in (book, *others):
-        boundaries(Path(path).name, [message.text for message in islice(read(path), SEGMENTED_LINES)])
-    sentences = [message.text for message in read(book)]
+        boundaries(Path(path).name, [message.text for message in islice(read(Path(path)), SEGMENTED_LINES)])
+    sentences = [message.text for message in read(Path(book))]
     prediction(sentences)
     with tempfile.TemporaryDirectory() as folder:
         structure = asyncio.run(learn(Path(folder), "book", book))
@@ -60,14 +58,9 @@ def main(book: str, chat: str | None, others: tuple[str, ...]) -> None:
                 pool.submit(measure_chat, Path(folder)).result()
 
 
-def read(path: str) -> Iterator[Message]:
-    for source in find_sources([path], read_jsonl=jsonl.load):
-        yield from source.messages()
-
-
 async def learn(data: Path, name: str, path: str) -> Structure:
     async with await Brain.open(data, name) as brain:
-        await brain.learn_all(read(path))
+        await brain.learn_all(read(Path(path)))
         return await brain.structure()
 
 

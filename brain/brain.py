@@ -1,12 +1,10 @@
 """Brain: the public face of the package."""
 
 import asyncio
-import logging
 import random
 import time
-from collections import OrderedDict
-from collections.abc import AsyncIterator, Awaitable, Callable, Container, Iterable, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Callable, Container, Iterable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from dataclasses import replace as changed
 from functools import lru_cache
 from pathlib import Path
@@ -19,13 +17,14 @@ from brain.identity import digest, message_key
 from brain.index.index import Index
 from brain.index.keeper import IndexKeeper
 from brain.language import load_language
-from brain.learning import BATCH, Learner
+from brain.learning import Learner
 from brain.ledger import Ledger
 from brain.message import MAX_TEXT, Kind, Message, MynahError
+from brain.pacing import Pacer
 from brain.reply import ranking
 from brain.reply.associations import associations
 from brain.reply.handover import GROWN, answer
-from brain.reply.memory import Memory, Said
+from brain.reply.memory import Memories, Said
 from brain.reply.surprise import surprises
 from brain.request import STYLES, Association, Prompt, Reply, Selection, Snapshot, Stats, Surprise, Tally
 from brain.storage.snapshots import Snapshots
@@ -36,12 +35,6 @@ from brain.upwrite.keeper import StructureKeeper
 from brain.upwrite.structure import Structure
 from brain.worker import Worker
 
-log = logging.getLogger(__name__)
-
-_FLUSH_SECONDS = 0.4
-_RETRY_SECONDS = 5
-_PATIENCE = 0.01  # seconds that a reply waits for a long job, in the hope of using what was just heard
-_CONVERSATIONS = 500
 _EVERYTHING = Selection()
 
 
@@ -53,8 +46,6 @@ class Brain:
     ) -> None:
         """Use `Brain.open`."""
         self.name = folder.name
-        self.trouble: str | None = None
-        """Why it cannot write just now. It goes on answering, and keeps what it hears for a later try."""
         self._folder = folder
         self._store = store
         self._keeper = keeper
@@ -65,13 +56,10 @@ class Brain:
         self._eraser = Eraser(store, keeper, self._ledger, self._snapshots)
         self._learner = Learner(store, keeper, self._ledger, self._eraser, worker)
         self._upwrite = StructureKeeper(lambda: keeper.index, folder.data / "upwrite.lock" if write else None, clock)
-        self._memories: OrderedDict[str, Memory] = OrderedDict()
+        self._memories = Memories()
         self._leaning: dict[str, float] = {}
         self._rng = random.Random()
-        self._writing = asyncio.Lock()
-        self._long_jobs = 0
-        self._flush_timer: asyncio.TimerHandle | None = None
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._pacer = Pacer(self._learner, keeper)
         self._resources = AsyncExitStack()
 
     @classmethod
@@ -102,31 +90,25 @@ class Brain:
             brain._leaning = ranking.lean(await store.votes())
             if write:
                 await brain._eraser.recover()
-                brain._tidy_soon()
+                brain._pacer.tidy_soon()
             brain._resources = resources.pop_all()
         return brain
 
     async def close(self) -> None:
         async with self._resources:
-            try:
-                async with self._writing:
-                    await self._write_waiting()
-            finally:
-                await self._upwrite.close()
-                if self._tasks:  # worth a moment, as it spares the next start the same work
-                    await asyncio.wait(self._tasks, timeout=0.5)
-                while tasks := list(self._tasks):
-                    for task in tasks:
-                        task.cancel()
-                    await asyncio.wait(tasks)
-                if self._flush_timer:
-                    self._flush_timer.cancel()
+            await self._upwrite.close()
+            await self._pacer.close()
 
     async def __aenter__(self) -> "Brain":
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await self.close()
+
+    @property
+    def trouble(self) -> str | None:
+        """Why it cannot write just now. It goes on answering, and keeps what it hears for a later try."""
+        return self._pacer.trouble
 
     @property
     def index(self) -> Index:
@@ -154,21 +136,19 @@ class Brain:
         self._need_writer()
         message = Message(message) if isinstance(message, str) else message
         if heard := self._learner.hear(message, _blocklist(tuple(blocked)), present):
-            self._remember(heard.channel, self._memory(heard.channel).hearing(heard.text))
-            self._flush_in(_FLUSH_SECONDS)
-            if self._learner.waiting >= BATCH and not self.trouble:
-                await self._catch_up()
+            self._memories[heard.channel] = self._memories[heard.channel].hearing(heard.text)
+            await self._pacer.heard()
 
     async def learn_all(
         self, messages: Iterable[Message], *, blocked: Iterable[str] = (), dry_run: bool = False
     ) -> Tally:
         """Learn one file's worth, read in a worker thread. If reading fails, the brain is left as it was."""
         if dry_run:
-            return await self._learner.learn_file(messages, Blocklist(blocked), self._writing, dry_run=True)
+            return await self._learner.learn_file(messages, Blocklist(blocked), self._pacer.writing, dry_run=True)
         self._need_writer()
         try:
-            with self._long_job():
-                tally = await self._learner.learn_file(messages, Blocklist(blocked), self._writing, dry_run=False)
+            with self._pacer.long_job():
+                tally = await self._learner.learn_file(messages, Blocklist(blocked), self._pacer.writing, dry_run=False)
                 await self._keeper.catch_up()
                 await self._keeper.tidy()
         except Exception:  # what the file added has been taken out again
@@ -178,10 +158,7 @@ class Brain:
 
     async def flush(self) -> None:
         """Write what is waiting, and make it searchable."""
-        async with self._writing:
-            await self._write_waiting()
-        await self._keeper.catch_up()
-        self._tidy_soon()
+        await self._pacer.flush()
 
     async def edit(self, message: Message, *, blocked: Iterable[str] = ()) -> None:
         """Replace a known message's text, or unlearn the message if it would now be skipped."""
@@ -207,8 +184,8 @@ class Brain:
             raise MynahError(f"There is no style {prompt.style[:20]!r}. Choose one of: {', '.join(STYLES)}.")
         text = cut_spans(_checked(prompt.text))
         text, _ = self._learner.live.strip_address(text, prompt.channel or "", prompt.present)
-        await self._catch_up()
-        memory = Memory() if prompt.channel is None else self._memory(prompt.channel)
+        await self._pacer.catch_up()
+        memory = self._memories[prompt.channel]
         seed = self._rng.getrandbits(63) if prompt.seed is None else prompt.seed % 2**64
         structure = None
         if prompt.style == "upwrite" and not self._write:  # a reader waits, so that a seed repeats
@@ -226,15 +203,15 @@ class Brain:
         message = replace(message, kind=Kind.BOT, from_bot=False, sources=sources, answers_key=prompt)
         if self._write:
             self._learner.hear(message, None, ())
-        self._remember(message.channel, self._memory(message.channel).saying(Said(reply, message)))
+        self._memories[message.channel] = self._memories[message.channel].saying(Said(reply, message))
 
     def recent(self, channel: str, message_id: str | None = None) -> Reply | None:
-        said = self._memory(channel).find(message_id)
+        said = self._memories[channel].find(message_id)
         return said.reply if said else None
 
     async def rate(self, channel: str, voter: str, liked: bool, message_id: str | None = None) -> bool:
         """One vote for each person and reply. A liked new sentence joins the brain. False: no such recent reply."""
-        said = self._memory(channel).find(message_id)
+        said = self._memories[channel].find(message_id)
         if said is None:
             return False
         reply, message = said.reply, said.message
@@ -253,8 +230,8 @@ class Brain:
 
     async def count(self, selection: Selection) -> int:
         """How many messages `forget` would erase, counting those that only a snapshot still holds."""
-        await self._catch_up()
-        with self._long_job():
+        await self._pacer.catch_up()
+        with self._pacer.long_job():
             return len(await self._eraser.find(selection))
 
     async def forget(self, selection: Selection, *, scrub: bool = True) -> int:
@@ -297,7 +274,7 @@ class Brain:
 
     async def save(self, name: str | None = None, *, scheduled: bool = False) -> Snapshot:
         """Take a snapshot. A reader may, while another process writes."""
-        await self._catch_up()
+        await self._pacer.catch_up()
         async with self._snapshots.locked():
             return await self._snapshots.take(name, scheduled=scheduled)
 
@@ -314,30 +291,32 @@ class Brain:
 
     # Looking inside
 
-    def messages(self, selection: Selection = _EVERYTHING) -> AsyncIterator[list[Message]]:
+    async def messages(self, selection: Selection = _EVERYTHING) -> AsyncIterator[list[Message]]:
         """Pages of stored messages, as an export shows them."""
-        return self._pages(selection)
+        await self._pacer.catch_up()
+        async for page in self._store.messages(selection):
+            yield page
 
     async def stats(self) -> Stats:
-        await self._catch_up()
+        await self._pacer.catch_up()
         index = self.index
         words, size = await asyncio.to_thread(lambda: (index.vocabulary_size(), self._folder.size()))
-        with self._long_job():
+        with self._pacer.long_job():
             figures, votes = await self._store.figures(), await self._store.tally()
         tokens = index.tokens - index.size
         return Stats(*figures, tokens, words, *votes, size, index.language.code, len(FORMAT.migrations))
 
     async def associations(self, word: str, limit: int = 20, *, blocked: Iterable[str] = ()) -> list[Association]:
-        await self._catch_up()
+        await self._pacer.catch_up()
         return await self._worker.run(associations, self.index, _checked(word), limit, Blocklist(blocked))
 
     async def surprise(self, text: str) -> list[Surprise]:
-        await self._catch_up()
+        await self._pacer.catch_up()
         return await self._worker.run(surprises, self.index, _checked(text))
 
     async def structure(self) -> Structure:
         """The phrases, word classes and predictor that the UpWrite finds. The first call takes a few seconds."""
-        await self._catch_up()
+        await self._pacer.catch_up()
         return await self._upwrite.ready()
 
     async def characters(self) -> list[str]:
@@ -345,11 +324,6 @@ class Brain:
         return await self._store.characters()
 
     # The inner workings
-
-    async def _pages(self, selection: Selection) -> AsyncIterator[list[Message]]:
-        await self._catch_up()
-        async for page in self._store.messages(selection):
-            yield page
 
     async def _replace(self, name: str | None) -> Snapshot:
         async with self._changing():
@@ -360,7 +334,7 @@ class Brain:
                 undo = await self._snapshots.take(None, prefix=prefix)
                 source = None if name is None else await self._snapshots.prepare(name)
                 await self._keeper.replace_store(source)
-            self._memories.clear()
+            self._memories = Memories()
             self._upwrite.drop()
             self._learner.start_afresh()
             self._leaning = ranking.lean(await self._store.votes())
@@ -377,85 +351,15 @@ class Brain:
     def _forget_conversations(self, keys: set[int]) -> None:
         self._learner.drop_unanswered()
         self._upwrite.drop()
-        for channel, memory in self._memories.items():
-            self._memories[channel] = memory.without(keys)
+        self._memories.forget(keys)
 
-    @asynccontextmanager
-    async def _changing(self) -> AsyncIterator[None]:
-        """For a change that may take long. Replies do not wait for it."""
+    def _changing(self) -> AbstractAsyncContextManager[None]:
         self._need_writer()
-        try:
-            with self._long_job():
-                async with self._writing:
-                    await self._write_waiting()
-                    yield
-        finally:
-            self._tidy_soon()
-
-    @contextmanager
-    def _long_job(self) -> Iterator[None]:
-        self._long_jobs += 1
-        try:
-            yield
-        finally:
-            self._long_jobs -= 1
-
-    async def _write_waiting(self) -> None:
-        if not self._learner.waiting:
-            return
-        try:
-            await self._learner.write_waiting()
-        except MynahError as error:
-            self.trouble = str(error)
-            self._flush_in(_RETRY_SECONDS)
-            raise
-        self.trouble = None
-
-    async def _catch_up(self) -> None:
-        """Before reading: take in what was just heard, unless that means waiting for a long job or a full disk."""
-        if self._learner.waiting or (self._keeper.behind and not self._long_jobs):
-            await asyncio.wait([self._flush_now()], timeout=_PATIENCE if self._long_jobs else None)
-
-    def _flush_in(self, seconds: float) -> None:
-        if self._flush_timer is None:
-            self._flush_timer = asyncio.get_running_loop().call_later(seconds, self._flush_now)
-
-    def _flush_now(self) -> asyncio.Task[None]:
-        if self._flush_timer:
-            self._flush_timer.cancel()
-            self._flush_timer = None
-        return self._in_background(self.flush)
-
-    def _tidy_soon(self) -> None:
-        if self._keeper.needs_tidying():
-            self._in_background(self._keeper.tidy)
-
-    def _in_background(self, job: Callable[[], Awaitable[None]]) -> asyncio.Task[None]:
-        async def run() -> None:
-            known = self.trouble
-            try:
-                await job()
-            except MynahError as error:
-                if str(error) != known:
-                    log.warning("%s", error)
-
-        task = asyncio.create_task(run())
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return task
+        return self._pacer.changing()
 
     def _need_writer(self) -> None:
         if not self._write:
             raise MynahError(f"The brain {self.name} was opened for reading only.")
-
-    def _memory(self, channel: str) -> Memory:
-        return self._memories.get(channel, Memory())
-
-    def _remember(self, channel: str, memory: Memory) -> None:
-        self._memories[channel] = memory
-        self._memories.move_to_end(channel)
-        if len(self._memories) > _CONVERSATIONS:
-            self._memories.popitem(last=False)
 
 
 @lru_cache(maxsize=64)

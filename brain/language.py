@@ -31,6 +31,8 @@ class Language(Struct, frozen=True, forbid_unknown_fields=True):
     wondering: frozenset[str] = frozenset()
     """Words that open a question which none of the `verdicts` can answer."""
     verdicts: frozenset[str] = frozenset()
+    before_subjects: frozenset[str] = frozenset()
+    """Words that a noun tends to follow."""
     labels: frozenset[str] = frozenset()
     """Words that open a line with a colon without being anyone's name."""
     abbreviations: frozenset[str] = frozenset()

@@ -81,9 +81,7 @@ def _offer(scene: Scene) -> list[tuple[str, dict[str, float]]]:
         open_places[place] = False
         if filters.fault(candidates[place].text) is None:
             chosen.append(place)
-            scores = scores - 0.06 * np.array(
-                [_overlap(each.text, candidates[place].text) for each in candidates]
-            )
+            scores = scores - 0.06 * np.array([_overlap(each.text, candidates[place].text) for each in candidates])
     scene.rng.shuffle(chosen)
     return [(candidates[n].text, {name: round(float(each[n]), 2) for name, each in features.items()}) for n in chosen]
 

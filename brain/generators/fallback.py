@@ -17,10 +17,10 @@ _FEWEST_WORDS = 4  # a shorter line, such as "We have.", leans on the one before
 
 def propose(scene: Scene) -> list[Candidate]:
     """The operator's lines; then a character's own vaguest lines, which keep it in character; then the language's."""
-    persona, language, style = scene.prompt.persona, scene.language, scene.prompt.style
+    persona, style = scene.prompt.persona, scene.prompt.style
     asks = recall.is_question(scene)
     written = persona.question_fallbacks if asks else persona.statement_fallbacks
-    stock = _if_spoken(scene, language.question_fallbacks if asks else language.statement_fallbacks)
+    stock = stock_lines(scene)
 
     def shuffled(texts: tuple[str, ...]) -> list[Candidate]:
         return [Candidate(texts[at], style) for at in scene.rng.permutation(len(texts))[:_MOST]]
@@ -32,8 +32,9 @@ def propose(scene: Scene) -> list[Candidate]:
     return shuffled(lines) + _vague(scene, asks) + shuffled(stock)
 
 
-def _if_spoken(scene: Scene, stock: tuple[str, ...]) -> tuple[str, ...]:
-    """Nothing, if the brain is left set to a language whose words it has hardly ever heard."""
+def stock_lines(scene: Scene) -> tuple[str, ...]:
+    """The language's lines; none, if the brain is left set to a language whose words it has hardly ever heard."""
+    stock = scene.language.question_fallbacks if recall.is_question(scene) else scene.language.statement_fallbacks
     if not stock or scene.index.size < _LINES_TO_TELL:
         return stock
     terms = Terms(encode(stock, scene.language), scene.index)

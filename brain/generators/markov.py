@@ -5,8 +5,6 @@ import numpy as np
 from brain.generators.candidate import MAX_TOKENS, Candidate, sources_of, spell_runs
 from brain.generators.walks import SPLICES, Walker, Walks
 from brain.index.arrays import Array, best, draw, firsts, locate
-from brain.index.lines import KINDS
-from brain.message import Kind
 from brain.reply import ranking
 from brain.reply.copies import COPY_WORDS
 from brain.reply.features import length_features, word_sizes
@@ -14,8 +12,8 @@ from brain.reply.keywords import topical_rarity
 from brain.reply.scene import Scene
 from brain.text.tokens import Trait
 
-_WALKS = 2800
-_KEPT = 56
+_WALKS = 2600
+_KEPT = 44
 _FRAGMENTS = 6
 _UNSEEN_COST = 0.05  # the fluency that a splice inside a clause tends to lose
 _SAMENESS_COST = 0.03
@@ -27,6 +25,8 @@ def propose(scene: Scene) -> list[Candidate]:
         return []
     walker = Walker(scene)
     walks = walker.walk(seeds)
+    wordings = walks.total(scene.neighbourhood.lines.words).sum(axis=1)
+    walks = walks.take(np.unique(wordings, return_index=True)[1])
     walks = walks.take(np.flatnonzero(_allowed(scene, walks)))
     spliced = _spell(scene, walks, walker) if len(walks.seeds) else []
     return spliced + _fragments(scene, seeds[:_FRAGMENTS], walker)
@@ -36,7 +36,7 @@ def _spell(scene: Scene, walks: Walks, walker: Walker) -> list[Candidate]:
     lines = scene.neighbourhood.lines
     longest = walks.starts[np.arange(len(walks.seeds)), (walks.ends - walks.starts).argmax(axis=1)]
     known = _evidence(scene, walks, walker.first)
-    kept = _varied(_promise(scene, walks, known), walks.total(lines.words).sum(axis=1), walker.first[longest])
+    kept = _varied(_promise(scene, walks, known), walker.first[longest])
     walks, evidence = walks.take(kept), {name: values[kept].tolist() for name, values in known.items()}
     keys = lines.about["key"][lines.line[walks.starts]].tolist()
     candidates = []
@@ -97,7 +97,7 @@ def _allowed(scene: Scene, walks: Walks) -> Array:
     lines = near.lines
     is_word = lines.traits & Trait.WORD.value > 0
     words = walks.total(is_word)
-    member = (lines.about["kind"] == KINDS.index(Kind.MEMBER))[lines.line[walks.starts]] & (words > 0)
+    member = lines.by_member[walks.starts] & (words > 0)
     copied = ~walks.splices.any(axis=1) & (words.sum(axis=1) >= COPY_WORDS) & member.any(axis=1)
     telling = (words >= COPY_WORDS) & (walks.total(near.telling) >= 1)  # whatever stands around it
     fits = ((walks.ends - walks.starts).sum(axis=1) <= MAX_TOKENS) & ~walks.total(~near.sayable).any(axis=1)
@@ -109,7 +109,7 @@ def _quotes(scene: Scene, walks: Walks, first: Array) -> Array:
     """Whether a whole sentence of a member's, as long as a copy, stands in the walk beside something else."""
     lines = scene.neighbourhood.lines
     words = np.bincount(first, lines.traits & Trait.WORD.value > 0, len(first))[first]
-    long = (words >= COPY_WORDS) & (lines.about["kind"] == KINDS.index(Kind.MEMBER))[lines.line]
+    long = (words >= COPY_WORDS) & lines.by_member
     whole = (first[walks.starts] == walks.starts) & (first[walks.ends] == walks.ends) & (walks.ends > walks.starts)
     found: Array = (whole & long[walks.starts]).any(axis=1)
     return found
@@ -150,10 +150,9 @@ def _promise(scene: Scene, walks: Walks, evidence: dict[str, Array]) -> Array:
     return ranking.score(evidence | guesses, {}) - _UNSEEN_COST * inner
 
 
-def _varied(promise: Array, fingerprints: Array, sentences: Array) -> Array:
-    """The best walks, each wording once, and only a few from any one sentence."""
-    walks = best(promise, 20 * _KEPT)
-    walks = walks[np.sort(np.unique(fingerprints[walks], return_index=True)[1])]
+def _varied(promise: Array, sentences: Array) -> Array:
+    """The best walks, but only a few from any one sentence."""
+    walks = best(promise, 10 * _KEPT)
     order = sentences[walks].argsort(kind="stable")
     places = np.arange(len(walks))
     rank = np.empty(len(walks))

@@ -9,8 +9,6 @@ import numpy as np
 from brain.generators.candidate import MAX_TOKENS, Candidate
 from brain.generators.chain import sentence_edges
 from brain.index.arrays import Array
-from brain.index.lines import KINDS
-from brain.message import Kind
 from brain.reply.copies import COPY_WORDS
 from brain.reply.neighbourhood import Neighbourhood
 from brain.reply.scene import Scene
@@ -28,8 +26,6 @@ class Paths:
         self.lines = lines = near.lines
         self.first, self.last = sentence_edges(lines, scene.language)
         self.is_word = lines.traits & Trait.WORD.value > 0
-        self.private: Array = (lines.about["kind"] == KINDS.index(Kind.MEMBER))[lines.line]
-        """[position] In a member's own words."""
         self.words: list[int] = lines.words.tolist()
         self._merits = np.array([*near.merits.values()])
         self._unpunctuated = lines.words[self.is_word | (lines.form == 0)].tobytes()
@@ -65,7 +61,7 @@ class Paths:
             return None
         runs, splices = self.trace(path)
         text = self._spell(path)
-        if not splices and self.private[path[0]] and len(plain_words(text)) >= COPY_WORDS:
+        if not splices and self.lines.by_member[path[0]] and len(plain_words(text)) >= COPY_WORDS:
             return None
         if self._is_quotation(path):  # it left one message for another that says the same
             splices.clear()

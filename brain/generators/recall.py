@@ -100,14 +100,16 @@ def quotable(scene: Scene, paths: Paths) -> tuple[Array, Array]:
     words = paths.total(paths.is_word, starts, lasts)
     fit = (lines.line[starts] == lines.line[lasts]) & (lasts - starts < MAX_TOKENS) & (words > 0)
     fit &= (lines.traits[starts] & Trait.STOP.value == 0) & (paths.first[lasts] < lasts + paths.is_word[lasts])
-    fit &= (paths.total(~paths.near.sayable, starts, lasts) == 0) & ~(paths.private[starts] & (words >= COPY_WORDS))
+    fit &= (paths.total(~paths.near.sayable, starts, lasts) == 0) & ~(
+        paths.lines.by_member[starts] & (words >= COPY_WORDS)
+    )
     return starts[fit], lasts[fit]
 
 
 def _clauses(scene: Scene, paths: Paths) -> list[tuple[Array, Array]]:
     """The short first and last clauses of members' sentences, where they could be a whole message."""
     words, count = paths.lines.words, scene.index.count
-    pauses = np.flatnonzero((paths.lines.traits & Trait.PAUSE.value > 0) & paths.private)
+    pauses = np.flatnonzero((paths.lines.traits & Trait.PAUSE.value > 0) & paths.lines.by_member)
     heads = pauses[np.isin(pauses - paths.first[pauses], range(2, COPY_WORDS))]
     tails = pauses[np.isin(paths.last[pauses] - pauses, range(3, COPY_WORDS + 1))]
     ending = np.stack([words[heads - 2], words[heads - 1]], axis=1)
@@ -164,7 +166,7 @@ def _flaws(scene: Scene, paths: Paths, starts: Array, lasts: Array) -> Array:
         + 0.012 * total(rarity)
         + 0.04 * (lines.form[starts - 1] > 0)
         + 0.1 * ((paths.first[starts] < starts) | (paths.last[lasts] > lasts))  # a clause
-        + 0.1 * (~stop[lasts] & ~paths.private[lasts])  # a script's line that was interrupted
+        + 0.1 * (~stop[lasts] & ~paths.lines.by_member[lasts])  # a script's line that was interrupted
         + 0.3 * stop[lasts + 1]  # it trails off . . .
     )
     return found

@@ -22,11 +22,13 @@ SPLICES = (
 _SENTENCE, _CLAUSE, _OPENING, _CLOSING = 0, 5, 6, 7
 _JOIN_CHANCES = (0.4, 0.48, 0.12)  # that another message adds a sentence before, nowhere, or after
 _ORDERS = (1, 2, 3, 4)
-_JUMP_CHANCES = (0.4, 0.08)  # of a first and a second jump, in each direction
+_JUMP_CHANCE = 0.4  # in each direction. A second jump in one sentence hardly ever reads well
 
 
 @dataclass(frozen=True, eq=False)
 class Walks:
+    """The tables are laid out by column, which makes a sum over each walk's runs several times quicker."""
+
     seeds: Array  # [walk] the position that it grew from
     starts: Array  # [walk, run] in reading order; an unused run is empty
     ends: Array  # [walk, run] one past the run's last position
@@ -39,7 +41,9 @@ class Walks:
         return found
 
     def take(self, walks: Array) -> "Walks":
-        return Walks(self.seeds[walks], self.starts[walks], self.ends[walks], self.splices[walks])
+        return Walks(
+            self.seeds[walks], *(each.T.take(walks, axis=1).T for each in (self.starts, self.ends, self.splices))
+        )
 
 
 class Walker:
@@ -64,37 +68,33 @@ class Walker:
 
     def walk(self, seeds: Array) -> Walks:
         rng, count = self._rng, len(seeds)
-        splices = np.zeros((count, len(SPLICES)), np.intp)
+        splices = np.zeros((count, len(SPLICES)), np.intp, order="F")
         # Most walks splice only where three words are shared. Some take less, for small brains and rare words.
         lowest = rng.choice(_ORDERS[:3], count, p=(0.15, 0.25, 0.6))
         lowest[self._rare[seeds]] = 1
         joined_side = rng.choice((BACKWARD, 0, FORWARD), count, p=_JOIN_CHANCES)
         left, right = (self._grow(seeds, step, lowest, joined_side == step, splices) for step in (BACKWARD, FORWARD))
         runs = [*reversed(left[1:]), (left[0][0], right[0][1]), *right[1:]]
-        starts, ends = (np.stack(side, axis=1) for side in zip(*runs, strict=True))
+        starts, ends = (np.stack(side).T for side in zip(*runs, strict=True))
         return Walks(seeds, starts, ends, splices)
 
     def _grow(self, seeds: Array, step: int, lowest: Array, joins: Array, splices: Array) -> list[tuple[Array, Array]]:
         """Runs from the seed outwards, as [start, end): to the sentence's edge, and at times one sentence more."""
         rng, count = self._rng, len(seeds)
         edge_of = self.last if step == FORWARD else self.first
-        runs = []
-        at, going = seeds, np.ones(count, bool)  # `at` is the first position not yet taken
-        outermost = seeds
+        edge = edge_of[seeds]
         hurried = self._rare[seeds]  # a long run with such a word would give its message away
-        for chance in (*_JUMP_CHANCES, 0.0):
-            edge = edge_of[at]
-            reach = np.where(hurried, np.minimum(np.abs(edge - at), 4), np.abs(edge - at))
-            cut = at + step * (rng.random(count) * reach).astype(np.intp)
-            jumping = np.flatnonzero(going & (cut != edge) & (rng.random(count) < chance + 0.3 * hurried))
-            hurried = np.zeros(count, bool)
-            jumped, landing, kind = self._jump(jumping, cut[jumping], step, lowest[jumping])
-            edge[jumped] = cut[jumped]
-            runs.append(_run(at, edge, step, going))
-            outermost = np.where(going, edge, outermost)
-            splices[jumped, kind] += 1
-            at, going = at.copy(), np.zeros(count, bool)
-            at[jumped], going[jumped] = landing + step, True
+        reach = np.where(hurried, np.minimum(np.abs(edge - seeds), 4), np.abs(edge - seeds))
+        cut = seeds + step * (rng.random(count) * reach).astype(np.intp)
+        jumping = np.flatnonzero((cut != edge) & (rng.random(count) < _JUMP_CHANCE + 0.3 * hurried))
+        jumped, landing, kind = self._jump(jumping, cut[jumping], step, lowest[jumping])
+        splices[jumped, kind] += 1
+        resumed, outermost = seeds.copy(), edge.copy()
+        edge[jumped], resumed[jumped], outermost[jumped] = cut[jumped], landing + step, edge_of[landing]
+        runs = [
+            _run(seeds, edge, step, np.ones(count, bool)),
+            _run(resumed, outermost, step, np.isin(np.arange(count), jumped)),
+        ]
 
         # Then the same message's next sentence, or a sentence that opened or closed another message.
         beyond = outermost + step
@@ -113,7 +113,7 @@ class Walker:
         """Which walks can jump, where they land, and the kind of splice: by the longest context found elsewhere."""
         landing, kind = cuts.copy(), np.zeros(len(cuts), np.intp)
         words, pause = self._lines.words, self._pause[cuts]
-        for order, chain in zip(_ORDERS[::-1], self._chains[::-1], strict=True) if len(cuts) else ():
+        for order, chain in zip(_ORDERS[::-1], self._chains[::-1], strict=True):
             behind = order - 1 if step == FORWARD else 0
             start = np.maximum(cuts - behind, 0)
             inside = (start >= self.first[cuts] - 1) & (start + order <= self.last[cuts] + 2)

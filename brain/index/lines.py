@@ -91,6 +91,11 @@ class Lines:
         return np.append(np.arange(len(self)).repeat(np.diff(self.starts)), max(len(self) - 1, 0))
 
     @cached_property
+    def by_member(self) -> Array:
+        """Whether each position is in a member's own words."""
+        return np.append(self.about["kind"] == KINDS.index(Kind.MEMBER), False)[self.line]
+
+    @cached_property
     def asks(self) -> Array:
         """Whether each line ends in a question mark."""
         found: Array = self.traits[self.starts[1:] - 1] & Trait.ASKS.value > 0

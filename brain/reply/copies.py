@@ -13,6 +13,7 @@ from brain.text.tokens import Trait, plain_words
 
 COPY_WORDS = 6
 _MIX = 1_000_003 ** np.arange(COPY_WORDS)
+_SMALLEST = 2000  # messages. In fewer, a word looks common once it has been asked about twice
 _SUSPECTS = 100  # lines searched for each of a reply's rarest words
 
 
@@ -47,8 +48,9 @@ def gives_away(index: Index, reply: Terms) -> bool:
 def telling(index: Index, terms: Terms) -> Array:
     """How personal each token is. A word that only one message has comes to 1, and so do three or four rare ones."""
     wide = terms.lines.traits & Trait.WIDE.value
-    rarity = topical_rarity(index, terms)[terms.at] ** 2 / np.where(wide, 2.8, 1.4)
-    found: Array = rarity + ((terms.frequency == 1) & terms.is_word)[terms.at]
+    size = max(index.size, _SMALLEST)
+    rarity = (topical_rarity(index, terms) > 0) * np.log((size + 1) / (terms.frequency + 1)) / np.log(size)
+    found: Array = rarity[terms.at] ** 2 / np.where(wide, 2.8, 1.4) + ((terms.frequency == 1) & terms.is_word)[terms.at]
     return found
 
 

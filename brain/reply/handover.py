@@ -1,4 +1,4 @@
-"""Who answers: the brain, or while it is young the starter brain."""
+"""Who answers: the brain; while it is young, the starter brain; or a plain request to hear more."""
 
 import math
 from collections.abc import Mapping
@@ -6,19 +6,22 @@ from dataclasses import replace
 
 import numpy as np
 
+from brain.generators import prompting
 from brain.identity import digest
-from brain.index.arrays import distinct
+from brain.index.arrays import Array, distinct
 from brain.index.index import Index
 from brain.index.lines import KINDS
 from brain.message import Kind
+from brain.reply.filters import Filters
 from brain.reply.memory import Memory
-from brain.reply.pipeline import GOOD_SCORE, compose
+from brain.reply.pipeline import GOOD_SCORE, POOR_SCORE, compose
 from brain.reply.scene import Scene
 from brain.request import Prompt, Reply
 from brain.upwrite.structure import Structure
 
 GROWN = 1000
 """From this many messages on, the starter brain speaks only when the brain has nothing at all to say."""
+_FAMILIAR = 0.45  # how like one of its lines a prompt must be for the starter brain to have a real answer
 # The starter brain is too small to splice well, and its lines are nobody's own.
 _QUOTING = {"said_before": 0.6, "short": 0.17, "curt": 0.06}
 
@@ -32,23 +35,40 @@ def answer(
     own = compose(scene, leaning)
     if prompt.unprompted:
         return own if own and own.scores["total"] >= GOOD_SCORE and len(scene.keywords.topical) else None
-    if in_voice or (own and (index.size >= GROWN or own.pattern or _knows_subject(scene))):
+    if in_voice or (own and own.pattern):
         return own
-    if index.size >= GROWN and prompt.style not in ("auto", "markov"):
+    young = index.size < GROWN
+    if own and (not young or _knows(index, scene.keywords.topical)):
+        return _ask_for_more(scene, own) or own
+    if not young and prompt.style not in ("auto", "markov"):
         return None
 
     from brain.starter import starter_index  # a grown brain never pays for loading it
 
-    borrowed = compose(Scene(starter_index(index.language.code), prompt, memory, np.random.default_rng(seed)), _QUOTING)
+    small_talk = Scene(starter_index(index.language.code), prompt, memory, np.random.default_rng(seed))
+    if small_talk.similar.similarity.max(initial=0) < _FAMILIAR and (asking := _ask_for_more(scene, own)):
+        return asking
+    borrowed = compose(small_talk, _QUOTING)
     # The brain's own words need to be better by a margin that shrinks to nothing as it grows.
     if not borrowed or (own and own.scores["total"] - borrowed.scores["total"] > math.log(GROWN / index.size) / 8):
         return own
     return replace(borrowed, sources=(), starter=True)
 
 
-def _knows_subject(scene: Scene) -> bool:
-    """Whether the brain was told something of a keyword. Having only been asked about it is not enough."""
-    index = scene.index
-    lines = index.lines(distinct(index.postings(scene.keywords.topical, 20)[0]))
+def _ask_for_more(scene: Scene, own: Reply | None) -> Reply | None:
+    """In place of a poor reply, when the prompt's subject is new to the brain."""
+    if scene.prompt.style != "auto" or scene.prompt.required or (own and own.scores["total"] >= POOR_SCORE):
+        return None
+    subject = prompting.find_subject(scene)
+    if not subject or _knows(scene.index, scene.asked.lines.stems[subject[-1:]]):
+        return None
+    filters = Filters(scene)
+    allowed = (each for each in prompting.propose(scene, subject) if filters.fault(each.text, each.pattern) is None)
+    return next((Reply(each.text, each.style, scores={"total": 0}, pattern=each.pattern) for each in allowed), None)
+
+
+def _knows(index: Index, stems: Array) -> bool:
+    """Whether the brain was told something of any of these. Having only been asked is not enough."""
+    lines = index.lines(distinct(index.postings(stems, 20)[0]))
     told = ~lines.asks & (lines.about["kind"] != KINDS.index(Kind.BOT))
     return bool(told.any() or len(index.answers(lines.about["key"][lines.asks])[0]))

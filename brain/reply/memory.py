@@ -1,5 +1,6 @@
 """Short-term memory (Vrajitoru 3.1): what was said lately in one conversation."""
 
+from collections import OrderedDict
 from dataclasses import dataclass, replace
 
 from brain.message import Message
@@ -7,6 +8,7 @@ from brain.request import Reply
 
 _REPLIES = 30
 _TEXTS = 3
+_CHANNELS = 500
 
 
 @dataclass(frozen=True)
@@ -37,3 +39,26 @@ class Memory:
     def find(self, message_id: str | None) -> Said | None:
         """The reply that was sent with this id; with none, the last."""
         return next((each for each in reversed(self.said) if message_id in (None, each.message.id)), None)
+
+
+class Memories:
+    """The memory of each channel that has been active lately."""
+
+    def __init__(self) -> None:
+        self._channels: OrderedDict[str, Memory] = OrderedDict()
+
+    def __len__(self) -> int:
+        return len(self._channels)
+
+    def __getitem__(self, channel: str | None) -> Memory:
+        return Memory() if channel is None else self._channels.get(channel, Memory())
+
+    def __setitem__(self, channel: str, memory: Memory) -> None:
+        self._channels[channel] = memory
+        self._channels.move_to_end(channel)
+        if len(self._channels) > _CHANNELS:
+            self._channels.popitem(last=False)
+
+    def forget(self, keys: set[int]) -> None:
+        for channel, memory in self._channels.items():
+            self._channels[channel] = memory.without(keys)

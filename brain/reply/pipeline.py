@@ -16,7 +16,8 @@ from brain.text.tokens import fold
 
 GOOD_SCORE = 2.8
 """A large brain's best candidate reaches this for a third to a half of prompts; a small one's seldom does."""
-_POOR_SCORE = 2.1
+POOR_SCORE = 2.1
+"""Below this, fewer than half of replies pass as an answer."""
 _TEMPERATURE = 0.025
 _TRIES = 120
 
@@ -26,7 +27,7 @@ def compose(scene: Scene, leaning: Mapping[str, float]) -> Reply | None:
         return None
     style = style_for(scene)
     reply = _choose(scene, style.generators, leaning, ranked=style.ranked)
-    if style.reserves and (reply is None or reply.scores["total"] < _POOR_SCORE):
+    if style.reserves and (reply is None or reply.scores["total"] < POOR_SCORE):
         reserve = _choose(scene, style.reserves, leaning, ranked=True)
         if reserve and (reply is None or reserve.scores["total"] > reply.scores["total"]):
             return reserve

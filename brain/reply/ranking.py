@@ -23,12 +23,13 @@ _POLICY = {
     "stutters": -0.4,
     "parrot": -2.0,  # asking what was just asked
     "misplaced_verdict": -0.35,  # "yes" to "how?"
-    "fragment": -2.5,  # a last resort
+    "fragment": -1.2,  # a last resort
     # Say something about the subject.
-    "keywords": 0.25,
+    "keywords": 0.35,
     "top_keyword": 0.18,
     "phrases": 0.1,
-    "topical_associations": 1.05,
+    "topical_associations": 1.1,
+    "specific": 0.015,
     "topic": 0.35,
     "coverage": 0.1,
     "fit": 0.35,

@@ -10,8 +10,8 @@ from brain.index.lines import Lines
 from brain.index.terms import Terms, Weights
 from brain.text.tokens import Trait
 
-_QUERY_STEMS = 24
-_POSTINGS = 4000  # of one stem, the newest: this is what keeps a large brain as quick as a small one
+_QUERY_STEMS = 16
+_POSTINGS = 3000  # of one stem, the newest: this is what keeps a large brain as quick as a small one
 _EARLIER_SENTENCES = 0.6  # people answer the last sentence most
 
 

@@ -182,7 +182,7 @@ class Scene:
             weight=self._weigh(terms, look_up(answers.numbers, self.answer_weights, numbers), fit, repeated)
             * (1 - 0.8 * parrot),
             sayable=~unsayable(index, terms)[terms.lines.form],
-            telling=telling(index, terms) * (terms.lines.about["kind"] == KINDS.index(Kind.MEMBER))[terms.lines.line],
+            telling=telling(index, terms) * terms.lines.by_member,
             support=of_question(similar.similarity),
             confidence=look_up(answers.numbers, answers.confidence, numbers),
             fit=fit,

@@ -199,3 +199,34 @@ async def test_does_not_ask_back_what_it_was_just_asked(brain):
     said = await replies(brain, "where is the piano now?", 10, channel="#lab")
     assert len(said) == 10
     assert not any("?" in text for text in said)
+
+
+async def test_asks_for_more_about_a_subject_that_it_knows_nothing_of(brain):
+    await brain.learn_all(small_talk(30))
+    said = [(await say(brain, "I got stuck behind a tractor", n, seed=n)).text for n in range(3)]
+    assert all(text.startswith("Tractor? ") for text in said)
+    assert len(set(said)) == 3
+    assert not any("ractor" in text for text in await replies(brain, "stuck behind a tractor", 3, blocked=("tractor",)))
+
+
+async def test_asking_again_and_again_does_not_draw_a_message_out(brain):
+    await brain.learn(Message("my spare key sits under the blue pot", "s", "#lab", "ana", START))
+    for number, text in enumerate(["where is the spare key?", "the key sits where?", "under the blue pot?"] * 3):
+        assert not any("key sits under the blue pot" in each for each in await replies(brain, text, 5))
+        await brain.learn(Message(text, str(number), "#lab", "bo", START + 10 + number))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(12))
+async def test_no_jumble_of_messages_and_prompts_breaks_a_style(brain, seed):
+    rng = random.Random(seed)
+    pieces = 'the my you I cat dog 猫 と ? ! . , :) ( ) " @bo bo: https://example.org why yes 42 -- 。 👍'.split()  # noqa: SIM905
+
+    def jumble():
+        return " ".join(rng.choices(pieces, k=rng.choice([0, 1, 2, 5, 20])))
+
+    kinds = [Kind.BOT] if seed % 4 == 0 else list(Kind)
+    await brain.learn_all([Message(jumble(), kind=rng.choice(kinds)) for _ in range(rng.choice([1, 3, 40]))])
+    for style in STYLES[:-1] * 2:
+        reply = await brain.reply(Prompt(jumble(), style, seed))
+        assert reply is None or (reply.text and "@" not in reply.text and "\ufffc" not in reply.text)
