@@ -20,13 +20,18 @@ _SUSPECTS = 100  # lines searched for each of a reply's rarest words
 def is_copy(index: Index, reply: Terms) -> bool:
     """Whether the whole reply, of six words or more, stands inside one member's message, punctuation apart."""
     words = plain_words(reply.lines.text(0))
-    stems = reply.lines.stems[reply.lines.traits & Trait.WORD.value > 0]
-    if len(words) < COPY_WORDS or not len(stems):
+    tokens = np.flatnonzero(reply.lines.traits & Trait.WORD.value)
+    if len(words) < COPY_WORDS or not len(tokens):
         return False
-    # Punctuation can hide a word inside a longer token, so only the words between the ends must match whole.
-    lines = _of_members(index, index.holding(distinct(stems[1:-1] if len(stems) > 4 else stems)))
+    # The message may have typed "don't" as "don`t", or run its first or last word into another, so search by the rest.
+    simple = np.array([reply.lines.spell([at]).isalnum() for at in tokens.tolist()])
+    simple[[0, -1]] &= simple.sum() < 5
+    stems = reply.lines.stems[tokens]
+    lines = _of_members(index, index.holding(distinct(stems[simple] if simple.any() else stems)))
+    pairs = np.flatnonzero(simple[:-1] & simple[1:])
+    likely = _with_pair(lines, *stems[pairs[len(pairs) // 2] :][:2]) if len(pairs) else range(len(lines))
     wanted = f" {' '.join(words)} "
-    return any(wanted in f" {' '.join(plain_words(lines.text(line)))} " for line in _likely(lines, stems))
+    return any(wanted in f" {' '.join(plain_words(lines.text(line)))} " for line in likely)
 
 
 def gives_away(index: Index, reply: Terms) -> bool:
@@ -58,12 +63,9 @@ def _of_members(index: Index, numbers: Array) -> Lines:
     return index.lines(numbers[index.about(numbers, "kind") == KINDS.index(Kind.MEMBER)])
 
 
-def _likely(lines: Lines, stems: Array) -> list[int]:
-    """The lines in which the middle two of these stems are neighbours, punctuation apart."""
-    if len(stems) < 2:
-        return list(range(len(lines)))
+def _with_pair(lines: Lines, first: int, second: int) -> list[int]:
+    """The lines in which two stems are neighbours, punctuation apart."""
     words = np.flatnonzero(lines.traits & Trait.WORD.value)
-    middle = len(stems) // 2
-    hits = (lines.stems[words[:-1]] == stems[middle - 1]) & (lines.stems[words[1:]] == stems[middle])
-    found: list[int] = np.unique(lines.line[words[:-1][hits]]).tolist()
+    hits = (lines.stems[words[:-1]] == first) & (lines.stems[words[1:]] == second)
+    found: list[int] = distinct(lines.line[words[:-1][hits]]).tolist()
     return found

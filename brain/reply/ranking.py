@@ -13,7 +13,7 @@ from brain.index.arrays import Array
 # What ratings of single replies cannot teach is added to the fitted weights by hand.
 _POLICY = {
     # Raters forgive a stock phrase, which wears thin in a channel.
-    "said_before": -0.22,
+    "said_before": -0.19,
     "short": -0.17,
     "curt": -0.06,
     "quotes": -0.11,
