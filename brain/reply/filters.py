@@ -15,6 +15,8 @@ from brain.text.tokens import Trait, is_wide, plain_words, tokenize, traits
 _MAX_CHARACTERS = 400
 _RECENT_PATTERNS = 5
 _COMMAND_SIGNS = "!./$%?;~&,:"
+# An apostrophe is a quotation mark where it opens a word, or follows punctuation.
+_OPENING_QUOTE, _CLOSING_QUOTE = re.compile(r"(?<!\w)['‘]\w"), re.compile(r"[.,!?] ?['’](?!\w)")
 _PAIRS = ("()", "[]", "{}", "«»", "（）", "「」", "『』", "《》", "【】")
 
 
@@ -78,6 +80,8 @@ def _loops(words: list[str]) -> bool:
 
 
 def _balanced(text: str) -> bool:
+    if len(_OPENING_QUOTE.findall(text)) < len(_CLOSING_QUOTE.findall(text)):
+        return False
     if not re.search(r"[^\w\s.,?!']", text):
         return True
     signs = "".join(token for token in tokenize(text) if traits(token) & Trait.PAIRED.value)

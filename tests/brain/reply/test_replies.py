@@ -230,3 +230,11 @@ async def test_no_jumble_of_messages_and_prompts_breaks_a_style(brain, seed):
     for style in STYLES[:-1] * 2:
         reply = await brain.reply(Prompt(jumble(), style, seed))
         assert reply is None or (reply.text and "@" not in reply.text and "\ufffc" not in reply.text)
+
+
+@pytest.mark.parametrize("line", ["He saw the kite.' Then he left.", "(the kite", 'a "kite', "the kite] again"])
+async def test_leaves_no_bracket_or_quotation_mark_without_its_other_half(brain, line):
+    await brain.learn_all([Message(text, kind=Kind.SCRIPT) for text in (line, "What a kite.")])
+    said = await replies(brain, "kite", 10)
+    assert len(said) == 10
+    assert not any(sign in text for text in said for sign in "'(\"]")
