@@ -69,6 +69,8 @@ async def test_uses_a_word_taught_a_moment_ago(brain):
     said = await replies(brain, "what is a zorblat?", 10)
     assert len(said) == 10
     assert all("zorblat" in text for text in said)
+    await brain.learn(Message("what is a zorblat?", "y", "#lab", "di", START + 9e4 + 5))
+    assert all("a zorblat" in text and "?" not in text for text in await replies(brain, "remember zorblat?", 10))
 
 
 @pytest.mark.parametrize("prompt", ["hey", "xylophonic", "🦜", "", "@mynah", "?" * 500, "a " * 3000])
