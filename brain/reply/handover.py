@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from brain.generators import prompting
+from brain.generators import fallback
 from brain.identity import digest
 from brain.index.arrays import Array, distinct
 from brain.index.index import Index
@@ -16,6 +16,7 @@ from brain.reply.filters import Filters
 from brain.reply.memory import Memory
 from brain.reply.pipeline import GOOD_SCORE, POOR_SCORE, compose
 from brain.reply.scene import Scene
+from brain.reply.subject import find_subject
 from brain.request import Prompt, Reply
 from brain.upwrite.structure import Structure
 
@@ -56,15 +57,18 @@ def answer(
 
 
 def _ask_for_more(scene: Scene, own: Reply | None) -> Reply | None:
-    """In place of a poor reply, when the prompt's subject is new to the brain."""
+    """A stock line such as "Tell me more.", in place of a poor reply about a subject that is new to the brain.
+
+    It does not repeat the subject: someone who asks about a forgotten word must not see it come back.
+    """
     if scene.prompt.style != "auto" or scene.prompt.required or (own and own.scores["total"] >= POOR_SCORE):
         return None
-    subject = prompting.find_subject(scene)
-    if not subject or _knows(scene.index, scene.asked.lines.stems[subject[-1:]]):
+    subject = find_subject(scene)
+    if not len(subject) or _knows(scene.index, subject):
         return None
     filters = Filters(scene)
-    allowed = (each for each in prompting.propose(scene, subject) if filters.fault(each.text, each.pattern) is None)
-    return next((Reply(each.text, each.style, scores={"total": 0}, pattern=each.pattern) for each in allowed), None)
+    lines = [text for text in fallback.stock_lines(scene) if filters.fault(text) is None]
+    return Reply(lines[scene.rng.integers(len(lines))], "template", scores={"total": 0}) if lines else None
 
 
 def _knows(index: Index, stems: Array) -> bool:

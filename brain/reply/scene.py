@@ -143,10 +143,6 @@ class Scene:
                 return lines
         raise MynahError(f"This brain has no lines by {self.prompt.voice[:40]}. Check the name, or import them first.")
 
-    def usable(self, numbers: Array) -> Terms:
-        """These sorted lines, less any that are the bot's own or in another voice."""
-        return self._usable(numbers)[1]
-
     @cached_property
     def neighbourhood(self) -> Neighbourhood:
         index, answers = self.index, self.answers
@@ -232,6 +228,7 @@ class Scene:
         return found
 
     def _usable(self, numbers: Array) -> tuple[Array, Terms]:
+        """These sorted lines, less any that are the bot's own or in another voice."""
         if self.voice is not None:
             numbers = numbers[locate(self.voice, numbers) >= 0]
         numbers = numbers[self.index.about(numbers, "kind") != KINDS.index(Kind.BOT)]
