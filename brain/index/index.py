@@ -1,6 +1,7 @@
 """Every segment of a brain as one searchable whole. Immutable, so a reply never sees half a change."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from brain.index.factors import Factors
 from brain.index.lines import Lines, gather
 from brain.index.segment import Segment
 from brain.language import Language
+
+_RECENT_TOKENS = 3_500_000
 
 
 class Index:
@@ -32,6 +35,13 @@ class Index:
         self.size = int(self._offsets[-1]) - len(self.hidden_rows)
         self.tokens = sum(segment.size - 1 for segment in segments)
         """Counting one boundary for each line."""
+
+    @cached_property
+    def recent(self) -> "Index":
+        """The newest few million tokens: enough to tell what reads well, at a cost that stops growing with the brain."""
+        tokens = np.cumsum([segment.size for segment in reversed(self.segments)])
+        kept = int(tokens.searchsorted(_RECENT_TOKENS)) + 1
+        return Index(self.language, self.segments[-kept:], self.hidden_rows)
 
     def postings(self, stems: Array, limit: int) -> tuple[Array, Array]:
         """Up to `limit` of the newest lines that hold each stem, and for each line its stem's place in `stems`."""

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from brain.index.arrays import Array, firsts, offsets, spans
+from brain.index.arrays import Array, distinct, firsts, offsets, spans
 from brain.message import Kind
 from brain.text.tokens import Trait
 
@@ -129,11 +129,9 @@ def gather(parts: Sequence[tuple[Lines, Array]]) -> Lines:
         lengths.append(lines.starts[chosen + 1] - starts)
         tokens = lines.tokens[spans(starts, lengths[-1])]
         forms = tokens >> 1
-        used = np.zeros(len(lines.forms), bool)
-        used[0] = used[forms] = True
-        kept = used.nonzero()[0]
+        kept = distinct(np.append(forms, np.uint32(0))).astype(np.intp)
         tables.append(lines.forms.take(kept))
-        pieces.append((tokens, forms, kept, len(used)))
+        pieces.append((tokens, forms, kept, len(lines.forms)))
 
     united, renumbered = _unite(tables)
     starts = offsets(np.concatenate(lengths)).astype(np.uint32)

@@ -78,13 +78,13 @@ def _is_number(lines: Lines) -> Array:
 def _opening(scene: Scene, lines: Lines) -> dict[str, Array]:
     """How much more often than at large an answer opens so: after similar prompts, and after the same first word."""
     answers, weights, asked = scene.answers.terms.lines, scene.answer_weights, scene.asked.lines
-    first = lines.starts[:-1] + 1
-    at_large = scene.index.count(np.stack([0 * first, lines.words[first]], axis=1)) / (scene.index.size + 1)
+    first, recent = lines.starts[:-1] + 1, scene.index.recent
+    at_large = recent.count(np.stack([0 * first, lines.words[first]], axis=1)) / (recent.size + 1)
     after_similar = Weights.summed(answers.stems[answers.starts[:-1] + 1], weights / (weights.sum() + 1e-12))
     last_sentence = (
         np.flatnonzero((asked.traits[:-2] & Trait.STOP.value > 0) | (asked.form[:-2] == 0)).max(initial=0) + 1
     )
-    after_first_word = openings_after(scene.index, int(asked.stems[last_sentence]))
+    after_first_word = openings_after(recent, int(asked.stems[last_sentence]))
     language = scene.language
     wonders = on_list(language, language.wondering, asked.stems[[last_sentence]])
     return {
@@ -96,13 +96,13 @@ def _opening(scene: Scene, lines: Lines) -> dict[str, Array]:
 
 
 def _fluency(scene: Scene, lines: Lines) -> dict[str, Array]:
-    model = Predictions(scene.index, lines, order=2)
+    model = Predictions(scene.index.recent, lines, order=2)
     line, lengths = lines.line[:-1], np.diff(lines.starts)
     inside = (lines.form[:-1] > 0) & (lines.traits[:-1] & Trait.STOP.value == 0)
     unseen = (model.triples == 0) & inside
     if scene.structure:
         at = np.flatnonzero(unseen)
-        unseen[at] = ~plausible_triples(scene.index, scene.structure, lines.words[at[:, None] + (-1, 0, 1)])
+        unseen[at] = ~plausible_triples(scene.index.recent, scene.structure, lines.words[at[:, None] + (-1, 0, 1)])
     return {
         "fluency": np.bincount(line, np.log(model.chance / model.alone).clip(-3, 4)) / lengths,
         "familiarity": np.bincount(line, np.log(model.triples.clip(1, 30))) / lengths,
@@ -117,7 +117,7 @@ def _said_before(scene: Scene, lines: Lines) -> Array:
     line, words = lines.line[places], lines.words[places]
     count = np.bincount(line, minlength=len(lines))
     at = np.flatnonzero((line[:-2] == line[2:]) & (count[line[2:]] < COPY_WORDS))
-    unseen = scene.index.count(np.stack([words[at], words[at + 1], words[at + 2]], axis=1)) == 0
+    unseen = scene.index.recent.count(np.stack([words[at], words[at + 1], words[at + 2]], axis=1)) == 0
     found: Array = 1.0 * (count < COPY_WORDS) * (np.bincount(line[at], unseen, len(lines)) == 0)
     return found
 

@@ -32,7 +32,7 @@ def find_keywords(index: Index, text: str) -> Keywords:
     lines = encode([swap_person(text, index.language)], index.language)
     terms = Terms(lines, index)
     ignored, dialogue = stop_lists(index.language, terms.stems)
-    model = Predictions(index, lines)
+    model = Predictions(index.recent, lines)
     # An unseen pair of common words surprises a small model too, so the word's own rarity counts for half.
     bits = np.zeros(len(terms.stems))
     np.maximum.at(bits, terms.at[1:], (model.bits - np.log2(model.alone)) / 2)

@@ -89,3 +89,10 @@ async def test_a_damaged_or_missing_cache_is_rebuilt(tmp_path, damage):
     file.unlink() if damage is None else file.write_bytes(damage + file.read_bytes()[len(damage) : -8])
     async with await Brain.open(tmp_path) as brain:
         assert counts(brain.index) == before
+
+
+def test_the_recent_part_is_the_newest_segments_and_hides_what_the_whole_does(monkeypatch):
+    monkeypatch.setattr("brain.index.index._RECENT_TOKENS", 6)
+    recent = build(["a b", "a c", "a d", "a e"], [1, 2, 3], hidden=np.array([1, 4], np.uint32)).recent
+    assert recent.frequency(np.array([word_hash(word) for word in "bcd"])).tolist() == [0, 0, 1]
+    assert recent.size == 1
