@@ -38,7 +38,7 @@ class Index:
 
     @cached_property
     def recent(self) -> "Index":
-        """The newest few million tokens: enough to tell what reads well, at a cost that stops growing with the brain."""
+        """The newest few million tokens: enough to tell what reads well, at a cost that does not grow."""
         tokens = np.cumsum([segment.size for segment in reversed(self.segments)])
         kept = int(tokens.searchsorted(_RECENT_TOKENS)) + 1
         return Index(self.language, self.segments[-kept:], self.hidden_rows)
