@@ -21,6 +21,7 @@ PHRASES = 60
 CLASSES = 12
 POINTS = 100
 TRIES = 100
+ENOUGH = 25
 EXAMPLE_WORDS = (5, 18)
 
 
@@ -81,6 +82,8 @@ async def _replies(brain: Brain, topics: Sequence[str], blocked: tuple[str, ...]
         reply = await brain.reply(Prompt(topic, style=("auto", "markov")[seed % 2], seed=seed, blocked=blocked))
         if reply and len(reply.sources) > 1 and EXAMPLE_WORDS[0] <= length(plain_words(reply.text)) <= EXAMPLE_WORDS[1]:
             found.append((topic, reply))
+            if len(found) == ENOUGH:
+                break
     return found
 
 

@@ -86,7 +86,7 @@ def _seeds(scene: Scene) -> Array:
     weights = np.sqrt(target) if target.any() else 1.0 * usable
     weights *= 1 + 3 * scene.phrase_starts(lines)
     weights *= (near.weight / (np.bincount(lines.line, weights) + 0.1))[lines.line]
-    fresh = np.isin(near.terms.stems, scene.fresh)[near.terms.at] & usable
+    fresh = np.isin(lines.stems, scene.fresh) & usable & ~lines.asks[lines.line]
     if fresh.any():
         weights = weights / weights.sum() + 3 * fresh / fresh.sum()
     return draw(weights, _WALKS, scene.rng)
@@ -100,7 +100,11 @@ def _allowed(scene: Scene, walks: Walks) -> Array:
     member = lines.by_member[walks.starts] & (words > 0)
     copied = ~walks.splices.any(axis=1) & (words.sum(axis=1) >= COPY_WORDS) & member.any(axis=1)
     telling = (words >= COPY_WORDS) & (walks.total(near.telling) >= 1)  # whatever stands around it
-    fits = ((walks.ends - walks.starts).sum(axis=1) <= MAX_TOKENS) & ~walks.total(~near.sayable).any(axis=1)
+    # A word that was just taught is to be used as it was taught, and not as it was asked about since.
+    only_asked = np.isin(lines.stems, scene.fresh) & lines.asks[lines.line]
+    fits = ((walks.ends - walks.starts).sum(axis=1) <= MAX_TOKENS) & ~walks.total(~near.sayable | only_asked).any(
+        axis=1
+    )
     found: Array = fits & ~copied & ~telling.any(axis=1)
     return found
 

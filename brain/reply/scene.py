@@ -172,14 +172,12 @@ class Scene:
         # Prompts are learned too, and nothing is more like a prompt than the last time that it was asked.
         just_said = (numbers >= index.size - _FRESH_LINES) & (self.prompt.channel is not None)
         parrot = np.where(terms.lines.asks, just_said | (likeness > 0.5), np.maximum(0.4 * just_said, likeness > 0.8))
-        # A word that was just taught is to be used as it was taught, and not as it was asked about since.
-        only_asked = np.isin(terms.lines.stems, self.fresh) & np.append(terms.lines.asks, False)[terms.lines.line]
         return Neighbourhood(
             terms,
             question,
             weight=self._weigh(terms, look_up(answers.numbers, self.answer_weights, numbers), fit, repeated)
             * (1 - 0.8 * parrot),
-            sayable=~unsayable(index, terms)[terms.lines.form] & ~only_asked,
+            sayable=~unsayable(index, terms)[terms.lines.form],
             telling=telling(index, terms) * terms.lines.by_member,
             support=of_question(similar.similarity),
             confidence=look_up(answers.numbers, answers.confidence, numbers),
