@@ -40,11 +40,6 @@ class Classes:
         kept = min(limit, np.count_nonzero(self.likeness[entry]))
         return self.neighbours[entry, :kept], self.likeness[entry, :kept]
 
-    def of(self, words: Array) -> Array:
-        """The class of each word hash, or -1."""
-        found: Array = np.append(self.labels, -1)[locate(self.words, words)]
-        return found
-
 
 def find_classes(text: Ints, vocabulary: Forms, is_word: Flags) -> Classes:
     """`text` holds places in `vocabulary`. Punctuation is part of what words predict, but is in no class."""

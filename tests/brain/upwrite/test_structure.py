@@ -32,7 +32,8 @@ def test_words_that_belong_together_are_the_best_phrase(structure):
 def test_words_used_alike_are_nearest_and_share_a_class(structure):
     assert nearest(structure, "Red", 4) == set(COLOURS) - {"red"}
     assert nearest(structure, "friday", 4) == set(DAYS) - {"friday"}
-    red, blue, friday, unknown = structure.classes.of(np.array([*map(word_hash, ["red", "blue", "friday", "zebra"])]))
+    labels = dict(zip(structure.classes.names, structure.classes.labels.tolist(), strict=True))
+    red, blue, friday, unknown = (labels.get(word, -1) for word in ("red", "blue", "friday", "zebra"))
     assert red == blue != friday and unknown == -1
     assert not nearest(structure, "zebra", 4)
 
