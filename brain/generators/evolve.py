@@ -12,7 +12,7 @@ from brain.generators import recall
 from brain.generators.candidate import Candidate
 from brain.generators.crossing import crossover, final_mark, genes, largest_common_pattern
 from brain.generators.paths import Paths
-from brain.index.arrays import Array, best, draw, shuffled
+from brain.index.arrays import Array, best, draw, pair_keys, shuffled
 from brain.reply.scene import Scene
 from brain.text.tokens import Trait
 
@@ -113,7 +113,7 @@ class _Breeder:
         wordings = [[0, *(words[at] for at in each.path)] for each in population]
         flat = np.concatenate(wordings)
         owners = np.arange(len(population)).repeat([len(wording) for wording in wordings])[1:]
-        _, pairs, counts = np.unique(flat[:-1] * 3 + flat[1:], return_inverse=True, return_counts=True)
+        _, pairs, counts = np.unique(pair_keys(flat), return_inverse=True, return_counts=True)
         shared = (counts[pairs] > 1) & (flat[1:] != 0)
         holds = np.zeros((len(population), int((counts > 1).sum())), np.float32)
         holds[owners[shared], ((counts > 1).cumsum() - 1)[pairs[shared]]] = 1

@@ -51,7 +51,7 @@ def _vague(scene: Scene, asks: bool) -> list[Candidate]:
     paths = Paths(scene, near)
     pieces = recall.weigh(scene, paths, *recall.quotable(scene, paths))
     earlier = index.lines(np.maximum(numbers - 1, 0))  # most lines answer the one before
-    answered = np.isin(lines.about["question"], earlier.about["key"][recall.end_in_questions(earlier)])
+    answered = np.isin(lines.about["question"], earlier.about["key"][earlier.asks])
     rarity = topical_rarity(index, near.terms)[near.terms.at]
     scores = (
         0.5 * pieces.match

@@ -38,13 +38,10 @@ def _spell(scene: Scene, walks: Walks, walker: Walker) -> list[Candidate]:
     known = _evidence(scene, walks, walker.first)
     kept = _varied(_promise(scene, walks, known), walker.first[longest])
     walks, evidence = walks.take(kept), {name: values[kept].tolist() for name, values in known.items()}
-    keys = lines.about["key"][lines.line[walks.starts]].tolist()
     candidates = []
     for place, (starts, ends) in enumerate(zip(walks.starts.tolist(), walks.ends.tolist(), strict=True)):
         runs = [(start, end) for start, end in zip(starts, ends, strict=True) if end > start]
-        sources = tuple(
-            dict.fromkeys(key for key, start, end in zip(keys[place], starts, ends, strict=True) if end > start)
-        )
+        sources = sources_of(lines, [start for start, _ in runs])
         its_evidence = {name: values[place] for name, values in evidence.items()}
         candidates.append(Candidate(spell_runs(lines, runs), "markov", sources, its_evidence))
     return candidates

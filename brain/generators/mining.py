@@ -13,7 +13,7 @@ import numpy as np
 from brain.generators import wildcards
 from brain.generators.candidate import Candidate
 from brain.generators.wildcards import Words
-from brain.index.arrays import Array, best, copies, distinct, locate
+from brain.index.arrays import Array, best, copies, distinct, locate, pair_keys
 from brain.index.encoder import encode
 from brain.index.lines import KINDS, Lines
 from brain.index.terms import Terms, Weights
@@ -110,7 +110,7 @@ def _echoing_pairs(scene: Scene) -> tuple[Lines, Answers, Array]:
     usable = (answering.about["kind"] != KINDS.index(Kind.BOT)) & (np.diff(answering.starts) <= _LONGEST_LINE)
     if scene.voice is not None:
         usable &= locate(scene.voice, answers.numbers) >= 0
-    shared = np.isin(lines.words[:-1] * 3 + lines.words[1:], asked.lines.words[:-1] * 3 + asked.lines.words[1:])
+    shared = np.isin(pair_keys(lines.words), pair_keys(asked.lines.words))
     shared &= lines.traits[1:] & Trait.WORD.value > 0
     lengths = np.diff(lines.starts)
     alike = np.bincount(lines.line[:-1], shared, len(lines)) / np.sqrt(lengths) * (lengths <= _LONGEST_LINE)

@@ -8,7 +8,7 @@ import numpy as np
 
 from brain.generators.candidate import MAX_TOKENS, Candidate
 from brain.generators.chain import sentence_edges
-from brain.index.arrays import Array
+from brain.index.arrays import Array, range_sums
 from brain.reply.copies import COPY_WORDS
 from brain.reply.neighbourhood import Neighbourhood
 from brain.reply.scene import Scene
@@ -37,9 +37,7 @@ class Paths:
 
     def total(self, values: Array, starts: Array, lasts: Array) -> Array:
         """The sum of a value for each position over each of these stretches, both ends included."""
-        sums = np.append(0, values.cumsum())
-        found: Array = sums[lasts + 1] - sums[starts]
-        return found
+        return range_sums(values, starts, lasts + 1)
 
     def candidates(self, paths: Iterable[Sequence[int]], style: str, most: int) -> list[Candidate]:
         """The first few different ones that may be said."""

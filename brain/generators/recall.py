@@ -11,9 +11,8 @@ from brain.generators import wildcards
 from brain.generators.anchors import background
 from brain.generators.candidate import MAX_TOKENS, Candidate
 from brain.generators.paths import Paths
-from brain.index.arrays import Array, best, copies, distinct, locate
+from brain.index.arrays import Array, best, copies, distinct, locate, pair_keys
 from brain.index.encoder import word_hash
-from brain.index.lines import Lines
 from brain.index.terms import Terms, Weights
 from brain.reply.copies import COPY_WORDS
 from brain.reply.keywords import on_list, stop_lists, topical_rarity
@@ -140,7 +139,7 @@ def weigh(scene: Scene, paths: Paths, starts: Array, lasts: Array) -> Pieces:
     own = total(wanted.of(terms.stems)[terms.at] / copies(lines.line * len(terms.stems) + terms.at) ** 0.5)
     match += 0.6 * np.minimum(own / max(wanted.values.sum(), 1e-9), 1) ** 0.7
     prompt = scene.asked.lines.words[1:-1]
-    pairs = np.isin(np.roll(lines.words, 1) * 3 + lines.words, prompt[:-1] * 3 + prompt[1:]) & paths.is_word
+    pairs = np.isin(pair_keys(np.append(lines.words[-1], lines.words)), pair_keys(prompt)) & paths.is_word
     match += 0.4 * np.minimum(total(pairs) / max(len(plain_words(scene.text)) - 1, 2), 1)
     return Pieces(starts, lasts, match, flaws)
 
@@ -185,13 +184,8 @@ def _question_match(scene: Scene, asked: Array) -> Array:
     values = _weights(scene, terms)
     shared = terms.total(values * Weights(scene.asked.stems, asked).of(terms.stems))
     cosine = shared / np.maximum(np.sqrt(terms.total(values**2) * (asked**2).sum()), 1e-9)
-    alike = np.where(end_in_questions(terms.lines) == is_question(scene), 1, 0.7)
+    alike = np.where(terms.lines.asks == is_question(scene), 1, 0.7)
     return np.append(((cosine + scene.similar.similarity) / 2) ** 1.3 * alike, 0)
-
-
-def end_in_questions(lines: Lines) -> Array:
-    found: Array = lines.traits[lines.starts[1:] - 1] & Trait.ASKS.value > 0
-    return found
 
 
 def is_question(scene: Scene) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from brain.generators.chain import BACKWARD, FORWARD, Occurrences, sentence_edges
-from brain.index.arrays import Array, draw
+from brain.index.arrays import Array, draw, range_sums
 from brain.reply.keywords import topical_rarity
 from brain.reply.scene import Scene
 from brain.text.tokens import Trait
@@ -36,9 +36,7 @@ class Walks:
 
     def total(self, values: Array) -> Array:
         """[walk, run]: the sum over each run of a value for each position."""
-        sums = np.append(0, values.cumsum())
-        found: Array = sums[self.ends] - sums[self.starts]
-        return found
+        return range_sums(values, self.starts, self.ends)
 
     def take(self, walks: Array) -> "Walks":
         return Walks(
@@ -60,8 +58,8 @@ class Walker:
         # Sentences that can open or close a reply. A filler, such as "Yes.", has no topic, so it changes none.
         self._sentences = np.flatnonzero((self.first == np.arange(len(self.first))) & (lines.form > 0))
         ends = self.last[self._sentences] + 1
-        topical = np.append(0, topical_rarity(scene.index, near.terms)[near.terms.at].cumsum())
-        self._filler = (topical[ends] - topical[self._sentences] < 0.5) & (ends - self._sentences <= 5)
+        topical = range_sums(topical_rarity(scene.index, near.terms)[near.terms.at], self._sentences, ends)
+        self._filler = (topical < 0.5) & (ends - self._sentences <= 5)
         fitting = weights[self._sentences] / (ends - self._sentences + 1.0) * np.where(self._filler, 3, 1)
         self._openers = fitting * (lines.form[self._sentences - 1] == 0)
         self._closers = fitting * (lines.form[ends] == 0)

@@ -24,6 +24,19 @@ def offsets(lengths: Array) -> Array:
     return found
 
 
+def range_sums(values: Array, starts: Array, ends: Array) -> Array:
+    """The sum of the values in each range [start, end)."""
+    sums = np.append(0, values.cumsum())
+    found: Array = sums[ends] - sums[starts]
+    return found
+
+
+def pair_keys(hashes: Array) -> Array:
+    """A key for each two neighbours, which tells "a b" from "b a"."""
+    found: Array = hashes[:-1] * 3 + hashes[1:]
+    return found
+
+
 def firsts(ordered: Array) -> Array:
     """True at the first of each run of equal values."""
     found = np.ones(len(ordered), bool)

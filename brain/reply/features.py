@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from brain.generators.candidate import Candidate
-from brain.index.arrays import Array, locate
+from brain.index.arrays import Array, locate, pair_keys
 from brain.index.encoder import encode
 from brain.index.lines import Lines
 from brain.index.terms import Terms, Weights
@@ -140,8 +140,8 @@ def _content(scene: Scene, terms: Terms) -> dict[str, Array]:
     stray = topical**2 * ~in_prompt / (1 + lift / 2)
     strongest = np.zeros(len(terms.lines))
     np.maximum.at(strongest, terms.lines.line, stray[terms.at])
-    said, asked = terms.lines.stems, scene.asked.lines.stems
-    shared_pairs = np.isin(said[:-1] * 3 + said[1:], asked[:-1] * 3 + asked[1:]) & (topical[terms.at[1:]] > 0)
+    said, asked = pair_keys(terms.lines.stems), pair_keys(scene.asked.lines.stems)
+    shared_pairs = np.isin(said, asked) & (topical[terms.at[1:]] > 0)
     norm = np.sqrt((scene.associations.values**2).sum()) + 1e-9
     return {
         "fit": scene.index.factors.fit(scene.vector, terms.lines),

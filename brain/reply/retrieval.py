@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brain.index.arrays import Array, best, distinct, firsts, locate
+from brain.index.arrays import Array, best, distinct, firsts, locate, pair_keys
 from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.index.terms import Terms, Weights
@@ -81,13 +81,8 @@ def _emphasised(terms: Terms) -> tuple[Array, Array, Array]:
 
 def _shared_pairs(prompt: Lines, lines: Lines) -> Array:
     """Cosine over pairs of neighbouring stems. The boundary counts as one, so openings and endings match too."""
-    wanted = distinct(_pairs(prompt))
-    places = locate(wanted, _pairs(lines))
+    wanted = distinct(pair_keys(prompt.stems))
+    places = locate(wanted, pair_keys(lines.stems))
     hits = distinct((lines.line[:-1] * len(wanted) + places)[places >= 0]) // len(wanted)
     found: Array = np.bincount(hits, minlength=len(lines)) / np.sqrt(np.diff(lines.starts) * len(wanted))
-    return found
-
-
-def _pairs(lines: Lines) -> Array:
-    found: Array = lines.stems[:-1] * 3 + lines.stems[1:]
     return found
