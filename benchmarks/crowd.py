@@ -19,7 +19,7 @@ import click
 
 from benchmarks.harness import CORPUS, MYNAH, call, delays, percentile, prompts_for, read, run, scratch, staged
 from brain.brain import Brain
-from brain.folder import Folder
+from brain.storage.folder import Folder
 
 OPEN_FILES = 1024
 SMALL = 1200

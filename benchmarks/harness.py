@@ -24,12 +24,12 @@ import click
 from msgspec.structs import replace
 
 from adapters.contract import Called, Heard, Person, Role, Room
-from adapters.logs import find_sources
+from adapters.importers import find_sources
 from adapters.settings import DiscordSettings
 from adapters.typed import parse
-from bot.config import Config
-from bot.core import Bot
-from bot.limits import Limits, Rate
+from bot.app import Bot
+from bot.config.load import Config
+from bot.state.rate_limits import Limits, Rate
 from brain import jsonl
 from brain.message import Message
 

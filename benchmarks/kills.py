@@ -21,9 +21,9 @@ from tempfile import TemporaryDirectory
 import click
 
 from brain.brain import Brain
-from brain.folder import Folder
 from brain.message import Message
 from brain.request import Selection
+from brain.storage.folder import Folder
 
 JOBS = ("learn", "import", "forget", "snapshot", "restore")
 FILE = 4000

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import click
 
-from adapters.logs import find_sources
+from adapters.importers import find_sources
 from brain.jsonl import load
 
 FIRST_ID = 1_100_000_000_000_000_000

@@ -23,8 +23,8 @@ from msgspec.structs import replace
 from brain import jsonl
 from brain.brain import Brain
 from brain.message import Message
+from brain.reply.context.memory import Memory
 from brain.reply.handover import answer
-from brain.reply.memory import Memory
 from brain.request import Prompt, Reply
 from brain.text.cleaning import cut_spans, tidy
 from brain.text.tokens import plain_words

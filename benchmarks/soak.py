@@ -22,18 +22,18 @@ import click
 import msgspec
 
 from adapters.contract import Adapter, Event, Heard, Signature
+from adapters.importers import find_sources
 from adapters.irc import IrcAdapter
 from adapters.irc.outbox import STALE
 from adapters.irc.text import pieces, plain
-from adapters.logs import find_sources
-from bot.config import Config
-from bot.core import Bot
-from bot.logs import start_logging
-from bot.run import serve_all
+from bot.app import Bot
+from bot.config.load import Config
+from bot.runtime.log_setup import start_logging
+from bot.wiring import serve_all
 from brain import jsonl
 from brain.brain import Brain
-from brain.folder import brain_names
 from brain.message import Kind, Message
+from brain.storage.folder import brain_names
 from tests.irc_client import Client
 from tests.irc_servers import Inspircd
 

@@ -2,7 +2,7 @@
 
 python -m benchmarks.styles [--book BOOK.txt] [--chat CHAT.jsonl.xz --prompts PAIRS.jsonl] [--count N]
 
-PAIRS.jsonl has a `prompt` on each line. Agreement with equations 9 and 10 is checked in tests/brain/generators.
+PAIRS.jsonl has a `prompt` on each line. Agreement with equations 9 and 10 is checked in tests/brain/reply/styles.
 """
 
 import asyncio
@@ -19,7 +19,7 @@ import numpy as np
 
 from benchmarks.upwrite import read
 from brain.brain import Brain
-from brain.generators.evolve import crossover
+from brain.reply.styles.evolve import crossover
 from brain.request import STYLES, Pattern, Persona, Prompt, Reply
 from brain.text.tokens import plain_words, tokenize
 

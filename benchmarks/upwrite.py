@@ -25,7 +25,7 @@ from brain.request import Prompt
 from brain.upwrite.agglutination import BREAK, agglutinate
 from brain.upwrite.characters import number_characters
 from brain.upwrite.downwrite import downwrite
-from brain.upwrite.markov import held_out_bits
+from brain.upwrite.kneser_ney import held_out_bits
 from brain.upwrite.predictor import train
 from brain.upwrite.segmentation import segment
 from brain.upwrite.structure import Structure

@@ -11,29 +11,29 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from brain.folder import Folder, writer_lock
-from brain.forgetting import Eraser
-from brain.identity import digest, message_key
 from brain.index.index import Index
-from brain.index.keeper import IndexKeeper
-from brain.language import load_language
-from brain.learning import Learner
-from brain.ledger import Ledger
+from brain.index.indexer import Indexer
+from brain.keys import digest, message_key
+from brain.learn.eraser import Eraser
+from brain.learn.pacing import Pacer
+from brain.learn.writer import Learner
 from brain.message import MAX_TEXT, Kind, Message, MynahError
-from brain.pacing import Pacer
-from brain.reply import ranking
-from brain.reply.associations import associations
+from brain.reply.context.memory import Memories, Said
+from brain.reply.context.noni import associations
+from brain.reply.context.surprise import surprises
 from brain.reply.handover import GROWN, answer
-from brain.reply.memory import Memories, Said
-from brain.reply.surprise import surprises
+from brain.reply.rank import model
 from brain.request import STYLES, Association, Prompt, Reply, Selection, Snapshot, Stats, Surprise, Tally
+from brain.storage.folder import Folder, writer_lock
 from brain.storage.snapshots import Snapshots
 from brain.storage.store import FORMAT, Store
+from brain.storage.tombstones import Tombstones
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, tidy
-from brain.upwrite.keeper import StructureKeeper
+from brain.text.language import load_language
+from brain.threads import Worker
+from brain.upwrite.refresh import Refresher
 from brain.upwrite.structure import Structure
-from brain.worker import Worker
 
 _EVERYTHING = Selection()
 
@@ -42,24 +42,24 @@ class Brain:
     """One SQLite file of messages, and the index over them. Safe to use from many tasks of one event loop."""
 
     def __init__(
-        self, folder: Folder, store: Store, keeper: IndexKeeper, worker: Worker, clock: Callable[[], float], write: bool
+        self, folder: Folder, store: Store, indexer: Indexer, worker: Worker, clock: Callable[[], float], write: bool
     ) -> None:
         """Use `Brain.open`."""
         self.name = folder.name
         self._folder = folder
         self._store = store
-        self._keeper = keeper
+        self._indexer = indexer
         self._worker = worker
         self._write = write
-        self._ledger = Ledger(folder.data, folder.name)
-        self._snapshots = Snapshots(folder, self._ledger, clock)
-        self._eraser = Eraser(store, keeper, self._ledger, self._snapshots)
-        self._learner = Learner(store, keeper, self._ledger, self._eraser, worker)
-        self._upwrite = StructureKeeper(lambda: keeper.index, folder.data / "upwrite.lock" if write else None, clock)
+        self._tombstones = Tombstones(folder.data, folder.name)
+        self._snapshots = Snapshots(folder, self._tombstones, clock)
+        self._eraser = Eraser(store, indexer, self._tombstones, self._snapshots)
+        self._learner = Learner(store, indexer, self._tombstones, self._eraser, worker)
+        self._upwrite = Refresher(lambda: indexer.index, folder.data / "upwrite.lock" if write else None, clock)
         self._memories = Memories()
         self._leaning: dict[str, float] = {}
         self._rng = random.Random()
-        self._pacer = Pacer(self._learner, keeper)
+        self._pacer = Pacer(self._learner, indexer)
         self._resources = AsyncExitStack()
 
     @classmethod
@@ -84,10 +84,10 @@ class Brain:
             stored = await store.setting("language") or "en"
             if write and language and language != stored:
                 await store.remember("language", language)
-            keeper = IndexKeeper(store, folder.cache, chosen or load_language(stored), worker, write=write)
-            await keeper.load()
-            brain = cls(folder, store, keeper, worker, clock, write)
-            brain._leaning = ranking.lean(await store.votes())
+            indexer = Indexer(store, folder.cache, chosen or load_language(stored), worker, write=write)
+            await indexer.load()
+            brain = cls(folder, store, indexer, worker, clock, write)
+            brain._leaning = model.lean(await store.votes())
             if write:
                 await brain._eraser.recover()
                 brain._pacer.tidy_soon()
@@ -112,7 +112,7 @@ class Brain:
 
     @property
     def index(self) -> Index:
-        return self._keeper.index
+        return self._indexer.index
 
     @property
     def size(self) -> int:
@@ -126,7 +126,7 @@ class Brain:
     @property
     def memory(self) -> int:
         """Bytes, roughly: the index, SQLite's page cache, the conversations and what the UpWrite found."""
-        arrays = self._keeper.memory + self._upwrite.memory
+        arrays = self._indexer.memory + self._upwrite.memory
         return arrays + min(2_000_000, 200_000 + 150 * self.size) + 50_000 * len(self._memories)
 
     # Learning
@@ -149,8 +149,8 @@ class Brain:
         try:
             with self._pacer.long_job():
                 tally = await self._learner.learn_file(messages, Blocklist(blocked), self._pacer.writing, dry_run=False)
-                await self._keeper.catch_up()
-                await self._keeper.tidy()
+                await self._indexer.catch_up()
+                await self._indexer.tidy()
         except Exception:  # what the file added has been taken out again
             self._upwrite.drop()
             raise
@@ -218,9 +218,9 @@ class Brain:
         key = digest(f"liked\0{message_key(message)}")
         async with self._changing():
             await self._store.vote(digest(voter), key, liked, {} if reply.starter else reply.scores)
-            self._leaning = ranking.lean(await self._store.votes())
+            self._leaning = model.lean(await self._store.votes())
             if not await self._store.is_liked(key):
-                await self._keeper.delete([key])
+                await self._indexer.delete([key])
             elif len(reply.sources) > 1:
                 await self._learner.store([replace(message, kind=Kind.LIKED, id="", key=key, discord=False)])
         await self.flush()
@@ -242,7 +242,7 @@ class Brain:
             await self._erase(keys)
             if selection.author is not None and selection == Selection(author=selection.author):
                 await self._store.delete_votes(digest(selection.author))
-                self._leaning = ranking.lean(await self._store.votes())
+                self._leaning = model.lean(await self._store.votes())
         if scrub:
             await self.scrub()
         return len(keys)
@@ -257,7 +257,7 @@ class Brain:
         """Hand messages over to another brain. No restore brings them back here."""
         await self.flush()
         async for page in self.messages(selection):
-            await other._ledger.lift([message.key or 0 for message in page])
+            await other._tombstones.lift([message.key or 0 for message in page])
             await other.learn_all(page)
         return await self.forget(selection, scrub=False)
 
@@ -333,11 +333,11 @@ class Brain:
                 prefix = "before-reset-" if name is None else "before-restore-"
                 undo = await self._snapshots.take(None, prefix=prefix)
                 source = None if name is None else await self._snapshots.prepare(name)
-                await self._keeper.replace_store(source)
+                await self._indexer.replace_store(source)
             self._memories = Memories()
             self._upwrite.drop()
             self._learner.start_afresh()
-            self._leaning = ranking.lean(await self._store.votes())
+            self._leaning = model.lean(await self._store.votes())
             await self._eraser.scrub_store()
         return undo
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from brain.identity import key_id
+from brain.keys import key_id
 from brain.message import Kind, Message
 
 _LAST_TIME = 253402300799  # the end of the year 9999

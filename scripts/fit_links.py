@@ -1,4 +1,4 @@
-"""Fit the model that decides who answers whom, and write brain/links/weights.json.
+"""Fit the model that decides who answers whom, and write brain/learn/links/weights.json.
 
     python -m scripts.fit_links ubuntu-train.links.jsonl.xz
 
@@ -16,12 +16,12 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from brain.links import Conversation
-from brain.links.features import STEP, candidates, describe, traits
-from brain.links.history import relate
-from brain.links.masks import Array
-from brain.links.model import UNIT, Cues, Model, Weights, chances
-from brain.links.words import split
+from brain.learn.links import Conversation
+from brain.learn.links.history import relate
+from brain.learn.links.masks import Array
+from brain.learn.links.network import UNIT, Cues, Model, Weights, chances
+from brain.learn.links.pairs import STEP, candidates, describe, traits
+from brain.learn.links.words import split
 from scripts.link_lessons import Channel, foreign, nameless, quiet, read_channels, recast
 
 CREDIT = (
@@ -129,8 +129,7 @@ def fit_network(data: Examples, epochs: int, rng: np.random.Generator) -> list[A
 
 
 def _units(weights: Array) -> Array:
-    units: Array = np.rint(weights * UNIT).astype(int)
-    return units
+    return np.rint(weights * UNIT).astype(int)
 
 
 def fit(channels: Sequence[Channel], seed: int, epochs: int = EPOCHS) -> Weights:
@@ -163,7 +162,7 @@ def judge(model: Model, channels: Sequence[Channel]) -> str:
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="annotated JSON Lines, plain or .xz")
-    parser.add_argument("--output", type=Path, default=Path(__file__).parents[1] / "brain/links/weights.json")
+    parser.add_argument("--output", type=Path, default=Path(__file__).parents[1] / "brain/learn/links/weights.json")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
         "--hold-out", action="store_true", help="keep back every fifth channel, score on those, and write nothing"

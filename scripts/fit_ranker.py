@@ -41,19 +41,17 @@ def fit(features: Array, worth: Array, prompts: Array) -> Array:
     def relative(values: Array) -> Array:
         values = values - values.mean(axis=0)
         means = np.stack([np.bincount(prompts, column) for column in values.T], axis=1)
-        found: Array = values - _WITHIN_PROMPT * means[prompts] / np.bincount(prompts)[prompts, None]
-        return found
+        return values - _WITHIN_PROMPT * means[prompts] / np.bincount(prompts)[prompts, None]
 
     spread = features.std(axis=0) + 1e-3
     inputs = relative(features / spread)
     weights = np.linalg.solve(inputs.T @ inputs + _RIDGE * np.eye(len(spread)), inputs.T @ relative(worth[:, None]))
-    found: Array = weights[:, 0] / spread
-    return found
+    return weights[:, 0] / spread
 
 
 @click.command()
 @click.argument("ratings", type=Path, default=_HERE / "ranker_ratings.csv.xz")
-@click.option("--output", type=Path, default=_HERE.parent / "brain" / "reply" / "weights.json")
+@click.option("--output", type=Path, default=_HERE.parent / "brain" / "reply" / "rank" / "weights.json")
 def main(ratings: Path, output: Path) -> None:
     with lzma.open(ratings, "rt", encoding="utf-8") as file:
         rows = list(csv.DictReader(file))

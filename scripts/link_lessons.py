@@ -18,10 +18,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from brain import jsonl
-from brain.intake import Intake
-from brain.language import load_language
-from brain.links.features import BARE_QUESTION
+from brain.learn.intake import Intake
+from brain.learn.links.pairs import BARE_QUESTION
 from brain.message import Message
+from brain.text.language import load_language
 
 
 class Line(NamedTuple):

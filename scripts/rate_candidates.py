@@ -17,13 +17,13 @@ import click
 import numpy as np
 
 from brain.brain import Brain
-from brain.generators.styles import STYLE_TABLE
 from brain.index.index import Index
-from brain.reply import ranking
-from brain.reply.features import measure
+from brain.reply.context.memory import Memory
+from brain.reply.context.scene import Scene
 from brain.reply.filters import Filters
-from brain.reply.memory import Memory
-from brain.reply.scene import Scene
+from brain.reply.rank import model
+from brain.reply.rank.features import measure
+from brain.reply.styles.table import STYLE_TABLE
 from brain.request import Prompt
 from brain.text.cleaning import cut_spans, tidy
 
@@ -73,7 +73,7 @@ def _offer(scene: Scene) -> list[tuple[str, dict[str, float]]]:
     if not candidates:
         return []
     features = measure(scene, candidates)
-    scores, filters = ranking.score(features, {}), Filters(scene)
+    scores, filters = model.score(features, {}), Filters(scene)
     open_places, chosen = np.ones(len(scores), bool), list[int]()
     while len(chosen) < _PER_PROMPT and open_places.any():
         noise = 0.1 * len(chosen) / _PER_PROMPT * scene.rng.gumbel(size=len(scores))

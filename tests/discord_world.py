@@ -23,8 +23,8 @@ from adapters.contract import Argument, Called, Role, Signature
 from adapters.discord import DiscordAdapter
 from adapters.discord.layout import Layout
 from adapters.settings import DiscordSettings
-from brain.folder import brain_names
 from brain.message import Kind
+from brain.storage.folder import brain_names
 
 SIGNATURES = (
     Signature("say", "Say something", Role.ANYONE, (Argument("topic", "About what", False, kind="text"),), public=True),
@@ -73,8 +73,8 @@ class World:
         if self.data is None:
             self.listener = Recorder(self._signatures)
         else:
-            from bot.config import Config
-            from bot.core import Bot
+            from bot.app import Bot
+            from bot.config.load import Config
 
             config = Config(discord=self.settings)
             self.listener = await Bot.open(self.data, config, clock=self.now, rng=random.Random(1))

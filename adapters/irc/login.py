@@ -5,8 +5,8 @@ from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from adapters.irc.casemapping import fold
 from adapters.irc.line import Dropped, Line, Refused
-from adapters.irc.names import fold
 from adapters.irc.text import plain
 from adapters.settings import IrcSettings
 from brain.message import MynahError

@@ -1,7 +1,7 @@
 """Who somebody is, and what they may do. A nick proves nothing. No I/O."""
 
 from adapters.contract import Person, Role
-from adapters.irc.names import is_listed
+from adapters.irc.casemapping import is_listed
 from adapters.irc.recent import Recent
 from adapters.irc.roster import User
 from adapters.irc.session import Session

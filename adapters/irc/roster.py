@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from adapters.contract import Person
+from adapters.irc.casemapping import fold_by
 from adapters.irc.line import Line
-from adapters.irc.names import fold_by
 
 WHOX_FIELDS = "%tuhnfa,42"
 

@@ -3,9 +3,9 @@
 import random
 from collections.abc import Callable
 
+from adapters.irc.casemapping import fold
 from adapters.irc.line import Dropped, Line, Refused
 from adapters.irc.login import Login, Passwords
-from adapters.irc.names import fold
 from adapters.irc.outbox import Outbox
 from adapters.irc.recent import Recent
 from adapters.irc.replay import Replay

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import click
 
-from bot.cli import brains, doctor, forget, init, inspect, run, talk, transfer, upwrite
+from bot.cli import brains, discover, doctor, forget, init, inspect, run, talk, transfer
 from bot.cli.output import note
 from brain.message import MynahError
 
@@ -25,8 +25,8 @@ from brain.message import MynahError
         forget.forget,
         *brains.COMMANDS,
         inspect.inspect,
-        upwrite.upwrite,
-        upwrite.report,
+        discover.upwrite,
+        discover.report,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Start with `mynah chat`. Every command takes --help.",

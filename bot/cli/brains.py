@@ -9,9 +9,9 @@ import click
 from bot.cli.common import DEFAULT_BRAIN, Target, brain_options, config_option, json_option, yes_option
 from bot.cli.output import confirm, moment, note, show, show_json, show_table, size
 from bot.wording import counted
-from brain.folder import brain_names
 from brain.message import MynahError
 from brain.request import Snapshot
+from brain.storage.folder import brain_names
 
 
 @click.command()

@@ -20,14 +20,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from bot.config import Config, data_folder, load_config, load_environment
-from bot.config_errors import likely
-from brain.folder import BusyError, brain_names, check_name
+from bot.config.errors import likely
+from bot.config.load import Config, data_folder, load_config, load_environment
 from brain.message import MynahError
+from brain.storage.folder import BusyError, brain_names, check_name
 
 if TYPE_CHECKING:
-    from bot.control import Control
-    from bot.signals import Wait
+    from bot.runtime.signals import Wait
+    from bot.state.control import Control
     from brain.brain import Brain
 
 T = TypeVar("T")
@@ -72,7 +72,7 @@ class Target:
         To write, pass `changes`: the chat command to use instead if the bot holds the brain. Pass `new` if the brain
         need not exist yet.
         """
-        from bot.signals import event_loop
+        from bot.runtime.signals import event_loop
         from brain.brain import Brain
 
         check_name(self.name)
@@ -92,7 +92,7 @@ class Target:
 
     async def ask_control(self, question: Callable[["Control", str], Coroutine[Any, Any, T]]) -> T:
         """Read this brain's part of the bot's control data, so that it holds in the shell too."""
-        from bot.control import Control
+        from bot.state.control import Control
 
         control = await Control.open(self.data, write=False)
         try:

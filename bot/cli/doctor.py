@@ -10,10 +10,10 @@ import click
 from adapters.settings import DiscordSettings, IrcSettings
 from bot.cli.common import config_option
 from bot.cli.output import show
-from bot.config import Config, data_folder, env_path, load_config, load_environment, load_persona
+from bot.config.load import Config, data_folder, env_path, load_config, load_environment, load_persona
 from bot.wording import counted
-from brain.folder import brain_names, file_errors
 from brain.message import MynahError
+from brain.storage.folder import brain_names, file_errors
 
 Check = Callable[[], Awaitable[list[str]]]
 """Returns problems, each with its remedy, or raises MynahError with one."""
@@ -26,8 +26,8 @@ def doctor(config_path: Path | None) -> None:
 
     It logs in to each platform, but says nothing and learns nothing there.
     """
-    from bot.logs import start_logging
-    from bot.signals import event_loop
+    from bot.runtime.log_setup import start_logging
+    from bot.runtime.signals import event_loop
 
     environ = load_environment(config_path, os.environ)
     config = load_config(config_path, environ)
@@ -68,7 +68,7 @@ async def _problems(check: Check) -> list[str]:
 
 
 async def _configuration(config: Config, env: Path) -> list[str]:
-    from bot.run import check_platforms
+    from bot.wiring import check_platforms
 
     check_platforms(config)
     load_persona(config.characters)
@@ -81,7 +81,7 @@ async def _configuration(config: Config, env: Path) -> list[str]:
 async def _data_folder(config: Config, environ: Mapping[str, str]) -> list[str]:
     from tempfile import TemporaryFile
 
-    from bot.run import lasting_data_folder
+    from bot.wiring import lasting_data_folder
 
     data = lasting_data_folder(config, environ)
     nearest = next(folder for folder in (data, *data.parents) if os.path.lexists(folder))
@@ -92,7 +92,7 @@ async def _data_folder(config: Config, environ: Mapping[str, str]) -> list[str]:
 
 
 async def _brains(data: Path) -> list[str]:
-    from bot.control import Control
+    from bot.state.control import Control
     from brain.brain import Brain
 
     async def opens(name: str) -> list[str]:
@@ -105,7 +105,7 @@ async def _brains(data: Path) -> list[str]:
 
 async def _discord(settings: DiscordSettings, environ: Mapping[str, str]) -> list[str]:
     from adapters.discord import diagnose
-    from bot.run import discord_token
+    from bot.wiring import discord_token
 
     return await diagnose(settings, discord_token(environ))
 

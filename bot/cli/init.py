@@ -13,8 +13,8 @@ import msgspec
 
 from bot.cli.common import config_option
 from bot.cli.output import confirm, note, show
-from bot.config import CONFIG_FILE, Config, env_path, read_file
-from bot.config_errors import convert
+from bot.config.errors import convert
+from bot.config.load import CONFIG_FILE, Config, env_path, read_file
 from brain.message import MynahError
 
 Table = dict[str, Any]

@@ -49,7 +49,7 @@ def surprise(target: Target, text: str, as_json: bool) -> None:
 @json_option
 def crossover(target: Target, a: str, b: str, as_json: bool) -> None:
     """Cross two sentences at the largest pattern that they share."""
-    from brain.generators import evolve
+    from brain.reply.styles import evolve
 
     pattern, children = evolve.crossover(a, b)
     if as_json:

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from bot.cli.common import config_option
-from bot.config import load_config, load_environment, secrets_in_use
+from bot.config.load import load_config, load_environment, secrets_in_use
 
 
 @click.command()
@@ -17,8 +17,8 @@ def run(config_path: Path | None, verbose: bool) -> None:
     environ = load_environment(config_path, os.environ)
     config = load_config(config_path, environ)
 
-    import bot.run
-    from bot.logs import start_logging
+    from bot import wiring
+    from bot.runtime.log_setup import start_logging
 
     start_logging("DEBUG" if verbose else "INFO", secrets_in_use(config, environ))
-    bot.run.run(config, environ)
+    wiring.run(config, environ)

@@ -11,7 +11,7 @@ import click
 
 from bot.cli.common import Target, brain_options, json_option, language_option
 from bot.cli.output import note, show, show_json
-from bot.config import load_persona
+from bot.config.load import load_persona
 from brain.message import MAX_TEXT, MynahError
 from brain.request import STYLES, Prompt, Reply, Selection
 
@@ -45,11 +45,11 @@ def chat(
 
     from msgspec import structs
 
-    from adapters.console import ConsoleAdapter
-    from bot.core import Bot
-    from bot.logs import start_logging
-    from bot.run import serve
-    from bot.signals import event_loop
+    from adapters.console.adapter import ConsoleAdapter
+    from bot.app import Bot
+    from bot.runtime.log_setup import start_logging
+    from bot.runtime.signals import event_loop
+    from bot.wiring import serve
 
     persona = load_persona(characters or target.config.characters)
     # The bot would carry on without learning. Here a held brain or an unknown voice is worth refusing at once.

@@ -16,7 +16,7 @@ from brain.message import Message, MynahError
 from brain.request import Tally
 
 if TYPE_CHECKING:
-    from adapters.logs import Source
+    from adapters.importers import Source
     from brain.brain import Brain
 
 EXAMPLES = 5
@@ -28,7 +28,7 @@ class _FormatOption(click.Option):
     """Lists the formats in its help, without every other command paying to import the readers."""
 
     def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
-        from adapters.logs import FORMATS
+        from adapters.importers import FORMATS
 
         return "--format F", f"Recognised by itself unless given: {', '.join(FORMATS)}."
 
@@ -99,7 +99,7 @@ def import_(
 
     Takes files, folders, zip archives, and - for standard input. Importing a file again adds only what is new in it.
     """
-    from adapters.logs import find_sources
+    from adapters.importers import find_sources
     from brain import jsonl
 
     sources = list(find_sources(_expand(files), format=file_format, encoding=encoding, read_jsonl=jsonl.load))

@@ -4,14 +4,14 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 
 from adapters.contract import Adapter, Argument, Called, Person, Responder, Role, Room, Signature
-from bot.attachments import Attachments
-from bot.audiences import Audiences
-from bot.backfill import Backfill
-from bot.erasure import Erasure
-from bot.parts import Parts
-from bot.rooms import Seat
-from bot.talk import Talk
-from bot.upkeep import Upkeep
+from bot.chat.replying import Talk
+from bot.jobs.attachments import Attachments
+from bot.jobs.backfill import Backfill
+from bot.jobs.scheduled import Upkeep
+from bot.privacy.erase import Erasure
+from bot.privacy.restricted_channels import Audiences
+from bot.state.parts import Parts
+from bot.state.routing import Seat
 from brain.message import Message, MynahError
 
 PREFIXES = {"discord": "/mynah ", "irc": "!mynah ", "console": "/"}

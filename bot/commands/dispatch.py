@@ -1,8 +1,8 @@
 """Who may run a command, where, and when."""
 
 from adapters.contract import Adapter, Called, Role
+from bot.chat.replying import is_direct
 from bot.commands.call import Call, Command, Services
-from bot.talk import is_direct
 
 _WHO = {
     "discord": {Role.MODERATOR: "moderators (Manage Messages)", Role.ADMIN: "admins (Manage Server)"},

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from adapters.contract import Argument, Role
 from bot.commands.call import Call, command
-from bot.commands.filters import parse_filters
-from bot.naming import family
-from bot.rooms import top
+from bot.commands.forget_filters import parse_filters
+from bot.state.brain_names import family
+from bot.state.routing import top
 from bot.wording import counted
 from brain.message import Message, MynahError
 from brain.request import Reply, Selection

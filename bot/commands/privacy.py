@@ -4,9 +4,9 @@ import asyncio
 import re
 
 from adapters.contract import Argument, Role
+from bot.chat.replying import is_direct
 from bot.commands.call import Call, command
-from bot.naming import family
-from bot.talk import is_direct
+from bot.state.brain_names import family
 from bot.wording import counted
 from brain import jsonl
 from brain.message import Message, MynahError

@@ -7,7 +7,7 @@ from adapters.discord.layout import MAIN, MORE, Layout
 from adapters.typed import usage
 from bot.commands import COMMANDS
 from bot.commands.status import ROLES
-from bot.limits import Limits, Rate
+from bot.state.rate_limits import Limits, Rate
 
 PAGE = Path(__file__).parents[2] / "docs" / "commands.md"
 

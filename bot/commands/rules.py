@@ -2,7 +2,7 @@
 
 from adapters.contract import Argument, Role
 from bot.commands.call import Call, command
-from bot.control import Ignored
+from bot.state.control import Ignored
 from bot.wording import counted
 from brain.message import MynahError
 from brain.text.blocklist import Blocklist

@@ -4,10 +4,10 @@ from contextlib import suppress
 
 from adapters.contract import Argument, Role
 from adapters.typed import usage
+from bot.chat.replying import is_direct
 from bot.commands.call import Call, command
-from bot.naming import family
-from bot.rooms import Seat, top
-from bot.talk import is_direct
+from bot.state.brain_names import family
+from bot.state.routing import Seat, top
 from bot.wording import counted
 from brain.message import MynahError
 

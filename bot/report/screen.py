@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from brain.language import Language
 from brain.message import Message
 from brain.text.blocklist import Blocklist
+from brain.text.language import Language
 from brain.text.tokens import is_wide, plain_words
 
 SHORTEST_MESSAGE = 3

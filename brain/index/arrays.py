@@ -27,14 +27,12 @@ def offsets(lengths: Array) -> Array:
 def range_sums(values: Array, starts: Array, ends: Array) -> Array:
     """The sum of the values in each range [start, end)."""
     sums = np.append(0, values.cumsum())
-    found: Array = sums[ends] - sums[starts]
-    return found
+    return sums[ends] - sums[starts]
 
 
 def pair_keys(hashes: Array) -> Array:
     """A key for each two neighbours, which tells "a b" from "b a"."""
-    found: Array = hashes[:-1] * 3 + hashes[1:]
-    return found
+    return hashes[:-1] * 3 + hashes[1:]
 
 
 def firsts(ordered: Array) -> Array:
@@ -47,8 +45,7 @@ def firsts(ordered: Array) -> Array:
 def distinct(values: Array) -> Array:
     """Sorted, without repeats. Sorting is several times quicker than the hash table in `np.unique`."""
     ordered = np.sort(values)
-    found: Array = ordered[firsts(ordered)]
-    return found
+    return ordered[firsts(ordered)]
 
 
 def locate(ordered: Array, values: Array) -> Array:
@@ -64,15 +61,13 @@ def look_up(ordered: Array, table: Array, values: Array) -> Array:
     if not len(ordered):
         return np.zeros(np.shape(values), table.dtype)
     places = locate(ordered, values)
-    found: Array = table[places] * (places >= 0)
-    return found
+    return table[places] * (places >= 0)
 
 
 def copies(values: Array) -> Array:
     """For each value, how many times it occurs."""
     _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-    found: Array = counts[places]
-    return found
+    return counts[places]
 
 
 def best(scores: Array, count: int) -> Array:
@@ -80,18 +75,15 @@ def best(scores: Array, count: int) -> Array:
     places = np.arange(len(scores))
     if len(scores) > count:
         places = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
-    found: Array = places[scores[places].argsort(kind="stable")[::-1][:count]]
-    return found
+    return places[scores[places].argsort(kind="stable")[::-1][:count]]
 
 
 def draw(weights: Array, count: int, rng: np.random.Generator) -> Array:
     """Places drawn with replacement, in proportion to their weights."""
     total = weights.cumsum(dtype=float)
-    found: Array = total.searchsorted(rng.random(count) * total[-1], side="right")
-    return found
+    return total.searchsorted(rng.random(count) * total[-1], side="right")
 
 
 def shuffled(weights: Array, rng: np.random.Generator) -> Array:
     """Every place, in the order of drawing without replacement by weight."""
-    found: Array = np.argsort(rng.exponential(size=len(weights)) / np.maximum(weights, 1e-300))
-    return found
+    return np.argsort(rng.exponential(size=len(weights)) / np.maximum(weights, 1e-300))

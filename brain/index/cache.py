@@ -11,11 +11,11 @@ from zlib import crc32
 
 import numpy as np
 
-from brain.folder import make_private
+from brain.index.answer_svd import AnswerSvd
 from brain.index.arrays import Array
-from brain.index.factors import Factors
 from brain.index.lines import ABOUT, Forms, Lines
 from brain.index.segment import Segment, Tables
+from brain.storage.folder import make_private
 
 # Change this whenever the layout, the tokenizer or the hashes change: older files are then rebuilt.
 _VERSION = 4
@@ -81,6 +81,6 @@ def read_segment(folder: Path, cached: Cached, stemmer: str) -> Segment | None:
         at += arrays[-1].nbytes + -arrays[-1].nbytes % 8
     tokens, starts, about, *rest = arrays
     remaining = iter(rest)
-    forms, tables, factors = ([next(remaining) for _ in fields(part)] for part in (Forms, Tables, Factors))
+    forms, tables, factors = ([next(remaining) for _ in fields(part)] for part in (Forms, Tables, AnswerSvd))
     lines = Lines(Forms(*forms), tokens, starts, about)
-    return Segment(lines, Tables(*tables), Factors(*factors), cached.first, cached.last)
+    return Segment(lines, Tables(*tables), AnswerSvd(*factors), cached.first, cached.last)

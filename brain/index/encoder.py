@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import Stemmer
 
-from brain.identity import digest
 from brain.index.arrays import Array, spans
 from brain.index.lines import ABOUT, Forms, Lines
-from brain.language import Language
+from brain.keys import digest
+from brain.text.language import Language
 from brain.text.tokens import fold, split_chunk, traits
 
 NAME_SHIFT = 31

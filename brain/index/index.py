@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from brain.index.answer_svd import AnswerSvd
 from brain.index.arrays import Array, distinct, locate, look_up, offsets, spans
 from brain.index.encoder import encode
-from brain.index.factors import Factors
 from brain.index.lines import Lines, gather
 from brain.index.segment import Segment
-from brain.language import Language
+from brain.text.language import Language
 
 _RECENT_TOKENS = 3_500_000
 
@@ -83,8 +83,7 @@ class Index:
         keys, back = np.unique(np.ravel_multi_index(tuple(places.T), shape), return_inverse=True)
         places = np.stack(np.unravel_index(keys, shape), axis=1)
         counts = sum((segment.count(words, places) for segment in self.segments), np.zeros(len(keys), np.intp))
-        found: Array = counts[back]
-        return found
+        return counts[back]
 
     def successors(self, word: int) -> Array:
         """How often each of the words that follow this one does so."""
@@ -104,7 +103,7 @@ class Index:
         return self._visible(np.concatenate(lines), np.concatenate(questions))
 
     @property
-    def factors(self) -> Factors:
+    def factors(self) -> AnswerSvd:
         return self._largest()[0].factors
 
     def stock_answers(self, question: Array, count: int) -> Array:

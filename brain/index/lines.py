@@ -72,18 +72,15 @@ class Lines:
 
     @cached_property
     def words(self) -> Array:
-        found: Array = self.forms.words[self.form]
-        return found
+        return self.forms.words[self.form]
 
     @cached_property
     def stems(self) -> Array:
-        found: Array = self.forms.stems[self.form]
-        return found
+        return self.forms.stems[self.form]
 
     @cached_property
     def traits(self) -> Array:
-        found: Array = self.forms.traits[self.form]
-        return found
+        return self.forms.traits[self.form]
 
     @cached_property
     def line(self) -> Array:
@@ -98,8 +95,7 @@ class Lines:
     @cached_property
     def asks(self) -> Array:
         """Whether each line ends in a question mark."""
-        found: Array = self.traits[self.starts[1:] - 1] & Trait.ASKS.value > 0
-        return found
+        return self.traits[self.starts[1:] - 1] & Trait.ASKS.value > 0
 
     @cached_property
     def fingerprints(self) -> Array:

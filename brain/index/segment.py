@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from brain.index.answer_svd import AnswerSvd, factorise
 from brain.index.arrays import Array, distinct, firsts, locate, spans
-from brain.index.factors import Factors, factorise
 from brain.index.lines import KINDS, Lines
 from brain.message import Kind
 
@@ -32,7 +32,7 @@ class Tables:
 class Segment:
     lines: Lines
     tables: Tables
-    factors: Factors
+    factors: AnswerSvd
     first: int
     """With `last`, the store's rows that it stands for. Some of those may be gone."""
     last: int

@@ -40,8 +40,7 @@ class Terms:
     @cached_property
     def at(self) -> Array:
         """The term at each position."""
-        found: Array = self.of_form[self.lines.form]
-        return found
+        return self.of_form[self.lines.form]
 
     @cached_property
     def bags(self) -> tuple[Array, Array]:

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from brain.index.encoder import encode
 from brain.index.terms import Terms
-from brain.reply.copies import gives_away, is_copy
-from brain.reply.names import names_someone, unsayable
-from brain.reply.scene import Scene
+from brain.reply.context.copies import gives_away, is_copy
+from brain.reply.context.names import names_someone, unsayable
+from brain.reply.context.scene import Scene
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, holds_secret
 from brain.text.tokens import Trait, is_wide, plain_words, tokenize, traits

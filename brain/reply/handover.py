@@ -6,17 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from brain.generators import fallback
-from brain.identity import digest
 from brain.index.arrays import Array, distinct
 from brain.index.index import Index
 from brain.index.lines import KINDS
+from brain.keys import digest
 from brain.message import Kind
+from brain.reply.context.memory import Memory
+from brain.reply.context.scene import Scene
+from brain.reply.context.subject import find_subject
 from brain.reply.filters import Filters
-from brain.reply.memory import Memory
 from brain.reply.pipeline import GOOD_SCORE, POOR_SCORE, compose
-from brain.reply.scene import Scene
-from brain.reply.subject import find_subject
+from brain.reply.styles import fallback
 from brain.request import Prompt, Reply
 from brain.upwrite.structure import Structure
 
@@ -44,7 +44,7 @@ def answer(
     if not young and prompt.style not in ("auto", "markov"):
         return None
 
-    from brain.starter import starter_index  # a grown brain never pays for loading it
+    from brain.reply.starter import starter_index  # a grown brain never pays for loading it
 
     small_talk = Scene(starter_index(index.language.code), prompt, memory, np.random.default_rng(seed))
     if small_talk.similar.similarity.max(initial=0) < _FAMILIAR and (asking := _ask_for_more(scene, own)):

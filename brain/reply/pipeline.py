@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from brain.generators.candidate import Candidate, Generator
-from brain.generators.styles import style_for
-from brain.reply import ranking
-from brain.reply.features import measure
+from brain.reply.candidate import Candidate, Generator
+from brain.reply.context.scene import Scene
 from brain.reply.filters import Filters
-from brain.reply.scene import Scene
+from brain.reply.rank import model
+from brain.reply.rank.features import measure
+from brain.reply.styles.table import style_for
 from brain.request import Reply
 from brain.text.blocklist import Blocklist
 from brain.text.tokens import fold
@@ -41,7 +41,7 @@ def _choose(
     if not candidates:
         return None
     features = measure(scene, candidates)
-    scores = ranking.score(features, leaning)
+    scores = model.score(features, leaning)
     order = np.arange(len(candidates))
     if ranked:
         order = np.argsort(-scores - _TEMPERATURE * scene.rng.gumbel(size=len(scores)), kind="stable")

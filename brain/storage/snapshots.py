@@ -11,11 +11,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from brain.folder import Folder, check_name, file_errors, make_private
-from brain.ledger import EVERY_VERSION, Erasures, Ledger
 from brain.message import MynahError
 from brain.request import Selection, Snapshot
+from brain.storage.folder import Folder, check_name, file_errors, make_private
 from brain.storage.store import Store
+from brain.storage.tombstones import EVERY_VERSION, Erasures, Tombstones
 
 _SCHEDULED = "scheduled-"
 _SCHEDULED_KEPT = 3
@@ -24,12 +24,12 @@ _SCHEDULED_KEPT = 3
 class Snapshots:
     """A file here is never changed in place: a draft is finished first, and then renamed."""
 
-    def __init__(self, folder: Folder, ledger: Ledger, clock: Callable[[], float]) -> None:
+    def __init__(self, folder: Folder, tombstones: Tombstones, clock: Callable[[], float]) -> None:
         self._brain_file = folder.database
         self._folder = folder.snapshots
         self._draft = folder.snapshots / ".draft"
         self._lock_file = folder.path / "snapshots.lock"
-        self._ledger = ledger
+        self._tombstones = tombstones
         self._clock = clock
 
     def list(self) -> list[Snapshot]:
@@ -82,7 +82,7 @@ class Snapshots:
         self._draft.touch(mode=0o600)
         async with _opened(self._brain_file) as store:  # a connection of its own, so that learning goes on
             await store.copy_to(self._draft)
-        await self._purge_draft(await self._ledger.erasures(pending=True))
+        await self._purge_draft(await self._tombstones.erasures(pending=True))
         await asyncio.to_thread(_publish, self._draft, path, now)
         if scheduled:
             for old in [each for each in self.list() if each.name.startswith(_SCHEDULED)][:-_SCHEDULED_KEPT]:
@@ -117,7 +117,7 @@ class Snapshots:
     async def prepare(self, name: str) -> Path:
         """A copy to restore from, which lasts while the lock is held: in today's format, with nothing erased in it."""
         await asyncio.to_thread(self._copy_to_draft, self.path(name))
-        await self._purge_draft(await self._ledger.erasures(pending=False))
+        await self._purge_draft(await self._tombstones.erasures(pending=False))
         return self._draft
 
     async def _purge(self, snapshot: Snapshot, erasures: Erasures) -> None:

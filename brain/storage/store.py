@@ -5,15 +5,15 @@ from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from brain.database import LISTED, Database, Format, as_list, connect
-from brain.folder import BusyError
-from brain.identity import digest, key_id
 from brain.index.cache import Cached
 from brain.index.encoder import Row
 from brain.index.lines import KINDS
+from brain.keys import digest, key_id
 from brain.message import Kind, Message
 from brain.request import Selection
-from brain.storage.selecting import FUNCTIONS, condition
+from brain.storage.conditions import FUNCTIONS, condition
+from brain.storage.folder import BusyError
+from brain.storage.sqlite import LISTED, Database, Format, as_list, connect
 
 FORMAT = Format(
     "brain",
@@ -60,8 +60,7 @@ class Store:
         await self._db.close()
 
     async def setting(self, name: str) -> str | None:
-        value: str | None = await self._db.value("SELECT value FROM settings WHERE name = ?", [name])
-        return value
+        return await self._db.value("SELECT value FROM settings WHERE name = ?", [name])
 
     async def remember(self, name: str, value: str) -> None:
         await self._db.rows("REPLACE INTO settings VALUES (?, ?)", [name, value])

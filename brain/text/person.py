@@ -1,6 +1,6 @@
 """The person transformation: what the speaker calls "my cat", the listener calls "your cat"."""
 
-from brain.language import Language
+from brain.text.language import Language
 from brain.text.tokens import fold, spaced_tokens
 
 

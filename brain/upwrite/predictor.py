@@ -11,7 +11,7 @@ import numpy as np
 from brain.index.arrays import draw
 from brain.upwrite.agglomeration import alike_pairs
 from brain.upwrite.agglutination import BREAK, Flags, Floats, Ints, find, join, pack, round_size, worthwhile_pairs
-from brain.upwrite.markov import PRIOR, earlier, held_out_bits, learning_bits
+from brain.upwrite.kneser_ney import PRIOR, earlier, held_out_bits, learning_bits
 
 CLASS_SYMBOLS = 1500
 """How many of the commonest symbols a level may put in classes."""

@@ -8,8 +8,8 @@ from brain.index.arrays import Array, firsts, locate
 from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.index.lines import KINDS, Forms, Lines, gather
-from brain.language import Language
 from brain.message import Kind
+from brain.text.language import Language
 from brain.text.tokens import Trait, fold
 from brain.upwrite.agglutination import BREAK, Ints
 from brain.upwrite.classes import Classes, find_classes

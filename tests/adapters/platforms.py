@@ -6,11 +6,11 @@ import random
 import re
 from contextlib import asynccontextmanager
 
-from adapters.console import ConsoleAdapter
+from adapters.console.adapter import ConsoleAdapter
 from adapters.irc import IrcAdapter
 from adapters.typed import parse
-from bot.config import Config
-from bot.core import Bot
+from bot.app import Bot
+from bot.config.load import Config
 from tests.discord_world import discord_world, told
 from tests.irc_client import Client
 from tests.irc_servers import Miniircd

@@ -10,11 +10,11 @@ import pytest
 from adapters.contract import Called, Heard, Person, Role, Room, Surveyed
 from adapters.settings import DiscordSettings, IrcSettings
 from adapters.typed import parse
-from bot.config import Config
-from bot.core import Bot
+from bot.app import Bot
+from bot.config.load import Config
 from brain.brain import Brain
-from brain.folder import brain_names
 from brain.message import Kind, Message, MynahError
+from brain.storage.folder import brain_names
 
 GENERAL = Room("discord", "1", "10")
 RANDOM = Room("discord", "1", "11")

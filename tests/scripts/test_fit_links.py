@@ -5,10 +5,10 @@ import msgspec
 import numpy as np
 import pytest
 
-from brain.links import Conversation
-from brain.links.model import Model, Weights
+from brain.learn.links import Conversation
+from brain.learn.links.network import Model, Weights
 from scripts.fit_links import gradients, main
-from tests.brain.links.talk import talk
+from tests.brain.learn.links.talk import talk
 
 
 @pytest.fixture

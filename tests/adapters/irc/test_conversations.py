@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from adapters.irc import IrcAdapter
-from bot.config import Config
-from bot.core import Bot
-from bot.run import serve
+from bot.app import Bot
+from bot.config.load import Config
+from bot.wiring import serve
 from brain.brain import Brain
 from brain.message import Kind, Message
 from tests.shell import mynah  # noqa: F401

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from adapters.settings import IrcSettings
 from bot.cli.init import update_env
-from bot.config import load_config, load_environment
+from bot.config.load import load_config, load_environment
 from tests.irc_servers import HOST, free_port
 
 

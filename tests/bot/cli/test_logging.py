@@ -2,7 +2,7 @@ import asyncio
 import gc
 import logging
 
-from bot.logs import start_logging
+from bot.runtime.log_setup import start_logging
 
 log = logging.getLogger("bot.example")
 

@@ -11,7 +11,7 @@ import pytest
 import bot.cli
 from tests.shell import ROOT
 
-HEAVY = {"numpy", "discord", "irc", "tqdm", "aiosqlite", "asyncio", "adapters.logs"}
+HEAVY = {"numpy", "discord", "irc", "tqdm", "aiosqlite", "asyncio", "adapters.importers"}
 posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send this signal to one process")
 
 

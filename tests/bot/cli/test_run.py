@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.run import serve_all
+from bot.wiring import serve_all
 from brain.message import MynahError
 from tests.irc_servers import HOST
 from tests.shell import ROOT
@@ -117,6 +117,6 @@ async def test_an_adapter_that_crashes_is_started_again_until_it_gives_a_reason(
         async def upkeep(self):
             pass
 
-    monkeypatch.setattr("bot.run.RESTART_SECONDS", (0,))
+    monkeypatch.setattr("bot.wiring.RESTART_SECONDS", (0,))
     with pytest.raises(MynahError, match="Discord: The token is wrong"):
         await serve_all(Idle(), [("Discord", Failing)])

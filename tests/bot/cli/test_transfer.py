@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.control import Control, Ignored
+from bot.state.control import Control, Ignored
 
 LOG = '{"author": "ana", "text": "the kettle is on"}\n{"author": "bo", "text": "!tea please"}\n'
 

@@ -2,12 +2,13 @@ import pytest
 
 from adapters.contract import Person, Reacted
 from adapters.settings import IrcSettings
-from bot.commands.filters import parse_filters
-from bot.config import Config
+from bot.commands.forget_filters import parse_filters
+from bot.config.load import Config
 from brain.brain import Brain
 from brain.message import Message, MynahError
 from brain.request import Selection
 from tests.bot.commands.test_table import PLAY
+from tests.bot.jobs.test_backfill import upload
 from tests.bot.stage import (
     ADMIN,
     ANA,
@@ -23,7 +24,6 @@ from tests.bot.stage import (
     STAFF,
     staged,
 )
-from tests.bot.test_backfill import upload
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import pytest
 
 from adapters.contract import Person, Role, Room
 from bot.commands import COMMANDS, reference
+from tests.bot.jobs.test_backfill import upload
 from tests.bot.stage import ANA, IRC_ANA
-from tests.bot.test_backfill import upload
 
 PLAY = b"""{"text": "I never travel without cake.", "author": "Algernon", "kind": "script"}"""
 ROLES = {

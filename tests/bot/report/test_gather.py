@@ -10,9 +10,9 @@ from bot.report.gather import gather
 from bot.report.page import render
 from bot.report.screen import Screen
 from brain.brain import Brain
-from brain.language import load_language
 from brain.message import Message
 from brain.request import Selection
+from brain.text.language import load_language
 from brain.text.tokens import plain_words, tokenize
 from tests.brain.talk import START, chat, exchanges
 from tests.brain.upwrite.texts import COLOURS, sentences

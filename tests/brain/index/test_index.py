@@ -10,7 +10,7 @@ from brain.brain import Brain
 from brain.index.encoder import Encoder, Row, word_hash
 from brain.index.index import Index
 from brain.index.segment import build_segment
-from brain.language import load_language
+from brain.text.language import load_language
 from tests.brain.talk import chat, counts, small_talk
 
 WORDS = ["a", "B", "b", "c", "d", "e"]

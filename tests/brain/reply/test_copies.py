@@ -2,7 +2,7 @@ import pytest
 
 from brain.index.encoder import encode
 from brain.index.terms import Terms
-from brain.reply.copies import is_copy
+from brain.reply.context.copies import is_copy
 from tests.brain.talk import chat
 
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from brain.reply.ranking import lean, score
+from brain.reply.rank.model import lean, score
 
 
 def distance(leaning):

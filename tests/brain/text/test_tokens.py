@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brain.index.encoder import encode
-from brain.language import LANGUAGES, load_language
 from brain.text.cleaning import tidy
+from brain.text.language import LANGUAGES, load_language
 from brain.text.tokens import fold, tokenize
 
 

@@ -8,7 +8,7 @@ import pytest
 from brain.upwrite.agglomeration import alike_pairs
 from brain.upwrite.agglutination import to_text
 from brain.upwrite.characters import number_characters
-from brain.upwrite.markov import DISCOUNT, PRIOR, STRENGTH, held_out_bits, learning_bits
+from brain.upwrite.kneser_ney import DISCOUNT, PRIOR, STRENGTH, held_out_bits, learning_bits
 from brain.upwrite.predictor import train
 from tests.brain.upwrite.texts import ENGLISH, sentences
 

@@ -3,7 +3,7 @@
 import random
 
 from brain.index.encoder import encode
-from brain.language import load_language
+from brain.text.language import load_language
 from brain.upwrite.structure import discover_in
 
 PEOPLE = ["he", "she", "everyone", "nobody"]

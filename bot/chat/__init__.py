@@ -1,0 +1,1 @@
+"""Everyday chat: when to answer a message, and when to learn it."""

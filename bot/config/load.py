@@ -1,0 +1,181 @@
+"""The operator's files: config.toml, .env and the characters file, and where the data folder is."""
+
+import io
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from adapters.settings import DiscordSettings, IrcSettings
+from bot.config.errors import convert, likely, parse_toml
+from brain.message import MynahError
+from brain.request import Pattern, Persona
+from brain.storage.folder import check_name
+
+CONFIG_FILE = Path("config.toml")
+ENV_FILE = Path(".env")
+MAX_BYTES = 1_000_000
+
+# A tab or a newline in a path comes from a Windows backslash between double quotes.
+PathText = Annotated[str, Meta(pattern=r"^[^\x00-\x1f]+\Z")]
+Chance = Annotated[float, Meta(ge=0, le=1)]
+Sentence = Annotated[str, Meta(min_length=1, max_length=2000)]
+
+
+class Config(Struct, frozen=True, forbid_unknown_fields=True):
+    data_dir: PathText | None = None
+    language: str | None = None
+    memory_mb: Annotated[int, Meta(ge=1)] = 256
+    """The budget for loaded brains."""
+    characters: PathText | None = None
+    """The path of the operator's patterns."""
+    discord: DiscordSettings | None = None
+    irc: tuple[IrcSettings, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.language is not None:
+            from brain.text.language import load_language
+
+            load_language(self.language)
+        for platform in (self.discord, *self.irc):
+            if platform and platform.brain is not None:
+                check_name(platform.brain)
+
+
+class _Rule(Struct, forbid_unknown_fields=True):
+    match: Sentence
+    replies: Annotated[tuple[Sentence, ...], Meta(min_length=1)]
+
+
+class _Characters(Struct, forbid_unknown_fields=True):
+    patterns: tuple[_Rule, ...] = ()
+    pattern_chance: Chance = Persona.pattern_chance
+    recall_chance: Chance = Persona.recall_chance
+    question_fallbacks: tuple[Sentence, ...] = ()
+    statement_fallbacks: tuple[Sentence, ...] = ()
+
+
+def load_environment(config_path: Path | None, environ: Mapping[str, str]) -> dict[str, str]:
+    """The real environment, over the .env beside the configuration file, over the one in the current folder."""
+    found: dict[str, str] = {}
+    for path in dict.fromkeys([ENV_FILE, env_path(config_path)]):
+        if _is_file(path):
+            from dotenv import dotenv_values
+
+            # No interpolation: a password may hold `${`.
+            values = dotenv_values(stream=io.StringIO(read_file(path)), interpolate=False)
+            found |= {name: value for name, value in values.items() if value}
+            if data := values.get("MYNAH_DATA"):
+                found["MYNAH_DATA"] = _anchor(data, path.parent)
+    return found | {name: value for name, value in environ.items() if value}
+
+
+def env_path(config_path: Path | None) -> Path:
+    return (config_path or CONFIG_FILE).parent / ENV_FILE
+
+
+def load_config(path: Path | None, environ: Mapping[str, str], *, platforms: bool = True) -> Config:
+    """Read the file named, else the text in MYNAH_CONFIG, else config.toml.
+
+    Without `platforms`, as for commands on a brain, only the general keys are read and config.toml may be missing.
+    """
+    if path is None and environ.get("MYNAH_CONFIG"):
+        origin, text = "MYNAH_CONFIG", environ["MYNAH_CONFIG"]
+        if "=" not in text and "[" not in text:
+            raise MynahError("MYNAH_CONFIG holds the text of a configuration. To name a file, use --config FILE.")
+    elif path is None and not _is_file(CONFIG_FILE):
+        if not platforms:
+            return Config()
+        if _is_file(Path(f"{CONFIG_FILE}.txt")):  # Notepad adds the ending, and Explorer hides it
+            raise MynahError(f"There is no {CONFIG_FILE} here. Rename {CONFIG_FILE}.txt to {CONFIG_FILE}.")
+        raise MynahError(f"There is no {CONFIG_FILE} here. Write one with `mynah init`, or use --config FILE.")
+    else:
+        origin, text = str(path or CONFIG_FILE), read_file(path or CONFIG_FILE)
+    table = parse_toml(text, origin)
+    if not platforms:
+        if path is None and not _is_ours(table):
+            return Config()
+        table = {key: value for key, value in table.items() if key not in ("discord", "irc")}
+    config = convert(table, Config, origin)
+    return _anchored(config, (path or CONFIG_FILE).parent)
+
+
+def chosen_data_folder(config: Config, environ: Mapping[str, str]) -> Path | None:
+    """The data folder, if the operator set one on purpose."""
+    chosen = environ.get("MYNAH_DATA") or config.data_dir
+    return Path(_anchor(chosen, Path())) if chosen else None
+
+
+def data_folder(config: Config, environ: Mapping[str, str]) -> Path:
+    if chosen := chosen_data_folder(config, environ):
+        return chosen
+    from platformdirs import user_data_path
+
+    return user_data_path("mynah", appauthor=False)
+
+
+def secrets_in_use(config: Config, environ: Mapping[str, str]) -> list[str]:
+    names = ["DISCORD_TOKEN"]
+    for network in config.irc:
+        names += filter(None, [network.password_env, network.server_password_env, *network.channel_keys_env.values()])
+    return [environ[name].strip() for name in names if name in environ]
+
+
+def load_persona(path: Path | str | None) -> Persona:
+    """Read an operator's characters file. With no path, the defaults."""
+    if path is None:
+        return Persona()
+    file = convert(parse_toml(read_file(Path(path)), str(path)), _Characters, str(path))
+    for rule in file.patterns:
+        if any(reply.count("*") > rule.match.count("*") for reply in rule.replies):
+            raise MynahError(f"{path}: a reply to `{rule.match}` has more * than the pattern can fill. Take one out.")
+    return Persona(
+        patterns=tuple(Pattern(" ".join(rule.match.split()), rule.replies) for rule in file.patterns),
+        pattern_chance=file.pattern_chance,
+        recall_chance=file.recall_chance,
+        question_fallbacks=file.question_fallbacks,
+        statement_fallbacks=file.statement_fallbacks,
+    )
+
+
+def read_file(path: Path) -> str:
+    """The text of a small file that a person edited."""
+    from adapters.decoding import read_text
+
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise MynahError(f"{path} is over {MAX_BYTES:,} bytes, too large for settings. Is it the right file?")
+        return read_text(path)
+    except OSError as error:
+        raise MynahError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.") from error
+
+
+def _is_file(path: Path) -> bool:
+    """False also in a folder that may not be searched, as under `sudo -u mynah` in someone's home."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def _is_ours(table: dict[str, Any]) -> bool:
+    """Other programs call their file config.toml too, and it should not stop `mynah chat` in their folder."""
+    return any(key in Config.__struct_fields__ or likely(key, ["data_dir"]) for key in table)
+
+
+def _anchored(config: Config, folder: Path) -> Config:
+    """Paths count from the configuration file, so that they mean the same wherever a command is run."""
+
+    def anchor(path: str | None) -> str | None:
+        return path and _anchor(path, folder)
+
+    return replace(
+        config,
+        data_dir=anchor(config.data_dir),
+        characters=anchor(config.characters),
+        irc=tuple(replace(network, ca_file=anchor(network.ca_file)) for network in config.irc),
+    )
+
+
+def _anchor(path: str, folder: Path) -> str:
+    return str(folder.absolute() / os.path.expanduser(path))  # noqa: PTH111 (Path's raises for an unknown ~user)

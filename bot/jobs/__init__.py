@@ -1,0 +1,1 @@
+"""Work that takes long or comes round by the clock."""

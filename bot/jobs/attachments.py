@@ -1,0 +1,90 @@
+"""Learns from a file that an admin attached to a command."""
+
+import asyncio
+import re
+import shutil
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
+
+from adapters.contract import Room, Upload
+from adapters.importers import find_sources
+from bot.privacy.erase import Erasure
+from bot.state.parts import Parts
+from bot.state.routing import Seat, top
+from brain import jsonl
+from brain.keys import message_key
+from brain.message import Message, MynahError
+from brain.request import Tally
+from brain.storage.folder import file_errors, make_private
+
+MAX_BYTES = 100_000_000
+MAX_MESSAGES = 2_000_000
+
+
+class Attachments:
+    def __init__(self, parts: Parts, erasure: Erasure) -> None:
+        self._parts = parts
+        self._erasure = erasure
+        self._folder = parts.pool.data / "uploads"  # in the data folder, which the operator keeps private
+        self._one_at_a_time = asyncio.Lock()
+
+    async def learn(self, room: Room, upload: Upload, form: str | None) -> Tally:
+        if upload.size > MAX_BYTES:
+            raise MynahError(f"That file is over {MAX_BYTES // 10**6} MB. The operator can use: mynah import FILE")
+        async with self._one_at_a_time:
+            make_private(self._folder)
+            with file_errors(self._folder), TemporaryDirectory(dir=self._folder) as folder:
+                path = Path(folder) / ("upload-" + re.sub(r"[^\w.#-]", "_", upload.name)[-50:])
+                path.touch(mode=0o600)
+                await asyncio.to_thread(path.write_bytes, await upload.read())
+                try:
+                    return await self._learn_file(room, path, form)
+                except MynahError as error:
+                    cause = str(error).replace(str(path), path.name)
+                    raise MynahError(cause.replace(path.name, upload.name)) from None
+
+    async def _learn_file(self, room: Room, path: Path, form: str | None) -> Tally:
+        parts = self._parts
+        sources = find_sources([str(path)], format=form, read_jsonl=jsonl.load)
+        refused: Counter[str] = Counter()
+        # A turn of its own: the channel's talk goes on, but a move or a deletion of the channel waits for the file.
+        async with parts.order.turn(room.server, f"import {room.channel}"):
+            seat = parts.rooms.seat(room)
+            parts.rooms.note_place(Room(room.platform, room.server, top(room)), seat.brain)
+            # The file may be an export of another channel, whose edits and deletions must then reach this brain.
+            parts.control.imported.put(room.server, seat.brain, True)
+            await parts.control.save()
+            erased = await self._erasure.erased_elsewhere(room.server, seat.brain)
+            messages = self._admitted(seat, (each for source in sources for each in source.messages()), erased, refused)
+            async with parts.pool.use(seat.brain) as brain:
+                tally = await brain.learn_all(messages, blocked=await parts.rooms.blocked(seat))
+        tally.read += refused.total()
+        tally.skipped += refused
+        return tally
+
+    async def sweep(self) -> None:
+        """Remove what a crash left behind."""
+        if not self._one_at_a_time.locked() and self._folder.exists():
+            async with self._one_at_a_time:
+                await asyncio.to_thread(shutil.rmtree, self._folder)
+
+    def _admitted(
+        self, seat: Seat, messages: Iterable[Message], erased: set[int], refused: Counter[str]
+    ) -> Iterator[Message]:
+        """They count as a thread of this channel, so that they move and go with it."""
+        channel = top(seat.room)
+        for number, message in enumerate(messages):
+            if number >= MAX_MESSAGES:
+                raise MynahError(
+                    f"That file has over {MAX_MESSAGES:,} messages. The operator can use: mynah import FILE"
+                )
+            if reason := self._parts.control.refusal(message, seat.realm):
+                refused[reason] += 1
+            elif message.discord and message_key(message) in erased:
+                refused["erased"] += 1
+            else:
+                yield replace(message, server=seat.room.server, parent="" if message.channel == channel else channel)

@@ -1,0 +1,1 @@
+"""Erasing messages, and keeping restricted channels apart."""

@@ -1,0 +1,1 @@
+"""The process itself: signals, its log and contained failures."""

@@ -1,0 +1,180 @@
+"""Keeps the brains in use loaded, within a budget of memory and open files."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.runtime.failures import Failures
+from bot.times import MINUTE
+from brain.brain import Brain
+from brain.message import MynahError
+from brain.storage.folder import Folder
+from brain.threads import Worker
+
+# A brain holds about six files. Of the usual 1,024, the rest are left for sockets and for brains that are only read.
+MAX_LOADED = 96
+MAX_READERS = 8
+IDLE_SECONDS = 30 * MINUTE
+_TRIM_SECONDS = 0.002
+
+
+@dataclass
+class _Slot:
+    opening: asyncio.Task[Brain]
+    used: float
+    users: int = 0
+    closing: asyncio.Task[None] | None = None
+
+    @property
+    def brain(self) -> Brain | None:
+        done = self.opening.done() and not self.opening.cancelled() and self.opening.exception() is None
+        return self.opening.result() if done else None
+
+
+class Pool:
+    def __init__(
+        self,
+        data: Path,
+        *,
+        memory: int,
+        language: str | None,
+        clock: Callable[[], float],
+        failures: Failures,
+        max_loaded: int = MAX_LOADED,
+    ) -> None:
+        self.data = data
+        self.refusals: dict[str, str] = {}
+        """By brain: why it could not be opened for writing, the last time that was tried."""
+        self._memory = memory
+        self._language = language
+        self._clock = clock
+        self._failures = failures
+        self._max_loaded = max_loaded
+        self._slots: dict[str, _Slot] = {}  # least recently used first
+        self._room = asyncio.Semaphore(max_loaded)
+        self._readers = asyncio.Semaphore(MAX_READERS)
+        self._worker = Worker()
+        self._trimming: asyncio.TimerHandle | None = None
+        self._crowded = False
+        self._closed = False
+
+    @property
+    def loaded(self) -> list[str]:
+        return [name for name, slot in self._slots.items() if slot.brain is not None and not slot.closing]
+
+    def exists(self, name: str) -> bool:
+        return name in self._slots or Folder(self.data, name).path.is_dir()
+
+    @asynccontextmanager
+    async def use(self, name: str) -> AsyncIterator[Brain]:
+        """The brain, for writing; created if it is new. It stays loaded until the block ends."""
+        while (slot := self._slots.get(name)) and slot.closing:
+            await asyncio.shield(slot.closing)
+        if self._closed:
+            raise MynahError("The bot is stopping. Try again when it is back.")
+        slot = self._slots.pop(name, None) or _Slot(asyncio.create_task(self._open(name)), self._clock())
+        self._slots[name] = slot
+        slot.users += 1
+        try:
+            yield await asyncio.shield(slot.opening)
+        finally:
+            slot.users -= 1
+            slot.used = self._clock()
+            if self._crowded:
+                self._trim_soon()
+
+    @asynccontextmanager
+    async def use_or_peek(self, name: str) -> AsyncIterator[Brain]:
+        """The brain, for answering, which goes on while another program writes to it or the disk is read-only."""
+        async with AsyncExitStack() as stack:
+            try:
+                brain = await stack.enter_async_context(self.use(name))
+            except MynahError:
+                brain = await stack.enter_async_context(self._reader(name))
+            yield brain
+
+    def read(self, name: str) -> AbstractAsyncContextManager[Brain]:
+        """The brain, for a look. A new one is not created."""
+        return self.use_or_peek(name) if self.exists(name) else self._reader(name)
+
+    def peek(self, name: str) -> AbstractAsyncContextManager[Brain]:
+        """The brain, for one look in a round of many, which should not push those in use out of the pool."""
+        return self.use(name) if name in self.loaded else self._reader(name)
+
+    def trim(self) -> None:
+        """Start unloading the brains that have long been idle, and the least recently used that do not fit."""
+        if self._trimming:
+            self._trimming.cancel()
+            self._trimming = None
+        staying = {name: slot for name, slot in self._slots.items() if not slot.closing}
+        brains = {name: brain for name, slot in staying.items() if (brain := slot.brain) is not None}
+        count, memory = len(staying), sum(brain.memory for brain in brains.values())
+        newest, now = next(reversed(brains), None), self._clock()
+        # A brain that cannot write still holds messages that it means to, so it goes last, and only to free its files.
+        for name, brain in sorted(brains.items(), key=lambda item: item[1].trouble is not None):
+            slot = staying[name]
+            # The newest may exceed the budget alone; loading it for each message would save nothing.
+            spare = (memory > self._memory and name != newest) or now - slot.used > IDLE_SECONDS
+            if not slot.users and (count > self._max_loaded or (spare and not brain.trouble)):
+                count, memory = count - 1, memory - brain.memory
+                slot.closing = asyncio.create_task(self._unload(name, brain))
+        self._crowded = count > self._max_loaded or (memory > self._memory and count > 1)
+
+    async def rest(self) -> None:
+        """Wait until the brains that are being unloaded are gone."""
+        if closing := [slot.closing for slot in self._slots.values() if slot.closing]:
+            await asyncio.wait(closing)
+
+    async def close(self) -> None:
+        self._closed = True
+        await asyncio.gather(*(self._close(name, slot) for name, slot in list(self._slots.items())))
+
+    @asynccontextmanager
+    async def _reader(self, name: str) -> AsyncIterator[Brain]:
+        if (slot := self._slots.get(name)) and slot.closing:  # it may be writing its last messages
+            await asyncio.shield(slot.closing)
+        async with (
+            self._readers,
+            await Brain.open(self.data, name, write=False, clock=self._clock, worker=self._worker) as brain,
+        ):
+            yield brain
+
+    async def _close(self, name: str, slot: _Slot) -> None:
+        await asyncio.wait([slot.opening])
+        if (brain := slot.brain) is not None:
+            slot.closing = slot.closing or asyncio.create_task(self._unload(name, brain))
+            await slot.closing
+
+    def _trim_soon(self) -> None:
+        """Not at once: a brain with messages queued is idle for an instant between two of them."""
+        if self._trimming is None:
+            self._trimming = asyncio.get_running_loop().call_later(_TRIM_SECONDS, self.trim)
+
+    async def _open(self, name: str) -> Brain:
+        self._trim_soon()
+        await self._room.acquire()
+        try:
+            if self._closed:
+                raise MynahError("The bot is stopping. Try again when it is back.")
+            brain = await Brain.open(self.data, name, language=self._language, clock=self._clock, worker=self._worker)
+        except BaseException as error:
+            if isinstance(error, MynahError):
+                self.refusals[name] = str(error)
+            self._release(name)
+            raise
+        self.refusals.pop(name, None)
+        self._trim_soon()
+        return brain
+
+    async def _unload(self, name: str, brain: Brain) -> None:
+        try:
+            with self._failures.contained(f"close the brain {name}"):
+                await brain.close()
+        finally:
+            self._release(name)
+
+    def _release(self, name: str) -> None:
+        del self._slots[name]
+        self._room.release()

@@ -1,0 +1,133 @@
+"""What people asked of the bot. It lies outside every brain and snapshot, so that no restore can undo it.
+
+A realm is what one team of moderators looks after: a Discord server, an IRC channel, or the terminal's brain.
+It goes by the name that its brain has by default.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec import Struct
+
+from bot.state.brain_names import family
+from bot.state.tables import FORMAT, Tables
+from bot.times import describe_duration
+from brain.message import Kind, Message
+from brain.request import Selection
+from brain.storage.sqlite import Database, connect
+
+
+class Channel(Struct, frozen=True, omit_defaults=True):
+    """A channel's settings. None leaves the choice to the configuration."""
+
+    approved: bool | None = None
+    """An admin allowed learning here, so moderators may turn it off and on."""
+    learn: bool | None = None
+    speak: bool | None = None
+    chance: float = 0.0
+    """Of an unprompted reply, from 0 to 1."""
+    quiet_until: float = 0.0
+    style: str | None = None
+    character: str | None = None
+    audience: str = ""
+    """Who could read the channel when its messages were last put in the right brain."""
+
+
+class Place(Struct, frozen=True, omit_defaults=True):
+    """Where the messages of a Discord channel or thread went."""
+
+    brains: tuple[str, ...]
+    parent: str = ""
+    day: int = 0
+    """Of its newest message, since the epoch."""
+
+    def including(self, brain: str) -> "Place":
+        return self if brain in self.brains else Place((*self.brains, brain), self.parent, self.day)
+
+
+class Ignored(Struct, frozen=True):
+    nick: str
+    brain: str
+
+
+class Retention(Struct, frozen=True):
+    seconds: float | None = None
+    messages: int | None = None
+
+    def __str__(self) -> str:
+        age = [] if self.seconds is None else [f"the last {describe_duration(self.seconds)}"]
+        count = [] if self.messages is None else [f"the newest {self.messages:,} messages"]
+        return " of ".join(count + age)
+
+
+class Control(Tables):
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self.opted_out = self.table("opted out", bool)  # author
+        self.nicks = self.table("opted-out nick", str)  # nick, the author who asked: their network
+        self.imitable = self.table("imitable", bool)  # author
+        self.voted = self.table("voted", bool)  # author, brain: where `forgetme` must look for votes
+        self.blocks = self.table("block", str)  # realm, phrase: the realm's brain
+        self.ignores = self.table("ignore", Ignored)  # realm, author
+        self.channels = self.table("channel", Channel)  # realm, channel
+        self.retention = self.table("retention", Retention)  # realm or shared brain
+        self.places = self.table("place", Place)  # Discord server, channel or thread
+        self.accounts = self.table("account", str)  # Discord server: the bot account that was in it
+        self.imported = self.table("imported", bool)  # Discord server, a brain that learned from an attached file
+        self.cursors = self.table("backfill", str)  # channel, it or a thread: the oldest id read, or "done"
+        self.debts = self.table("debt", Selection)  # brain, a label: what is still to be erased there
+        self.chores = self.table("chore", float)  # brain, chore: when it was last done
+
+    @classmethod
+    async def open(cls, data: Path, *, write: bool = True) -> "Control":
+        control = cls(await connect(data / "control.db", FORMAT, write=write))
+        try:
+            await control.load()
+        except BaseException:
+            await control.close()
+            raise
+        return control
+
+    async def blocked(self, brain: str) -> tuple[str, ...]:
+        """Everything that is blocked in any realm that uses this brain."""
+        return tuple(sorted({text for realm, text, home in self.blocks if family(brain) in (realm, home)}))
+
+    async def refusals(self, brain: str) -> Callable[[Message], str | None]:
+        """Says why a message may not enter this brain. Safe to call from a worker thread."""
+        realms = {realm for realm, _, ignored in self.ignores if family(brain) in (realm, ignored.brain)}
+        return lambda message: self.refusal(message, *realms)
+
+    def refusal(self, message: Message, *realms: str) -> str | None:
+        if message.kind is not Kind.MEMBER:
+            return None
+        if self.has_opted_out(message):
+            return "opted out"
+        return "ignored" if any(self.is_ignored(message, realm) for realm in realms) else None
+
+    def has_opted_out(self, message: Message) -> bool:
+        """An opt-out on IRC also covers the nick: on its own network, and in logs, which name no network."""
+        if self.opted_out.get(message.author):
+            return True
+        if message.discord or not (askers := self.nicks.under(message.speaker.casefold())):
+            return False
+        return not message.server or message.server in list(askers.values())
+
+    def is_ignored(self, message: Message, realm: str) -> bool:
+        ignored = self.ignores.under(realm)
+        if not ignored or message.author in ignored:
+            return bool(ignored)
+        nick = message.speaker.casefold()
+        return not message.discord and any(each.nick == nick for each in list(ignored.values()))
+
+    def opt_out(self, author: str, *, nick: str = "", network: str = "") -> None:
+        self.opted_out.put(author, "", True)
+        self.imitable.drop(author)
+        if nick:
+            self.nicks.put(nick.casefold(), author, network)
+
+    def opt_in(self, author: str) -> None:
+        """Undo this author's own opt-out. Taking a nick does not undo its owner's."""
+        self.opted_out.drop(author)
+        for nick, asker, _ in self.nicks:
+            if asker == author:
+                self.nicks.drop(nick, asker)

@@ -1,1 +1,0 @@
-"""Ways to propose a reply, each a query on the one index. `brain.generators.styles` names them."""

@@ -1,0 +1,202 @@
+"""Keeps the index in step with the store, as Lucene does: new rows become small segments, which merge over time."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from brain.index.arrays import Array, distinct, locate
+from brain.index.cache import arrays_of, read_segment, write_segment
+from brain.index.encoder import Encoder, Row
+from brain.index.index import Index
+from brain.index.lines import gather
+from brain.index.segment import MAX_TOKENS, Segment, build_segment
+from brain.message import Message, MynahError
+from brain.storage.store import Store
+from brain.text.language import Language, load_language
+from brain.threads import Worker
+
+_PAGE_ROWS = 1000
+_PAGE_LETTERS = 80_000
+_FULL = MAX_TOKENS - _PAGE_LETTERS - 20_000  # room for one more page, however many tokens its letters make
+_TAIL = 4000  # tokens: merging up to this size takes about a millisecond
+_RATIO = 4
+_CACHE_FROM = 20_000  # tokens: anything smaller is rebuilt at start-up in a few milliseconds
+
+
+class Indexer:
+    def __init__(self, store: Store, folder: Path, language: Language, worker: Worker, *, write: bool) -> None:
+        self.index = Index(language)
+        self._store = store
+        self._folder = folder
+        self._worker = worker
+        self._write = write
+        self._files: dict[Segment, str] = {}
+        self._covered = 0
+        self._changing = asyncio.Lock()  # held while rows or segments change
+        self._tidying = asyncio.Lock()
+
+    @property
+    def behind(self) -> bool:
+        """Whether some stored rows are not yet searchable."""
+        return self._store.last_written > self._covered
+
+    @property
+    def memory(self) -> int:
+        return sum(array.nbytes for segment in self.index.segments for array in arrays_of(segment))
+
+    async def load(self) -> None:
+        """Read what is cached, and build the rest from the store."""
+        async with self._tidying, self._changing:
+            await self._load(self.index.language)
+            if self._write:  # a crash, or a brain file that was moved away, may have left some
+                await asyncio.to_thread(self._sweep, set(self._files.values()))
+
+    async def replace_store(self, source: Path | None) -> None:
+        """Swap every message for those in a snapshot, or for none."""
+        async with self._tidying, self._changing:
+            try:
+                await self._store.replace_with(source)
+                await self._load(load_language(await self._store.setting("language") or self.index.language.code))
+            except asyncio.CancelledError:  # the swap may have been committed, so `catch_up` must start from nothing
+                self.index, self._files, self._covered = Index(self.index.language), {}, -1
+                raise
+
+    async def catch_up(self) -> None:
+        """Make every stored row searchable."""
+        async with self._changing:
+            last = await self._store.last_row()
+            if last > self._covered:
+                new = await self._build(self._covered + 1, last, self.index.language, self._files)
+                self._covered = last
+                self._replace((), new)
+
+    async def delete(self, keys: Sequence[int], then_insert: Sequence[Message] = ()) -> None:
+        """Delete messages, and what was made from them. `tidy` rewrites their segments.
+
+        They are hidden first, so that they stay out of replies wherever this is interrupted.
+        """
+        async with self._changing:
+            rows = await self._store.rows_of(keys)
+            hidden = distinct(np.concatenate([self.index.hidden_rows, np.array(rows, np.uint32)]))
+            self.index = await asyncio.to_thread(Index, self.index.language, self.index.segments, hidden)
+            await self._store.delete(rows, then_insert)
+
+    async def tidy(self) -> None:
+        """Rewrite segments that hide lines, merge small ones, and bring the cache folder up to date."""
+        async with self._tidying:
+            while old := _next_rewrite(self.index):
+                new = await self._make(sum(each.size for each in old), partial(_combine, old, self.index.hidden_rows))
+                new = await self._cache(new, self.index.language.stemmer, self._files)
+                async with self._changing:
+                    self._replace(old, [new] if len(new.lines) else [])
+            if not self._write:
+                return
+            for segment in self.index.segments:
+                if self._wants_file(segment):
+                    stored = await self._cache(segment, self.index.language.stemmer, self._files)
+                    async with self._changing:
+                        self._replace([segment], [stored])
+            async with self._changing:
+                self._files = {each: name for each, name in self._files.items() if each in self.index.segments}
+                await self._store.keep_cached(list(self._files.values()))
+                await asyncio.to_thread(self._sweep, set(self._files.values()))
+
+    def needs_tidying(self) -> bool:
+        return bool(_next_rewrite(self.index)) or any(map(self._wants_file, self.index.segments))
+
+    def _wants_file(self, segment: Segment) -> bool:
+        return self._write and segment.size >= _CACHE_FROM and segment not in self._files
+
+    async def _load(self, language: Language) -> None:
+        segments: list[Segment] = []
+        files: dict[Segment, str] = {}
+        records, last = await self._store.cached()
+        covered = 0
+        for cached in records:
+            segment = await asyncio.to_thread(read_segment, self._folder, cached, language.stemmer)
+            if segment and cached.first > covered:
+                segments += [*await self._build(covered + 1, cached.first - 1, language, files), segment]
+                files[segment], covered = cached.name, cached.last
+        segments += await self._build(covered + 1, last, language, files)
+        self.index, self._files, self._covered = Index(language, segments), files, max(last, covered)
+
+    async def _build(self, first: int, last: int, language: Language, files: dict[Segment, str]) -> list[Segment]:
+        segments = []
+        while first <= last:
+            encoder, reached = Encoder(language), first - 1
+            while reached < last and encoder.size < _FULL:
+                rows = _page(await self._store.index_rows(reached, last, _PAGE_ROWS))
+                reached = rows[-1][0] if rows else last
+                await self._worker.run(encoder.add, rows)
+            if encoder.size:
+                segment = await self._make(encoder.size, partial(_finish, encoder, first, reached))
+                if reached < last:  # full: move it out of memory before building the next
+                    segment = await self._cache(segment, language.stemmer, files)
+                segments.append(segment)
+            first = reached + 1
+        return segments
+
+    async def _make(self, tokens: int, job: Callable[[], Segment]) -> Segment:
+        """A small segment, which a reply may be waiting for, does not queue behind another brain's large one."""
+        return await (self._worker.run(job) if tokens < _CACHE_FROM else self._worker.build(job))
+
+    async def _cache(self, segment: Segment, stemmer: str, files: dict[Segment, str]) -> Segment:
+        """Write a segment out, and return it as read back. On a full disk it just stays in memory."""
+        if not self._wants_file(segment):
+            return segment
+        with suppress(OSError, MynahError):
+            cached = await asyncio.to_thread(write_segment, self._folder, segment, stemmer)
+            await self._store.add_cached(cached, len(segment.lines))
+            mapped = await asyncio.to_thread(read_segment, self._folder, cached, stemmer)
+            segment = mapped or segment
+            files[segment] = cached.name
+        return segment
+
+    def _replace(self, old: Sequence[Segment], new: Sequence[Segment]) -> None:
+        segments = sorted([*(each for each in self.index.segments if each not in old), *new], key=lambda s: s.first)
+        self.index = Index(self.index.language, segments, self.index.hidden_rows)
+
+    def _sweep(self, kept: set[str]) -> None:
+        for path in self._folder.glob("*.segment"):
+            if path.name not in kept:
+                with suppress(PermissionError):  # Windows keeps a mapped file; the next sweep gets it
+                    path.unlink()
+
+
+def _page(rows: list[Row]) -> list[Row]:
+    """No more rows than fit a page, so that one step never holds the interpreter for long."""
+    letters = np.cumsum([len(row[-1]) for row in rows])
+    return rows[: int(letters.searchsorted(_PAGE_LETTERS)) + 1]
+
+
+def _finish(encoder: Encoder, first: int, last: int) -> Segment:
+    return build_segment(encoder.finish(), first, last)
+
+
+def _hides(segment: Segment, hidden: Array) -> bool:
+    return bool(hidden.searchsorted(segment.last, side="right") > hidden.searchsorted(segment.first))
+
+
+def _next_rewrite(index: Index) -> Sequence[Segment]:
+    """Neighbouring segments to turn into one, or nothing. Sizes fall by _RATIO, so there are only ever a few."""
+    segments = index.segments
+    for segment in segments:
+        if _hides(segment, index.hidden_rows):
+            return [segment]
+    for end in range(len(segments), 1, -1):
+        start, size = end - 1, segments[end - 1].size
+        while start and segments[start - 1].size < min(max(_TAIL, _RATIO * size), MAX_TOKENS - size):
+            start -= 1
+            size += segments[start].size
+        if start < end - 1:
+            return segments[start:end]
+    return ()
+
+
+def _combine(segments: Sequence[Segment], hidden: Array) -> Segment:
+    parts = [(each.lines, np.flatnonzero(locate(hidden, each.lines.about["row"]) < 0)) for each in segments]
+    return build_segment(gather(parts), segments[0].first, segments[-1].last)

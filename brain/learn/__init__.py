@@ -1,0 +1,1 @@
+"""Changes to what a brain knows: taking messages in, writing them, and erasing them."""

@@ -1,0 +1,177 @@
+"""From messages as they were said to messages as they are stored: known, cleaned, addressed and linked."""
+
+import re
+from collections import Counter, OrderedDict, defaultdict
+from collections.abc import Container, Sequence
+from operator import attrgetter
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from brain.keys import discord_key, message_key
+from brain.learn.links import Conversation
+from brain.message import MAX_TEXT, Kind, Message
+from brain.text.blocklist import Blocklist
+from brain.text.cleaning import cut_spans, holds_secret, is_command, tidy
+from brain.text.language import Language
+from brain.text.tokens import HOLE
+
+_NICK = r"[\w\[\]\\`^{|}][\w\[\]\\`^{|}.-]{0,31}+"
+_ADDRESS = re.compile(rf"@({_NICK})[:,]?(?:\s+|$)|({_NICK}) ?([:,])(?:\s+|$|(?=[^\W\d]{{2}}))")
+_fields = attrgetter("id", "author", "name", "to", "server", "channel", "parent")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_MAX_FIELDS = 1000  # characters in a message's ids and names together
+_MAX_CHANNELS = 2000
+_FLOOD_SECONDS = 600
+
+
+class _Channel:
+    def __init__(self) -> None:
+        self.conversation = Conversation()
+        self.speakers: set[str] = set()
+        self.last: Message | None = None
+        self.repeats = 0
+
+
+class Intake:
+    """The state of one stream: a file, or a brain's live chat. Messages link only within their stream."""
+
+    def __init__(self, language: Language, *, remembered_ids: int = 200_000) -> None:
+        self.skipped: Counter[str] = Counter()
+        self._labels = language.labels
+        self._common = language.ignored | language.dialogue
+        self._channels: OrderedDict[str, _Channel] = OrderedDict()
+        self._repeats: Counter[int] = Counter()
+        self._moment: float | None = None
+        self._keys: dict[str, int] = {}
+        self._older_keys: dict[str, int] = {}
+        self._remembered_ids = remembered_ids
+
+    def admit(self, message: Message, blocklist: Blocklist | None, present: Container[str] = ()) -> Message | None:
+        """The message with its key and clean text, or None, with the reason counted in `skipped`."""
+        channel = self._channel(message.channel)
+        cleaned = self.clean(message, blocklist, present)
+        if isinstance(cleaned, str):
+            self.skipped[cleaned] += 1
+            return None
+        key = self._identify(message)
+        admitted = replace(message, text=cleaned[0], to=cleaned[1], key=key)
+        if len(channel.speakers) > 5000:
+            channel.speakers.clear()
+        channel.speakers.add(message.speaker.casefold())
+        if message.key is None and _floods(channel, admitted):
+            self.skipped["flood"] += 1
+            return None
+        if message.answers:
+            admitted = replace(admitted, answers_key=self._question_key(message))
+        if message.id and not message.discord:
+            if len(self._keys) >= self._remembered_ids:
+                self._older_keys, self._keys = self._keys, {}
+            self._keys[message.id] = key
+        return admitted
+
+    def clean(
+        self, message: Message, blocklist: Blocklist | None, present: Container[str] = ()
+    ) -> tuple[str, str] | str:
+        """Its text as it is learned and whom it addresses, or else the reason to skip it."""
+        if message.from_bot:
+            return "bot"
+        fields = "".join(_fields(message))
+        if len(message.text) > MAX_TEXT or len(fields) > _MAX_FIELDS:
+            return "too long"
+        if not fields.isascii() and _SURROGATE.search(fields):  # SQLite would refuse its whole batch
+            return "not text"
+        text, to = tidy(message.text), message.to
+        spoken = message.kind is Kind.MEMBER
+        fresh = spoken and message.key is None  # an export's text lost its addressing when it was first learned
+        if fresh and is_command(text):
+            return "command"
+        text = cut_spans(text)
+        if spoken and holds_secret(text):
+            return "secret"
+        if fresh:
+            text, to = self.strip_address(text, message.channel, present, to)
+        if not text or (not to and not text.strip(HOLE + " \n")):
+            return "empty"
+        if blocklist and blocklist.matches(text):
+            return "blocked"
+        return text, to
+
+    def strip_address(self, text: str, channel: str, present: Container[str], to: str = "") -> tuple[str, str]:
+        """Take `ana:`, `ana,` or `@ana` off the front. Returns the rest, and the first name found."""
+        stripped = False
+        while match := _ADDRESS.match(text):
+            name = match[1] or match[2]
+            folded = name.casefold()
+            known = folded in self._channel(channel).speakers or folded in present
+            if match[3] == ",":
+                is_name = known and folded not in self._common and folded not in self._labels
+            elif match[3] == ":":
+                spaced = not match[0].endswith(":") and any(map(str.isalpha, name))
+                is_name = known or (spaced and not stripped and folded not in self._labels)
+            else:
+                is_name = True
+            if not is_name:
+                break
+            text, to, stripped = text[match.end() :], to or name, True
+        return text, to
+
+    def link(self, messages: Sequence[Message]) -> list[Message]:
+        """Admitted messages, in order, each with the key of the message that it answers."""
+        linked = list(messages)
+        by_channel: defaultdict[str, list[int]] = defaultdict(list)
+        for position, message in enumerate(messages):
+            by_channel[message.channel].append(position)
+        for name, positions in by_channel.items():
+            guesses = self._channel(name).conversation.add([messages[position] for position in positions])
+            for position, (question, confidence) in zip(positions, guesses, strict=True):
+                if question is not None and messages[position].answers is UNSET:
+                    linked[position] = replace(messages[position], answers_key=question.key, confidence=confidence)
+        return linked
+
+    def key_of(self, message_id: str, *, discord: bool) -> int | None:
+        if discord:
+            return discord_key(message_id)
+        return self._keys.get(message_id, self._older_keys.get(message_id))
+
+    def _question_key(self, message: Message) -> int | None:
+        if message.answers_key is not None:
+            return message.answers_key
+        return self.key_of(str(message.answers), discord=message.discord)
+
+    def _identify(self, message: Message) -> int:
+        key = message_key(message)
+        if message.key is not None or (message.discord and message.id):
+            return key
+        if message.time != self._moment:
+            self._moment = message.time
+            if len(self._repeats) > 50_000:  # repeats share their time, so older ones cannot come again
+                self._repeats.clear()
+        repeat = self._repeats.get(key, 0)
+        self._repeats[key] = repeat + 1
+        return message_key(message, repeat) if repeat else key
+
+    def _channel(self, name: str) -> _Channel:
+        channel = self._channels.get(name)
+        if channel is None:
+            channel = self._channels[name] = _Channel()
+            if len(self._channels) > _MAX_CHANNELS:
+                self._channels.popitem(last=False)
+        self._channels.move_to_end(name)
+        return channel
+
+
+def _floods(channel: _Channel, message: Message) -> bool:
+    """Whether it only repeats the line before. Two people may still greet each other in the same few words."""
+    if message.kind is not Kind.MEMBER:
+        return False
+    last, channel.last = channel.last, message
+    repeated = (
+        last is not None
+        and last.text.casefold() == message.text.casefold()
+        and abs((message.time or 0) - (last.time or 0)) < _FLOOD_SECONDS
+    )
+    channel.repeats = channel.repeats + 1 if repeated else 0
+    if not repeated or last is None:
+        return False
+    return channel.repeats > 1 or last.author == message.author or len(message.text.split()) > 2

@@ -1,6 +1,0 @@
-"""Who answers whom: infers the earlier message that each message in a channel replies to."""
-
-from brain.links.conversation import Conversation
-from brain.links.masks import WINDOW
-
-__all__ = ["WINDOW", "Conversation"]

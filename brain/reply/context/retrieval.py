@@ -1,0 +1,87 @@
+"""Finding the learned messages most like a prompt: a quick pass over postings, then a closer look at the best."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from brain.index.arrays import Array, best, distinct, firsts, locate, pair_keys
+from brain.index.index import Index
+from brain.index.lines import Lines
+from brain.index.terms import Terms, Weights
+from brain.text.tokens import Trait
+
+_QUERY_STEMS = 16
+_POSTINGS = 3000  # of one stem, the newest: this is what keeps a large brain as quick as a small one
+_EARLIER_SENTENCES = 0.6  # people answer the last sentence most
+
+
+@dataclass(frozen=True, eq=False)
+class Similar:
+    numbers: Array  # [line] in the index
+    terms: Terms
+    similarity: Array  # [line] 0 to 1
+    coverage: Array  # [line] how much of the prompt's weight it holds, 0 to 1
+    covered: Array  # [line] how much of its own weight the prompt holds, 0 to 1
+
+    @property
+    def lines(self) -> Lines:
+        return self.terms.lines
+
+
+def richest(index: Index, query: Weights, count: int, among: Array | None = None) -> Array:
+    """The sorted numbers of the lines that hold the most weight for their length."""
+    chosen = best(query.values, _QUERY_STEMS)
+    chosen = chosen[query.values[chosen] > 0]
+    lines, owners = index.postings(query.stems[chosen], _POSTINGS if among is None else 10 * _POSTINGS)
+    if not len(lines):
+        return lines
+    lines, owners = np.divmod(np.sort(lines * _QUERY_STEMS + owners), _QUERY_STEMS)
+    starts = np.flatnonzero(firsts(lines))
+    lines, scores = lines[starts], np.add.reduceat(query.values[chosen][owners], starts)
+    if among is not None:
+        kept = locate(among, lines) >= 0
+        lines, scores = lines[kept], scores[kept]
+    return np.sort(lines[best(scores / np.sqrt(index.lengths(lines) + 1.0), count)])
+
+
+def find_similar(index: Index, prompt: Terms, others: list[Weights], count: int) -> Similar:
+    """`others` hold words that count for a little although the prompt lacks them."""
+    _, terms, emphasis = _emphasised(prompt)
+    query = Weights.summed(
+        np.concatenate([prompt.stems[terms], *(each.stems for each in others)]),
+        np.concatenate([prompt.idf[terms] * emphasis, *(each.values for each in others)]),
+    )
+    rarity = np.log((index.size + 2) / (index.frequency(query.stems) + 1))
+    numbers = richest(index, Weights(query.stems, query.values * rarity), count)
+    found = Terms(index.lines(numbers), index)
+    line, terms, emphasis = _emphasised(found)
+    values = found.idf[terms] * emphasis
+    shared = np.bincount(line, values * query.of(found.stems)[terms], len(numbers))
+    norms = np.sqrt(np.bincount(line, values**2, len(numbers)) * (query.values**2).sum())
+    coverage = found.total(query.of(found.stems) ** 2) / max((query.values**2).sum(), 1e-9)
+    similarity = (
+        0.5 * shared / np.maximum(norms, 1e-9) + 0.2 * coverage + 0.3 * _shared_pairs(prompt.lines, found.lines)
+    )
+    covered = found.total(found.idf**2 * (query.of(found.stems) > 0)) / np.maximum(found.total(found.idf**2), 1e-9)
+    return Similar(numbers, found, similarity, coverage, covered)
+
+
+def _emphasised(terms: Terms) -> tuple[Array, Array, Array]:
+    """Each term of each line once, weighted by whether it stands in the line's last sentence."""
+    lines = terms.lines
+    stops = lines.traits & Trait.STOP.value > 0
+    sentence = np.append(0, (stops[:-1] & (lines.form[1:] != 0)).cumsum())
+    earlier = sentence != sentence[lines.starts[1:] - 1][lines.line] if len(lines) else stops
+    keys = distinct((lines.line * len(terms.stems) + terms.at) * 2 + earlier)
+    keys = keys[firsts(keys >> 1)]
+    line, term = np.divmod(keys >> 1, len(terms.stems))
+    kept = term > 0
+    return line[kept], term[kept], np.where(keys[kept] & 1, _EARLIER_SENTENCES, 1.0)
+
+
+def _shared_pairs(prompt: Lines, lines: Lines) -> Array:
+    """Cosine over pairs of neighbouring stems. The boundary counts as one, so openings and endings match too."""
+    wanted = distinct(pair_keys(prompt.stems))
+    places = locate(wanted, pair_keys(lines.stems))
+    hits = distinct((lines.line[:-1] * len(wanted) + places)[places >= 0]) // len(wanted)
+    return np.bincount(hits, minlength=len(lines)) / np.sqrt(np.diff(lines.starts) * len(wanted))

@@ -1,0 +1,1 @@
+"""The Markov chain over learned lines, and walks through it."""

@@ -1,0 +1,1 @@
+"""Patterns that sentences share: Eliza's wildcards, mined templates and crossover."""

@@ -1,0 +1,1 @@
+"""The ranker, which chooses among candidate replies."""

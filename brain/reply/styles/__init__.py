@@ -1,0 +1,1 @@
+"""The reply styles, one file for each."""

@@ -1,0 +1,214 @@
+"""A private SQLite file with a format version, migrations, and errors that a user can act on."""
+
+import asyncio
+import os
+import sqlite3
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import aiosqlite
+from msgspec import json
+
+from brain.message import MynahError
+from brain.storage.folder import BusyError, file_errors, make_private
+
+Parameters = Sequence[Any] | Mapping[str, Any]
+LISTED = "(SELECT value FROM json_each(?))"
+"""In a statement, the values of one `as_list` parameter, however many they are."""
+_PAGE = 4096
+_BUSY_SECONDS = 10
+
+
+def as_list(values: Sequence[int] | Sequence[str]) -> str:
+    return json.encode(values).decode()
+
+
+@dataclass(frozen=True)
+class Format:
+    what: str
+    """What to call the file in a message, such as "brain"."""
+    application_id: int
+    migrations: tuple[tuple[str, ...], ...]
+    """Entry n holds the statements that lead from version n to n + 1. Append only."""
+    wal: bool = False
+    """Only for a file with one writer: before SQLite 3.51.3, two could corrupt it."""
+
+
+class Database:
+    """Statements run one at a time, so that no coroutine lands inside another's transaction."""
+
+    def __init__(self, connection: aiosqlite.Connection, path: Path, what: str) -> None:
+        self.path = path
+        self._connection = connection
+        self._what = what
+        self._lock = asyncio.Lock()
+        self._owner: asyncio.Task[Any] | None = None
+        self._closed = False
+
+    async def rows(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        """Run one statement, and return its rows if it has any."""
+        async with self._turn():
+            try:
+                return list(await self._connection.execute_fetchall(sql, parameters))
+            except asyncio.CancelledError:  # or a long statement, such as VACUUM, would hold up the last flush
+                await self._connection.interrupt()
+                raise
+
+    async def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first column of the first row, or None."""
+        rows = await self.rows(sql, parameters)
+        return rows[0][0] if rows else None
+
+    async def numbers(self, sql: str, parameters: Parameters = ()) -> list[int]:
+        """A query's one column, fetched as one value: row by row, each would wait for the interpreter's lock."""
+        whole = f"WITH found(number) AS ({sql}) SELECT json_group_array(number) FROM found"
+        return json.decode(await self.value(whole, parameters), type=list[int])
+
+    async def many(self, sql: str, rows: Iterable[Parameters]) -> int:
+        """Run one statement for each row, and return how many rows changed."""
+        async with self._turn():
+            return (await self._connection.executemany(sql, rows)).rowcount
+
+    async def define(self, name: str, function: Any) -> None:
+        await self._connection.create_function(name, -1, function, deterministic=True)
+
+    @asynccontextmanager
+    async def transaction(self, *, write: bool = True) -> AsyncIterator[None]:
+        if self._owner is asyncio.current_task():  # part of the one that is open
+            yield
+            return
+        async with self._turn():
+            try:
+                await self.rows("BEGIN IMMEDIATE" if write else "BEGIN")
+                yield
+                await self._connection.commit()
+            except BaseException:
+                await self._connection.rollback()
+                raise
+
+    async def close(self) -> None:
+        async with self._lock:
+            self._closed = True
+            await self._connection.close()
+
+    async def __aenter__(self) -> "Database":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    @asynccontextmanager
+    async def _turn(self) -> AsyncIterator[None]:
+        with _explained(self.path, self._what):
+            if self._owner is asyncio.current_task():
+                yield
+                return
+            async with self._lock:
+                if self._closed:
+                    raise MynahError(f"The {self._what} was closed meanwhile. Open it, and try again.")
+                self._owner = asyncio.current_task()
+                try:
+                    yield
+                finally:
+                    self._owner = None
+
+
+async def connect(path: Path, form: Format, *, write: bool = True) -> Database:
+    """Open a file and bring it up to date. A missing one is created, or for a reader stood in for by an empty one."""
+    target = await asyncio.to_thread(_prepare, path, form, write)
+    with _explained(path, form.what):
+        connection = await aiosqlite.connect(target, uri=True, isolation_level=None, timeout=_BUSY_SECONDS)
+    database = Database(connection, path, form.what)
+    try:
+        await database.rows("PRAGMA secure_delete = ON")
+        await database.rows(f"PRAGMA synchronous = {'NORMAL' if form.wal else 'FULL'}")
+        if form.wal and write:
+            await database.rows("PRAGMA journal_mode = WAL")
+            await database.rows("PRAGMA journal_size_limit = 4194304")
+        await _migrate(database, form)
+    except BaseException:
+        await database.close()
+        raise
+    return database
+
+
+def _prepare(path: Path, form: Format, write: bool) -> str:
+    """Return the URI to open, having made sure that the file is ours before anything writes to it."""
+    with file_errors(path):
+        if not path.exists():
+            if not write:
+                return "file::memory:"
+            _create(path, form)
+        size = path.stat().st_size
+        has_log = any(Path(f"{path}-{end}").exists() for end in ("wal", "journal"))
+    if size == 0 or (size % _PAGE and not has_log):
+        raise _damaged(path, form.what)
+    # In a read-only folder SQLite cannot make the files that it reads a WAL database through.
+    frozen = not write and not has_log and not os.access(path.parent, os.W_OK)
+    uri = f"{path.resolve().as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
+    with _explained(path, form.what), closing(sqlite3.connect(uri, uri=True, timeout=_BUSY_SECONDS)) as probe:
+        probe.execute("SELECT count(*) FROM sqlite_schema").fetchall()
+        identity, version = probe.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
+    if identity != form.application_id:
+        raise _damaged(path, form.what)
+    if version > len(form.migrations):
+        raise MynahError(
+            f"{path} has format {version}, from a newer Mynah; this one reads up to {len(form.migrations)}. "
+            "Upgrade Mynah. The file was not changed."
+        )
+    return uri
+
+
+def _create(path: Path, form: Format) -> None:
+    """A file appears whole or not at all, so that an empty one always means damage."""
+    from filelock import FileLock
+
+    make_private(path.parent)
+    with FileLock(path.with_name("create.lock"), mode=0o600):
+        if path.exists():
+            return
+        draft = path.with_suffix(".new")
+        for leftover in (draft, *(Path(f"{path}-{end}") for end in ("wal", "shm", "journal"))):
+            leftover.unlink(missing_ok=True)
+        draft.touch(mode=0o600)
+        with _explained(path, form.what), closing(sqlite3.connect(draft)) as connection:
+            connection.executescript(f"PRAGMA page_size = {_PAGE}; PRAGMA application_id = {form.application_id}")
+        draft.replace(path)
+
+
+async def _migrate(database: Database, form: Format) -> None:
+    while await database.value("PRAGMA user_version") < len(form.migrations):
+        async with database.transaction():
+            version = await database.value("PRAGMA user_version")  # another process may have been quicker
+            for statements in form.migrations[version : version + 1]:
+                for statement in statements:
+                    await database.rows(statement)
+                await database.rows(f"PRAGMA application_id = {form.application_id}")
+                await database.rows(f"PRAGMA user_version = {version + 1}")
+
+
+def _damaged(path: Path, what: str) -> MynahError:
+    return MynahError(
+        f"{path} is damaged, cut short, or not a Mynah {what}. It was not changed. "
+        "Move it out of the data folder, then restore a snapshot or a backup."
+    )
+
+
+@contextmanager
+def _explained(path: Path, what: str) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+            case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+                raise _damaged(path, what) from error
+            case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+                raise MynahError(f"Cannot write {path}: the disk is full or failing. Free some space.") from error
+            case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
+                raise MynahError(f"Cannot write {path}: it or its folder is read-only. Check permissions.") from error
+            case sqlite3.SQLITE_BUSY:
+                raise BusyError(f"Another program has locked {path}. Try again when it is done.") from error
+        raise

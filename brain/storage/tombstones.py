@@ -1,0 +1,106 @@
+"""The hashes of erased messages. It lies outside every brain and snapshot, so that no restore can undo it.
+
+An erasure is written here first. It stays `pending` until the bytes have left the disk, so a crash only delays that.
+"""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from msgspec import json
+
+from brain.index.arrays import Array, locate
+from brain.storage.sqlite import LISTED, Database, Format, as_list, connect
+
+EVERY_VERSION = 0
+"""In place of the hash of one text, which erases only the version that an edit replaced."""
+
+Erasures = Mapping[int, Sequence[int]]
+"""By version, the keys of the messages."""
+
+_NO_MESSAGE = -1
+_GIVEN = f"brain = ? AND version = ? AND key IN {LISTED}"
+
+_FORMAT = Format(
+    "list of erased messages",
+    application_id=0x4D594E45,  # MYNE
+    migrations=(
+        (
+            """CREATE TABLE erased (
+                brain TEXT, key INTEGER, version INTEGER, pending INTEGER NOT NULL, PRIMARY KEY (brain, key, version)
+            ) WITHOUT ROWID""",
+            "CREATE INDEX pending ON erased (brain) WHERE pending",
+        ),
+    ),
+)
+
+
+async def unscrubbed(data: Path) -> list[str]:
+    """The brains that may still have erased text on disk."""
+    async with await _open(data, write=False) as database:
+        return [name for (name,) in await database.rows("SELECT DISTINCT brain FROM erased WHERE pending")]
+
+
+class Tombstones:
+    """One brain's entries. Each call opens the file anew, so a thousand brains hold no files open."""
+
+    def __init__(self, data: Path, brain: str) -> None:
+        self._data = data
+        self._brain = brain
+        self._keys: Array | None = None
+        self._lock = asyncio.Lock()
+
+    async def record(self, keys: Sequence[int], version: int = EVERY_VERSION) -> None:
+        await self._change(f"REPLACE INTO erased SELECT ?, value, ?, 1 FROM {LISTED}", {version: keys})
+
+    async def owe_scrub(self) -> None:
+        """For rows that are deleted without being marked as erased. A later forget could not find their bytes."""
+        await self.record([_NO_MESSAGE])
+
+    async def lift(self, keys: Sequence[int], version: int = EVERY_VERSION) -> None:
+        await self._change(f"DELETE FROM erased WHERE {_GIVEN}", {version: keys})
+
+    async def scrubbed(self, erasures: Erasures) -> None:
+        await self._change(f"UPDATE erased SET pending = 0 WHERE {_GIVEN}", erasures)
+
+    async def erasures(self, *, pending: bool) -> Erasures:
+        """All of them, or only those whose bytes may still be on disk."""
+        sql = f"SELECT version, json_group_array(key) FROM erased WHERE brain = ?{' AND pending' * pending} GROUP BY 1"
+        return {version: json.decode(keys) for version, keys in await self._read(sql)}
+
+    async def entries(self, keys: Sequence[int]) -> set[tuple[int, int]]:
+        """Each key that is listed, with each of its erased versions."""
+        return set(
+            await self._read(f"SELECT key, version FROM erased WHERE brain = ? AND key IN {LISTED}", as_list(keys))
+        )
+
+    async def screen(self, keys: Sequence[int]) -> set[tuple[int, int]]:
+        """As `entries`, mostly without opening the file. For the brain's writer, as nobody else changes them."""
+        async with self._lock:
+            if self._keys is None:
+                self._keys = np.sort(np.fromiter(chain(*(await self.erasures(pending=False)).values()), np.int64))
+            listed = (locate(self._keys, np.array(keys, np.int64)) >= 0).any()
+        return await self.entries(keys) if listed else set()
+
+    async def _read(self, sql: str, *parameters: str) -> list[Any]:
+        if not _path(self._data).exists():
+            return []
+        async with await _open(self._data, write=False) as database:
+            return await database.rows(sql, [self._brain, *parameters])
+
+    async def _change(self, sql: str, erasures: Erasures) -> None:
+        async with self._lock:
+            self._keys = None
+            async with await _open(self._data, write=True) as database, database.transaction():
+                await database.many(sql, [(self._brain, version, as_list(keys)) for version, keys in erasures.items()])
+
+
+def _path(data: Path) -> Path:
+    return data / "erased.db"
+
+
+async def _open(data: Path, *, write: bool) -> Database:
+    return await connect(_path(data), _FORMAT, write=write)

@@ -1,0 +1,28 @@
+import asyncio
+import random
+
+from bot.state.turns import Order
+
+
+async def test_turns_that_overlap_in_channel_never_overtake_each_other_and_leave_nothing_behind():
+    rng, order, ended = random.Random(3), Order(), set()
+    channels = [rng.choice(["a", "b", "c", "a", "b", None]) for _ in range(300)]
+
+    async def take(number, channel):
+        for _ in range(number // 3):  # they arrive in order, while earlier ones are ending
+            await asyncio.sleep(0)
+        async with order.turn("server", channel):
+            earlier = {each for each in range(number) if None in (channel, channels[each]) or channels[each] == channel}
+            assert earlier <= ended
+            for _ in range(rng.randrange(4)):
+                await asyncio.sleep(0)
+            ended.add(number)
+
+    await asyncio.gather(*(take(*each) for each in enumerate(channels)))
+    assert order.total == 0
+
+
+async def test_a_busy_channel_holds_up_no_other():
+    order = Order()
+    async with order.turn("server", "busy"), order.turn("server", "other"), order.turn("another server"):
+        assert order.total == 3

@@ -1,0 +1,219 @@
+import asyncio
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
+from msgspec.structs import replace
+
+from brain.brain import Brain
+from brain.message import Message
+from brain.request import Selection
+from brain.storage.tombstones import unscrubbed
+from tests.brain.talk import START, chat, counts, exported, replies, small_talk, stored, texts, traces
+
+SECRET = Message("the velvet Quokkalith arrives", "900", "#den", "cy", START + 9e5, name="Cyrus", discord=True)
+
+
+@pytest.mark.parametrize(
+    "selection",
+    [
+        Selection(id="900"),
+        Selection(discord_ids=("900",)),
+        Selection(author="cy"),
+        Selection(speaker="CYRUS"),
+        Selection(text="VELVET quokkalith"),
+        Selection(channel="#DEN"),
+        Selection(since=START + 8e5),
+    ],
+)
+async def test_a_forgotten_word_leaves_every_byte_of_the_folder(brain, tmp_path, selection):
+    talk = small_talk(2500)
+    await brain.learn_all([*talk[:1000], SECRET, *talk[1000:]])
+    await brain.save("before")
+    assert len(traces(tmp_path, "quokkalith")) >= 3  # the database, the cache and the snapshot
+    assert await brain.count(selection) == await brain.forget(selection) == 1
+    assert traces(tmp_path, "quokkalith") == []
+    assert not any("okkal" in text for text in await replies(brain, "velvet quokkalith", 3))
+
+
+async def test_text_matches_whole_words_in_any_case_and_filters_combine(brain):
+    await brain.learn_all(chat("a cat", "CAT's bowl", "category", "Straße frei", "100% _sure", "黑猫来了"))
+    wanted = {"cat": 2, "STRASSE": 1, "%": 1, "_": 0, "猫": 1, "cat bowl": 0}
+    assert {text: await brain.count(Selection(text=text)) for text in wanted} == wanted
+    assert await brain.count(Selection(text="cat", speaker="bo")) == 1
+
+
+async def test_neither_a_restore_nor_an_import_brings_it_back(brain):
+    await brain.learn_all([SECRET, *chat("harmless")])
+    export = await exported(brain)
+    undo = await brain.reset()
+    assert await brain.forget(Selection(author="cy")) == 1  # held by the snapshot alone
+    await brain.restore(undo.name)
+    for again in ([SECRET], export):
+        assert (await brain.learn_all(again)).skipped["erased"] == 1
+    assert await texts(brain) == ["harmless"]
+
+
+async def test_a_link_to_a_forgotten_question_is_dropped(brain):
+    await brain.learn_all(chat("first line", "any blick?", "zorp"))
+    await brain.forget(Selection(text="blick"))
+    assert [message.answers for message in await stored(brain)] == [None, None]
+
+
+async def test_a_routine_delete_is_silent_at_once_and_scrubbed_after_a_restart(tmp_path):
+    async with await Brain.open(tmp_path) as brain:
+        await brain.learn_all([SECRET, *small_talk(2500)])
+        await brain.save()
+        await brain.forget(Selection(discord_ids=("900",)), scrub=False)
+        assert not any("okkal" in text for text in await replies(brain, "quokkalith", 3))
+    assert await unscrubbed(tmp_path) == ["default"]
+    async with await Brain.open(tmp_path) as brain:
+        await brain.scrub()
+    assert (traces(tmp_path, "quokkalith"), await unscrubbed(tmp_path)) == ([], [])
+
+
+async def test_an_edit_replaces_the_text_everywhere_and_keeps_its_answers(tmp_path):
+    async with await Brain.open(tmp_path) as brain:
+        await brain.learn(SECRET)
+        await brain.learn(Message("how exciting", "901", "#den", "di", START + 9e5, answers="900", discord=True))
+        await brain.save("old")
+        await brain.edit(replace(SECRET, text="the plush wombatoid arrives"))
+        await brain.save("new")
+        await brain.scrub()
+        assert traces(tmp_path, "quokkalith") == []
+        await brain.restore("new")
+        assert {each.word for each in await brain.associations("wombatoid")} == {"how", "exciting"}
+    async with await Brain.open(tmp_path) as brain:
+        await brain.forget(Selection(discord_ids=("900",)))
+    assert traces(tmp_path, "wombatoid") == []
+
+
+async def test_an_edit_that_adds_a_secret_unlearns_the_message(brain):
+    await brain.learn(SECRET)
+    await brain.edit(replace(SECRET, text="my password is otter42"))
+    assert await texts(brain) == []
+
+
+async def test_a_snapshot_taken_during_a_forget_does_not_escape_it(brain, tmp_path):
+    await brain.learn_all([SECRET, *small_talk(500)])
+    async with await Brain.open(tmp_path, write=False) as reader:
+        await asyncio.gather(brain.forget(Selection(author="cy")), *(reader.save(f"s{n}") for n in range(4)))
+    assert len(await brain.snapshots()) == 4
+    assert traces(tmp_path, "quokkalith") == []
+
+
+async def test_moved_messages_stay_moved_after_a_restore_and_can_move_back(brain, tmp_path):
+    await brain.learn_all([SECRET, *chat("public talk")])
+    await brain.save("before")
+    async with await Brain.open(tmp_path, "staff") as staff:
+        assert await brain.move(Selection(channel="#den"), staff) == 1
+        await brain.restore("before")
+        assert (await texts(brain), await texts(staff)) == (["public talk"], [SECRET.text])
+        await staff.move(Selection(channel="#den"), brain)
+        await brain.scrub()
+        assert (await texts(brain), await texts(staff)) == (["public talk", SECRET.text], [])
+
+
+async def test_retention_prunes_the_oldest_and_marks_nothing_as_erased(brain):
+    messages = chat("one", "two", "three", "four")
+    await brain.learn_all(messages[::-1])
+    assert await brain.prune(before=START + 5) == 1
+    assert await brain.prune(keep=2) == 1
+    assert await texts(brain) == ["four", "three"]
+    assert (await brain.learn_all(messages)).learned == 2
+
+
+words = st.sampled_from(["cat", "Cats", "dog", "why", "because", "ran", "?", "ana:", "猫"])
+lines = st.lists(words, min_size=1, max_size=5).map(" ".join)
+people = st.sampled_from(["ana", "bo", "cy"])
+
+
+class AnyHistory(RuleBasedStateMachine):
+    """After any mix of changes, the counts equal those of a fresh brain built from the export."""
+
+    def __init__(self):
+        super().__init__()
+        self.folder = tempfile.TemporaryDirectory()
+        self.data = Path(self.folder.name)
+        self.runner = asyncio.Runner()
+        self.run = self.runner.run
+        self.brain = self.run(Brain.open(self.data))
+        self.said = []
+        self.erased = set()
+
+    def message(self, text, author):
+        number = len(self.said)
+        self.said.append(Message(text, str(1000 + number), "#lab", author, START + 20 * number, discord=True))
+        return self.said[-1]
+
+    @rule(text=lines, author=people)
+    def learn(self, text, author):
+        self.run(self.brain.learn(self.message(text, author)))
+
+    @rule(talk=st.lists(st.tuples(lines, people), min_size=2, max_size=8))
+    def learn_a_file(self, talk):
+        self.run(self.brain.learn_all([self.message(*each) for each in talk]))
+
+    @rule(text=lines, liked=st.booleans())
+    def talk_with_the_bot(self, text, liked):
+        if reply := self.run(self.brain.reply(text)):
+            sent = self.message(reply.text, "mynah")
+            self.run(self.brain.said(reply, replace(sent, answers=None)))
+            self.run(self.brain.rate("#lab", "ana", liked))
+            self.run(self.brain.learn(replace(self.message(text, "ana"), answers=sent.id)))
+
+    @precondition(lambda self: self.said)
+    @rule(text=lines, choice=st.integers(0, 99))
+    def edit(self, text, choice):
+        self.run(self.brain.edit(replace(self.said[choice % len(self.said)], text=text)))
+
+    @rule(selection=st.builds(Selection, author=people) | st.builds(Selection, text=words), scrub=st.booleans())
+    def forget(self, selection, scrub):
+        before = {message.key for message in self.run(stored(self.brain))}
+        self.run(self.brain.forget(selection, scrub=scrub))
+        assert self.run(self.brain.count(selection)) == 0 or not scrub
+        self.erased |= before - {message.key for message in self.run(stored(self.brain))}
+
+    @rule()
+    def save(self):
+        self.run(self.brain.save())
+
+    @rule()
+    def restore(self):
+        if snapshots := self.run(self.brain.snapshots()):
+            self.run(self.brain.restore(snapshots[0].name))
+
+    @rule()
+    def restart(self):
+        self.run(self.brain.close())
+        self.brain = self.run(Brain.open(self.data))
+
+    @rule()
+    def compare(self):
+        async def compared():
+            await self.brain.flush()
+            await self.brain.scrub()
+            export = await exported(self.brain)
+            async with await Brain.open(Path(tempfile.mkdtemp(dir=self.data))) as fresh:
+                await fresh.learn_all(export)
+                assert counts(self.brain.index) == counts(fresh.index)
+            assert self.erased.isdisjoint(message.key for message in export)
+
+        self.run(compared())
+
+    def teardown(self):
+        try:
+            self.compare()
+        finally:
+            self.run(self.brain.close())
+            self.runner.close()
+            self.folder.cleanup()
+
+
+TestForgettingIsExact = AnyHistory.TestCase
+TestForgettingIsExact.settings = settings(
+    derandomize=True, max_examples=15, stateful_step_count=20, deadline=None, database=None
+)
