@@ -1,4 +1,4 @@
-"""Brain: the public face of the package."""
+"""The Brain class, through which everything else learns, replies and forgets."""
 
 import asyncio
 import random
@@ -14,9 +14,9 @@ from msgspec.structs import replace
 from brain.index.index import Index
 from brain.index.indexer import Indexer
 from brain.keys import digest, message_key
+from brain.learn.bulk import BulkLearner
 from brain.learn.eraser import Eraser
-from brain.learn.pacing import Pacer
-from brain.learn.writer import Learner
+from brain.learn.writer import Writer
 from brain.message import MAX_TEXT, Kind, Message, MynahError
 from brain.reply.context.memory import Memories, Said
 from brain.reply.context.noni import associations
@@ -54,12 +54,12 @@ class Brain:
         self._tombstones = Tombstones(folder.data, folder.name)
         self._snapshots = Snapshots(folder, self._tombstones, clock)
         self._eraser = Eraser(store, indexer, self._tombstones, self._snapshots)
-        self._learner = Learner(store, indexer, self._tombstones, self._eraser, worker)
+        self._writer = Writer(store, indexer, self._tombstones)
+        self._bulk = BulkLearner(store, self._writer, self._eraser, worker)
         self._upwrite = Refresher(lambda: indexer.index, folder.data / "upwrite.lock" if write else None, clock)
         self._memories = Memories()
-        self._leaning: dict[str, float] = {}
+        self._vote_weights: dict[str, float] = {}
         self._rng = random.Random()
-        self._pacer = Pacer(self._learner, indexer)
         self._resources = AsyncExitStack()
 
     @classmethod
@@ -87,17 +87,17 @@ class Brain:
             indexer = Indexer(store, folder.cache, chosen or load_language(stored), worker, write=write)
             await indexer.load()
             brain = cls(folder, store, indexer, worker, clock, write)
-            brain._leaning = model.lean(await store.votes())
+            brain._vote_weights = model.vote_weights(await store.votes())
             if write:
                 await brain._eraser.recover()
-                brain._pacer.tidy_soon()
+                brain._writer.tidy_soon()
             brain._resources = resources.pop_all()
         return brain
 
     async def close(self) -> None:
         async with self._resources:
             await self._upwrite.close()
-            await self._pacer.close()
+            await self._writer.close()
 
     async def __aenter__(self) -> "Brain":
         return self
@@ -108,7 +108,7 @@ class Brain:
     @property
     def trouble(self) -> str | None:
         """Why it cannot write just now. It goes on answering, and keeps what it hears for a later try."""
-        return self._pacer.trouble
+        return self._writer.trouble
 
     @property
     def index(self) -> Index:
@@ -116,7 +116,7 @@ class Brain:
 
     @property
     def size(self) -> int:
-        return self.index.size + self._learner.waiting
+        return self.index.size + self._writer.buffered
 
     @property
     def young(self) -> bool:
@@ -135,20 +135,20 @@ class Brain:
         """Learn a live message. It counts in the very next reply, and is on disk within a second."""
         self._need_writer()
         message = Message(message) if isinstance(message, str) else message
-        if heard := self._learner.hear(message, _blocklist(tuple(blocked)), present):
+        if heard := self._writer.add(message, _blocklist(tuple(blocked)), present):
             self._memories[heard.channel] = self._memories[heard.channel].hearing(heard.text)
-            await self._pacer.heard()
+            await self._writer.backpressure()
 
     async def learn_all(
         self, messages: Iterable[Message], *, blocked: Iterable[str] = (), dry_run: bool = False
     ) -> Tally:
         """Learn one file's worth, read in a worker thread. If reading fails, the brain is left as it was."""
         if dry_run:
-            return await self._learner.learn_file(messages, Blocklist(blocked), self._pacer.writing, dry_run=True)
+            return await self._bulk.learn(messages, self.index.language, Blocklist(blocked), dry_run=True)
         self._need_writer()
         try:
-            with self._pacer.long_job():
-                tally = await self._learner.learn_file(messages, Blocklist(blocked), self._pacer.writing, dry_run=False)
+            with self._writer.long_job():
+                tally = await self._bulk.learn(messages, self.index.language, Blocklist(blocked), dry_run=False)
                 await self._indexer.catch_up()
                 await self._indexer.tidy()
         except Exception:  # what the file added has been taken out again
@@ -158,7 +158,7 @@ class Brain:
 
     async def flush(self) -> None:
         """Write what is waiting, and make it searchable."""
-        await self._pacer.flush()
+        await self._writer.flush()
 
     async def edit(self, message: Message, *, blocked: Iterable[str] = ()) -> None:
         """Replace a known message's text, or unlearn the message if it would now be skipped."""
@@ -167,7 +167,7 @@ class Brain:
             if not known:
                 return
             old = known[0]
-            cleaned = self._learner.live.clean(message, _blocklist(tuple(blocked)), {old.to.casefold()})
+            cleaned = self._writer.intake.clean(message, _blocklist(tuple(blocked)), {old.to.casefold()})
             if isinstance(cleaned, str):
                 await self._erase(await self._eraser.find(Selection(keys=(old.key or 0,))))
             elif cleaned[0] != old.text:
@@ -183,8 +183,8 @@ class Brain:
         if prompt.style not in STYLES:
             raise MynahError(f"There is no style {prompt.style[:20]!r}. Choose one of: {', '.join(STYLES)}.")
         text = cut_spans(_checked(prompt.text))
-        text, _ = self._learner.live.strip_address(text, prompt.channel or "", prompt.present)
-        await self._pacer.catch_up()
+        text, _ = self._writer.intake.strip_address(text, prompt.channel or "", prompt.present)
+        await self._writer.catch_up()
         memory = self._memories[prompt.channel]
         seed = self._rng.getrandbits(63) if prompt.seed is None else prompt.seed % 2**64
         structure = None
@@ -193,16 +193,16 @@ class Brain:
         elif prompt.style in ("upwrite", "recall"):  # a running bot never does
             structure = self._upwrite.current()
         prompt = changed(prompt, text=text)
-        return await self._worker.run(answer, self.index, structure, prompt, memory, self._leaning, seed)
+        return await self._worker.run(answer, self.index, structure, prompt, memory, self._vote_weights, seed)
 
     async def said(self, reply: Reply, message: Message) -> None:
         """Tell the brain that a reply was sent, as `message`, whose `answers` is the prompt's id."""
-        prompt = self._learner.live.key_of(message.answers, discord=message.discord) if message.answers else None
+        prompt = self._writer.intake.key_of(message.answers, discord=message.discord) if message.answers else None
         # A reply may hold words of its prompt, so it is forgotten with that too, and never kept without it.
         sources = (*reply.sources, prompt or 0) if message.answers else reply.sources
         message = replace(message, kind=Kind.BOT, from_bot=False, sources=sources, answers_key=prompt)
         if self._write:
-            self._learner.hear(message, None, ())
+            self._writer.add(message, None, ())
         self._memories[message.channel] = self._memories[message.channel].saying(Said(reply, message))
 
     def recent(self, channel: str, message_id: str | None = None) -> Reply | None:
@@ -218,11 +218,11 @@ class Brain:
         key = digest(f"liked\0{message_key(message)}")
         async with self._changing():
             await self._store.vote(digest(voter), key, liked, {} if reply.starter else reply.scores)
-            self._leaning = model.lean(await self._store.votes())
+            self._vote_weights = model.vote_weights(await self._store.votes())
             if not await self._store.is_liked(key):
-                await self._indexer.delete([key])
+                await self._eraser.delete([key])
             elif len(reply.sources) > 1:
-                await self._learner.store([replace(message, kind=Kind.LIKED, id="", key=key, discord=False)])
+                await self._writer.insert([replace(message, kind=Kind.LIKED, id="", key=key, discord=False)])
         await self.flush()
         return True
 
@@ -230,19 +230,19 @@ class Brain:
 
     async def count(self, selection: Selection) -> int:
         """How many messages `forget` would erase, counting those that only a snapshot still holds."""
-        await self._pacer.catch_up()
-        with self._pacer.long_job():
+        await self._writer.catch_up()
+        with self._writer.long_job():
             return len(await self._eraser.find(selection))
 
     async def forget(self, selection: Selection, *, scrub: bool = True) -> int:
         """Erase for good. Without `scrub`, the bytes stay on disk until `scrub()` is next called."""
         async with self._changing():
             keys = await self._eraser.find(selection)
-            self._learner.drop_unanswered()
+            self._writer.drop_own_lines()
             await self._erase(keys)
             if selection.author is not None and selection == Selection(author=selection.author):
                 await self._store.delete_votes(digest(selection.author))
-                self._leaning = model.lean(await self._store.votes())
+                self._vote_weights = model.vote_weights(await self._store.votes())
         if scrub:
             await self.scrub()
         return len(keys)
@@ -274,7 +274,7 @@ class Brain:
 
     async def save(self, name: str | None = None, *, scheduled: bool = False) -> Snapshot:
         """Take a snapshot. A reader may, while another process writes."""
-        await self._pacer.catch_up()
+        await self._writer.catch_up()
         async with self._snapshots.locked():
             return await self._snapshots.take(name, scheduled=scheduled)
 
@@ -293,30 +293,30 @@ class Brain:
 
     async def messages(self, selection: Selection = _EVERYTHING) -> AsyncIterator[list[Message]]:
         """Pages of stored messages, as an export shows them."""
-        await self._pacer.catch_up()
+        await self._writer.catch_up()
         async for page in self._store.messages(selection):
             yield page
 
     async def stats(self) -> Stats:
-        await self._pacer.catch_up()
+        await self._writer.catch_up()
         index = self.index
         words, size = await asyncio.to_thread(lambda: (index.vocabulary_size(), self._folder.size()))
-        with self._pacer.long_job():
+        with self._writer.long_job():
             figures, votes = await self._store.figures(), await self._store.tally()
         tokens = index.tokens - index.size
         return Stats(*figures, tokens, words, *votes, size, index.language.code, len(FORMAT.migrations))
 
     async def associations(self, word: str, limit: int = 20, *, blocked: Iterable[str] = ()) -> list[Association]:
-        await self._pacer.catch_up()
+        await self._writer.catch_up()
         return await self._worker.run(associations, self.index, _checked(word), limit, Blocklist(blocked))
 
     async def surprise(self, text: str) -> list[Surprise]:
-        await self._pacer.catch_up()
+        await self._writer.catch_up()
         return await self._worker.run(surprises, self.index, _checked(text))
 
     async def structure(self) -> Structure:
         """The phrases, word classes and predictor that the UpWrite finds. The first call takes a few seconds."""
-        await self._pacer.catch_up()
+        await self._writer.catch_up()
         return await self._upwrite.ready()
 
     async def characters(self) -> list[str]:
@@ -333,11 +333,12 @@ class Brain:
                 prefix = "before-reset-" if name is None else "before-restore-"
                 undo = await self._snapshots.take(None, prefix=prefix)
                 source = None if name is None else await self._snapshots.prepare(name)
-                await self._indexer.replace_store(source)
+                async with self._indexer.rebuilding():
+                    await self._store.replace_with(source)
             self._memories = Memories()
             self._upwrite.drop()
-            self._learner.start_afresh()
-            self._leaning = model.lean(await self._store.votes())
+            self._writer.start_afresh()
+            self._vote_weights = model.vote_weights(await self._store.votes())
             await self._eraser.scrub_store()
         return undo
 
@@ -349,13 +350,13 @@ class Brain:
                 self._forget_conversations(keys)
 
     def _forget_conversations(self, keys: set[int]) -> None:
-        self._learner.drop_unanswered()
+        self._writer.drop_own_lines()
         self._upwrite.drop()
         self._memories.forget(keys)
 
     def _changing(self) -> AbstractAsyncContextManager[None]:
         self._need_writer()
-        return self._pacer.changing()
+        return self._writer.changing()
 
     def _need_writer(self) -> None:
         if not self._write:

@@ -19,6 +19,10 @@ class Kind(StrEnum):
     LIKED = "liked"  # a sentence that the bot made up and someone liked
 
 
+KINDS = tuple(Kind)
+"""A kind is stored as its place here, so new ones go at the end."""
+
+
 class Message(Struct, frozen=True, gc=False):
     """One thing that somebody said. Only `text` is required."""
 

@@ -1,19 +1,32 @@
-"""Imports point one way: the bot to the adapters and the brain, the adapters to the message type, the brain nowhere."""
+"""The layout that docs/architecture.md describes: imports point one way, and names are easy to find."""
 
 import ast
+from collections import defaultdict
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
+PACKAGES = ("adapters", "bot", "brain")
+SOURCES = sorted(path.relative_to(ROOT) for package in PACKAGES for path in (ROOT / package).rglob("*.py"))
+
+# Each folder may import only those before it.
+LAYERS = {
+    "brain": ["text", "storage", "index", "learn", "upwrite", "reply"],
+    "bot": ["runtime", "config", "state", "privacy", "chat", "jobs", "commands", "report", "cli"],
+}
 
 
 def imported(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    for node in ast.walk(ast.parse((ROOT / path).read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+IMPORTS = [(path.with_suffix("").parts, tuple(name.split("."))) for path in SOURCES for name in imported(path)]
 
 
 @pytest.mark.parametrize(
@@ -21,10 +34,44 @@ def imported(path):
     [("brain", {"adapters", "bot", "discord", "irc"}), ("adapters", {"bot", "brain"}), ("bot", {"discord", "irc"})],
 )
 def test_imports_point_one_way(package, forbidden):
-    found = [(path.name, name) for path in (ROOT / package).rglob("*.py") for name in imported(path)]
+    found = [(module, name) for module, name in IMPORTS if module[0] == package]
     assert found
-    assert [
-        (file, name)
-        for file, name in found
-        if name.split(".")[0] in forbidden and not f"{name}.".startswith("brain.message.")
-    ] == []
+    assert [(module, name) for module, name in found if name[0] in forbidden and name[:2] != ("brain", "message")] == []
+
+
+@pytest.mark.parametrize(("package", "layers"), LAYERS.items())
+def test_a_folder_imports_only_those_below_it(package, layers):
+    assert {path.parts[1] for path in SOURCES if path.parts[0] == package and len(path.parts) > 2} == set(layers)
+    inside = [(module, name) for module, name in IMPORTS if module[0] == name[0] == package]
+    between = [(module, name) for module, name in inside if module[1] in layers and name[1] in layers]
+    assert between
+    assert [(module, name) for module, name in between if layers.index(name[1]) > layers.index(module[1])] == []
+
+
+def test_no_two_neighbours_import_each_other_however_indirectly():
+    needs = defaultdict(set)
+    for module, name in IMPORTS:
+        if fork := next((depth for depth, (a, b) in enumerate(zip(module, name, strict=False)) if a != b), 0):
+            needs[module[: fork + 1]].add(name[: fork + 1])
+    assert ("brain", "index") in needs["brain", "reply"]
+    TopologicalSorter(needs).prepare()  # raises, and names the circle
+
+
+@pytest.mark.parametrize("package", LAYERS)
+def test_few_modules_lie_loose(package):
+    assert len([path for path in SOURCES if path.parent.name == package and path.stem != "__init__"]) <= 8
+
+
+def test_two_files_share_a_name_only_if_they_do_one_job_for_two_platforms():
+    folders = defaultdict(list)
+    for path in SOURCES:
+        folders[path.stem].append(path.parts[0])
+    shared = {name for name, found in folders.items() if len(found) > 1}
+    assert shared <= {"__init__", "adapter", "commands", "doctor", "platform", "settings"}
+
+
+@pytest.mark.parametrize("path", SOURCES, ids=str)
+def test_every_module_and_larger_class_says_what_it_is(path):
+    tree = ast.parse((ROOT / path).read_text(encoding="utf-8"))
+    larger = [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef) and node.end_lineno - node.lineno >= 20]
+    assert [getattr(node, "name", "the module") for node in (tree, *larger) if not ast.get_docstring(node)] == []

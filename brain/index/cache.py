@@ -6,7 +6,7 @@ import os
 import secrets
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -16,20 +16,12 @@ from brain.index.arrays import Array
 from brain.index.lines import ABOUT, Forms, Lines
 from brain.index.segment import Segment, Tables
 from brain.storage.folder import make_private
+from brain.storage.rows import Cached
 
 # Change this whenever the layout, the tokenizer or the hashes change: older files are then rebuilt.
 _VERSION = 4
 _HEADER = 4096
 _MAP_FROM = 1 << 20  # a mapping holds a file open, which small segments are not worth
-
-
-class Cached(NamedTuple):
-    """The store's record of a file. The store drops it in the same transaction that changes any of its rows."""
-
-    name: str
-    first: int
-    last: int
-    checksum: int
 
 
 def arrays_of(segment: Segment) -> list[Array]:

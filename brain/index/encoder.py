@@ -2,7 +2,6 @@
 
 from array import array
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 import Stemmer
@@ -10,25 +9,12 @@ import Stemmer
 from brain.index.arrays import Array, spans
 from brain.index.lines import ABOUT, Forms, Lines
 from brain.keys import digest
+from brain.storage.rows import Row
 from brain.text.language import Language
 from brain.text.tokens import fold, split_chunk, traits
 
 NAME_SHIFT = 31
 _BOUNDARY = "\0"  # never in a text: cleaning takes control characters out
-
-
-class Row(NamedTuple):
-    """What the index needs of a stored message, in the order of ABOUT and then the text."""
-
-    row: int
-    key: int
-    question: int
-    confidence: int
-    kind: int
-    author: str
-    speaker: str
-    to: str
-    text: str
 
 
 def word_hash(word: str) -> int:

@@ -1,8 +1,8 @@
 """Keeps the index in step with the store, as Lucene does: new rows become small segments, which merge over time."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -10,11 +10,12 @@ import numpy as np
 
 from brain.index.arrays import Array, distinct, locate
 from brain.index.cache import arrays_of, read_segment, write_segment
-from brain.index.encoder import Encoder, Row
+from brain.index.encoder import Encoder
 from brain.index.index import Index
 from brain.index.lines import gather
 from brain.index.segment import MAX_TOKENS, Segment, build_segment
-from brain.message import Message, MynahError
+from brain.message import MynahError
+from brain.storage.rows import Row
 from brain.storage.store import Store
 from brain.text.language import Language, load_language
 from brain.threads import Worker
@@ -28,6 +29,8 @@ _CACHE_FROM = 20_000  # tokens: anything smaller is rebuilt at start-up in a few
 
 
 class Indexer:
+    """Holds the current Index, and builds, merges and caches its segments. It changes no message."""
+
     def __init__(self, store: Store, folder: Path, language: Language, worker: Worker, *, write: bool) -> None:
         self.index = Index(language)
         self._store = store
@@ -55,11 +58,12 @@ class Indexer:
             if self._write:  # a crash, or a brain file that was moved away, may have left some
                 await asyncio.to_thread(self._sweep, set(self._files.values()))
 
-    async def replace_store(self, source: Path | None) -> None:
-        """Swap every message for those in a snapshot, or for none."""
+    @asynccontextmanager
+    async def rebuilding(self) -> AsyncIterator[None]:
+        """Around a swap of every message in the store, after which the index is built anew."""
         async with self._tidying, self._changing:
             try:
-                await self._store.replace_with(source)
+                yield
                 await self._load(load_language(await self._store.setting("language") or self.index.language.code))
             except asyncio.CancelledError:  # the swap may have been committed, so `catch_up` must start from nothing
                 self.index, self._files, self._covered = Index(self.index.language), {}, -1
@@ -74,16 +78,16 @@ class Indexer:
                 self._covered = last
                 self._replace((), new)
 
-    async def delete(self, keys: Sequence[int], then_insert: Sequence[Message] = ()) -> None:
-        """Delete messages, and what was made from them. `tidy` rewrites their segments.
+    @asynccontextmanager
+    async def hiding(self, rows: Sequence[int]) -> AsyncIterator[None]:
+        """Around the deletion of some rows. `tidy` rewrites their segments.
 
-        They are hidden first, so that they stay out of replies wherever this is interrupted.
+        They are hidden first, so that they stay out of replies wherever the deletion is interrupted.
         """
         async with self._changing:
-            rows = await self._store.rows_of(keys)
             hidden = distinct(np.concatenate([self.index.hidden_rows, np.array(rows, np.uint32)]))
             self.index = await asyncio.to_thread(Index, self.index.language, self.index.segments, hidden)
-            await self._store.delete(rows, then_insert)
+            yield
 
     async def tidy(self) -> None:
         """Rewrite segments that hide lines, merge small ones, and bring the cache folder up to date."""

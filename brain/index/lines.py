@@ -7,10 +7,9 @@ from functools import cache, cached_property
 import numpy as np
 
 from brain.index.arrays import Array, distinct, firsts, offsets, spans
-from brain.message import Kind
+from brain.message import KINDS, Kind
 from brain.text.tokens import Trait
 
-KINDS = tuple(Kind)
 ABOUT = np.dtype(
     [
         ("row", "<u4"),

@@ -6,8 +6,8 @@ import numpy as np
 
 from brain.index.answer_svd import AnswerSvd, factorise
 from brain.index.arrays import Array, distinct, firsts, locate, spans
-from brain.index.lines import KINDS, Lines
-from brain.message import Kind
+from brain.index.lines import Lines
+from brain.message import KINDS, Kind
 
 _WORD_BITS = 21
 MAX_TOKENS = 1 << _WORD_BITS
@@ -30,6 +30,8 @@ class Tables:
 
 @dataclass(frozen=True, eq=False)
 class Segment:
+    """The lines of a range of rows, with their search tables."""
+
     lines: Lines
     tables: Tables
     factors: AnswerSvd

@@ -28,6 +28,8 @@ class Weights:
 
 
 class Terms:
+    """The different stems of some lines, each with its document frequency and IDF."""
+
     def __init__(self, lines: Lines, index: Index) -> None:
         self.lines = lines
         self.stems, self._first_form, self.of_form = np.unique(lines.forms.stems, True, True)

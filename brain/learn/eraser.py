@@ -1,4 +1,4 @@
-"""The way out. An erasure goes to the ledger first, then leaves the brain, and last the disk and the snapshots."""
+"""Erases messages from one brain: tombstones first, then the rows, and last the disk and the snapshots."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,7 +13,7 @@ from brain.storage.tombstones import Tombstones
 
 
 class Eraser:
-    """Every method that changes the store is called under the brain's writing lock."""
+    """Deletes a brain's rows. Every method that changes the store is called under the writer's lock."""
 
     def __init__(self, store: Store, indexer: Indexer, tombstones: Tombstones, snapshots: Snapshots) -> None:
         self._store = store
@@ -31,16 +31,22 @@ class Eraser:
         async with self._snapshots.locked():
             return await self._snapshots.keys(selection) | set(keys)
 
+    async def delete(self, keys: Sequence[int], then_insert: Sequence[Message] = ()) -> None:
+        """Take messages, and what was made from them, out of the index and the store."""
+        rows = await self._store.rows_of(keys)
+        async with self._indexer.hiding(rows):
+            await self._store.delete(rows, then_insert)
+
     async def erase(self, keys: Sequence[int]) -> None:
         if keys:
             await self._tombstones.record(keys)
-            await self._indexer.delete(keys)
+            await self.delete(keys)
 
     async def discard(self, keys: Sequence[int]) -> None:
         """Delete messages that may be learned again. Their bytes go with the next scrub."""
         if keys:
             await self._tombstones.owe_scrub()
-            await self._indexer.delete(keys)
+            await self.delete(keys)
 
     async def rewrite(self, old: Message, new: Message) -> None:
         """Swap one version of a message for another. What was made from the old one goes."""
@@ -49,12 +55,12 @@ class Eraser:
         await self._tombstones.lift([key], digest(new.text))
         await self._tombstones.record([key], digest(old.text))
         await self.erase(made_from_it)
-        await self._indexer.delete([key], then_insert=[new])
+        await self.delete([key], then_insert=[new])
 
     async def recover(self) -> None:
-        """Finish deleting what a crash left in the ledger alone."""
+        """Finish deleting what a crash left in the tombstones alone."""
         if keys := await erased_keys(self._store, await self._tombstones.erasures(pending=True)):
-            await self._indexer.delete(keys)
+            await self.delete(keys)
 
     async def prepare_scrub(self) -> None:
         """The slow parts of `scrub` that need no lock, done first so that chat is still written meanwhile."""

@@ -1,10 +1,11 @@
 """From messages as they were said to messages as they are stored: known, cleaned, addressed and linked."""
 
 import re
-from collections import Counter, OrderedDict, defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from operator import attrgetter
 
+from cachetools import LRUCache
 from msgspec import UNSET
 from msgspec.structs import replace
 
@@ -40,7 +41,7 @@ class Intake:
         self.skipped: Counter[str] = Counter()
         self._labels = language.labels
         self._common = language.ignored | language.dialogue
-        self._channels: OrderedDict[str, _Channel] = OrderedDict()
+        self._channels: LRUCache[str, _Channel] = LRUCache(_MAX_CHANNELS)
         self._repeats: Counter[int] = Counter()
         self._moment: float | None = None
         self._keys: dict[str, int] = {}
@@ -155,9 +156,6 @@ class Intake:
         channel = self._channels.get(name)
         if channel is None:
             channel = self._channels[name] = _Channel()
-            if len(self._channels) > _MAX_CHANNELS:
-                self._channels.popitem(last=False)
-        self._channels.move_to_end(name)
         return channel
 
 

@@ -1,117 +1,95 @@
-"""The way in: live messages, gathered for a moment and written together, and whole files."""
+"""Writes messages to a brain's store: live ones within a moment, and long jobs one at a time."""
 
 import asyncio
-from collections import OrderedDict
-from collections.abc import Awaitable, Container, Iterable, Iterator, Sequence
-from itertools import islice
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Container, Iterator
+from contextlib import asynccontextmanager, contextmanager
+
+from cachetools import FIFOCache
 
 from brain.index.indexer import Indexer
 from brain.keys import digest
-from brain.learn.eraser import Eraser
 from brain.learn.intake import Intake
-from brain.message import Kind, Message
-from brain.request import Selection, Tally
+from brain.message import Kind, Message, MynahError
+from brain.request import Selection
 from brain.storage.store import Store
 from brain.storage.tombstones import EVERY_VERSION, Tombstones
 from brain.text.blocklist import Blocklist
-from brain.threads import Worker
+
+log = logging.getLogger(__name__)
 
 BATCH = 1000
-_MAX_WAITING = 50_000  # while the disk is full; past this, the oldest go
-_UNANSWERED = 200
-_EXAMPLES = 5
+_MAX_BUFFERED = 50_000  # while the disk is full; past this, the oldest go
+_OWN_LINES = 200
+_LIVE_IDS = 1000
+_FLUSH_SECONDS = 0.4
+_RETRY_SECONDS = 5
+_PATIENCE = 0.01  # seconds that a reply waits for a long job, in the hope of using what was just heard
 
 
-class Learner:
-    def __init__(self, store: Store, indexer: Indexer, tombstones: Tombstones, eraser: Eraser, worker: Worker) -> None:
+class Writer:
+    """A brain's one writer. A live message waits in its buffer until a timer or a reader flushes it."""
+
+    def __init__(self, store: Store, indexer: Indexer, tombstones: Tombstones) -> None:
+        self.trouble: str | None = None
+        self.lock = asyncio.Lock()
+        """Held for every change to the store."""
+        self.intake = Intake(indexer.index.language, remembered_ids=_LIVE_IDS)
         self._store = store
         self._indexer = indexer
         self._tombstones = tombstones
-        self._eraser = eraser
-        self._worker = worker
-        self._unlinked: list[Message] = []
-        self._unwritten: list[Message] = []
-        self._unanswered: OrderedDict[int, Message] = OrderedDict()
-        self.live = Intake(indexer.index.language, remembered_ids=1000)
+        self._buffer: list[Message] = []
+        self._linked = 0  # how many at its front are linked already, because their write failed
+        self._own_lines: FIFOCache[int, Message] = FIFOCache(_OWN_LINES)  # stored only if someone answers them
+        self._long_jobs = 0
+        self._timer: asyncio.TimerHandle | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
 
     @property
-    def waiting(self) -> int:
-        return len(self._unlinked) + len(self._unwritten)
+    def buffered(self) -> int:
+        return len(self._buffer)
 
-    def hear(self, message: Message, blocklist: Blocklist | None, present: Container[str]) -> Message | None:
-        """Queue a live message, and return it as it will be stored, unless it is skipped."""
-        admitted = self.live.admit(message, blocklist, present)
+    def add(self, message: Message, blocklist: Blocklist | None, present: Container[str]) -> Message | None:
+        """Buffer a live message, and return it as it will be stored, unless it is skipped."""
+        admitted = self.intake.admit(message, blocklist, present)
         if admitted:
-            self._unlinked.append(admitted)
-            if admitted.kind is Kind.BOT and admitted.key is not None:
-                self._unanswered[admitted.key] = admitted
-                if len(self._unanswered) > _UNANSWERED:
-                    self._unanswered.popitem(last=False)
+            self._buffer.append(admitted)
+            if admitted.kind is Kind.BOT:
+                self._own_lines[admitted.key or 0] = admitted
+            else:
+                self._flush_in(_FLUSH_SECONDS)
         return admitted
 
-    def drop_unanswered(self) -> None:
+    async def backpressure(self) -> None:
+        """Make the caller wait while a whole batch is buffered."""
+        if self.buffered >= BATCH and not self.trouble:
+            await self.catch_up()
+
+    def drop_own_lines(self) -> None:
         """The bot's lines that wait for an answer are not stored, so no search for what to forget finds them."""
-        self._unanswered.clear()
+        self._own_lines.clear()
 
     def start_afresh(self) -> None:
-        self.drop_unanswered()
-        self.live = Intake(self._indexer.index.language, remembered_ids=1000)
+        self.drop_own_lines()
+        self.intake = Intake(self._indexer.index.language, remembered_ids=_LIVE_IDS)
 
-    async def store(self, messages: list[Message]) -> None:
-        await self._store.insert(await self._allowed(messages))
+    async def flush(self) -> None:
+        """Write the buffer, and make it searchable."""
+        async with self.lock:
+            await self._write_buffer()
+        await self._indexer.catch_up()
+        self.tidy_soon()
 
-    async def write_waiting(self) -> None:
-        """Call under the brain's writing lock. If it fails, the messages wait for the next call."""
-        batch, self._unlinked = self._unlinked, []
-        for message in self.live.link(batch):
-            if message.kind is not Kind.BOT:
-                question = self._unanswered.pop(message.answers_key or 0, None)
-                self._unwritten += [question, message] if question else [message]
-        del self._unwritten[:-_MAX_WAITING]
-        while batch := self._unwritten[:BATCH]:
-            await self.store(batch)
-            del self._unwritten[: len(batch)]
+    async def catch_up(self) -> None:
+        """Before reading: take in what was just heard, unless that means waiting for a long job or a full disk."""
+        if self._buffer or (self._indexer.behind and not self._long_jobs):
+            await asyncio.wait([self._flush_now()], timeout=_PATIENCE if self._long_jobs else None)
 
-    async def learn_file(
-        self, messages: Iterable[Message], blocklist: Blocklist, writing: asyncio.Lock, *, dry_run: bool
-    ) -> Tally:
-        """Each batch is committed, and messages are known by key, so that a second try carries on from the first."""
-        intake, tally = Intake(self._indexer.index.language), Tally()
-        added: list[range] = []
-        stream = iter(messages)
-        reading = asyncio.ensure_future(self._worker.run(_read_batch, stream, intake, blocklist, tally))
-        try:
-            while (batch := await self._next(reading, added, writing)) is not None:
-                # The next batch is read while SQLite, which needs no interpreter lock, stores this one.
-                reading = asyncio.ensure_future(self._worker.run(_read_batch, stream, intake, blocklist, tally))
-                async with writing:
-                    allowed = await self._allowed(batch)
-                    if dry_run:
-                        known = await self._store.versions([message.key or 0 for message in allowed])
-                        learned = len({message.key for message in allowed}) - len(known)
-                    else:
-                        learned, rows = await self._store.insert(allowed)
-                        added.append(rows)
-                tally.learned += learned
-                tally.skipped.update({"erased": len(batch) - len(allowed), "already learned": len(allowed) - learned})
-                tally.examples += [message.text for message in allowed[: _EXAMPLES - len(tally.examples)]]
-        finally:
-            reading.cancel()
-        tally.skipped += intake.skipped
-        return tally
+    async def insert(self, messages: list[Message]) -> None:
+        """Store those that are allowed. Call under `lock`."""
+        await self._store.insert(await self.allowed(messages))
 
-    async def _next(
-        self, reading: Awaitable[list[Message] | None], added: Sequence[range], writing: asyncio.Lock
-    ) -> list[Message] | None:
-        """A file that turns out to be malformed leaves the brain as it was."""
-        try:
-            return await reading
-        except Exception:
-            async with writing:
-                await self._eraser.discard([key for rows in added for key in await self._store.keys_in(rows)])
-            raise
-
-    async def _allowed(self, messages: list[Message]) -> list[Message]:
+    async def allowed(self, messages: list[Message]) -> list[Message]:
         """Less those that were erased, and lines with a source that is not here: no forget could reach them by it."""
         messages = await self._not_erased(messages)
         sources = tuple(source for each in messages for source in each.sources)
@@ -124,6 +102,70 @@ class Learner:
                 allowed.append(each)
         return allowed
 
+    @asynccontextmanager
+    async def changing(self) -> AsyncIterator[None]:
+        """Hold the lock for a change that may take long. Replies do not wait for it."""
+        try:
+            with self.long_job():
+                async with self.lock:
+                    await self._write_buffer()
+                    yield
+        finally:
+            self.tidy_soon()
+
+    @contextmanager
+    def long_job(self) -> Iterator[None]:
+        self._long_jobs += 1
+        try:
+            yield
+        finally:
+            self._long_jobs -= 1
+
+    def tidy_soon(self) -> None:
+        if self._indexer.needs_tidying():
+            self._in_background(self._indexer.tidy)
+
+    async def close(self) -> None:
+        try:
+            async with self.lock:
+                await self._write_buffer()
+        finally:
+            if self._tasks:  # worth a moment, as it spares the next start the same work
+                await asyncio.wait(self._tasks, timeout=0.5)
+            while tasks := list(self._tasks):
+                for task in tasks:
+                    task.cancel()
+                await asyncio.wait(tasks)
+            if self._timer:
+                self._timer.cancel()
+
+    async def _write_buffer(self) -> None:
+        """Call under `lock`. If it fails, the messages stay for the next call."""
+        if not self._buffer:
+            return
+        self._buffer[self._linked :] = self._link(self._buffer[self._linked :])
+        del self._buffer[:-_MAX_BUFFERED]
+        self._linked = len(self._buffer)
+        try:
+            while batch := self._buffer[: min(BATCH, self._linked)]:
+                await self.insert(batch)
+                del self._buffer[: len(batch)]
+                self._linked -= len(batch)
+        except MynahError as error:
+            self.trouble = str(error)
+            self._flush_in(_RETRY_SECONDS)
+            raise
+        self.trouble = None
+
+    def _link(self, messages: list[Message]) -> list[Message]:
+        """People's messages with their links, each after the bot's line that it answers, if it answers one."""
+        linked = []
+        for message in self.intake.link(messages):
+            if message.kind is not Kind.BOT:
+                question = self._own_lines.pop(message.answers_key or 0, None)
+                linked += [question, message] if question else [message]
+        return linked
+
     async def _not_erased(self, messages: list[Message]) -> list[Message]:
         erased = await self._tombstones.screen([key for each in messages for key in (each.key or 0, *each.sources)])
         if not erased:
@@ -135,9 +177,26 @@ class Learner:
             and not any((key, EVERY_VERSION) in erased for key in (each.key, *each.sources))
         ]
 
+    def _flush_in(self, seconds: float) -> None:
+        if self._timer is None:
+            self._timer = asyncio.get_running_loop().call_later(seconds, self._flush_now)
 
-def _read_batch(stream: Iterator[Message], intake: Intake, blocklist: Blocklist, tally: Tally) -> list[Message] | None:
-    read = list(islice(stream, BATCH))
-    tally.read += len(read)
-    active = blocklist or None
-    return intake.link([each for message in read if (each := intake.admit(message, active))]) if read else None
+    def _flush_now(self) -> asyncio.Task[None]:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+        return self._in_background(self.flush)
+
+    def _in_background(self, job: Callable[[], Awaitable[None]]) -> asyncio.Task[None]:
+        async def run() -> None:
+            known = self.trouble
+            try:
+                await job()
+            except MynahError as error:
+                if str(error) != known:
+                    log.warning("%s", error)
+
+        task = asyncio.create_task(run())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task

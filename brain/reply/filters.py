@@ -21,6 +21,8 @@ _PAIRS = ("()", "[]", "{}", "«»", "（）", "「」", "『』", "《》", "【
 
 
 class Filters:
+    """The checks that a finished reply must pass."""
+
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self._blocklist = Blocklist(scene.prompt.blocked)

@@ -8,9 +8,8 @@ import numpy as np
 
 from brain.index.arrays import Array, distinct
 from brain.index.index import Index
-from brain.index.lines import KINDS
 from brain.keys import digest
-from brain.message import Kind
+from brain.message import KINDS, Kind
 from brain.reply.context.memory import Memory
 from brain.reply.context.scene import Scene
 from brain.reply.context.subject import find_subject

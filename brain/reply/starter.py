@@ -6,11 +6,11 @@ from pathlib import Path
 
 import yaml
 
-from brain.index.encoder import Encoder, Row
+from brain.index.encoder import Encoder
 from brain.index.index import Index
-from brain.index.lines import KINDS
 from brain.index.segment import build_segment
-from brain.message import Kind
+from brain.message import KINDS, Kind
+from brain.storage.rows import Row
 from brain.text.cleaning import cut_spans, tidy
 from brain.text.language import load_language
 

@@ -22,7 +22,7 @@ _SCHEDULED_KEPT = 3
 
 
 class Snapshots:
-    """A file here is never changed in place: a draft is finished first, and then renamed."""
+    """A brain's snapshots. A file is never changed in place: a draft is finished first, and then renamed."""
 
     def __init__(self, folder: Folder, tombstones: Tombstones, clock: Callable[[], float]) -> None:
         self._brain_file = folder.database
@@ -147,7 +147,7 @@ class Snapshots:
 
 
 async def erased_keys(store: Store, erasures: Erasures) -> list[int]:
-    """Which of the ledger's erasures a store still holds."""
+    """Which of these erasures a store still holds."""
     whole = await store.keys(Selection(keys=tuple(erasures.get(EVERY_VERSION, ()))))
     edited = {(key, version) for version, keys in erasures.items() if version != EVERY_VERSION for key in keys}
     return [*whole, *(key for key, _ in edited & await store.versions([key for key, _ in edited]))]

@@ -5,14 +5,12 @@ from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from brain.index.cache import Cached
-from brain.index.encoder import Row
-from brain.index.lines import KINDS
 from brain.keys import digest, key_id
-from brain.message import Kind, Message
+from brain.message import KINDS, Kind, Message
 from brain.request import Selection
 from brain.storage.conditions import FUNCTIONS, condition
 from brain.storage.folder import BusyError
+from brain.storage.rows import Cached, Row
 from brain.storage.sqlite import LISTED, Database, Format, as_list, connect
 
 FORMAT = Format(
@@ -45,6 +43,8 @@ _VOTES_KEPT = 2000
 
 
 class Store:
+    """Every query on a brain's database."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
         self.last_written = 0

@@ -1,4 +1,4 @@
-"""The hashes of erased messages. It lies outside every brain and snapshot, so that no restore can undo it.
+"""Tombstones: the hashes of erased messages, kept outside every brain and snapshot so that no restore undoes them.
 
 An erasure is written here first. It stays `pending` until the bytes have left the disk, so a crash only delays that.
 """
@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 from msgspec import json
+from numpy.typing import NDArray
 
-from brain.index.arrays import Array, locate
 from brain.storage.sqlite import LISTED, Database, Format, as_list, connect
 
 EVERY_VERSION = 0
@@ -50,7 +50,7 @@ class Tombstones:
     def __init__(self, data: Path, brain: str) -> None:
         self._data = data
         self._brain = brain
-        self._keys: Array | None = None
+        self._keys: NDArray[np.int64] | None = None
         self._lock = asyncio.Lock()
 
     async def record(self, keys: Sequence[int], version: int = EVERY_VERSION) -> None:
@@ -82,7 +82,7 @@ class Tombstones:
         async with self._lock:
             if self._keys is None:
                 self._keys = np.sort(np.fromiter(chain(*(await self.erasures(pending=False)).values()), np.int64))
-            listed = (locate(self._keys, np.array(keys, np.int64)) >= 0).any()
+            listed = (self._keys.searchsorted(keys) < self._keys.searchsorted(keys, side="right")).any()
         return await self.entries(keys) if listed else set()
 
     async def _read(self, sql: str, *parameters: str) -> list[Any]:

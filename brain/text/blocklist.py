@@ -16,6 +16,8 @@ _MARKS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}\d])\p{M}+|\p{Cf}")
 
 
 class Blocklist:
+    """Some blocked phrases, prepared for matching."""
+
     def __init__(self, phrases: Iterable[str]) -> None:
         listed = list(phrases)
         self._skeletons = {"".join(words) for phrase in listed for words in _readings(phrase)} - {""}

@@ -15,6 +15,8 @@ LANGUAGES = tuple(_KNOWN)
 
 
 class Language(Struct, frozen=True, forbid_unknown_fields=True):
+    """One language's stemmer, word lists and stock lines."""
+
     code: str
     stemmer: str = ""
     """Snowball's name for it."""

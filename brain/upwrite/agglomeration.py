@@ -1,6 +1,7 @@
 """Agglomeration (Hutchens, section 5.3.2): symbols whose predictions are hard to tell apart form a hierarchy."""
 
 import numpy as np
+from fastcluster import linkage
 
 from brain.upwrite.agglutination import BREAK, Floats, Ints
 
@@ -54,13 +55,10 @@ def distances(similarity: Floats) -> Floats:
 
 
 def hierarchy(distance: Floats) -> Floats:
-    """Merge the two nearest, again and again. Rows of (left, right, distance, size), as scipy gives them."""
+    """Merge the two nearest, again and again. Rows of (left, right, distance, size)."""
     if not len(distance):
         return np.empty((0, 4))
-    # scipy takes 40 MB and a fifth of a second to import, which replying never needs to pay.
-    from scipy.cluster.hierarchy import linkage
-
-    return np.asarray(linkage(distance, method="average"))
+    return linkage(distance, method="average")
 
 
 def cut(tree: Floats, leaves: int, largest: int, farthest: float) -> Ints:

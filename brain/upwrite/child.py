@@ -1,6 +1,6 @@
 """The process in which a running bot discovers structure: a sample comes in on stdin, and a Structure goes out.
 
-Being apart, it never holds the bot's interpreter, it can be stopped at once, and its memory, scipy's included,
+Being apart, it never holds the bot's interpreter, it can be stopped at once, and its memory
 goes back to the system. Pickle is safe here: both ends of the pipes are Mynah, and nothing is stored.
 """
 

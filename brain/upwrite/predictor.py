@@ -23,6 +23,8 @@ MAX_CLASS_LEVELS = 8
 
 @dataclass(frozen=True)
 class Level:
+    """One alphabet of the predictor, with its Markov model."""
+
     first: int
     """The symbol that the first pair becomes. The other pairs follow it."""
     pairs: Ints
@@ -53,6 +55,8 @@ class Level:
 
 @dataclass(frozen=True)
 class Predictor:
+    """A chain of levels, each an UpWrite of the one below."""
+
     base: int
     """The size of the lowest alphabet."""
     levels: tuple[Level, ...]

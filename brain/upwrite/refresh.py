@@ -24,6 +24,8 @@ log = logging.getLogger(__name__)
 
 
 class Refresher:
+    """Holds a brain's latest Structure, and starts the child process that finds a new one."""
+
     def __init__(self, index: Callable[[], Index], turns: Path | None, clock: Callable[[], float]) -> None:
         """`turns`: a lock file by which brains take turns to refresh. None: never refresh in the background."""
         self._index, self._clock = index, clock
@@ -114,9 +116,7 @@ async def _work(sample: bytes) -> bytes:
 
 
 def _failure(cause: str) -> MynahError:
-    return MynahError(
-        f"The process that finds phrases and word classes {cause}. It needs scipy and 150 MB of free memory."
-    )
+    return MynahError(f"The process that finds phrases and word classes {cause}. It needs 150 MB of free memory.")
 
 
 def _log_failure(task: asyncio.Task[None]) -> None:

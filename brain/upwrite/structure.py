@@ -7,8 +7,8 @@ import numpy as np
 from brain.index.arrays import Array, firsts, locate
 from brain.index.encoder import encode
 from brain.index.index import Index
-from brain.index.lines import KINDS, Forms, Lines, gather
-from brain.message import Kind
+from brain.index.lines import Forms, Lines, gather
+from brain.message import KINDS, Kind
 from brain.text.language import Language
 from brain.text.tokens import Trait, fold
 from brain.upwrite.agglutination import BREAK, Ints
@@ -21,6 +21,8 @@ SAMPLE_TOKENS = 300_000
 
 @dataclass(frozen=True, eq=False)
 class Structure:
+    """A brain's phrases, word classes and predictor."""
+
     vocabulary: Forms
     """The usual spelling of each word in the sample, in the order of their hashes. A word's place is its symbol."""
     spaced: Array

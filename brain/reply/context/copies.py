@@ -5,9 +5,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from brain.index.arrays import Array, best, distinct
 from brain.index.index import Index
-from brain.index.lines import KINDS, Lines
+from brain.index.lines import Lines
 from brain.index.terms import Terms
-from brain.message import Kind
+from brain.message import KINDS, Kind
 from brain.reply.context.keywords import topical_rarity
 from brain.text.tokens import Trait, plain_words
 

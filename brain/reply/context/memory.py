@@ -1,7 +1,8 @@
 """Short-term memory (Vrajitoru 3.1): what was said lately in one conversation."""
 
-from collections import OrderedDict
 from dataclasses import dataclass, replace
+
+from cachetools import LRUCache
 
 from brain.message import Message
 from brain.request import Reply
@@ -45,7 +46,7 @@ class Memories:
     """The memory of each channel that has been active lately."""
 
     def __init__(self) -> None:
-        self._channels: OrderedDict[str, Memory] = OrderedDict()
+        self._channels: LRUCache[str, Memory] = LRUCache(_CHANNELS)
 
     def __len__(self) -> int:
         return len(self._channels)
@@ -55,10 +56,7 @@ class Memories:
 
     def __setitem__(self, channel: str, memory: Memory) -> None:
         self._channels[channel] = memory
-        self._channels.move_to_end(channel)
-        if len(self._channels) > _CHANNELS:
-            self._channels.popitem(last=False)
 
     def forget(self, keys: set[int]) -> None:
-        for channel, memory in self._channels.items():
+        for channel, memory in list(self._channels.items()):
             self._channels[channel] = memory.without(keys)

@@ -7,9 +7,9 @@ import numpy as np
 from brain.index.arrays import Array, best, copies, distinct, locate, look_up
 from brain.index.encoder import encode, name_hash
 from brain.index.index import Index
-from brain.index.lines import KINDS, Lines
+from brain.index.lines import Lines
 from brain.index.terms import Terms, Weights
-from brain.message import Kind, MynahError
+from brain.message import KINDS, Kind, MynahError
 from brain.reply.context.copies import telling
 from brain.reply.context.generalising import key_phrases, phrase_starts, synonyms
 from brain.reply.context.keywords import Keywords, find_keywords, topical_rarity
@@ -36,6 +36,8 @@ _SHARPNESS = 4  # an answer counts by this power of its question's similarity
 
 
 class Scene:
+    """One prompt, and what the index says about it."""
+
     def __init__(
         self, index: Index, prompt: Prompt, memory: Memory, rng: np.random.Generator, structure: Structure | None = None
     ) -> None:

@@ -21,6 +21,8 @@ _CLOSERS = dict(zip("([{“„‘«（「『《【\"`'", ")]}”“’»）」�
 
 
 class Paths:
+    """Turns positions in a neighbourhood into candidates."""
+
     def __init__(self, scene: Scene, near: Neighbourhood) -> None:
         self.near = near
         self.lines = lines = near.lines

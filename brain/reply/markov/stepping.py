@@ -39,6 +39,8 @@ class Model:
 
 
 class Stepper:
+    """Takes many walks a word at a time."""
+
     def __init__(self, paths: Paths, rng: np.random.Generator) -> None:
         self.paths = paths
         self._rng = rng

@@ -45,6 +45,8 @@ class Walks:
 
 
 class Walker:
+    """Grows many walks from their seeds at once."""
+
     def __init__(self, scene: Scene) -> None:
         near = scene.neighbourhood
         self._rng = scene.rng

@@ -12,9 +12,9 @@ import numpy as np
 
 from brain.index.arrays import Array, best, copies, distinct, locate, pair_keys
 from brain.index.encoder import encode
-from brain.index.lines import KINDS, Lines
+from brain.index.lines import Lines
 from brain.index.terms import Terms, Weights
-from brain.message import Kind
+from brain.message import KINDS, Kind
 from brain.reply.candidate import Candidate
 from brain.reply.context.copies import COPY_WORDS
 from brain.reply.context.keywords import topical_rarity

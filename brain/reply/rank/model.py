@@ -52,7 +52,7 @@ def score(features: Mapping[str, Array], leaning: Mapping[str, float]) -> Array:
     return np.array([weights.get(name, 0) + leaning.get(name, 0) for name in features]) @ [*features.values()]
 
 
-def lean(votes: Iterable[tuple[int, bool, Mapping[str, float]]]) -> dict[str, float]:
+def vote_weights(votes: Iterable[tuple[int, bool, Mapping[str, float]]]) -> dict[str, float]:
     """What to add to the weights. Each vote holds how its reply's features differed from those of its rivals."""
     names = list(base_weights())
     by_voter: defaultdict[int, Array] = defaultdict(lambda: np.zeros(len(names)))

@@ -60,6 +60,8 @@ def propose(scene: Scene) -> list[Candidate]:
 
 
 class _Breeder:
+    """Selects, crosses and culls a population of sentences."""
+
     def __init__(self, scene: Scene, paths: Paths, pieces: recall.Pieces) -> None:
         self._scene, self._paths = scene, paths
         lines = paths.lines

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from brain.index.lines import KINDS
-from brain.message import Kind
+from brain.message import KINDS, Kind
 from brain.reply.candidate import Generator
 from brain.reply.context.scene import Scene
 from brain.reply.styles import character, evolve, fallback, fractal, goal, markov, megahal, recall, template, upwrite

@@ -11,13 +11,13 @@ from bot.runtime.signals import event_loop
 STUCK = """
 import asyncio, signal, threading
 import bot.runtime.signals
-bot.signals.GRACE_SECONDS = 0.1
+bot.runtime.signals.GRACE_SECONDS = 0.1
 
 async def work():
     asyncio.get_running_loop().call_soon(signal.raise_signal, signal.SIGTERM)
     await asyncio.to_thread(threading.Event().wait)
 
-with bot.signals.event_loop() as wait:
+with bot.runtime.signals.event_loop() as wait:
     wait(work())
 """
 

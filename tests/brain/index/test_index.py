@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from brain.brain import Brain
-from brain.index.encoder import Encoder, Row, word_hash
+from brain.index.encoder import Encoder, word_hash
 from brain.index.index import Index
 from brain.index.segment import build_segment
+from brain.storage.rows import Row
 from brain.text.language import load_language
 from tests.brain.talk import chat, counts, small_talk
 

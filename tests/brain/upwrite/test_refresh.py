@@ -1,7 +1,6 @@
 """The refresh, through a real brain and its real worker process."""
 
 import asyncio
-import subprocess
 import sys
 from types import SimpleNamespace
 
@@ -117,8 +116,3 @@ async def test_without_its_worker_the_style_still_answers_and_asking_names_the_c
     with pytest.raises(MynahError, match="could not start"):
         await taught.structure()
     assert await taught.reply(Prompt("piano", style="upwrite"))
-
-
-def test_opening_a_brain_does_not_import_scipy():
-    code = "import sys, brain.brain, bot.cli; sys.exit('scipy' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
