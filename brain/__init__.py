@@ -1,1 +1,1 @@
-"""Text in, text out. `brain.brain.Brain` is the public face; nothing here knows a platform."""
+"""Text in, text out: learning, replying and forgetting. `brain.brain.Brain` is the way in."""

@@ -13,7 +13,7 @@ class MynahError(Exception):
 
 
 class Kind(StrEnum):
-    MEMBER = "member"  # somebody's own words, never quoted at length
+    MEMBER = "member"  # somebody's own words, to which the copy rule applies
     SCRIPT = "script"  # plays and prose, which may be quoted
     BOT = "bot"  # the bot's line, kept only as a question that someone answered
     LIKED = "liked"  # a sentence that the bot made up and someone liked
