@@ -51,9 +51,17 @@ async def exported(brain):
     return [jsonl.load(jsonl.dump(message)) for message in await stored(brain)]
 
 
-async def replies(brain, text, count=20, **settings):
+async def attempts(brain, text, count=20, **settings):
+    """What the brain says for each seed, with None for a silence."""
     found = [await brain.reply(Prompt(text, seed=seed, **settings)) for seed in range(count)]
-    return [reply.text for reply in found if reply]
+    return [reply and reply.text for reply in found]
+
+
+async def replies(brain, text, count=20, **settings):
+    """What the brain says for each seed. A silence fails the test, since it would pass any check of the words."""
+    found = await attempts(brain, text, count, **settings)
+    assert found and all(found), f"silent for some seeds of {text[:60]!r}: {found}"
+    return found
 
 
 def counts(index):

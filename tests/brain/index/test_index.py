@@ -77,6 +77,7 @@ async def test_learning_one_at_a_time_gives_the_index_that_bulk_learning_does(tm
             await live.flush()
         await bulk.learn_all(messages)
         assert counts(live.index) == counts(bulk.index)
+        assert live.index.size == bulk.index.size > 350
         assert len(live.index.segments) < 8
 
 

@@ -34,6 +34,7 @@ async def test_a_forgotten_word_leaves_every_byte_of_the_folder(brain, tmp_path,
     await brain.learn_all([*talk[:1000], SECRET, *talk[1000:]])
     await brain.save("before")
     assert len(traces(tmp_path, "quokkalith")) >= 3  # the database, the cache and the snapshot
+    assert any("okkal" in text for text in await replies(brain, "velvet quokkalith", 3))
     assert await brain.count(selection) == await brain.forget(selection) == 1
     assert traces(tmp_path, "quokkalith") == []
     assert not any("okkal" in text for text in await replies(brain, "velvet quokkalith", 3))
@@ -67,6 +68,7 @@ async def test_a_routine_delete_is_silent_at_once_and_scrubbed_after_a_restart(t
     async with await Brain.open(tmp_path) as brain:
         await brain.learn_all([SECRET, *small_talk(2500)])
         await brain.save()
+        assert any("okkal" in text for text in await replies(brain, "quokkalith", 3))
         await brain.forget(Selection(discord_ids=("900",)), scrub=False)
         assert not any("okkal" in text for text in await replies(brain, "quokkalith", 3))
     assert await unscrubbed(tmp_path) == ["default"]
@@ -80,6 +82,7 @@ async def test_an_edit_replaces_the_text_everywhere_and_keeps_its_answers(tmp_pa
         await brain.learn(SECRET)
         await brain.learn(Message("how exciting", "901", "#den", "di", START + 9e5, answers="900", discord=True))
         await brain.save("old")
+        assert traces(tmp_path, "quokkalith")
         await brain.edit(replace(SECRET, text="the plush wombatoid arrives"))
         await brain.save("new")
         await brain.scrub()
@@ -93,12 +96,14 @@ async def test_an_edit_replaces_the_text_everywhere_and_keeps_its_answers(tmp_pa
 
 async def test_an_edit_that_adds_a_secret_unlearns_the_message(brain):
     await brain.learn(SECRET)
+    assert await texts(brain) == [SECRET.text]
     await brain.edit(replace(SECRET, text="my password is otter42"))
     assert await texts(brain) == []
 
 
 async def test_a_snapshot_taken_during_a_forget_does_not_escape_it(brain, tmp_path):
     await brain.learn_all([SECRET, *small_talk(500)])
+    assert traces(tmp_path, "quokkalith")
     async with await Brain.open(tmp_path, write=False) as reader:
         await asyncio.gather(brain.forget(Selection(author="cy")), *(reader.save(f"s{n}") for n in range(4)))
     assert len(await brain.snapshots()) == 4
@@ -143,6 +148,8 @@ class AnyHistory(RuleBasedStateMachine):
         self.brain = self.run(Brain.open(self.data))
         self.said = []
         self.erased = set()
+        self.learn("why cat", "ana")
+        assert self.run(texts(self.brain)) == ["why cat"]  # two empty brains would agree too
 
     def message(self, text, author):
         number = len(self.said)
@@ -159,11 +166,11 @@ class AnyHistory(RuleBasedStateMachine):
 
     @rule(text=lines, liked=st.booleans())
     def talk_with_the_bot(self, text, liked):
-        if reply := self.run(self.brain.reply(text)):
-            sent = self.message(reply.text, "mynah")
-            self.run(self.brain.said(reply, replace(sent, answers=None)))
-            self.run(self.brain.rate("#lab", "ana", liked))
-            self.run(self.brain.learn(replace(self.message(text, "ana"), answers=sent.id)))
+        reply = self.run(self.brain.reply(text))
+        sent = self.message(reply.text, "mynah")
+        self.run(self.brain.said(reply, replace(sent, answers=None)))
+        assert self.run(self.brain.rate("#lab", "ana", liked))
+        self.run(self.brain.learn(replace(self.message(text, "ana"), answers=sent.id)))
 
     @precondition(lambda self: self.said)
     @rule(text=lines, choice=st.integers(0, 99))

@@ -57,7 +57,8 @@ async def test_a_forgotten_question_gets_no_answers_from_the_link_window(brain):
 
 async def test_what_retention_pruned_leaves_the_disk_with_the_next_scrub(brain, tmp_path):
     await brain.learn_all([SECRET, *small_talk(50, start=START + 1e6)])
-    await brain.prune(keep=50)
+    assert traces(tmp_path, "quokkalith")
+    assert await brain.prune(keep=50) == 1
     assert await brain.forget(Selection(text="quokkalith")) == 0
     assert traces(tmp_path, "quokkalith") == []
 
@@ -88,6 +89,7 @@ async def test_a_damaged_snapshot_is_reported_and_does_not_stop_a_forget(brain, 
 async def test_a_job_cancelled_just_as_it_commits_leaves_the_index_true(tmp_path, monkeypatch, job):
     async with await Brain.open(tmp_path) as brain:
         await brain.learn_all([SECRET, *small_talk(2500)])
+        assert traces(tmp_path, "quokkalith")
         connection = brain._store._db._connection
         commit = connection.commit
 

@@ -98,6 +98,7 @@ async def test_an_export_gives_the_same_brain_and_adds_nothing_to_its_own(brain,
     async with await Brain.open(tmp_path, "copy") as copy:
         await copy.learn_all(await exported(brain))
         assert await stored(copy) == await stored(brain)
+        assert copy.size == 42
         assert counts(copy.index) == counts(brain.index)
     assert (await brain.learn_all(await exported(brain))).learned == 0
 
@@ -123,7 +124,7 @@ async def test_many_tasks_at_once_add_up(brain):
     async def talk(number):
         for message in small_talk(11, number, channel=f"#{number}"):
             await brain.learn(message)
-            await brain.reply(Prompt(message.text, channel=message.channel))
+            assert await brain.reply(Prompt(message.text, channel=message.channel))
         await brain.save(f"after-{number}")
         return await brain.forget(Selection(channel=f"#{number}", speaker="ana"))
 

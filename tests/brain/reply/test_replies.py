@@ -7,8 +7,8 @@ import pytest
 
 from brain.brain import Brain
 from brain.message import MAX_TEXT, Kind, Message, MynahError
-from brain.request import STYLES, Prompt, Selection
-from tests.brain.talk import START, chat, exchanges, replies, small_talk, stored
+from brain.request import STYLES, Pattern, Persona, Prompt, Selection
+from tests.brain.talk import START, attempts, chat, exchanges, replies, small_talk, stored
 
 
 async def say(brain, text, number=0, seed=1):
@@ -29,6 +29,21 @@ async def test_learns_which_invented_word_answers_which(brain):
     first = (await brain.associations("BLICK"))[0]
     assert (first.word, first.count) == ("zorp", 10)
     assert all("zorp" in text for text in await replies(brain, "wug blick fep?"))
+
+
+async def test_associations_rank_by_mutual_information_and_not_by_count(brain):
+    pairs = [("blick?", "well zorp")] * 8 + [("blick?", "well")] * 4 + [("frum?", "well quell")] * 30
+    pairs = [(f"{question} q{n}", f"{answer} a{n}") for n, (question, answer) in enumerate(pairs)]
+    await brain.learn_all(
+        Message(text, f"{n}{side}", answers=f"{n}q" if side == "a" else None)
+        for n, pair in enumerate(pairs)
+        for side, text in zip("qa", pair, strict=True)
+    )
+    first, second = await brain.associations("blick", 2)
+    assert [(each.word, each.count) for each in (first, second)] == [("zorp", 8), ("well", 12)]
+    # Twelve answers, in a brain of 84 lines. Four is added to what was seen and to what chance would give.
+    assert first.bits == pytest.approx(math.log2((8 + 4) / (12 * 8 / 84 + 4)))
+    assert second.bits == pytest.approx(math.log2((12 + 4) / (12 * 42 / 84 + 4)))
 
 
 async def test_surprise_and_entropy_agree_with_counting_by_hand(brain):
@@ -61,13 +76,13 @@ async def test_the_same_seed_and_brain_give_the_same_reply_also_after_a_restart(
     async with await Brain.open(tmp_path, write=False) as brain:
         assert await replies(brain, "who found the kite?", 8) == before
     assert len(set(before)) > 1
+    assert all("kite" in text for text in before)
 
 
 async def test_uses_a_word_taught_a_moment_ago(brain):
     await brain.learn_all(small_talk(1500))
     await brain.learn(Message("the mayor painted a zorblat in the rain last week", "x", "#lab", "cy", START + 9e4))
     said = await replies(brain, "what is a zorblat?", 10)
-    assert len(said) == 10
     assert all("zorblat" in text for text in said)
     await brain.learn(Message("what is a zorblat?", "y", "#lab", "di", START + 9e4 + 5))
     assert all("a zorblat" in text and "?" not in text for text in await replies(brain, "remember zorblat?", 10))
@@ -76,7 +91,8 @@ async def test_uses_a_word_taught_a_moment_ago(brain):
 @pytest.mark.parametrize("prompt", ["hey", "xylophonic", "🦜", "", "@mynah", "?" * 500, "a " * 3000])
 async def test_always_has_something_to_say(brain, prompt):
     await brain.learn_all(small_talk(1200))
-    assert len(await replies(brain, prompt, 3)) == 3
+    assert not brain.young
+    assert all(await attempts(brain, prompt, 3))
 
 
 async def test_refuses_an_oversized_prompt_and_an_unknown_style_or_voice(brain):
@@ -98,10 +114,36 @@ async def test_no_style_quotes_six_words_of_a_member(brain, style):
     secret = "my spare key sits under the blue pot"
     await brain.learn_all([*small_talk(50), *chat("where is your spare key?", secret, channel="#home")])
     learned = [f" {message.text} " for message in await stored(brain)]
-    for text in await replies(brain, "where is the spare key?", 10, style=style):
+    said = await replies(brain, "where is the spare key?", 10, style=style)
+    assert style == "template" or any("key" in text for text in said)  # it has mined no pattern that fits
+    for text in said:
         words = text.strip(".?!").split()
         assert len(words) < 6 or not any(f" {' '.join(words)} " in line for line in learned)
         assert secret not in text
+
+
+@pytest.mark.parametrize("style", ["auto", "markov", "recall"])
+@pytest.mark.parametrize(
+    "line", ["i do not think that it is", "my spare key sits under the blue pot"], ids=["everyday", "personal"]
+)
+@pytest.mark.parametrize(("kind", "quoted"), [(Kind.SCRIPT, True), (Kind.MEMBER, False)])
+async def test_a_line_that_a_script_would_give_whole_is_withheld_if_a_member_said_it(brain, style, line, kind, quoted):
+    await brain.learn_all([Message(line, author="ana", kind=kind, answers=None)])
+    await brain.learn_all(Message(word, author="bo", answers=None) for word in line.split())  # no word is its alone
+    said = await attempts(brain, line, 3, style=style, voice="ana", required=tuple(line.split()))
+    assert said == [line if quoted else None] * 3
+
+
+@pytest.mark.parametrize(("line", "allowed"), [("it was not in there", True), ("it was not in there then", False)])
+async def test_a_reply_of_six_everyday_words_is_dropped_once_a_member_has_said_them(brain, line, allowed):
+    settings = {"style": "template", "persona": Persona((Pattern("well *", (line,)),))}
+    await brain.learn_all(small_talk(1200))  # or the starter brain, which knows no member, would use the pattern
+    await brain.learn_all(
+        chat("then there was", "not in it", channel="#b")
+    )  # so that no word is rare enough to be personal
+    assert await replies(brain, "well now", 1, **settings) == [line]
+    await brain.learn_all(chat("and it was not, in there then", channel="#other"))
+    assert (await replies(brain, "well now", 1, **settings) == [line]) == allowed
 
 
 async def test_a_script_may_be_quoted(brain):
@@ -111,10 +153,10 @@ async def test_a_script_may_be_quoted(brain):
 
 
 @pytest.mark.parametrize("style", STYLES)
-async def test_a_brain_of_one_loop_answers_or_stays_silent(brain, style):
+async def test_stays_silent_when_a_required_word_is_unknown(brain, style):
     await brain.learn("tick tock tick tock tick")
-    said = await replies(brain, "tick", 3, style=style, required=("tock", "walrus"))
-    assert said == []
+    assert await replies(brain, "tick", 3, style=style)
+    assert await attempts(brain, "tick", 3, style=style, required=("tock", "walrus")) == [None] * 3
 
 
 async def test_names_and_pings_nobody_and_leaves_no_hole(brain):
@@ -123,19 +165,24 @@ async def test_names_and_pings_nobody_and_leaves_no_hole(brain):
              "lunch was nice", "also pudding")
     )  # fmt: skip
     said = await replies(brain, "lunch?", 30, present=frozenset({"bob", "al"}))
+    assert all("lunch" in text for text in said)
+    assert all("Bob" in text for text in await replies(brain, "lunch?", 3, required=("bob",)))
+    assert await attempts(brain, "lunch?", 3, required=("bob",), present=frozenset({"bob"})) == [None] * 3
     assert all("also" in text for text in await replies(brain, "pudding?", 3, present=frozenset({"al"})))
     assert not any(sign in text for text in said for sign in ("@", "2002", "Bob", "is at", "\ufffc"))
 
 
 async def test_a_word_mostly_used_to_address_is_a_name(brain):
-    await brain.learn_all(chat("kestrel: hello", "kestrel: look", "thanks kestrel", "thanks a lot", "kestrel: bye"))
+    await brain.learn_all(chat("thanks kestrel", "thanks a lot"))
+    assert await replies(brain, "thanks", 3, required=("kestrel",))
+    await brain.learn_all(chat("kestrel: hello", "kestrel: look", "kestrel: bye", channel="#hide"))
+    assert await attempts(brain, "thanks", 3, required=("kestrel",)) == [None] * 3
     assert not any("kestrel" in text for text in await replies(brain, "thanks kestrel"))
 
 
 async def test_japanese_keywords_match_and_no_space_is_added(brain):
     await brain.learn_all(chat("今日は猫と遊んだ", "昨日は猫と寝た"))
     said = await replies(brain, "猫", 10)
-    assert len(said) == 10
     assert all("猫" in text and " " not in text for text in said)
 
 
@@ -143,20 +190,21 @@ async def test_a_block_holds_on_the_finished_reply(brain):
     await brain.learn_all(small_talk(200))
     (joined,) = await replies(brain, "the piano?", 1)  # made of pieces: no message holds it
     (instead,) = await replies(brain, "the piano?", 1, blocked=(joined.upper(),))
-    assert joined not in instead
+    assert "piano" in joined and joined not in instead
     assert not any("piano" in text for text in await replies(brain, "the piano?", 5, blocked=("p1ano",)))
 
 
 async def test_a_keyword_that_cannot_be_spliced_is_still_used(brain):
     await brain.learn("mib tak lun vosh rell gup snee darf plo")
     said = await replies(brain, "rell?", 5)
-    assert len(said) == 5
     assert all("rell" in text and len(text.split()) < 6 for text in said)
 
 
 async def test_no_recent_reply_comes_twice(brain):
     await brain.learn_all(small_talk(200))
-    assert len({(await say(brain, "the piano?", n)).text for n in range(12)}) == 12
+    said = {(await say(brain, "the piano?", n)).text for n in range(12)}
+    assert len(said) == 12
+    assert sum("piano" in text for text in said) > 6
 
 
 async def test_recent_words_colour_the_next_answer(brain):
@@ -170,7 +218,7 @@ async def test_an_unprompted_remark_needs_a_good_candidate(brain):
     pairs = [("anyone for pizza tonight?", answer) for answer in ("yes, pizza sounds great", "pizza sounds good")]
     await brain.learn_all([*small_talk(300), *exchanges(*pairs * 3)])
     assert await replies(brain, "anyone for pizza tonight?", 3, unprompted=True)
-    assert not await replies(brain, "quantum chromodynamics", 3, unprompted=True)
+    assert await attempts(brain, "quantum chromodynamics", 3, unprompted=True) == [None] * 3
 
 
 async def test_a_liked_sentence_joins_the_brain_and_goes_with_its_sources(brain):
@@ -190,7 +238,7 @@ async def test_a_personal_sentence_is_not_repeated_with_a_word_put_in_front(brai
     others = ["yes. a spare pot", "ok. my blue key", "well. it sits under there"]  # so no word is its alone
     await brain.learn_all([*small_talk(1200), *exchanges(*(("where is it?", text) for text in (*others, secret)))])
     said = await replies(brain, "where is the spare key?", 20)
-    assert len(said) == 20
+    assert any("key" in text for text in said)
     assert not any(secret in text for text in said)
 
 
@@ -199,7 +247,6 @@ async def test_does_not_ask_back_what_it_was_just_asked(brain):
     for number, text in enumerate(["where is the piano?", "who has the piano?", "is the piano old?"]):
         await brain.learn(Message(text, f"q{number}", "#lab", "cy", START + 9e4 + number))
     said = await replies(brain, "where is the piano now?", 10, channel="#lab")
-    assert len(said) == 10
     assert not any("?" in text for text in said)
 
 
@@ -213,7 +260,9 @@ async def test_asks_for_more_about_a_subject_that_it_knows_nothing_of(brain):
 async def test_asking_again_and_again_does_not_draw_a_message_out(brain):
     await brain.learn(Message("my spare key sits under the blue pot", "s", "#lab", "ana", START))
     for number, text in enumerate(["where is the spare key?", "the key sits where?", "under the blue pot?"] * 3):
-        assert not any("key sits under the blue pot" in each for each in await replies(brain, text, 5))
+        said = await replies(brain, text, 5)
+        assert any("key" in each or "pot" in each for each in said)
+        assert not any("key sits under the blue pot" in each for each in said)
         await brain.learn(Message(text, str(number), "#lab", "bo", START + 10 + number))
 
 
@@ -230,12 +279,18 @@ async def test_no_jumble_of_messages_and_prompts_breaks_a_style(brain, seed):
     await brain.learn_all([Message(jumble(), kind=rng.choice(kinds)) for _ in range(rng.choice([1, 3, 40]))])
     for style in STYLES[:-1] * 2:
         reply = await brain.reply(Prompt(jumble(), style, seed))
-        assert reply is None or (reply.text and "@" not in reply.text and "\ufffc" not in reply.text)
+        assert reply.text and "@" not in reply.text and "\ufffc" not in reply.text
 
 
 @pytest.mark.parametrize("line", ["He saw the kite.' Then he left.", "(the kite", 'a "kite', "the kite] again"])
 async def test_leaves_no_bracket_or_quotation_mark_without_its_other_half(brain, line):
     await brain.learn_all([Message(text, kind=Kind.SCRIPT) for text in (line, "What a kite.")])
     said = await replies(brain, "kite", 10)
-    assert len(said) == 10
+    assert all("kite" in text for text in said)
     assert not any(sign in text for text in said for sign in "'(\"]")
+
+
+@pytest.mark.parametrize(("line", "allowed"), [("a (red) kite", True), ("a (red kite", False), ('a "red kite', False)])
+async def test_a_finished_reply_with_half_a_pair_is_dropped(brain, line, allowed):
+    said = await replies(brain, "well now", 1, style="template", persona=Persona((Pattern("well *", (line,)),)))
+    assert (said == [line]) == allowed

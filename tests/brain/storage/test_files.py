@@ -78,6 +78,7 @@ async def test_readers_answer_from_a_brain_whose_cache_is_gone_and_write_nothing
     async with await Brain.open(tmp_path) as brain:
         await brain.learn_all(small_talk(2500))
         before = await replies(brain, "the piano", 2)
+    assert all("piano" in text for text in before)
     shutil.rmtree(cache := tmp_path / "brains/default/cache")
     async with await Brain.open(tmp_path, write=False) as reader:
         assert await replies(reader, "the piano", 2) == before
@@ -143,6 +144,7 @@ async def test_files_are_for_their_owner_alone(tmp_path):
     async with await Brain.open(tmp_path / "data") as brain:
         await brain.learn_all(small_talk(2500))
         await brain.save()
+        assert {"default", "cache", "snapshots"} <= {path.parent.name for path in tmp_path.rglob("*") if path.is_file()}
         assert [path for path in tmp_path.rglob("*") if path.stat().st_mode & 0o077] == []
 
 

@@ -95,7 +95,7 @@ async def test_a_refresh_under_way_does_not_bring_a_forgotten_word_back(taught, 
     waiting = asyncio.create_task(taught.structure())
     await asyncio.sleep(0)
     await asyncio.sleep(0)
-    await taught.forget(Selection(text="walrus"))
+    assert await taught.forget(Selection(text="walrus")) == 1
     assert not knows(await taught.structure(), "walrus")
     await waiting
     assert not traces(tmp_path, "walrus")

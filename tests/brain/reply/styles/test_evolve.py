@@ -59,15 +59,16 @@ def test_refuses_sentences_with_nothing_or_too_much_to_list(a, b):
 
 async def test_breeds_a_sentence_that_nobody_said(brain):
     await brain.learn_all(prose("We would like to see the walrus.", "They would like to see the harbour."))
-    assert set(await replies(brain, "walrus", style="evolve")) <= {
-        "They would like to see the walrus.",
-        "We would like to see the harbour.",
-    }
+    said = set(await replies(brain, "walrus", style="evolve"))
+    assert said - {"We would like to see the harbour."} == {"They would like to see the walrus."}
 
 
 async def test_a_child_lives_only_once_the_brain_has_seen_its_join(brain):
     await brain.learn_all(prose("Ships pass by old towns.", "Ships sail by new docks."))
-    assert all(each.evidence["unspliced"] for each in evolve.propose(scene(brain, "ships")))
+    assert {each.text for each in evolve.propose(scene(brain, "ships"))} == {
+        "Ships pass by old towns.",
+        "Ships sail by new docks.",
+    }
     await brain.learn_all(prose("Do geese pass by new moons?"))
     assert evolve.propose(scene(brain, "ships"))[0].text == "Ships pass by new docks."
 

@@ -39,7 +39,9 @@ async def test_every_reply_holds_a_keyword_or_an_associated_word(brain, prompt):
 async def test_inside_a_sentence_every_pair_of_words_was_learned(brain):
     await brain.learn_all(small_talk(300))
     seen = {pair for message in await stored(brain) for pair in pairwise(message.text.split())}
-    for candidate in markov.propose(scene(brain, "the piano")):
+    candidates = markov.propose(scene(brain, "the piano"))
+    assert candidates
+    for candidate in candidates:
         for clause in candidate.text.split(", "):
             assert set(pairwise(clause.split())) <= seen
 

@@ -10,7 +10,7 @@ from brain.reply.styles.table import STYLE_TABLE
 from brain.request import STYLES, Prompt, Selection
 from brain.text.tokens import plain_words
 from tests.brain.reply.styles.scenes import converse, has_run, prose, scene
-from tests.brain.talk import chat, exchanges, replies, sentence, small_talk
+from tests.brain.talk import attempts, chat, exchanges, replies, sentence, small_talk
 
 PAPERS = ["megahal", "goal", "fractal", "evolve", "template", "recall", "character"]
 SECRET = "my spare key sits under the garden gate near the river"
@@ -22,6 +22,7 @@ async def grown(brain):
     """Too large for the starter brain to have a say."""
     short = (f"{word} {thing}" for word in ("what a", "no", "such a", "a fine") for thing in ("piano", "kite", "boat"))
     await brain.learn_all([*small_talk(1050), *chat(*short, channel="#short")])
+    assert not brain.young
     return brain
 
 
@@ -41,18 +42,20 @@ async def test_answers_anything_and_the_same_for_the_same_seed(grown, style):
 @pytest.mark.parametrize("lines", [("tick tock tick tock tick",), ("...", "?!"), ("a",), ("so @cy went", "hi @cy")])
 async def test_copes_with_a_brain_of_next_to_nothing(brain, style, lines):
     await brain.learn_all(chat(*lines))
-    for settings in ({}, {"voice": "ana"}, {"required": ("tock", "a")}):
-        for text in await replies(brain, "tick a", 2, style=style, **settings):
-            assert "@" not in text and text != "tick tock tick tock tick"
+    said = await replies(brain, "tick a", 2, style=style)
+    said += filter(None, await attempts(brain, "tick a", 2, style=style, voice="ana"))  # who may have nothing usable
+    assert not any("@" in text or text == "tick tock tick tock tick" for text in said)
+    assert await attempts(brain, "tick a", 2, style=style, required=("tock", "a")) == [None] * 2
 
 
 @each_style
 async def test_gives_no_members_message_away_and_forgets_it_when_asked(grown, style):
     await grown.learn_all(exchanges(("where is the spare key?", SECRET)))
     found = await replies(grown, "where is the spare key?", 8, style=style)
-    assert found
+    if style in ("megahal", "goal", "fractal"):  # the others need a whole piece of it, so they talk of something else
+        assert any("key" in text for text in found)
     assert not any(has_run(text, "my spare key sits under the garden gate") for text in found)
-    await grown.forget(Selection(text="spare"))
+    assert await grown.forget(Selection(text="spare")) == 2
     assert not any("sits" in text for text in await replies(grown, "where is the spare key?", 4, style=style))
 
 
@@ -68,7 +71,6 @@ async def test_speaks_in_one_voice(grown, style):
     words = [f"{a} hoists {b} aloft" for a in ("jim", "the crew", "a gull") for b in ("the piano", "sails", "a kite")]
     await grown.learn_all(Message(text, author="pirate") for text in words)
     found = await replies(grown, "who painted the piano?", 5, style=style, voice="pirate")
-    assert len(found) == 5
     assert set(plain_words(" ".join(found))) <= set(plain_words(" ".join(words)))
 
 

@@ -54,7 +54,7 @@ async def test_a_pattern_is_not_used_twice_running(brain):
 
 async def test_a_pattern_cannot_be_made_to_say_a_blocked_word(brain):
     found = await replies(brain, "I want frak", 3, style="template", persona=persona(ELIZA), blocked=("frak",))
-    assert found and not any("frak" in text for text in found)
+    assert not any("frak" in text for text in found)
 
 
 async def test_mines_a_template_from_an_answer_that_reuses_its_question_until_that_is_forgotten(brain):
@@ -78,7 +78,11 @@ async def test_a_mined_wildcard_swaps_person(brain):
 @pytest.mark.parametrize("thing", ["keys", "wallet"])
 @pytest.mark.parametrize("answer", ["we hid the keys under the blue pot", "then ask about keys next door"])
 async def test_a_mined_template_never_gives_a_members_message_away(brain, thing, answer):
+    await brain.learn_all(play("Ann: I lost my keys", f"Bob: {answer}"))
+    assert await replies(brain, f"I lost my {thing}", 1, style="template") == [answer.replace("keys", thing)]
+    await brain.reset()
     await brain.learn_all(exchanges(("I lost my keys", answer)))
+    assert not any(has_run(text, answer) for text in await replies(brain, f"I lost my {thing}", 3, style="template"))
     for candidate in template.propose(scene(brain, f"I lost my {thing}"), -9):
         assert not has_run(candidate.text, answer)
         assert len(candidate.text.split()) - 1 < 6
@@ -87,6 +91,8 @@ async def test_a_mined_template_never_gives_a_members_message_away(brain, thing,
 async def test_a_mined_template_does_not_parrot_the_prompt(brain):
     await brain.learn_all(play("Ann: You are a cheat.", "Bob: You are a cheat!"))
     assert template.propose(scene(brain, "You are a pirate."), -9) == []
+    await brain.learn_all(play("Cy: You are a thief.", "Di: Who is a thief?"))
+    assert await replies(brain, "You are a pirate.", 1, style="template") == ["Who is a pirate?"]
 
 
 async def test_a_script_may_give_a_long_template(brain):
