@@ -92,9 +92,11 @@ async def test_auto_keeps_a_character_in_character_when_nothing_fits(brain):
 
 async def test_the_fallback_outlasts_its_list(brain):
     await brain.learn_all(small_talk(1100) + prose(*(f"Well, {n} it is." for n in range(10))))
-    said = {reply.text for reply in await converse(brain, *["xyzzy"] * 9, style="template")}
+    said = {
+        reply.text for reply in await converse(brain, *["xyzzy"] * 9, style="template", persona=Persona(**SCRIPTED))
+    }
     assert len(said) == 9
-    assert said - set(brain.index.language.statement_fallbacks)
+    assert said > set(SCRIPTED["statement_fallbacks"])
 
 
 async def test_a_brain_left_set_to_english_does_not_fall_back_on_it(tmp_path):
