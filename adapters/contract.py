@@ -1,4 +1,4 @@
-"""What the bot and a platform owe each other. An adapter translates; it decides nothing."""
+"""The types that pass between the bot and a platform's adapter. An adapter translates; it decides nothing."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
@@ -16,10 +16,52 @@ class Role(IntEnum):
 
 
 @dataclass(frozen=True)
+class Platform:
+    """What a chat platform can do. Each adapter's folder defines one, in a `platform.py` that is quick to import."""
+
+    name: str
+    """Lower-case letters. It starts the names of the platform's brains, so it never changes."""
+    prefix: str
+    """What people type before a command's name."""
+    moderators: str = "moderators"
+    admins: str = "admins"
+    """Who holds each role, as told to someone who does not."""
+    channel_realms: bool = False
+    """Each channel has its own moderators and brain. Otherwise each server has."""
+    fold: Callable[[str], str] = str
+    """Makes the spellings of one server's or channel's name equal."""
+    history: bool = False
+    """A channel's past can be read."""
+    edits: bool = False
+    """It reports edits, deletions and who may read each channel. That takes `stable_ids` and `server_pattern`."""
+    files: bool = False
+    """A person can be handed a file."""
+    stable_ids: bool = False
+    """An id stands for one person or message for good, on any platform. Its messages set `Message.discord`."""
+    nicks: bool = False
+    """People come back under one name as another author, so an opt-out covers the name too."""
+    terminal: bool = False
+    """The operator's own: it uses the brain named on the command line, and has no limits."""
+    server_pattern: str = ""
+    """A regular expression for its servers' ids. Records are kept by that id alone, so it fits no other platform's."""
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """What the configuration says of one channel, which then needs no `listen`, or else of a whole platform."""
+
+    platform: Platform
+    brain: str | None
+    """None leaves each realm its own."""
+    server: str = ""
+    channel: str = ""
+
+
+@dataclass(frozen=True)
 class Room:
     """A place where people talk. Its fields match those of the messages said there."""
 
-    platform: Literal["console", "discord", "irc"]
+    platform: Platform
     server: str
     channel: str
     """Discord's id, or an IRC channel's name folded by the network's case mapping."""
@@ -110,8 +152,9 @@ class Edited:
 
 @dataclass(frozen=True)
 class Deleted:
-    """Discord messages are gone: those with these ids, or else a channel's, or else the whole server's."""
+    """Messages are gone: those with these ids, or else a channel's, or else the whole server's."""
 
+    platform: Platform
     server: str
     channel: str = ""
     ids: tuple[str, ...] = ()
@@ -128,8 +171,9 @@ class Surveyed:
 
 @dataclass(frozen=True)
 class Joined:
-    """Every Discord server that the bot is in, counting those in an outage: sent on connecting."""
+    """Every server that the bot is in, counting those in an outage: sent on connecting."""
 
+    platform: Platform
     servers: frozenset[str]
     account: str = ""
     """The bot's own user id, so that starting with another bot's token does not look like removal from every server."""

@@ -24,8 +24,9 @@ import click
 from msgspec.structs import replace
 
 from adapters.contract import Called, Heard, Person, Role, Room
+from adapters.discord.platform import DISCORD
+from adapters.discord.settings import DiscordSettings
 from adapters.importers import find_sources
-from adapters.settings import DiscordSettings
 from adapters.typed import parse
 from bot.app import Bot
 from bot.config.load import Config
@@ -196,7 +197,7 @@ class Stage:
 
     @staticmethod
     def room(server: int) -> Room:
-        return Room("discord", str(server), str(10**6 + server))
+        return Room(DISCORD, str(server), str(10**6 + server))
 
     def posted(self, server: int, message: Message) -> Message:
         room = self.room(server)

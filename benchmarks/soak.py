@@ -23,7 +23,7 @@ import msgspec
 
 from adapters.contract import Adapter, Event, Heard, Signature
 from adapters.importers import find_sources
-from adapters.irc import IrcAdapter
+from adapters.irc.adapter import IrcAdapter
 from adapters.irc.outbox import STALE
 from adapters.irc.text import pieces, plain
 from bot.app import Bot

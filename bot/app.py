@@ -7,7 +7,11 @@ from pathlib import Path
 from typing import assert_never
 
 from adapters.contract import Adapter, Called, Deleted, Edited, Event, Heard, Joined, Reacted, Signature, Surveyed
-from bot.chat.replying import Talk
+from bot.chat.feedback import Feedback
+from bot.chat.incoming import hear
+from bot.chat.learning import Learner
+from bot.chat.replying import Replier
+from bot.chat.voices import Voices
 from bot.commands import COMMANDS
 from bot.commands.call import Services
 from bot.commands.dispatch import dispatch
@@ -15,16 +19,17 @@ from bot.config.load import Config
 from bot.jobs.attachments import Attachments
 from bot.jobs.backfill import Backfill
 from bot.jobs.scheduled import Upkeep
+from bot.privacy.edits import Edits
 from bot.privacy.erase import Erasure
 from bot.privacy.reconcile import Downtime
 from bot.privacy.restricted_channels import Audiences
 from bot.runtime.failures import Failures
-from bot.state.brain_pool import Pool
+from bot.state.brain_pool import BrainPool
 from bot.state.control import Control
-from bot.state.parts import Parts
 from bot.state.rate_limits import Limiter, Limits
-from bot.state.routing import Rooms
-from bot.state.turns import Order
+from bot.state.routing import Router
+from bot.state.shared import State
+from bot.state.turns import Turns
 from brain.message import Message
 from brain.request import Persona, Prompt
 from brain.storage.folder import check_name
@@ -34,20 +39,27 @@ _DRAIN_SECONDS = 0.7
 
 
 class Bot:
-    def __init__(self, parts: Parts, manner: Prompt) -> None:
-        self._parts = parts
-        self._erasure = Erasure(parts)
-        self._audiences = Audiences(parts, self._erasure)
-        self._downtime = Downtime(parts, self._erasure)
-        self._talk = Talk(parts, self._erasure, self._audiences, manner)
+    """The Listener that every adapter reports to. It builds the services, and passes each event to one of them."""
+
+    def __init__(self, state: State, defaults: Prompt) -> None:
+        """Use `Bot.open`."""
+        erasure = Erasure(state.control, state.pool, state.failures.report)
+        edits, audiences, voices = Edits(state, erasure), Audiences(state), Voices(state, defaults)
+        learner = Learner(state, edits)
+        self._state = state
+        self._edits = edits
+        self._downtime = Downtime(state, edits)
         self._services = Services(
-            parts,
-            self._talk,
-            self._erasure,
-            self._audiences,
-            Backfill(parts, self._talk, self._erasure, self._audiences),
-            Attachments(parts, self._erasure),
-            Upkeep(parts),
+            state,
+            Replier(state, edits, audiences, voices),
+            learner,
+            Feedback(state, learner),
+            voices,
+            erasure,
+            audiences,
+            Backfill(state, learner, audiences),
+            Attachments(state),
+            Upkeep(state),
             COMMANDS,
         )
 
@@ -72,18 +84,20 @@ class Bot:
         control = await Control.open(data)
         try:
             failures = Failures(clock)
-            pool = Pool(data, memory=config.memory_mb << 20, language=config.language, clock=clock, failures=failures)
-            rooms = Rooms(config, control, console_brain)
+            pool = BrainPool(
+                data, memory=config.memory_mb << 20, language=config.language, clock=clock, failures=failures
+            )
+            router = Router((each for table in config.platforms for each in table.assignments), control, console_brain)
             limiter = Limiter(limits or Limits(), clock)
-            parts = Parts(control, rooms, pool, Order(), limiter, failures, clock, rng or random.Random())
-            bot = cls(parts, Prompt("", console_style or "auto", voice=console_voice, persona=persona or Persona()))
+            state = State(control, router, pool, Turns(), limiter, failures, clock, rng or random.Random())
+            bot = cls(state, Prompt("", console_style or "auto", voice=console_voice, persona=persona or Persona()))
         except BaseException:
             await control.close()
             raise
         try:
             await bot._load_configured()
-            if config.discord is None and not config.irc:  # the terminal, which runs no upkeep
-                await bot._erasure.pay_debts(console_brain)
+            if not config.platforms:  # the terminal, which runs no upkeep
+                await bot._services.erasure.finish(console_brain)
                 await bot._services.upkeep.prune(console_brain)
                 await bot._services.upkeep.scrub(console_brain)
         except BaseException:
@@ -96,21 +110,22 @@ class Bot:
         return [command.signature for command in COMMANDS.values()]
 
     async def handle(self, adapter: Adapter, event: Event) -> None:
+        services = self._services
         # Each branch takes its turn before it first waits, so events take effect in the order that they began.
-        with self._parts.failures.contained(f"handle an event ({type(event).__name__})"):
+        with self._state.failures.contained(f"handle an event ({type(event).__name__})"):
             match event:
                 case Heard():
                     self._carry_opt_out(event, event.message.author)
-                    await self._talk.heard(adapter, event)
+                    await hear(self._state, services.audiences, services.replier, services.learner, adapter, event)
                 case Called():
                     self._carry_opt_out(event, event.person.author)
-                    await dispatch(self._services, adapter, event)
+                    await dispatch(services, adapter, event)
                 case Reacted():
-                    await self._talk.reacted(event)
+                    await services.feedback.reacted(event)
                 case Edited():
-                    await self._erasure.edited(event)
+                    await self._edits.edited(event)
                 case Deleted():
-                    await self._erasure.deleted(event)
+                    await self._edits.deleted(event)
                 case Surveyed():
                     await self._surveyed(adapter, event)
                 case Joined():
@@ -120,55 +135,55 @@ class Bot:
 
     async def upkeep(self) -> None:
         """One round of periodic work. Call it at the start and then every minute."""
-        parts, upkeep = self._parts, self._services.upkeep
-        for chore in (
-            self._audiences.retry,
-            self._talk.catch_up,
-            self._erasure.pay_debts,
+        state, services, upkeep = self._state, self._services, self._services.upkeep
+        for job in (
+            services.audiences.retry,
+            services.learner.catch_up,
+            services.erasure.finish,
             upkeep.prune_due,
             upkeep.scrub,
-            lambda: upkeep.snapshot(self._talk.taught),
-            self._services.attachments.sweep,
-            parts.control.save,
+            lambda: upkeep.snapshot(services.learner.taught),
+            services.attachments.sweep,
+            state.control.save,
         ):
-            with parts.failures.contained("finish the upkeep"):
-                await chore()
-        parts.limiter.sweep()
-        parts.pool.trim()
-        await parts.pool.rest()
+            with state.failures.contained("finish the upkeep"):
+                await job()
+        state.limiter.sweep()
+        state.pool.trim()
+        await state.pool.rest()
 
     async def close(self) -> None:
-        parts = self._parts
+        state = self._state
         for job in self._services.backfill.jobs.values():
             job.cancelled = True
         try:
-            await parts.order.drain(_DRAIN_SECONDS)
-            await self._talk.catch_up()
-            await parts.save_or_retry()
+            await state.turns.drain(_DRAIN_SECONDS)
+            await self._services.learner.catch_up()
+            await state.save_or_retry()
         finally:
-            await parts.pool.close()
-            await parts.control.close()
+            await state.pool.close()
+            await state.control.close()
 
     def _carry_opt_out(self, event: Heard | Called, author: str) -> None:
         """Someone who opted out as `ana` has not changed their mind by becoming `ana_away`."""
-        control, was = self._parts.control, event.was
+        control, was = self._state.control, event.was
         if was and control.has_opted_out(Message("", author=was.author, name=was.name, server=event.room.server)):
             control.opt_out(author)
 
     async def _load_configured(self) -> None:
         """Damage is better refused at the start than found in the log later."""
-        pool = self._parts.pool
-        for name in sorted(filter(pool.exists, self._parts.rooms.configured_brains())):
+        pool = self._state.pool
+        for name in sorted(filter(pool.exists, self._state.router.configured_brains())):
             async with pool.read(name):
                 pass
 
     async def _surveyed(self, adapter: Adapter, event: Surveyed) -> None:
-        parts = self._parts
-        learned_from = {place.parent or key for key, place in parts.rooms.places(event.server).items()}
-        if any(map(self._audiences.changed, event.rooms)):
-            async with parts.order.turn(event.server):
+        state = self._state
+        learned_from = {place.parent or key for key, place in state.router.places(event.server).items()}
+        if any(map(self._services.audiences.changed, event.rooms)):
+            async with state.turns.turn(event.server):
                 for room in event.rooms:
-                    await self._audiences.settle(room)
-            await parts.save_or_retry()
+                    await self._services.audiences.settle(room)
+            await state.save_or_retry()
         if event.after_downtime:
             await self._downtime.reconcile(adapter, event, learned_from)

@@ -2,13 +2,14 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
 from adapters.contract import Adapter, Listener
-from adapters.settings import DiscordSettings, IrcSettings
+from adapters.discord.settings import DiscordSettings
+from adapters.irc.settings import IrcSettings
 from bot.app import Bot
 from bot.config.load import Config, chosen_data_folder, data_folder, load_persona
 from bot.runtime.signals import event_loop
@@ -52,7 +53,7 @@ def run(config: Config, environ: Mapping[str, str]) -> None:
 
 
 def check_platforms(config: Config) -> None:
-    if config.discord is None and not config.irc:
+    if not config.platforms:
         raise MynahError("The configuration names no platform. Add a [discord] or [[irc]] table, or run `mynah init`.")
 
 
@@ -94,6 +95,23 @@ def platforms(config: Config, environ: Mapping[str, str]) -> list[tuple[str, Cal
     return found + [(f"IRC {network.host}", partial(_irc, network, environ)) for network in config.irc]
 
 
+def diagnoses(config: Config, environ: Mapping[str, str]) -> list[tuple[str, Callable[[], Awaitable[list[str]]]]]:
+    """Each platform's name, and its check for `mynah doctor`."""
+
+    async def discord(settings: DiscordSettings) -> list[str]:
+        from adapters.discord.doctor import diagnose
+
+        return await diagnose(settings, discord_token(environ))
+
+    async def irc(settings: IrcSettings) -> list[str]:
+        from adapters.irc.doctor import diagnose
+
+        return await diagnose(settings, environ)
+
+    found = [] if config.discord is None else [("Discord", partial(discord, config.discord))]
+    return [*found, *((f"IRC {network.host}", partial(irc, network)) for network in config.irc)]
+
+
 def discord_token(environ: Mapping[str, str]) -> str:
     if token := environ.get("DISCORD_TOKEN", "").strip():
         return token
@@ -101,13 +119,13 @@ def discord_token(environ: Mapping[str, str]) -> str:
 
 
 def _discord(settings: DiscordSettings, environ: Mapping[str, str]) -> Adapter:
-    from adapters.discord import DiscordAdapter
+    from adapters.discord.adapter import DiscordAdapter
 
     return DiscordAdapter(settings, discord_token(environ))
 
 
 def _irc(settings: IrcSettings, environ: Mapping[str, str]) -> Adapter:
-    from adapters.irc import IrcAdapter
+    from adapters.irc.adapter import IrcAdapter
 
     return IrcAdapter(settings, environ)
 

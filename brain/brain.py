@@ -1,11 +1,11 @@
 """The Brain class, through which everything else learns, replies and forgets."""
 
 import asyncio
+import dataclasses
 import random
 import time
-from collections.abc import AsyncIterator, Callable, Container, Iterable
+from collections.abc import AsyncIterator, Callable, Container, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
-from dataclasses import replace as changed
 from functools import lru_cache
 from pathlib import Path
 
@@ -27,7 +27,7 @@ from brain.request import STYLES, Association, Prompt, Reply, Selection, Snapsho
 from brain.storage.folder import Folder, writer_lock
 from brain.storage.snapshots import Snapshots
 from brain.storage.store import FORMAT, Store
-from brain.storage.tombstones import Tombstones
+from brain.storage.tombstones import Tombstones, unscrubbed
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, tidy
 from brain.text.language import load_language
@@ -175,6 +175,13 @@ class Brain:
                 self._forget_conversations({old.key or 0})
         await self.flush()
 
+    async def changed(self, messages: Sequence[Message]) -> list[Message]:
+        """Those of these messages that the brain holds in other words, once they are cleaned as for learning."""
+        new = {message_key(message): message for message in messages}
+        held = [(old, new[old.key or 0]) async for page in self.messages(Selection(keys=tuple(new))) for old in page]
+        cleaned = [(old, now, self._writer.intake.clean(now, None, {old.to.casefold()})) for old, now in held]
+        return [now for old, now, clean in cleaned if isinstance(clean, str) or clean[0] != old.text]
+
     # Talking
 
     async def reply(self, prompt: Prompt | str) -> Reply | None:
@@ -192,7 +199,7 @@ class Brain:
             structure = await self._upwrite.ready()
         elif prompt.style in ("upwrite", "recall"):  # a running bot never does
             structure = self._upwrite.current()
-        prompt = changed(prompt, text=text)
+        prompt = dataclasses.replace(prompt, text=text)
         return await self._worker.run(answer, self.index, structure, prompt, memory, self._vote_weights, seed)
 
     async def said(self, reply: Reply, message: Message) -> None:
@@ -230,9 +237,13 @@ class Brain:
 
     async def count(self, selection: Selection) -> int:
         """How many messages `forget` would erase, counting those that only a snapshot still holds."""
+        return len(await self.find(selection))
+
+    async def find(self, selection: Selection) -> set[int]:
+        """The keys of the messages that `forget` would erase."""
         await self._writer.catch_up()
         with self._writer.long_job():
-            return len(await self._eraser.find(selection))
+            return await self._eraser.find(selection)
 
     async def forget(self, selection: Selection, *, scrub: bool = True) -> int:
         """Erase for good. Without `scrub`, the bytes stay on disk until `scrub()` is next called."""
@@ -252,6 +263,16 @@ class Brain:
         await self._eraser.prepare_scrub()
         async with self._changing():
             await self._eraser.scrub()
+
+    @staticmethod
+    async def erased(data: Path, name: str, keys: Sequence[int] | None = None) -> set[int]:
+        """The keys, among these or all, that a brain has erased. It need not be open."""
+        return await Tombstones(data, name).erased(keys)
+
+    @staticmethod
+    async def unscrubbed(data: Path) -> list[str]:
+        """The brains of a data folder that are due a `scrub`."""
+        return await unscrubbed(data)
 
     async def move(self, selection: Selection, other: "Brain") -> int:
         """Hand messages over to another brain. No restore brings them back here."""

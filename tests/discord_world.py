@@ -20,9 +20,9 @@ from simcord.backend.models import Overwrite
 from simcord.enums import ChannelType, OverwriteType
 
 from adapters.contract import Argument, Called, Role, Signature
-from adapters.discord import DiscordAdapter
+from adapters.discord.adapter import DiscordAdapter
 from adapters.discord.layout import Layout
-from adapters.settings import DiscordSettings
+from adapters.discord.settings import DiscordSettings
 from brain.message import Kind
 from brain.storage.folder import brain_names
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 import trustme
 
-from adapters.settings import IrcSettings
+from adapters.irc.settings import IrcSettings
 
 HOST = "127.0.0.1"
 IRCV3 = (

@@ -13,9 +13,22 @@ SOURCES = sorted(path.relative_to(ROOT) for package in PACKAGES for path in (ROO
 
 # Each folder may import only those before it.
 LAYERS = {
-    "brain": ["text", "storage", "index", "learn", "upwrite", "reply"],
+    "brain": ["text", "storage", "index", "learn", "upwrite", "reply", "inspection"],
     "bot": ["runtime", "config", "state", "privacy", "chat", "jobs", "commands", "report", "cli"],
 }
+
+# All that bot/ may import from brain/.
+BRAIN_SURFACE = (
+    "brain.brain.Brain",
+    *("brain.message", "brain.request", "brain.jsonl", "brain.keys"),  # plain data
+    "brain.inspection",  # views of a Brain, for the shell and the report
+    *("brain.text", "brain.upwrite.segmentation", "brain.reply.styles.evolve"),  # functions of text alone
+    *(
+        "brain.storage.folder",
+        "brain.storage.sqlite",
+        "brain.threads",
+    ),  # the data folder, control.db, the shared worker
+)
 
 
 def imported(path):
@@ -46,6 +59,21 @@ def test_a_folder_imports_only_those_below_it(package, layers):
     between = [(module, name) for module, name in inside if module[1] in layers and name[1] in layers]
     assert between
     assert [(module, name) for module, name in between if layers.index(name[1]) > layers.index(module[1])] == []
+
+
+def test_the_bot_uses_the_brain_through_its_surface():
+    used = {".".join(name) for module, name in IMPORTS if module[0] == "bot" and name[0] == "brain"}
+    assert "brain.brain.Brain" in used
+    assert {name for name in used if not f"{name}.".startswith(tuple(f"{each}." for each in BRAIN_SURFACE))} == set()
+
+
+def test_only_the_wiring_and_the_setup_name_a_platform():
+    folders = {path.parent.name for path in SOURCES if path.name == "platform.py"}
+    naming = {module for module, name in IMPORTS if module[0] == "bot" and name[0] == "adapters" and name[1] in folders}
+    assert {"/".join(module[1:]) for module in naming} == {
+        *("wiring", "config/load"),
+        *("cli/init", "cli/talk", "commands/reference"),  # the setup questions, `mynah chat` and the manual
+    }
 
 
 def test_no_two_neighbours_import_each_other_however_indirectly():

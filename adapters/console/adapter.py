@@ -8,12 +8,13 @@ from itertools import count
 from typing import TextIO
 
 from adapters.console.keyboard import Lines
+from adapters.console.platform import CONSOLE
 from adapters.contract import Called, Heard, Listener, Person, Responder, Role, Room
 from adapters.terminal import printable
 from adapters.typed import parse
 from brain.message import MAX_TEXT, Message, MynahError
 
-ROOM = Room("console", server="", channel="console")
+ROOM = Room(CONSOLE, server="", channel="console")
 PERSON = Person("console", "console", Role.ADMIN, configured_admin=True)
 
 

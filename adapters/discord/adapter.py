@@ -14,8 +14,8 @@ from adapters.discord.access import BAD_TOKEN, FAILURES, MISSING_INTENT, bare_to
 from adapters.discord.client import Client
 from adapters.discord.reading import is_talk, read
 from adapters.discord.rooms import room_of
+from adapters.discord.settings import DiscordSettings
 from adapters.discord.writing import pieces
-from adapters.settings import DiscordSettings
 from brain.message import Message, MynahError
 
 log = logging.getLogger(__name__)
@@ -27,6 +27,8 @@ _AUTHENTICATION_FAILED = 4004
 
 
 class DiscordAdapter:
+    """The Adapter for Discord: it keeps a client connected, sends messages and reads history."""
+
     def __init__(self, settings: DiscordSettings, token: str) -> None:
         self._settings = settings
         self._token = token

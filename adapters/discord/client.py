@@ -7,15 +7,17 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
 import discord
+from cachetools import FIFOCache
 from discord.abc import GuildChannel
 
 from adapters.contract import Called, Deleted, Edited, Event, Heard, Joined, Reacted, Room, Signature, Surveyed
 from adapters.discord.access import FAILURES, invite_link
 from adapters.discord.commands import Commands, person_of
+from adapters.discord.platform import DISCORD
 from adapters.discord.reading import is_talk, read
 from adapters.discord.relayed import Relayed, Say
 from adapters.discord.rooms import audience, room_of, survey
-from adapters.settings import DiscordSettings
+from adapters.discord.settings import DiscordSettings
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +26,8 @@ _RECENT_NAMES = 200
 
 
 class Client(discord.AutoShardedClient):
+    """A discord.py client that turns gateway events into the contract's events."""
+
     def __init__(
         self,
         settings: DiscordSettings,
@@ -39,7 +43,7 @@ class Client(discord.AutoShardedClient):
         self._relayed = Relayed(tell, say)
         self.tree = Commands(settings, signatures, self._called).tree(self)
         self._surveys: dict[int, tuple[Room, ...]] = {}
-        self._names: defaultdict[int, dict[str, None]] = defaultdict(dict)
+        self._names: defaultdict[int, FIFOCache[str, None]] = defaultdict(lambda: FIFOCache(_RECENT_NAMES))
         self._ready_shards: set[int] = set()
         self._outdated: dict[int, discord.Guild] = {}
         self._turn: asyncio.Task[None] | None = None
@@ -92,7 +96,7 @@ class Client(discord.AutoShardedClient):
             self._outdated = {key: guild for key, guild in self._outdated.items() if self.get_guild(key) is guild}
             guilds = [guild for guild in self.guilds if guild.id not in self._outdated]
             log.info("Connected to Discord as %s. Servers: %d", self.user, len(guilds))
-            joined = Joined(frozenset(str(guild.id) for guild in guilds), account=str(self.user.id))
+            joined = Joined(DISCORD, frozenset(str(guild.id) for guild in guilds), account=str(self.user.id))
             unsurveyed = [self._survey(guild) for guild in guilds if guild.id not in self._surveys]
             await asyncio.gather(self._tell(joined), *unsurveyed)
 
@@ -110,7 +114,7 @@ class Client(discord.AutoShardedClient):
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         self._surveys.pop(guild.id, None)
         self._names.pop(guild.id, None)
-        await self._tell(Deleted(str(guild.id)))
+        await self._tell(Deleted(DISCORD, str(guild.id)))
 
     # Sorting a server's channels or roles updates hundreds at once, so these two look before they survey.
 
@@ -163,18 +167,18 @@ class Client(discord.AutoShardedClient):
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
         if event.guild_id:
-            await self._tell(Deleted(str(event.guild_id), str(event.channel_id), (str(event.message_id),)))
+            await self._tell(Deleted(DISCORD, str(event.guild_id), str(event.channel_id), (str(event.message_id),)))
 
     async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
         if event.guild_id and event.message_ids:
             ids = tuple(map(str, sorted(event.message_ids)))
-            await self._tell(Deleted(str(event.guild_id), str(event.channel_id), ids))
+            await self._tell(Deleted(DISCORD, str(event.guild_id), str(event.channel_id), ids))
 
     async def on_guild_channel_delete(self, channel: GuildChannel) -> None:
-        await self._tell(Deleted(str(channel.guild.id), str(channel.id)))
+        await self._tell(Deleted(DISCORD, str(channel.guild.id), str(channel.id)))
 
     async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
-        await self._tell(Deleted(str(event.guild_id), str(event.thread_id)))
+        await self._tell(Deleted(DISCORD, str(event.guild_id), str(event.thread_id)))
 
     async def on_raw_reaction_add(self, event: discord.RawReactionActionEvent) -> None:
         member, liked = event.member, _THUMBS.get(event.emoji.name[:1])  # a skin tone follows the thumb
@@ -194,8 +198,5 @@ class Client(discord.AutoShardedClient):
         names = self._names[guild.id]
         people = (message.author, *message.mentions)
         for name in (speaker, *(name for user in people for name in (user.name, user.display_name))):
-            names.pop(name.casefold(), None)
             names[name.casefold()] = None
-        while len(names) > _RECENT_NAMES:
-            del names[next(iter(names))]
         return frozenset(names)

@@ -12,9 +12,10 @@ from discord import app_commands
 from adapters.contract import Argument, Called, Person, Role, Room, Signature, Upload
 from adapters.discord.access import FAILURES, missing
 from adapters.discord.layout import MAIN, MORE, Layout
+from adapters.discord.platform import DISCORD
 from adapters.discord.responder import InteractionResponder
 from adapters.discord.rooms import role_of, room_of
-from adapters.settings import DiscordSettings
+from adapters.discord.settings import DiscordSettings
 from brain.message import MynahError
 
 _GROUPS = {MAIN: "A bot that learns to talk from the people around it", MORE: "More commands for moderators and admins"}
@@ -23,6 +24,8 @@ _TYPES = {"word": str, "text": str, "person": discord.User, "file": discord.Atta
 
 
 class Commands:
+    """Registers the slash commands and menus, and turns each use of one into a Called event."""
+
     def __init__(
         self, settings: DiscordSettings, signatures: Sequence[Signature], tell: Callable[[Called], Awaitable[None]]
     ) -> None:
@@ -68,7 +71,7 @@ class Commands:
     ) -> None:
         responder = InteractionResponder(interaction, signature.role, signature.public, self._layout.respell)
         if interaction.guild_id is None:
-            room: Room | None = Room("discord", "", str(interaction.channel_id), private=True)
+            room: Room | None = Room(DISCORD, "", str(interaction.channel_id), private=True)
         elif not self._settings.serves(interaction.guild_id):
             await responder.whisper("This bot's operator has not listed this server among those that it serves.")
             return

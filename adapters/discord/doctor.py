@@ -14,7 +14,7 @@ from adapters.discord.access import (
     missing,
     quieten_library,
 )
-from adapters.settings import DiscordSettings
+from adapters.discord.settings import DiscordSettings
 from brain.message import MynahError
 
 _SECONDS = 60

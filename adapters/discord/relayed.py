@@ -4,6 +4,8 @@ import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
+from cachetools import FIFOCache
+
 from adapters.contract import Called, Person, Responder, Room
 from adapters.discord.responder import CONFIRM_SECONDS
 from brain.message import Message
@@ -15,9 +17,12 @@ _Action = Callable[[Responder], Awaitable[None]]
 
 
 class Relayed:
+    """Runs the typed commands of people behind a bridge, and holds their open confirmations."""
+
     def __init__(self, tell: Callable[[Called], Awaitable[None]], say: Say) -> None:
         self._tell, self._say = tell, say
-        self._questions: dict[str, tuple[float, _Action]] = {}  # by author: when it lapses, and what to do
+        # By author: when it lapses, and what to do.
+        self._questions: FIFOCache[str, tuple[float, _Action]] = FIFOCache(1000)
 
     async def obey(self, room: Room, message: Message) -> bool:
         """Run a relayed message if it is one of these commands. False if it is talk."""
@@ -25,7 +30,6 @@ class Relayed:
         if typed is None:
             return False
         name, now, person = typed[1].lower(), message.time or 0, Person(message.author, message.name)
-        self._questions = {author: question for author, question in self._questions.items() if question[0] >= now}
 
         def ask(action: _Action) -> None:
             self._questions[person.author] = now + CONFIRM_SECONDS, action
@@ -33,7 +37,7 @@ class Relayed:
         responder = _Responder(room, person, self._say, ask)
         if name != "confirm":
             await self._tell(Called(room, person, name, {}, responder))
-        elif question := self._questions.pop(person.author, None):
+        elif (question := self._questions.pop(person.author, None)) and question[0] >= now:
             await question[1](responder)
         return True
 

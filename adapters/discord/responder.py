@@ -154,6 +154,8 @@ class InteractionResponder:
 
 
 class _Confirmation(discord.ui.View):
+    """The buttons under a question, which only the caller may press."""
+
     def __init__(self, caller: int, agreed: Callable[[discord.Interaction], Awaitable[None]]) -> None:
         super().__init__(timeout=CONFIRM_SECONDS)
         self.edit: _Edit | None = None

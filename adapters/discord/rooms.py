@@ -5,6 +5,7 @@ from hashlib import sha256
 import discord
 
 from adapters.contract import Role, Room
+from adapters.discord.platform import DISCORD
 
 
 def room_of(channel: object) -> Room | None:
@@ -13,9 +14,9 @@ def room_of(channel: object) -> Room | None:
         if channel.parent is None:
             return None
         server, parent = str(channel.guild.id), str(channel.parent_id)
-        return Room("discord", server, str(channel.id), parent, audience(channel.parent), channel.is_private())
+        return Room(DISCORD, server, str(channel.id), parent, audience(channel.parent), channel.is_private())
     if isinstance(channel, discord.abc.GuildChannel) and channel.guild.get_channel(channel.id):
-        return Room("discord", str(channel.guild.id), str(channel.id), audience=audience(channel))
+        return Room(DISCORD, str(channel.guild.id), str(channel.id), audience=audience(channel))
     return None
 
 

@@ -13,6 +13,8 @@ AFTERNOON = re.compile(r"\bp\. ?m\.|오후|下午|午後|μ\.μ\.|م", re.IGNORE
 
 
 class Dates:
+    """A parser for the dates of one export."""
+
     def __init__(self, samples: Iterable[str]) -> None:
         """The samples settle whether 06/09 is in June or in September."""
         found = [(match, text) for text in samples if (match := NUMERIC.match(text))]

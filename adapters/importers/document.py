@@ -19,6 +19,8 @@ class NotALogError(MynahError):
 
 
 class Document:
+    """One file's decoded text, with a count of what its reader skipped."""
+
     def __init__(self, file: File, blocks: Iterable[str], read_jsonl: Callable[[str], Message]) -> None:
         self.file = file
         self.read_jsonl = read_jsonl

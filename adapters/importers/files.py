@@ -32,6 +32,8 @@ DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, Run
 
 @dataclass(frozen=True)
 class File:
+    """One file to import, on disk, in an archive or on standard input."""
+
     name: str
     """What to call it in a summary or an error."""
     path: PurePath

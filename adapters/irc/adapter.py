@@ -8,6 +8,8 @@ from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext
 from functools import partial
 
+from cachetools import FIFOCache
+
 from adapters.contract import Heard, Listener, Person, Room
 from adapters.irc.commands import Commands
 from adapters.irc.connection import Connection
@@ -17,11 +19,10 @@ from adapters.irc.line import Dropped, Line, Refused
 from adapters.irc.link import GOODBYE
 from adapters.irc.login import Passwords
 from adapters.irc.people import People
-from adapters.irc.recent import Recent
 from adapters.irc.roster import User
 from adapters.irc.session import Session
+from adapters.irc.settings import IrcSettings
 from adapters.irc.text import for_channel
-from adapters.settings import IrcSettings
 from brain.message import Message, MynahError
 
 log = logging.getLogger(__name__)
@@ -40,6 +41,8 @@ def backoff(failures: int, rng: random.Random) -> float:
 
 
 class IrcAdapter:
+    """The Adapter for one IRC network: it reconnects, and starts a new Session each time."""
+
     def __init__(
         self,
         settings: IrcSettings,
@@ -51,7 +54,7 @@ class IrcAdapter:
         self._settings, self._secrets = settings, secrets
         self._clock, self._rng = clock, rng or random.Random()
         self._kicked: set[str] = set()
-        self._speakers: Recent[str, Person] = Recent(5000)
+        self._speakers: FIFOCache[str, Person] = FIFOCache(5000)
         self._connection: Connection | None = None
         self._staying: asyncio.Task[None] | None = None
         self._in_hand: set[asyncio.Task[None]] = set()

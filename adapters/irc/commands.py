@@ -6,10 +6,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from cachetools import FIFOCache
+
 from adapters.contract import Called, Person, Responder, Room, Signature
-from adapters.irc.hearing import PREFIX, Typed
+from adapters.irc.hearing import Typed
 from adapters.irc.people import People
-from adapters.irc.recent import Recent
+from adapters.irc.platform import IRC
 from adapters.irc.roster import User
 from adapters.irc.session import Session
 from adapters.irc.text import packed, pieces, plain
@@ -34,6 +36,8 @@ class _Question:
 
 
 class Commands:
+    """Turns typed commands into Called events, and holds the confirmations that are open."""
+
     def __init__(
         self,
         session: Session,
@@ -46,7 +50,7 @@ class Commands:
         """`say` speaks in a room, in at most so many lines. `wake` is called when the outbox has something new."""
         self.say, self.now = say, now
         self._session, self._people, self._wake, self._rng = session, people, wake, rng
-        self._questions: Recent[tuple[str, str], _Question] = Recent(1000)
+        self._questions: FIFOCache[tuple[str, str], _Question] = FIFOCache(1000)
 
     async def run(
         self, typed: Typed, signatures: Sequence[Signature], call: Callable[[Called], Awaitable[None]]
@@ -56,7 +60,7 @@ class Commands:
             if word.lower() == "confirm":
                 await self._confirm(typed, code)
                 return
-            name, arguments = parse(typed.text, signatures, PREFIX, self._people.named)
+            name, arguments = parse(typed.text, signatures, IRC.prefix, self._people.named)
             signature = next(signature for signature in signatures if signature.name == name)
             person = await self._identify(typed, typed.room, look_up=bool(signature.role))
             responder = _Responder(self, typed, person, signature.public)
@@ -83,7 +87,7 @@ class Commands:
     def ask(self, room: Room, person: Person, action: Callable[[Responder], Awaitable[None]], public: bool) -> str:
         """Keep an action until its caller confirms, and return the code. It is no secret: it works for them alone."""
         code = str(self._rng.randrange(1000, 10_000))
-        self._questions.put((person.author, code), _Question(room, person, action, public, self.now() + CONFIRM_WITHIN))
+        self._questions[person.author, code] = _Question(room, person, action, public, self.now() + CONFIRM_WITHIN)
         return code
 
     async def _confirm(self, typed: Typed, code: str) -> None:
@@ -114,6 +118,8 @@ class Commands:
 
 
 class _Responder:
+    """The Responder for one typed command."""
+
     def __init__(self, commands: Commands, typed: Typed, person: Person, public: bool) -> None:
         self._commands, self._typed, self._person, self._public = commands, typed, person, public
         self._progressed = float("-inf")

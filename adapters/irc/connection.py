@@ -18,6 +18,8 @@ LINES_PER_TURN = 20
 
 
 class Connection:
+    """Runs one Session over a socket."""
+
     def __init__(self, session: Session, clock: Callable[[], float]) -> None:
         self.session = session
         self._clock = clock

@@ -9,7 +9,7 @@ from contextlib import suppress
 from adapters.irc.connection import Connection
 from adapters.irc.login import Passwords
 from adapters.irc.session import Session
-from adapters.settings import IrcSettings
+from adapters.irc.settings import IrcSettings
 from brain.message import MynahError
 
 JOIN_PATIENCE = 20.0

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from adapters.contract import Heard, Person, Room
 from adapters.irc.line import Line
 from adapters.irc.people import People
+from adapters.irc.platform import IRC
 from adapters.irc.roster import User
 from adapters.irc.session import Session
 from adapters.irc.text import plain, relayed, unaddress
 from brain.message import Message
 
-PREFIX = "!mynah "
 _PREFIXED = re.compile(r"!mynah(?: (.*))?", re.IGNORECASE)
 _CONFIRMATION = re.compile(r"confirm \d{4}", re.IGNORECASE)
 _ACTION = re.compile(r"\x01ACTION (.*)", re.IGNORECASE | re.DOTALL)
@@ -73,9 +73,9 @@ def _room(target: str, user: User, session: Session) -> Room | None:
     roster, server = session.roster, session.settings.host.lower()
     key = roster.fold(target)
     if key in session.wanted and key in roster.channels:
-        return Room("irc", server, key)
+        return Room(IRC, server, key)
     if roster.find(target) is roster.me:
-        return Room("irc", server, roster.fold(user.nick), private=True)
+        return Room(IRC, server, roster.fold(user.nick), private=True)
     return None
 
 

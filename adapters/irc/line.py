@@ -8,6 +8,8 @@ from brain.message import MynahError
 
 @dataclass(frozen=True, slots=True)
 class Line:
+    """One parsed line from the server."""
+
     command: str
     """In lower case. A numeric goes by its name in the irc package, or else by its digits."""
     params: list[str]

@@ -15,7 +15,7 @@ from irc.connection import AioFactory
 from jaraco.stream.buffer import LenientDecodingLineBuffer, LineBuffer
 
 from adapters.irc.line import Dropped, Line, Refused
-from adapters.settings import IrcSettings
+from adapters.irc.settings import IrcSettings
 
 log = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from adapters.irc.casemapping import fold
 from adapters.irc.line import Dropped, Line, Refused
+from adapters.irc.settings import IrcSettings
 from adapters.irc.text import plain
-from adapters.settings import IrcSettings
 from brain.message import MynahError
 
 CAPABILITIES = (
@@ -27,6 +27,8 @@ _NICK_TRIES = 6
 
 @dataclass(frozen=True)
 class Passwords:
+    """One network's secrets, read from the variables that its settings name."""
+
     account: str = field(repr=False)
     server: str = field(repr=False)
     keys: Mapping[str, str] = field(repr=False)

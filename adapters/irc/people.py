@@ -1,14 +1,17 @@
 """Who somebody is, and what they may do. A nick proves nothing. No I/O."""
 
+from cachetools import FIFOCache
+
 from adapters.contract import Person, Role
 from adapters.irc.casemapping import is_listed
-from adapters.irc.recent import Recent
 from adapters.irc.roster import User
 from adapters.irc.session import Session
 
 
 class People:
-    def __init__(self, session: Session, speakers: Recent[str, Person]) -> None:
+    """Works out the author and the role behind a nick."""
+
+    def __init__(self, session: Session, speakers: FIFOCache[str, Person]) -> None:
         """`speakers` holds who last spoke under each nick. It outlives the session."""
         self._session, self._roster, self._speakers = session, session.roster, speakers
         self._settings = session.settings
@@ -24,7 +27,8 @@ class People:
             person = Person(f"{self.author(user)}/{relayed_name.casefold()}", relayed_name)
         else:
             person = Person(self.author(user), user.nick)
-        return self._speakers.put(self._roster.fold(person.name), person)
+        self._speakers[self._roster.fold(person.name)] = person
+        return person
 
     def caller(self, user: User, channel: str, looked_up: str | None = None) -> Person:
         """The user with their role in a channel. `looked_up` is their account, if the server was just asked for it."""

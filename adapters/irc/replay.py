@@ -7,6 +7,8 @@ _LIVE_BATCHES = ("netsplit", "netjoin")
 
 
 class Replay:
+    """Recognises replayed history, so that it is not taken for live talk."""
+
     def __init__(self, roster: Roster) -> None:
         self._roster = roster
         self._live_batches: set[str] = set()

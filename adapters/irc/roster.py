@@ -43,6 +43,8 @@ class Channel:
 
 
 class Roster:
+    """The server's features, the channels joined and their members, kept up to date from its lines."""
+
     def __init__(self, nick: str) -> None:
         self.me = User(nick)
         self.features = {"CASEMAPPING": "rfc1459", "PREFIX": "(ov)@+", "CHANMODES": "beI,k,l,"}

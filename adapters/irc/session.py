@@ -3,15 +3,16 @@
 import random
 from collections.abc import Callable
 
+from cachetools import FIFOCache
+
 from adapters.irc.casemapping import fold
 from adapters.irc.line import Dropped, Line, Refused
 from adapters.irc.login import Login, Passwords
 from adapters.irc.outbox import Outbox
-from adapters.irc.recent import Recent
 from adapters.irc.replay import Replay
 from adapters.irc.roster import WHOX_FIELDS, Roster, User
+from adapters.irc.settings import IrcSettings
 from adapters.irc.text import packed, plain
-from adapters.settings import IrcSettings
 
 LOGIN_PATIENCE = 60.0
 PING_AFTER = 60.0
@@ -41,6 +42,8 @@ _JOIN_FAILURES = {
 
 
 class Session:
+    """The protocol state of one connection."""
+
     def __init__(self, settings: IrcSettings, passwords: Passwords, rng: random.Random, kicked: set[str], now: float):
         """`kicked` holds the channels to stay out of. The session adds to it, and it outlives the session."""
         self.settings = settings
@@ -57,7 +60,7 @@ class Session:
         self._urgent: list[str] = []
         self._welcomed = self._pinged = False
         self._began = self._heard = self._retried = now
-        self._strangers: Recent[tuple[str, str | None], User] = Recent(200)
+        self._strangers: FIFOCache[tuple[str, str | None], User] = FIFOCache(200)
         self._described: User | None = None
         self._lookups: dict[str, list[Callable[[User | None], None]]] = {}
 
@@ -126,7 +129,7 @@ class Session:
         user = self.roster.find(line.nick)
         if user is None:  # a stranger: remembered, so that limits per person hold for them too
             key = (line.source, line.tags.get("account"))
-            user = self._strangers.get(key) or self._strangers.put(key, User(line.nick))
+            user = self._strangers.setdefault(key, User(line.nick))
         user.address, user.seen = line.address, now
         if self.tags_accounts:
             user.account = line.tags.get("account") or None

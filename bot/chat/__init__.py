@@ -1,1 +1,1 @@
-"""Everyday chat: when to answer a message, and when to learn it."""
+"""Everyday chat: answering messages, learning them, and taking votes on replies."""

@@ -1,17 +1,13 @@
 """Commands that show the words, phrases and word classes that a brain finds, in the terminal and as a page."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 import click
 
 from bot.cli.common import Target, brain_options, json_option
 from bot.cli.output import note, show, show_json, show_table
 from brain.message import MAX_TEXT, MynahError
-
-if TYPE_CHECKING:
-    from brain.text.blocklist import Blocklist
-    from brain.upwrite.structure import Structure
 
 MAX_SEGMENT = 50_000_000
 """Characters in a file to segment."""
@@ -51,8 +47,10 @@ def segment(file: BinaryIO) -> None:
 @json_option
 def phrases(target: Target, limit: int, as_json: bool) -> None:
     """List the brain's phrases, best first."""
-    structure, blocklist = _discover(target)
-    found = [phrase for phrase in map(structure.spell_phrase, structure.phrases) if not blocklist.matches(phrase)]
+    from brain.inspection import discoveries
+
+    with target.open() as (brain, wait):
+        found = discoveries.phrases(brain, wait(target.blocked()))
     _show_list(found[:limit], as_json, f"`{target.name}` has not seen any words together often enough to find phrases.")
 
 
@@ -63,11 +61,10 @@ def phrases(target: Target, limit: int, as_json: bool) -> None:
 @json_option
 def classes(target: Target, word: str, limit: int, as_json: bool) -> None:
     """List the words that are used most like WORD, nearest first."""
-    from brain.index.encoder import word_hash
+    from brain.inspection import discoveries
 
-    structure, blocklist = _discover(target)
-    names = [structure.classes.names[entry] for entry in structure.classes.nearest(word_hash(word.strip()))[0]]
-    found = [name for name in names if not blocklist.matches(name)]
+    with target.open() as (brain, wait):
+        found = discoveries.similar_words(brain, word.strip(), wait(target.blocked()))
     _show_list(found[:limit], as_json, f"`{target.name}` has not seen `{word}` often enough to compare it.")
 
 
@@ -78,14 +75,12 @@ def classes(target: Target, word: str, limit: int, as_json: bool) -> None:
 @json_option
 def downwrite(target: Target, text: str, seed: int | None, as_json: bool) -> None:
     """UpWrite TEXT to phrases and classes, and spell it out again in five ways."""
-    import numpy as np
-
-    from brain.upwrite.downwrite import downwrite as rewrite
+    from brain.inspection import discoveries
 
     if len(text) > MAX_TEXT:
         raise MynahError(f"The text has more than {MAX_TEXT:,} characters. Give a shorter one.")
-    structure, blocklist = _discover(target)
-    ways = rewrite(structure, text.encode(errors="replace").decode(), np.random.default_rng(seed), blocklist)
+    with target.open() as (brain, wait):
+        ways = discoveries.downwrites(brain, text.encode(errors="replace").decode(), seed, wait(target.blocked()))
     if as_json:
         show_json(ways)
     else:
@@ -99,15 +94,11 @@ def downwrite(target: Target, text: str, seed: int | None, as_json: bool) -> Non
 @json_option
 def babble(target: Target, lines: int, seed: int | None, as_json: bool) -> None:
     """Print text from a predictor that starts from the brain's characters and is told nothing of words."""
-    import numpy as np
-
-    from brain.text.blocklist import Blocklist
-    from brain.upwrite import characters
+    from brain.inspection import discoveries
 
     with target.open() as (brain, wait):
-        blocklist = Blocklist(wait(target.blocked()))
-        made = characters.babble(brain.index, lines, np.random.default_rng(seed))
-    _show_list([line for line in made if not blocklist.matches(line)], as_json, f"`{target.name}` has nothing to say.")
+        made = discoveries.babble(brain, lines, seed, wait(target.blocked()))
+    _show_list(made, as_json, f"`{target.name}` has nothing to say.")
 
 
 @click.command()
@@ -116,8 +107,8 @@ def babble(target: Target, lines: int, seed: int | None, as_json: bool) -> None:
 @brain_options
 def report(target: Target, file: Path, prompt: str | None) -> None:
     """Write one self-contained page about the brain, with no author and no whole message on it."""
-    from bot.report.gather import gather
     from bot.report.page import render
+    from brain.inspection.gather import gather
 
     # A slip such as `mynah report config.toml` must not destroy that file.
     if file.suffix.lower() not in (".html", ".htm"):
@@ -130,14 +121,6 @@ def report(target: Target, file: Path, prompt: str | None) -> None:
     file.touch(mode=0o600)  # it holds the brain's words, so sharing it is the owner's decision
     file.write_bytes(page)
     note(f"Wrote {file}.")
-
-
-def _discover(target: Target) -> tuple["Structure", "Blocklist"]:
-    from brain.text.blocklist import Blocklist
-    from brain.upwrite.structure import discover
-
-    with target.open() as (brain, wait):
-        return discover(brain.index), Blocklist(wait(target.blocked()))
 
 
 def _show_list(found: list[str], as_json: bool, lack: str) -> None:

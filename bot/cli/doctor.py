@@ -7,7 +7,6 @@ from pathlib import Path
 
 import click
 
-from adapters.settings import DiscordSettings, IrcSettings
 from bot.cli.common import config_option
 from bot.cli.output import show
 from bot.config.load import Config, data_folder, env_path, load_config, load_environment, load_persona
@@ -49,15 +48,15 @@ def doctor(config_path: Path | None) -> None:
 
 
 def _checks(config: Config, config_path: Path | None, environ: Mapping[str, str]) -> list[tuple[str, Check]]:
+    from bot.wiring import diagnoses
+
     data = data_folder(config, environ)
     checks: list[tuple[str, Check]] = [
         ("Configuration", partial(_configuration, config, env_path(config_path))),
         (f"Data folder {data}", partial(_data_folder, config, environ)),
         ("Brains", partial(_brains, data)),
     ]
-    if config.discord is not None:
-        checks.append(("Discord", partial(_discord, config.discord, environ)))
-    return checks + [(f"IRC {network.host}", partial(_irc, network, environ)) for network in config.irc]
+    return checks + diagnoses(config, environ)
 
 
 async def _problems(check: Check) -> list[str]:
@@ -101,16 +100,3 @@ async def _brains(data: Path) -> list[str]:
 
     await (await Control.open(data, write=False)).close()
     return [problem for name in brain_names(data) for problem in await _problems(partial(opens, name))]
-
-
-async def _discord(settings: DiscordSettings, environ: Mapping[str, str]) -> list[str]:
-    from adapters.discord import diagnose
-    from bot.wiring import discord_token
-
-    return await diagnose(settings, discord_token(environ))
-
-
-async def _irc(settings: IrcSettings, environ: Mapping[str, str]) -> list[str]:
-    from adapters.irc import diagnose
-
-    return await diagnose(settings, environ)

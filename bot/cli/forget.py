@@ -1,6 +1,9 @@
 """Erasing messages from the shell."""
 
 import time
+from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import click
 
@@ -9,6 +12,9 @@ from bot.cli.output import confirm, show
 from bot.times import parse_time
 from bot.wording import counted
 from brain.request import Selection
+
+if TYPE_CHECKING:
+    from brain.brain import Brain
 
 
 @click.command()
@@ -25,16 +31,39 @@ def forget(target: Target, yes: bool, **filters: str | None) -> None:
 
     They leave the brain, its snapshots and the disk. No import or restore brings them back.
     """
-    selection = _selection(filters, time.time())
+    from bot.privacy.erase import Erasure
+    from bot.state.control import Control
+
+    selection, name = _selection(filters, time.time()), target.name
     with target.open(changes="forget") as (brain, wait):
-        matching = wait(brain.count(selection))
-        if matching:
-            confirm(f"Erase {counted(matching, 'message')} from `{target.name}` and its snapshots for good?", yes)
-            show(f"Erased {counted(wait(brain.forget(selection)), 'message')} from `{target.name}`.")
-        else:
-            # An earlier forget may have been interrupted before the bytes left the disk.
-            wait(brain.scrub())
-            show(f"0 messages in `{target.name}` match, so nothing was erased.")
+        if matching := wait(brain.count(selection)):
+            confirm(f"Erase {counted(matching, 'message')} from `{name}` and its snapshots for good?", yes)
+        control = wait(Control.open(target.data))
+        try:
+            erasure = Erasure(control, _OpenBrain(brain), report=lambda *_: None)  # a brain's errors are raised here
+            if matching:
+                show(f"Erased {counted(wait(erasure.erase_matches({name: selection})), 'message')} from `{name}`.")
+            # An earlier erasure may have been interrupted, perhaps just before the bytes left the disk.
+            if errors := wait(erasure.finish(name)).errors:
+                raise errors[0]
+            if not matching:
+                wait(brain.scrub())
+                show(f"0 messages in `{name}` match, so nothing was erased.")
+        finally:
+            wait(control.close())
+
+
+@dataclass(frozen=True)
+class _OpenBrain:
+    """The one brain that the shell holds, in place of the bot's pool."""
+
+    brain: "Brain"
+
+    def exists(self, name: str) -> bool:
+        return name == self.brain.name
+
+    def use(self, name: str) -> "nullcontext[Brain]":
+        return nullcontext(self.brain)
 
 
 def _selection(filters: dict[str, str | None], now: float) -> Selection:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from brain.brain import Brain
 
 
-def _manner_options(command: Callable[..., None]) -> Callable[..., None]:
+def _reply_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         click.option("--characters", metavar="FILE", help="Patterns for the character style, as TOML."),
         click.option("--as", "voice", metavar="AUTHOR", help="Speak from this author's or character's lines."),
@@ -31,7 +31,7 @@ def _manner_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @click.command()
-@_manner_options
+@_reply_options
 @language_option
 @brain_options
 def chat(
@@ -76,7 +76,7 @@ def chat(
 
 @click.command()
 @click.argument("text", required=False)
-@_manner_options
+@_reply_options
 @click.option("--with", "required", metavar="WORD", multiple=True, help="A word that must appear. Repeat for more.")
 @brain_options
 @json_option

@@ -25,7 +25,7 @@ _SNAPSHOTS_SHOWN = 15
     Argument("action", "`cancel` stops a running backfill", required=False, choices=("start", "cancel")),
 )
 async def backfill(call: Call) -> None:
-    if call.room.platform != "discord":
+    if not call.room.platform.history:
         raise MynahError("Only Discord has a history for backfill to read. To learn from logs, use: mynah import FILE")
     if call.text("action") == "cancel":
         running = call.bot.backfill.jobs.get(top(call.room))
@@ -33,7 +33,7 @@ async def backfill(call: Call) -> None:
             running.cancelled = True
         await call.responder.answer("Stopping the backfill." if running else "No backfill is running here.")
         return
-    if not call.seat.learns:
+    if not call.route.learns:
         raise MynahError(f"Learning is off here. First tell the channel and turn it on, with: {call.prefix}listen")
     job = await call.bot.backfill.run(call.adapter, call.room, call.responder)
     stopped = f"Backfill stopped: {job}. {call.prefix}backfill goes on from there."
@@ -66,7 +66,7 @@ async def import_file(call: Call) -> None:
     Argument("limit", "An age such as 90d, a count such as 100000, both, or `off`", required=False, kind="text"),
 )
 async def retention(call: Call) -> None:
-    table, scope = call.parts.control.retention, family(call.seat.brain)
+    table, scope = call.state.control.retention, family(call.route.brain)
     if not call.text("limit"):
         await call.responder.answer(f"Retention: {table.get(scope) or 'no limit'}.")
         return
@@ -76,12 +76,12 @@ async def retention(call: Call) -> None:
         await call.done("Retention: no limit.")
         return
     rule = _parse_retention(call.text("limit"))
-    names = [name for name in brain_names(call.parts.pool.data) if family(name) == scope]
+    names = [name for name in brain_names(call.state.pool.data) if family(name) == scope]
     doomed = sum([await _beyond(call, rule, name) for name in names])
 
     async def apply(call: Call) -> None:
         table.put(scope, "", rule)
-        await call.parts.save_or_retry()
+        await call.state.save_or_retry()
         pruned = sum([await call.bot.upkeep.prune(name) for name in names])
         await call.done(f"Retention: {rule}. Pruned {counted(pruned)}.")
 
@@ -95,7 +95,7 @@ async def retention(call: Call) -> None:
     Argument("name", "A name for it; the time if you give none", required=False),
 )
 async def save(call: Call) -> None:
-    async with call.parts.pool.use_or_peek(call.seat.brain) as brain:
+    async with call.state.pool.use_or_peek(call.route.brain) as brain:
         if len(await brain.snapshots()) >= MAX_SNAPSHOTS:
             raise MynahError(
                 f"This brain has {MAX_SNAPSHOTS} snapshots, which is the most. Ask the operator to delete some."
@@ -106,7 +106,7 @@ async def save(call: Call) -> None:
 
 @command("snapshots", "List the snapshots of this channel's brain.", Role.ADMIN)
 async def snapshots(call: Call) -> None:
-    async with call.parts.pool.read(call.seat.brain) as brain:
+    async with call.state.pool.read(call.route.brain) as brain:
         found = sorted(await brain.snapshots(), key=lambda each: -each.time)
     listed = ", ".join(
         f"{each.name} ({datetime.fromtimestamp(each.time, UTC):%Y-%m-%d %H:%M} UTC)"
@@ -125,7 +125,7 @@ async def snapshots(call: Call) -> None:
 async def restore(call: Call) -> None:
     _require_owner(call)
     name = call.text("name")
-    async with call.parts.pool.read(call.seat.brain) as brain:
+    async with call.state.pool.read(call.route.brain) as brain:
         if name not in [each.name for each in await brain.snapshots()]:
             raise MynahError(f"The brain {brain.name} has no such snapshot. To list them: {call.prefix}snapshots")
     await _replace_brain(call, name, f"Put the brain {brain.name} back to the snapshot {name}?")
@@ -134,39 +134,39 @@ async def restore(call: Call) -> None:
 @command("reset", "Empty this channel's brain, after taking a snapshot of it.", Role.ADMIN)
 async def reset(call: Call) -> None:
     _require_owner(call)
-    async with call.parts.pool.read(call.seat.brain) as brain:
+    async with call.state.pool.read(call.route.brain) as brain:
         await brain.flush()
         question = f"Empty the brain {brain.name}, with its {counted(brain.size)}?"
     await _replace_brain(call, None, question)
 
 
 async def _replace_brain(call: Call, snapshot: str | None, question: str) -> None:
-    seat = call.seat  # the brain that the question names, whatever becomes of the channel meanwhile
+    route = call.route  # the brain that the question names, whatever becomes of the channel meanwhile
 
     async def apply(call: Call) -> None:
-        call.bot.backfill.rewind(seat.realm)
-        async with call.parts.pool.use(seat.brain) as brain:
+        call.bot.backfill.rewind(route.realm)
+        async with call.state.pool.use(route.brain) as brain:
             undo = await (brain.reset() if snapshot is None else brain.restore(snapshot))
-        call.bot.talk.casts.clear()
+        call.bot.voices.refresh()
         if snapshot is not None:
-            await call.bot.upkeep.prune(seat.brain)
+            await call.bot.upkeep.prune(route.brain)
         outcome = "is empty" if snapshot is None else f"is restored to {snapshot}"
-        await call.done(f"The brain {seat.brain} {outcome}. To undo: {call.prefix}restore {undo.name}")
+        await call.done(f"The brain {route.brain} {outcome}. To undo: {call.prefix}restore {undo.name}")
 
     await call.confirm(f"{question} I take a snapshot first.", apply)
 
 
 async def _beyond(call: Call, rule: Retention, name: str) -> int:
     """How many messages the rule would prune. Too many if snapshots hold old ones, since a count includes those."""
-    async with call.parts.pool.peek(name) as brain:
-        old = await brain.count(Selection(until=call.parts.clock() - rule.seconds)) if rule.seconds else 0
+    async with call.state.pool.peek(name) as brain:
+        old = await brain.count(Selection(until=call.state.clock() - rule.seconds)) if rule.seconds else 0
         return max(min(old, brain.size), brain.size - (rule.messages or brain.size))
 
 
 def _require_owner(call: Call) -> None:
-    if call.seat.shared and not call.person.configured_admin:
+    if call.route.shared and not call.person.configured_admin:
         raise MynahError(
-            f"The brain {call.seat.brain} is shared, so only the admins named in my configuration may do that."
+            f"The brain {call.route.brain} is shared, so only the admins named in my configuration may do that."
         )
 
 

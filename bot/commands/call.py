@@ -4,17 +4,19 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 
 from adapters.contract import Adapter, Argument, Called, Person, Responder, Role, Room, Signature
-from bot.chat.replying import Talk
+from bot.chat.feedback import Feedback
+from bot.chat.learning import Learner
+from bot.chat.replying import Replier
+from bot.chat.voices import Voices
 from bot.jobs.attachments import Attachments
 from bot.jobs.backfill import Backfill
 from bot.jobs.scheduled import Upkeep
 from bot.privacy.erase import Erasure
 from bot.privacy.restricted_channels import Audiences
-from bot.state.parts import Parts
-from bot.state.routing import Seat
+from bot.state.routing import Route
+from bot.state.shared import State
 from brain.message import Message, MynahError
 
-PREFIXES = {"discord": "/mynah ", "irc": "!mynah ", "console": "/"}
 SWITCH = Argument("state", "on or off", choices=("on", "off"))
 
 Handler = Callable[["Call"], Awaitable[None]]
@@ -45,8 +47,13 @@ def command(
 
 @dataclass(frozen=True)
 class Services:
-    parts: Parts
-    talk: Talk
+    """The bot's services, as a command's handler reaches them."""
+
+    state: State
+    replier: Replier
+    learner: Learner
+    feedback: Feedback
+    voices: Voices
     erasure: Erasure
     audiences: Audiences
     backfill: Backfill
@@ -57,14 +64,16 @@ class Services:
 
 @dataclass(frozen=True)
 class Call:
+    """One use of a command: who called it, where, with what, and how to answer."""
+
     bot: Services
     adapter: Adapter
     event: Called
     responder: Responder
 
     @property
-    def parts(self) -> Parts:
-        return self.bot.parts
+    def state(self) -> State:
+        return self.bot.state
 
     @property
     def room(self) -> Room:
@@ -75,12 +84,12 @@ class Call:
         return self.event.person
 
     @property
-    def seat(self) -> Seat:
-        return self.parts.rooms.seat(self.room)
+    def route(self) -> Route:
+        return self.state.router.route(self.room)
 
     @property
     def prefix(self) -> str:
-        return PREFIXES[self.room.platform]
+        return self.room.platform.prefix
 
     def text(self, name: str) -> str:
         value = self.event.arguments.get(name, "")
@@ -93,15 +102,15 @@ class Call:
 
     def as_message(self, person: Person, text: str = "") -> Message:
         """Something that this person might say here, for asking how it would be treated."""
-        discord = self.room.platform == "discord"
-        return Message(text, author=person.author, name=person.name, server=self.room.server, discord=discord)
+        stable = self.room.platform.stable_ids
+        return Message(text, author=person.author, name=person.name, server=self.room.server, discord=stable)
 
     async def done(self, text: str) -> None:
         """Save what the command changed in the control data, then answer."""
         try:
-            await self.parts.control.save()
+            await self.state.control.save()
         except MynahError as error:
-            self.parts.failures.report("save the control data", error)
+            self.state.failures.report("save the control data", error)
             text += " But I cannot write to disk, so a restart may undo this. Please tell the operator."
         await self.responder.answer(text)
 
@@ -116,9 +125,9 @@ class Call:
         except MynahError as error:
             await self.responder.whisper(self.without_paths(str(error)))
         except Exception as error:
-            self.parts.failures.report(f"run the command {self.event.name}", error)
+            self.state.failures.report(f"run the command {self.event.name}", error)
             await self.responder.whisper("That failed through a fault of mine. The operator's log says where.")
 
     def without_paths(self, text: str) -> str:
         """Where the data lies is the operator's business."""
-        return text if self.room.platform == "console" else text.replace(str(self.parts.pool.data), "DATA")
+        return text if self.room.platform.terminal else text.replace(str(self.state.pool.data), "DATA")

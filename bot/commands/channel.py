@@ -14,33 +14,33 @@ _CHARACTERS_SHOWN = 20
 @command("listen", "Learn and speak in this channel, and post the privacy notice.", Role.ADMIN, public=True)
 async def listen(call: Call) -> None:
     _refuse_private(call)
-    call.parts.rooms.change(call.room, approved=True, learn=True, speak=True)
+    call.state.router.change(call.room, approved=True, learn=True, speak=True)
     await call.done(f"I now learn from this channel, and answer when addressed. {notice(call)}")
 
 
 @command("unlisten", "Stop learning and speaking in this channel. What I learned stays.", Role.ADMIN, public=True)
 async def unlisten(call: Call) -> None:
-    call.parts.rooms.change(call.room, approved=False, learn=False, speak=False)
+    call.state.router.change(call.room, approved=False, learn=False, speak=False)
     await call.done("I no longer learn or speak here. What I learned is kept; a moderator can erase it with `forget`.")
 
 
 @command("learn off", "Turn learning on or off in this channel.", Role.MODERATOR, SWITCH, public=True)
 async def learn(call: Call) -> None:
     if call.text("state") == "off":
-        call.parts.rooms.change(call.room, learn=False)
+        call.state.router.change(call.room, learn=False)
         await call.done("Learning is off here.")
         return
     _refuse_private(call)
-    approved = call.seat.approved
+    approved = call.route.approved
     if not approved and call.person.role < Role.ADMIN:
         raise MynahError(f"An admin must allow learning here first, with: {call.prefix}listen")
-    call.parts.rooms.change(call.room, approved=True, learn=True)
+    call.state.router.change(call.room, approved=True, learn=True)
     await call.done("Learning is on here." if approved else f"Learning is on here. {notice(call)}")
 
 
 @command("speak off", "Turn speaking on or off in this channel.", Role.MODERATOR, SWITCH)
 async def speak(call: Call) -> None:
-    call.parts.rooms.change(call.room, speak=call.text("state") == "on")
+    call.state.router.change(call.room, speak=call.text("state") == "on")
     await call.done(f"Speaking is {call.text('state')} here.")
 
 
@@ -52,7 +52,7 @@ async def speak(call: Call) -> None:
 )
 async def quiet(call: Call) -> None:
     seconds = 0 if call.text("duration").lower() in _OFF else parse_duration(call.text("duration"))
-    call.parts.rooms.change(call.room, quiet_until=call.parts.clock() + seconds if seconds else 0.0)
+    call.state.router.change(call.room, quiet_until=call.state.clock() + seconds if seconds else 0.0)
     await call.done(f"I will be quiet here for {describe_duration(seconds)}." if seconds else "I am no longer quiet.")
 
 
@@ -71,7 +71,7 @@ async def chance(call: Call) -> None:
         raise wrong from None
     if not 0 <= percent <= 100:
         raise wrong
-    call.parts.rooms.change(call.room, chance=percent / 100)
+    call.state.router.change(call.room, chance=percent / 100)
     await call.done(f"I may join in on {percent:g}% of messages here." if percent else "I speak only when addressed.")
 
 
@@ -83,11 +83,11 @@ async def chance(call: Call) -> None:
 )
 async def style(call: Call) -> None:
     if chosen := call.text("style"):
-        call.bot.talk.choose(call.room, style=chosen)
+        call.bot.voices.choose(call.room, style=chosen)
         await call.done(f"The style here is now {chosen}.")
     else:
         await call.responder.answer(
-            f"The style here is {call.bot.talk.manner(call.seat).style}. Styles: {', '.join(STYLES)}"
+            f"The style here is {call.bot.voices.chosen(call.route).style}. Styles: {', '.join(STYLES)}"
         )
 
 
@@ -100,13 +100,13 @@ async def style(call: Call) -> None:
 async def character(call: Call) -> None:
     wanted = call.text("name").casefold()
     if wanted in _OFF:
-        call.bot.talk.choose(call.room, character=None)
+        call.bot.voices.choose(call.room, character=None)
         await call.done("I speak as myself here.")
         return
-    async with call.parts.pool.read(call.seat.brain) as brain:
+    async with call.state.pool.read(call.route.brain) as brain:
         names = await brain.characters()
     if found := next((name for name in names if name.casefold() == wanted), None):
-        call.bot.talk.choose(call.room, character=found)
+        call.bot.voices.choose(call.room, character=found)
         await call.done(f"I speak as {found} here.")
         return
     known = f"Characters: {', '.join(names[:_CHARACTERS_SHOWN])}." if names else "Import a play to get some."

@@ -24,9 +24,9 @@ async def say(call: Call) -> None:
 )
 async def imitate(call: Call) -> None:
     author = call.who().author
-    if not call.parts.control.imitable.get(author):
+    if not call.state.control.imitable.get(author):
         raise MynahError(f"I imitate only people who have said: {call.prefix}imitable on")
-    async with call.parts.pool.read(call.seat.brain) as brain:
+    async with call.state.pool.read(call.route.brain) as brain:
         if not await brain.count(Selection(author=author)):
             raise MynahError("I have learned nothing from them here yet.")
     await _speak(call, author)
@@ -34,7 +34,7 @@ async def imitate(call: Call) -> None:
 
 @command("imitable on", "Allow or forbid others to make me talk like you.", Role.ANYONE, SWITCH, personal=True)
 async def imitable(call: Call) -> None:
-    control, author = call.parts.control, call.person.author
+    control, author = call.state.control, call.person.author
     if call.text("state") == "off":
         control.imitable.drop(author)
         await call.done("Nobody can make me imitate you.")
@@ -62,35 +62,37 @@ async def bad(call: Call) -> None:
     Argument("word", "A word of a question"),
 )
 async def assoc(call: Call) -> None:
-    seat = call.seat
-    if call.bot.audiences.leaks(seat.brain) or not (seat.speaks or seat.learns):
-        raise MynahError(f"Not now, because {call.bot.talk.silence(seat)}.")
-    async with call.parts.pool.read(seat.brain) as brain:
-        found = await brain.associations(call.text("word"), _ASSOCIATIONS, blocked=await call.parts.rooms.blocked(seat))
+    route = call.route
+    if call.bot.audiences.leaks(route.brain) or not (route.speaks or route.learns):
+        raise MynahError(f"Not now, because {call.bot.replier.silence(route)}.")
+    async with call.state.pool.read(route.brain) as brain:
+        found = await brain.associations(
+            call.text("word"), _ASSOCIATIONS, blocked=await call.state.router.blocked(route)
+        )
     listed = ", ".join(f"{each.word} ({each.bits:.1f} bits)" for each in found)
     await call.responder.answer(f"Answered with: {listed}" if found else "I have seen too few answers to that word.")
 
 
 async def _speak(call: Call, voice: str | None) -> None:
-    talk, seat, room = call.bot.talk, call.seat, call.room
-    if reason := talk.silence(seat):
+    replier, route, room = call.bot.replier, call.route, call.room
+    if reason := replier.silence(route):
         raise MynahError(f"I am silent because {reason}.")
-    channel, limiter = (room.server, room.channel), call.parts.limiter
-    if room.platform != "console" and not limiter.admit(channel, call.person.author):
+    channel, limiter = (room.server, room.channel), call.state.limiter
+    if not room.platform.terminal and not limiter.admit(channel, call.person.author):
         raise MynahError(f"I am silent because {limiter.refusal(channel, call.person.author)}.")
-    reply = await talk.reply(seat, Prompt(call.text("topic"), voice=voice, present=call.event.present))
+    reply = await replier.reply(route, Prompt(call.text("topic"), voice=voice, present=call.event.present))
     if reply is None:
         raise MynahError("I have nothing to say to that yet.")
-    await talk.said(
-        seat, reply, await call.responder.answer(reply.text), call.as_message(call.person, call.text("topic"))
+    await replier.said(
+        route, reply, await call.responder.answer(reply.text), call.as_message(call.person, call.text("topic"))
     )
 
 
 async def _rate(call: Call, liked: bool, thanks: str) -> None:
-    if not call.seat.learns:
+    if not call.route.learns:
         raise MynahError("Learning is off here, and that includes feedback.")
-    if not call.bot.talk.may_learn(call.seat, call.as_message(call.person)):
+    if not call.bot.learner.may_learn(call.route, call.as_message(call.person)):
         raise MynahError("I learn nothing from you, and that includes feedback.")
-    if not await call.bot.talk.rate(call.seat, call.person.author, liked, call.event.target_id or None):
+    if not await call.bot.feedback.rate(call.route, call.person.author, liked, call.event.target_id or None):
         raise MynahError("I have said nothing here lately.")
     await call.responder.answer(thanks)

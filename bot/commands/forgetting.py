@@ -5,6 +5,7 @@ from dataclasses import replace
 from adapters.contract import Argument, Role
 from bot.commands.call import Call, command
 from bot.commands.forget_filters import parse_filters
+from bot.privacy.holders import holders
 from bot.state.brain_names import family
 from bot.state.routing import top
 from bot.wording import counted
@@ -33,7 +34,7 @@ async def forget(call: Call) -> None:
             return
         selection = Selection(discord_ids=(target,))
     else:
-        selection = parse_filters(call.text("what"), here=call.room.channel, now=call.parts.clock())
+        selection = parse_filters(call.text("what"), here=call.room.channel, now=call.state.clock())
     if not await _offer(call, selection, _brains(call, selection), "Erase {} for good?"):
         await call.responder.answer("No message that I hold matches that.")
 
@@ -61,25 +62,25 @@ async def why(call: Call) -> None:
 
 
 async def _recent(call: Call) -> Reply | None:
-    seat = call.seat
-    if call.bot.audiences.leaks(seat.brain):
+    route = call.route
+    if call.bot.audiences.leaks(route.brain):
         return None
-    async with call.parts.pool.read(seat.brain) as brain:
+    async with call.state.pool.read(route.brain) as brain:
         return brain.recent(call.room.channel, call.event.target_id or None)
 
 
 async def _sources(call: Call, reply: Reply) -> list[Message]:
-    seat = call.seat
+    route = call.route
     if not reply.sources:
         return []
-    selection = replace(call.parts.rooms.reach(call.room, seat.brain), keys=reply.sources)
-    async with call.parts.pool.read(seat.brain) as brain:
+    selection = replace(call.state.router.reach(call.room, route.brain), keys=reply.sources)
+    async with call.state.pool.read(route.brain) as brain:
         return [each async for page in brain.messages(selection) for each in page]
 
 
 async def _offer_sources(call: Call, reply: Reply) -> None:
     question = "Erase this reply's sources and my lines made from them, {} in all, for good?"
-    if not reply.sources or not await _offer(call, Selection(keys=reply.sources), [call.seat.brain], question):
+    if not reply.sources or not await _offer(call, Selection(keys=reply.sources), [call.route.brain], question):
         await call.responder.answer("That reply was made from nothing that you can erase here.")
 
 
@@ -88,19 +89,19 @@ def _brains(call: Call, selection: Selection) -> list[str]:
 
     A count tells whether something was said, so only an admin reaches the server's other restricted brains.
     """
-    seat, room = call.seat, call.room
-    if room.platform != "discord":
-        return [seat.brain]
+    route, room = call.route, call.room
+    if not room.platform.edits:
+        return [route.brain]
     channel = "" if call.person.role >= Role.ADMIN else top(room)
-    return sorted({seat.brain, *call.bot.erasure.holders(room.server, channel)})
+    return sorted({route.brain, *holders(call.state, room.platform, room.server, channel)})
 
 
 def _within_reach(call: Call, brain: str, selection: Selection) -> Selection | None:
     """The selection, narrowed to what the caller may touch in that brain. None if that is nothing."""
-    seat, room = call.seat, call.room
-    reach = call.parts.rooms.reach(room, brain)
-    if brain not in (seat.brain, seat.home):
-        if family(brain) != seat.realm:  # one that the configuration used to share
+    route, room = call.route, call.room
+    reach = call.state.router.reach(room, brain)
+    if brain not in (route.brain, route.home):
+        if family(brain) != route.realm:  # one that the configuration used to share
             reach = Selection(server=room.server)
         if call.person.role < Role.ADMIN:
             reach = replace(reach, channel=top(room))
@@ -115,21 +116,14 @@ async def _offer(call: Call, selection: Selection, brains: list[str], question: 
     total = 0
     for name in brains:
         if narrowed := _within_reach(call, name, selection):
-            async with call.parts.pool.read(name) as brain:
+            async with call.state.pool.read(name) as brain:
                 if count := await brain.count(narrowed):
                     matches[name] = narrowed
                     total += count
 
     async def erase(call: Call) -> None:
-        erased = 0
-        try:
-            for name, narrowed in matches.items():
-                async with call.parts.pool.use(name) as brain:
-                    erased += await brain.forget(narrowed)
-        except BaseException:
-            call.bot.upkeep.hurry_scrub()
-            raise
-        call.bot.talk.casts.clear()
+        erased = await call.bot.erasure.erase_matches(matches)
+        call.bot.voices.refresh()
         await call.responder.answer(f"Erased {counted(erased)}.")
 
     if total:

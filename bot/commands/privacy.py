@@ -4,24 +4,25 @@ import asyncio
 import re
 
 from adapters.contract import Argument, Role
-from bot.chat.replying import is_direct
 from bot.commands.call import Call, command
+from bot.privacy.members import count_everywhere, forget_everywhere
 from bot.state.brain_names import family
+from bot.state.routing import is_direct
 from bot.wording import counted
 from brain import jsonl
 from brain.message import Message, MynahError
 from brain.request import Selection
 
 _PAGE_BYTES = 3000
-"""Of `mydata` on IRC: what fits the notices of one answer however badly its lines pack."""
+"""Of `mydata` without files: what fits the notices of one answer however badly its lines pack."""
 _SETTLE_SECONDS = 2
 
 
 def notice(call: Call) -> str:
-    rule = None if is_direct(call.room) else call.parts.control.retention.get(family(call.seat.brain))
+    rule = None if is_direct(call.room) else call.state.control.retention.get(family(call.route.brain))
     kept = f"up to a limit ({rule})" if rule else "until they are erased"
-    deleting = " Editing or deleting a message unlearns it." if call.room.platform == "discord" else ""
-    shared = " This brain is shared with other channels or servers." if call.seat.shared else ""
+    deleting = " Editing or deleting a message unlearns it." if call.room.platform.edits else ""
+    shared = " This brain is shared with other channels or servers." if call.route.shared else ""
     return (
         f"Where learning is on, I store messages with their author, channel and time on my operator's machine, {kept}. "
         f"My replies reuse pieces of them.{shared} I never learn from direct messages.{deleting}\n"
@@ -43,8 +44,8 @@ async def optout(call: Call) -> None:
 
 @command("optin", "Let me learn from you again.", Role.ANYONE, personal=True)
 async def optin(call: Call) -> None:
-    call.parts.control.opt_in(call.person.author)
-    if call.parts.control.has_opted_out(call.as_message(call.person)):
+    call.state.control.opt_in(call.person.author)
+    if call.state.control.has_opted_out(call.as_message(call.person)):
         await call.done(
             "This nick stays opted out: that was asked from another account or host, and only it can undo it."
         )
@@ -75,17 +76,17 @@ async def mydata(call: Call) -> None:
     counts = await _search(call)
     messages: list[Message] = []
     for name in [name for name, count in counts.items() if count]:
-        async with call.parts.pool.peek(name) as brain:
+        async with call.state.pool.peek(name) as brain:
             messages += [each async for part in brain.messages(Selection(author=call.person.author)) for each in part]
     words = [f"I hold {counted(len(messages))} of yours."]
     if (more := sum(count or 0 for count in counts.values()) - len(messages)) > 0:
         words.append(f"Snapshots, and my replies made from yours, add {more:,}; forgetme erases those too.")
     if None in counts.values():
         words.append("There may be more in a brain that I cannot read just now.")
-    if call.parts.control.has_opted_out(call.as_message(call.person)):
+    if call.state.control.has_opted_out(call.as_message(call.person)):
         words.append("You have opted out.")
     await call.responder.whisper(" ".join(words))
-    if messages and call.room.platform == "irc":  # which has no files, and room for only so many lines
+    if messages and not call.room.platform.files:  # so there is room for only so many lines
         pages = await asyncio.to_thread(_pages, messages)
         number = min(int(page), len(pages))
         onward = f" (next: {call.prefix}mydata {number + 1})" if number < len(pages) else ""
@@ -114,25 +115,25 @@ def _pages(messages: list[Message]) -> list[list[bytes]]:
 
 
 def _opt_out(call: Call) -> None:
-    nick = call.person.name if call.room.platform == "irc" else ""
-    call.parts.control.opt_out(call.person.author, nick=nick, network=call.room.server)
+    nick = call.person.name if call.room.platform.nicks else ""
+    call.state.control.opt_out(call.person.author, nick=nick, network=call.room.server)
 
 
 async def _search(call: Call) -> dict[str, int | None]:
-    if call.room.platform != "console" and not call.parts.limiter.searches.take(call.person.author):
+    if not call.room.platform.terminal and not call.state.limiter.searches.take(call.person.author):
         raise MynahError("That searches every brain, so please wait a minute before you ask again.")
-    await call.parts.order.drain(_SETTLE_SECONDS)  # what they said just before, in another room, counts too
-    return await call.bot.erasure.count_everywhere(Selection(author=call.person.author))
+    await call.state.turns.drain(_SETTLE_SECONDS)  # what they said just before, in another room, counts too
+    return await count_everywhere(call.state, call.person.author)
 
 
 async def _erase(call: Call) -> None:
     _opt_out(call)
-    erased, waiting = await call.bot.erasure.forget_author(call.person.author)
-    words = [f"Erased {counted(erased)}. You are opted out until you say {call.prefix}optin."]
-    if waiting:
+    outcome = await forget_everywhere(call.state, call.bot.erasure, call.person.author)
+    words = [f"Erased {counted(outcome.erased)}. You are opted out until you say {call.prefix}optin."]
+    if waiting := len(outcome.errors):
         words.append(
             f"I cannot write to {counted(waiting, 'brain')} just now, and will keep trying until that is done."
         )
-    if call.room.platform == "irc":
+    if call.room.platform.nicks:
         words.append("Lines from imported logs, or from another account or host, are for a channel operator to erase.")
     await call.done(" ".join(words))

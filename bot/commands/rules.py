@@ -18,10 +18,10 @@ MAX_PHRASE = 200
     Argument("who", "The person to ignore", kind="person"),
 )
 async def ignore(call: Call) -> None:
-    ignores, seat, person = call.parts.control.ignores, call.seat, call.who()
-    if len(ignores.under(seat.realm)) >= MAX_RULES:
+    ignores, route, person = call.state.control.ignores, call.route, call.who()
+    if len(ignores.under(route.realm)) >= MAX_RULES:
         raise MynahError(f"I already ignore {MAX_RULES:,} people here, which is the most. Unignore some first.")
-    ignores.put(seat.realm, person.author, Ignored(_nick(call), seat.home))
+    ignores.put(route.realm, person.author, Ignored(_nick(call), route.home))
     await call.done("I will ignore them. To erase what they said, use `forget` with author:NAME.")
 
 
@@ -32,7 +32,7 @@ async def ignore(call: Call) -> None:
     Argument("who", "The person to hear again", kind="person"),
 )
 async def unignore(call: Call) -> None:
-    ignores, realm, nick = call.parts.control.ignores, call.seat.realm, _nick(call)
+    ignores, realm, nick = call.state.control.ignores, call.route.realm, _nick(call)
     found = [
         author
         for author, ignored in ignores.under(realm).items()
@@ -50,8 +50,8 @@ async def unignore(call: Call) -> None:
     Argument("text", "The word or phrase; leave it out to be shown the list privately", required=False, kind="text"),
 )
 async def block(call: Call) -> None:
-    blocks, seat, phrase = call.parts.control.blocks, call.seat, _phrase(call)
-    listed = blocks.under(seat.realm)
+    blocks, route, phrase = call.state.control.blocks, call.route, _phrase(call)
+    listed = blocks.under(route.realm)
     if not phrase:
         await call.responder.whisper(f"Blocked here: {', '.join(sorted(listed)) or 'nothing'}")
         return
@@ -59,9 +59,9 @@ async def block(call: Call) -> None:
         raise MynahError(f"Give a word or a phrase of up to {MAX_PHRASE} characters.")
     if len(listed) >= MAX_RULES:
         raise MynahError(f"{MAX_RULES:,} phrases are blocked here, which is the most. Unblock some first.")
-    blocks.put(seat.realm, phrase, seat.home)
+    blocks.put(route.realm, phrase, route.home)
     await call.done(
-        f"Blocked, which makes {counted(len(blocks.under(seat.realm)), 'phrase')}. To erase it too, use `forget`."
+        f"Blocked, which makes {counted(len(blocks.under(route.realm)), 'phrase')}. To erase it too, use `forget`."
     )
 
 
@@ -72,7 +72,7 @@ async def block(call: Call) -> None:
     Argument("text", "The word or phrase", kind="text"),
 )
 async def unblock(call: Call) -> None:
-    blocks, realm, phrase = call.parts.control.blocks, call.seat.realm, _phrase(call)
+    blocks, realm, phrase = call.state.control.blocks, call.route.realm, _phrase(call)
     if blocks.get(realm, phrase) is None:
         raise MynahError(f"That is not blocked here. To see what is: {call.prefix}block")
     blocks.drop(realm, phrase)
@@ -80,8 +80,8 @@ async def unblock(call: Call) -> None:
 
 
 def _nick(call: Call) -> str:
-    """On Discord a name identifies nobody. Elsewhere it catches someone who comes back from another host."""
-    return "" if call.room.platform == "discord" else call.who().name.casefold()
+    """Beside a stable id, a name identifies nobody. Elsewhere it catches someone who changes host."""
+    return "" if call.room.platform.stable_ids else call.who().name.casefold()
 
 
 def _phrase(call: Call) -> str:

@@ -9,7 +9,10 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from adapters.settings import DiscordSettings, IrcSettings
+from adapters.discord.platform import DISCORD
+from adapters.discord.settings import DiscordSettings
+from adapters.irc.platform import IRC
+from adapters.irc.settings import IrcSettings
 from bot.config.errors import convert, likely, parse_toml
 from brain.message import MynahError
 from brain.request import Pattern, Persona
@@ -18,6 +21,8 @@ from brain.storage.folder import check_name
 CONFIG_FILE = Path("config.toml")
 ENV_FILE = Path(".env")
 MAX_BYTES = 1_000_000
+PLATFORMS = (DISCORD, IRC)
+"""Those that have a table in `Config`, under their name."""
 
 # A tab or a newline in a path comes from a Windows backslash between double quotes.
 PathText = Annotated[str, Meta(pattern=r"^[^\x00-\x1f]+\Z")]
@@ -26,6 +31,8 @@ Sentence = Annotated[str, Meta(min_length=1, max_length=2000)]
 
 
 class Config(Struct, frozen=True, forbid_unknown_fields=True):
+    """The contents of config.toml."""
+
     data_dir: PathText | None = None
     language: str | None = None
     memory_mb: Annotated[int, Meta(ge=1)] = 256
@@ -40,9 +47,14 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
             from brain.text.language import load_language
 
             load_language(self.language)
-        for platform in (self.discord, *self.irc):
-            if platform and platform.brain is not None:
-                check_name(platform.brain)
+        for table in self.platforms:
+            if table.brain is not None:
+                check_name(table.brain)
+
+    @property
+    def platforms(self) -> list[DiscordSettings | IrcSettings]:
+        """The table of each platform that is to be served."""
+        return [table for table in (self.discord, *self.irc) if table is not None]
 
 
 class _Rule(Struct, forbid_unknown_fields=True):
@@ -98,7 +110,8 @@ def load_config(path: Path | None, environ: Mapping[str, str], *, platforms: boo
     if not platforms:
         if path is None and not _is_ours(table):
             return Config()
-        table = {key: value for key, value in table.items() if key not in ("discord", "irc")}
+        for platform in PLATFORMS:
+            table.pop(platform.name, None)
     config = convert(table, Config, origin)
     return _anchored(config, (path or CONFIG_FILE).parent)
 

@@ -12,9 +12,9 @@ from msgspec.structs import replace
 
 from adapters.contract import Room, Upload
 from adapters.importers import find_sources
-from bot.privacy.erase import Erasure
-from bot.state.parts import Parts
-from bot.state.routing import Seat, top
+from bot.privacy.holders import erased_elsewhere
+from bot.state.routing import Route, top
+from bot.state.shared import State
 from brain import jsonl
 from brain.keys import message_key
 from brain.message import Message, MynahError
@@ -26,10 +26,11 @@ MAX_MESSAGES = 2_000_000
 
 
 class Attachments:
-    def __init__(self, parts: Parts, erasure: Erasure) -> None:
-        self._parts = parts
-        self._erasure = erasure
-        self._folder = parts.pool.data / "uploads"  # in the data folder, which the operator keeps private
+    """Imports attached files, one at a time."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._folder = state.pool.data / "uploads"  # in the data folder, which the operator keeps private
         self._one_at_a_time = asyncio.Lock()
 
     async def learn(self, room: Room, upload: Upload, form: str | None) -> Tally:
@@ -48,20 +49,22 @@ class Attachments:
                     raise MynahError(cause.replace(path.name, upload.name)) from None
 
     async def _learn_file(self, room: Room, path: Path, form: str | None) -> Tally:
-        parts = self._parts
+        state = self._state
         sources = find_sources([str(path)], format=form, read_jsonl=jsonl.load)
         refused: Counter[str] = Counter()
         # A turn of its own: the channel's talk goes on, but a move or a deletion of the channel waits for the file.
-        async with parts.order.turn(room.server, f"import {room.channel}"):
-            seat = parts.rooms.seat(room)
-            parts.rooms.note_place(Room(room.platform, room.server, top(room)), seat.brain)
+        async with state.turns.turn(room.server, f"import {room.channel}"):
+            route = state.router.route(room)
+            state.router.note_place(Room(room.platform, room.server, top(room)), route.brain)
             # The file may be an export of another channel, whose edits and deletions must then reach this brain.
-            parts.control.imported.put(room.server, seat.brain, True)
-            await parts.control.save()
-            erased = await self._erasure.erased_elsewhere(room.server, seat.brain)
-            messages = self._admitted(seat, (each for source in sources for each in source.messages()), erased, refused)
-            async with parts.pool.use(seat.brain) as brain:
-                tally = await brain.learn_all(messages, blocked=await parts.rooms.blocked(seat))
+            state.control.imported.put(room.server, route.brain, True)
+            await state.control.save()
+            erased = await erased_elsewhere(state, room, route.brain)
+            messages = self._admitted(
+                route, (each for source in sources for each in source.messages()), erased, refused
+            )
+            async with state.pool.use(route.brain) as brain:
+                tally = await brain.learn_all(messages, blocked=await state.router.blocked(route))
         tally.read += refused.total()
         tally.skipped += refused
         return tally
@@ -73,18 +76,18 @@ class Attachments:
                 await asyncio.to_thread(shutil.rmtree, self._folder)
 
     def _admitted(
-        self, seat: Seat, messages: Iterable[Message], erased: set[int], refused: Counter[str]
+        self, route: Route, messages: Iterable[Message], erased: set[int], refused: Counter[str]
     ) -> Iterator[Message]:
         """They count as a thread of this channel, so that they move and go with it."""
-        channel = top(seat.room)
+        channel = top(route.room)
         for number, message in enumerate(messages):
             if number >= MAX_MESSAGES:
                 raise MynahError(
                     f"That file has over {MAX_MESSAGES:,} messages. The operator can use: mynah import FILE"
                 )
-            if reason := self._parts.control.refusal(message, seat.realm):
+            if reason := self._state.control.refusal(message, route.realm):
                 refused[reason] += 1
             elif message.discord and message_key(message) in erased:
                 refused["erased"] += 1
             else:
-                yield replace(message, server=seat.room.server, parent="" if message.channel == channel else channel)
+                yield replace(message, server=route.room.server, parent="" if message.channel == channel else channel)

@@ -1,187 +1,131 @@
-"""Edits, deletions and requests to be forgotten, carried to whichever brains hold the messages."""
+"""The one service that erases messages, for the shell, a moderator, a member, an edit or a deletion.
 
-import asyncio
-from collections.abc import Iterable
+Each erasure is saved in the journal before it starts and taken out when it is done, so `finish` can complete whatever
+a crash, a full disk or another writer cut short. The journal names messages by key, id or owner, never by their text.
+"""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from dataclasses import dataclass, field
 from hashlib import blake2b
+from typing import Protocol
 
 from msgspec import json
-from msgspec.structs import replace
 
-from adapters.contract import Deleted, Edited, Room
-from bot.state.brain_names import discord_brain, family
-from bot.state.parts import Parts
+from bot.state.control import Control
 from brain.brain import Brain
-from brain.keys import message_key
-from brain.learn.intake import Intake
-from brain.message import Message
+from brain.message import Message, MynahError
 from brain.request import Selection
-from brain.storage.folder import brain_names
-from brain.storage.tombstones import EVERY_VERSION, Tombstones
 
-_REMEMBERED_DELETIONS = 20_000
+_EDIT = "edit-"
+"""Starts the label of an edit, so that finishing one does not strike out a deletion of the same message."""
+
+
+class Brains(Protocol):
+    """The brains that this process may write to: the bot's pool, or the one that the shell has open."""
+
+    def exists(self, name: str) -> bool: ...
+
+    def use(self, name: str) -> AbstractAsyncContextManager[Brain]: ...
+
+
+@dataclass
+class Outcome:
+    erased: int = 0
+    errors: list[Exception] = field(default_factory=list)
+    """One for each erasure that failed, and so is still in the journal."""
 
 
 class Erasure:
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-        self._deleted: dict[str, None] = {}  # oldest first
-        self._paying = asyncio.Lock()
+    """Erases from brains, and keeps the journal of what has not been erased yet. Selections go by brain."""
 
-    def is_deleted(self, message: Message) -> bool:
-        """Discord may report a deletion before the message, and a backfill may have fetched it a moment before."""
-        return message.discord and message.id in self._deleted
+    def __init__(self, control: Control, brains: Brains, report: Callable[[str, Exception], None]) -> None:
+        self._control = control
+        self._journal = control.journal
+        self._brains = brains
+        self._report = report
+        self._under_way: Counter[tuple[str, str]] = Counter()
 
-    def holders(self, server: str, channel: str = "") -> list[str]:
-        """The brains that may hold a Discord channel's messages, or a server's. Imports may have put some anywhere."""
-        rooms, pool = self._parts.rooms, self._parts.pool
-        names = {name for place in rooms.places(server, channel).values() for name in place.brains}
-        names |= {rooms.discord_home(server), discord_brain(server), *self._parts.control.imported.under(server)}
-        if not channel:
-            names |= {name for name in brain_names(pool.data) if family(name) == discord_brain(server)}
-        return sorted(filter(pool.exists, names))
+    async def erase(self, selections: Mapping[str, Selection], *, scrub: bool) -> Outcome:
+        """Erase by key, id, author, channel or server. Without `scrub`, the bytes go with the next hourly one."""
+        outcome = Outcome()
+        async with self.journaled(selections):
+            for name, selection in selections.items():
+                await self._carry_out(name, _label(selection), selection, outcome, scrub=scrub)
+        # Repeating an erasure by id does no harm, so a deletion's entry can leave the disk with the next save.
+        if scrub or any(selection.discord_ids is None for selection in selections.values()):
+            await self._save()
+        return outcome
 
-    async def erased_elsewhere(self, server: str, brain: str, keys: list[int] | None = None) -> set[int]:
-        """The keys, among these or all, that left the server's other brains. A brain knows only its own erasures."""
-        erased: set[int] = set()
-        for name in set(self.holders(server)) - {brain}:
-            ledger = Tombstones(self._parts.pool.data, name)
-            if keys is None:
-                erased.update((await ledger.erasures(pending=False)).get(EVERY_VERSION, ()))
-            else:
-                erased.update(key for key, version in await ledger.entries(keys) if version == EVERY_VERSION)
-        return erased
+    async def erase_matches(self, searches: Mapping[str, Selection]) -> int:
+        """Erase what a person's filters match now, and return the count. Raises the first error.
 
-    async def edited(self, event: Edited) -> None:
-        if not event.message.from_bot:
-            await self.edit(event.room, [event.message])
+        The journal gets the keys. The filters may quote the text, and on a later try would match other messages.
+        """
+        selections = {}
+        for name, search in searches.items():
+            async with self._brains.use(name) as brain:
+                selections[name] = Selection(keys=tuple(await brain.find(search)))
+        outcome = await self.erase(selections, scrub=True)
+        if outcome.errors:
+            raise outcome.errors[0]
+        return outcome.erased
 
-    async def edit(self, room: Room, messages: list[Message]) -> None:
-        """Replace what has changed. Where the new version may not be learned, or cannot be, the old one still goes."""
-        parts = self._parts
-        async with parts.order.turn(room.server, room.channel):
-            seat = parts.rooms.seat(room)
-            blocked = await parts.rooms.blocked(seat)
-            for name in self.holders(room.server, room.channel):
-                changed = messages
-                try:
-                    async with parts.pool.read(name) as brain:
-                        changed = await _changed(brain, messages)
-                    if name in parts.pool.refusals:  # the old version may be waiting for the brain to be free
-                        self._note_deleted(message.id for message in messages)
-                    for message in changed:
-                        allowed = seat.learns and not parts.control.refusal(message, seat.realm)
-                        async with parts.pool.use(name) as brain:
-                            # An empty text is never learned, so it only takes the old one out.
-                            await brain.edit(message if allowed else replace(message, text=""), blocked=blocked)
-                except Exception as error:
-                    parts.failures.report(f"apply an edit to the brain {name}", error)
-                    await self._erase_ids([name], tuple(message.id for message in changed))
+    async def replace(self, name: str, messages: Sequence[Message], blocked: Iterable[str]) -> None:
+        """Put new versions in place of the old. If that is cut short, `finish` erases the messages altogether."""
+        selection = Selection(discord_ids=tuple(message.id for message in messages))
+        async with self.journaled({name: selection}, _EDIT):
+            async with self._brains.use(name) as brain:
+                for message in messages:
+                    await brain.edit(message, blocked=blocked)
+            self._journal.drop(name, _EDIT + _label(selection))
+        await self._save()
 
-    async def deleted(self, event: Deleted) -> None:
-        server, channel = event.server, event.channel
-        if event.ids:
-            async with self._parts.order.turn(server, channel or None):
-                await self._erase_ids(self.holders(server, channel), event.ids)
-            return
-        async with self._parts.order.turn(server):
-            selection = Selection(channel=channel) if channel else Selection(server=server)
-            names = self.holders(server, channel)
-            self._owe(names, selection)
-            self._drop_records(server, channel)
-            await self._parts.save_or_retry()
-            await self._pay(names, selection, scrub=False)
+    async def finish(self, brain: str | None = None) -> Outcome:
+        """Complete what is left in the journal, for one brain or for all."""
+        with suppress(MynahError):  # what is known here can still be finished
+            await self._control.reload(self._journal)  # the shell and the bot both write to it
+        outcome = Outcome()
+        for name, label, selection in self._journal:
+            if brain in (None, name) and (name, label) not in self._under_way and self._journal.get(name, label):
+                await self._carry_out(name, label, selection, outcome, scrub=True)
+        await self._save()
+        return outcome
 
-    async def forget_author(self, author: str) -> tuple[int, int]:
-        """Erase a person from every brain and from the disk. Returns the count, and how many brains must wait."""
-        parts, selection = self._parts, Selection(author=author)
-        names = brain_names(parts.pool.data)
-        self._owe(names, selection)  # first, so that the request outlives a crash
-        await parts.save_or_retry()
-        async with self._paying:
-            await parts.order.drain()
-            holding = {*await self.count_everywhere(selection), *parts.control.voted.under(author)}
-            parts.control.voted.drop(author)
-            for name in set(names) - holding:
-                parts.control.debts.drop(name, _label(selection))
-            return await self._pay(sorted(holding), selection, scrub=True)
+    @asynccontextmanager
+    async def journaled(self, selections: Mapping[str, Selection], kind: str = "") -> AsyncIterator[None]:
+        """Save erasures in the journal, and keep `finish` off them until the block ends."""
+        entries = Counter((name, kind + _label(selection)) for name, selection in selections.items())
+        for name, label in entries:
+            self._journal.put(name, label, selections[name])
+        self._under_way += entries
+        try:
+            await self._save()
+            yield
+        finally:
+            self._under_way -= entries
 
-    async def count_everywhere(self, selection: Selection) -> dict[str, int | None]:
-        """By brain, leaving out those that hold none. None stands for a brain that cannot be read."""
-        pool = self._parts.pool
-        counts: dict[str, int | None] = {}
-        for name in brain_names(pool.data):
-            counts[name] = None
-            with self._parts.failures.contained(f"read the brain {name}"):
-                async with pool.peek(name) as brain:
-                    counts[name] = await brain.count(selection)
-        return {name: count for name, count in counts.items() if count != 0}
+    def withdraw(self, name: str, selection: Selection) -> None:
+        """Take out an entry for a brain that turned out to hold nothing of it."""
+        self._journal.drop(name, _label(selection))
 
-    async def pay_debts(self, brain: str | None = None) -> None:
-        """Finish what a crash, a full disk or another writer put off, in one brain or in all."""
-        async with self._paying:
-            for name, _, selection in self._parts.control.debts:
-                if brain in (None, name):
-                    await self._pay([name], selection, scrub=True)
+    async def _carry_out(self, name: str, label: str, selection: Selection, outcome: Outcome, *, scrub: bool) -> None:
+        try:
+            if self._brains.exists(name):
+                async with self._brains.use(name) as brain:
+                    outcome.erased += await brain.forget(selection, scrub=scrub)
+            self._journal.drop(name, label)
+        except Exception as error:
+            self._report(f"erase from the brain {name} yet", error)
+            outcome.errors.append(error)
 
-    async def _erase_ids(self, names: list[str], ids: tuple[str, ...]) -> None:
-        self._note_deleted(ids)
-        await self._pay(names, Selection(discord_ids=ids), scrub=False)
-
-    def _note_deleted(self, ids: Iterable[str]) -> None:
-        self._deleted.update(dict.fromkeys(ids))
-        while len(self._deleted) > _REMEMBERED_DELETIONS:
-            del self._deleted[next(iter(self._deleted))]
-
-    async def _pay(self, names: Iterable[str], selection: Selection, *, scrub: bool) -> tuple[int, int]:
-        parts = self._parts
-        erased = failed = 0
-        for name in names:
-            try:
-                if parts.pool.exists(name):
-                    async with parts.pool.use(name) as brain:
-                        erased += await brain.forget(selection, scrub=scrub)
-                parts.control.debts.drop(name, _label(selection))
-            except Exception as error:
-                parts.failures.report(f"erase from the brain {name} yet", error)
-                self._owe([name], selection)
-                failed += 1
-        await parts.save_or_retry()
-        return erased, failed
-
-    def _owe(self, names: Iterable[str], selection: Selection) -> None:
-        for name in names:
-            self._parts.control.debts.put(name, _label(selection), selection)
-
-    def _drop_records(self, server: str, channel: str) -> None:
-        """With its settings gone, a server that invites the bot again finds it silent."""
-        control, realm = self._parts.control, discord_brain(server)
-        for key in self._parts.rooms.places(server, channel):
-            control.places.drop(server, key)
-        for key in [channel] if channel else list(control.channels.under(realm)):
-            control.channels.drop(realm, key)
-            control.cursors.drop(key)
-        if not channel:
-            control.accounts.drop(server)
-            control.imported.drop(server)
-            control.blocks.drop(realm)
-            control.ignores.drop(realm)
-            control.retention.drop(realm)
-
-
-async def _changed(brain: Brain, messages: list[Message]) -> list[Message]:
-    """Those that the brain holds in other words. What it holds has been cleaned, so they are cleaned to compare."""
-    selection = Selection(discord_ids=tuple(message.id for message in messages))
-    held = {old.key: old async for page in brain.messages(selection) for old in page}
-    intake = Intake(brain.index.language)
-
-    def differs(new: Message) -> bool:
-        old = held.get(message_key(new))
-        if old is None:
-            return False
-        cleaned = intake.clean(new, None, {old.to.casefold()})
-        return isinstance(cleaned, str) or cleaned[0] != old.text
-
-    return list(filter(differs, messages))
+    async def _save(self) -> None:
+        """A journal that cannot be written must not stop the erasing. Its entries are kept for the next save."""
+        try:
+            await self._control.save()
+        except MynahError as error:
+            self._report("save the control data", error)
 
 
 def _label(selection: Selection) -> str:

@@ -1,10 +1,12 @@
-"""Discord never reports what was edited, deleted or left while the bot was away, so the bot goes and looks."""
+"""Finds what was edited, deleted or left while the bot was away, which a platform never reports."""
 
 import asyncio
+import re
 
 from adapters.contract import Adapter, Deleted, Joined, Room, Surveyed
-from bot.privacy.erase import Erasure
-from bot.state.parts import Parts
+from bot.privacy.edits import Edits
+from bot.privacy.holders import holders
+from bot.state.shared import State
 from bot.times import DAY
 from brain.message import Kind, Message
 from brain.request import Selection
@@ -18,47 +20,50 @@ _SERVERS_AT_ONCE = 2
 
 
 class Downtime:
-    def __init__(self, parts: Parts, erasure: Erasure) -> None:
-        self._parts = parts
-        self._erasure = erasure
+    """Compares what the brains hold with what the platform still has, after connecting."""
+
+    def __init__(self, state: State, edits: Edits) -> None:
+        self._state = state
+        self._edits = edits
         self._pace = asyncio.Semaphore(_SERVERS_AT_ONCE)
 
     async def joined(self, event: Joined) -> None:
         """Unlearn the servers that removed this bot account."""
-        control = self._parts.control
-        known = control.places.scopes.keys() | control.accounts.scopes.keys()
+        control = self._state.control
+        recorded = control.places.scopes.keys() | control.accounts.scopes.keys()
+        known = {server for server in recorded if re.fullmatch(event.platform.server_pattern, server)}
         for server in event.servers:
             control.accounts.put(server, "", event.account)
         for server in sorted(known - event.servers):
             if (control.accounts.get(server) or event.account) == event.account:
-                await self._erasure.deleted(Deleted(server))
-        await self._parts.save_or_retry()
+                await self._edits.deleted(Deleted(event.platform, server))
+        await self._state.save_or_retry()
 
     async def reconcile(self, adapter: Adapter, event: Surveyed, channels_before: set[str]) -> None:
         """`channels_before` are those that had been learned from when the survey was taken."""
         rooms = {room.channel: room for room in event.rooms}
-        places = self._parts.rooms.places(event.server)
+        places = self._state.router.places(event.server)
         if not rooms or not places:  # every server has a channel, so none at all is an outage
             return
         first_day = max(place.day for place in places.values()) - WINDOW_DAYS
         for channel in sorted(channels_before - rooms.keys()):
-            await self._erasure.deleted(Deleted(event.server, channel))
+            await self._edits.deleted(Deleted(event.rooms[0].platform, event.server, channel))
         async with self._pace:
             for channel in sorted(channels_before & rooms.keys()):
-                known = self._parts.rooms.places(event.server, channel)
+                known = self._state.router.places(event.server, channel)
                 found = [rooms[channel]]
                 if threads := known.keys() - {channel}:
                     found += await self._living_threads(adapter, rooms[channel], threads)
                 for room in found:
                     if room.channel in known and known[room.channel].day >= first_day:
-                        with self._parts.failures.contained(f"check channel {room.channel} for deleted messages"):
+                        with self._state.failures.contained(f"check channel {room.channel} for deleted messages"):
                             await self._compare(adapter, room, first_day * DAY)
 
     async def _living_threads(self, adapter: Adapter, room: Room, known: set[str]) -> list[Room]:
-        with self._parts.failures.contained(f"check channel {room.channel} for deleted threads"):
+        with self._state.failures.contained(f"check channel {room.channel} for deleted threads"):
             threads = await adapter.threads(room)
             for gone in sorted(known - {thread.channel for thread in threads}):
-                await self._erasure.deleted(Deleted(room.server, gone))
+                await self._edits.deleted(Deleted(room.platform, room.server, gone))
             return threads
         return []
 
@@ -71,19 +76,19 @@ class Downtime:
         async for page in adapter.history(room, before=str(max(held) + 1)):
             found = [(held.pop(int(message.id)), message) for message in page if int(message.id) in held]
             if changed := [new for old, new in found if old.text != new.text]:
-                await self._erasure.edit(room, changed)
+                await self._edits.edit(room, changed)
             pages += 1
             if page and (pages >= _MAX_PAGES or int(page[0].id) <= min(held, default=int(page[0].id))):
                 held = {number: message for number, message in held.items() if number > int(page[0].id)}
                 break
         if held:
-            await self._erasure.deleted(Deleted(room.server, room.channel, tuple(map(str, held))))
+            await self._edits.deleted(Deleted(room.platform, room.server, room.channel, tuple(map(str, held))))
 
     async def _held(self, room: Room, since: float) -> dict[int, Message]:
         """The newest messages learned from this very channel or thread, by id."""
         held: dict[int, Message] = {}
-        for name in self._erasure.holders(room.server, room.channel):
-            async with self._parts.pool.peek(name) as brain:
+        for name in holders(self._state, room.platform, room.server, room.channel):
+            async with self._state.pool.peek(name) as brain:
                 async for page in brain.messages(Selection(channel=room.channel, since=since)):
                     held |= {
                         int(message.id): message

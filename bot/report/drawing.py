@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from xml.etree.ElementTree import Element
 
-from bot.report.findings import Fork
+from brain.inspection.findings import Fork
 
 ROW = 22
 """The height of a dendrogram's leaf, in pixels. The style sheet has it too."""

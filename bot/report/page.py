@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
 from bot.report.drawing import dendrogram, line_chart, tag
-from bot.report.findings import Example, Findings
+from brain.inspection.findings import Example, Findings
 from brain.request import Association
 
 _FOLDER = Path(__file__).parent

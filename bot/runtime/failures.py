@@ -5,6 +5,8 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from cachetools import TTLCache
+
 from bot.times import MINUTE
 from brain.message import MynahError
 
@@ -15,9 +17,10 @@ _REMEMBERED = 1000
 
 
 class Failures:
+    """Logs errors without message text, and without repeating itself."""
+
     def __init__(self, clock: Callable[[], float]) -> None:
-        self._clock = clock
-        self._logged: dict[str, float] = {}
+        self._logged: TTLCache[str, None] = TTLCache(_REMEMBERED, _REPEAT_SECONDS, clock)
 
     @contextmanager
     def contained(self, doing: str) -> Iterator[None]:
@@ -33,9 +36,6 @@ class Failures:
         else:  # its own words may quote a message, so give its type and place alone
             cause = f"{type(error).__name__}\n{''.join(traceback.format_tb(error.__traceback__)).rstrip()}"
         line = f"Could not {doing}: {cause}"
-        now = self._clock()
-        if line not in self._logged or now - self._logged[line] >= _REPEAT_SECONDS:
-            if len(self._logged) >= _REMEMBERED:
-                self._logged.clear()
-            self._logged[line] = now
+        if line not in self._logged:
+            self._logged[line] = None
             log.error("%s", line)

@@ -13,6 +13,8 @@ OUR_PACKAGES = ("adapters", "bot", "brain")
 
 
 class DiscreetFormatter(logging.Formatter):
+    """A log formatter that leaves out secrets, and the parts of an error that may quote a message."""
+
     def __init__(self, secrets: Iterable[str] = ()) -> None:
         super().__init__("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S")
         # Blanking a very short one would garble every line, and show by the gaps what it is.

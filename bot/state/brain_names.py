@@ -3,25 +3,31 @@
 import re
 from hashlib import blake2b
 
+from adapters.contract import Platform
+from bot.config.load import PLATFORMS
+
 _UNSAFE = re.compile(r"[^a-z0-9_.#+-]|\.$")
-_RESTRICTED = re.compile(r"(discord-\d+)-.+")
+_SERVERS = "|".join(f"{each.name}-(?:{each.server_pattern})" for each in PLATFORMS if each.server_pattern)
+_OF_A_SERVER = re.compile(f"({_SERVERS})(?:-.+)?")
 
 
-def discord_brain(server: str, audience: str = "") -> str:
-    return _safe("discord", server, audience) if audience else _safe("discord", server)
+def realm_name(platform: Platform, server: str, channel: str = "") -> str:
+    """The name of the realm that a channel is in, which is also that of the realm's own brain."""
+    return _safe(platform.name, platform.fold(server), *([channel] if platform.channel_realms else []))
 
 
-def irc_brain(host: str, channel: str) -> str:
-    return _safe("irc", host.lower(), channel)
+def restricted_name(platform: Platform, server: str, audience: str) -> str:
+    """The name of the brain for the channels of a server that one audience alone may read."""
+    return _safe(platform.name, platform.fold(server), audience)
 
 
-def is_discord_brain(brain: str) -> bool:
-    return re.fullmatch(r"discord-\d+", family(brain)) is not None
+def is_server_brain(brain: str) -> bool:
+    return _OF_A_SERVER.fullmatch(brain) is not None
 
 
 def family(brain: str) -> str:
-    """For the brain of a Discord server's restricted channels, the server's own brain. For any other, itself."""
-    found = _RESTRICTED.fullmatch(brain)
+    """For the brain of a server's restricted channels, the server's own brain. For any other, itself."""
+    found = _OF_A_SERVER.fullmatch(brain)
     return found[1] if found else brain
 
 

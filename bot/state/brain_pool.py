@@ -33,7 +33,9 @@ class _Slot:
         return self.opening.result() if done else None
 
 
-class Pool:
+class BrainPool:
+    """Opens brains on demand, and closes those that are idle or least recently used."""
+
     def __init__(
         self,
         data: Path,

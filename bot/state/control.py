@@ -1,4 +1,4 @@
-"""What people asked of the bot. It lies outside every brain and snapshot, so that no restore can undo it.
+"""The control data: opt-outs, rules and settings. It lies outside every brain, so that no restore can undo it.
 
 A realm is what one team of moderators looks after: a Discord server, an IRC channel, or the terminal's brain.
 It goes by the name that its brain has by default.
@@ -61,6 +61,8 @@ class Retention(Struct, frozen=True):
 
 
 class Control(Tables):
+    """The tables of control.db, and the questions that the bot asks of them."""
+
     def __init__(self, database: Database) -> None:
         super().__init__(database)
         self.opted_out = self.table("opted out", bool)  # author
@@ -75,8 +77,8 @@ class Control(Tables):
         self.accounts = self.table("account", str)  # Discord server: the bot account that was in it
         self.imported = self.table("imported", bool)  # Discord server, a brain that learned from an attached file
         self.cursors = self.table("backfill", str)  # channel, it or a thread: the oldest id read, or "done"
-        self.debts = self.table("debt", Selection)  # brain, a label: what is still to be erased there
-        self.chores = self.table("chore", float)  # brain, chore: when it was last done
+        self.journal = self.table("debt", Selection)  # brain, a label: an erasure that has not finished
+        self.last_run = self.table("chore", float)  # brain, a scheduled job: when it last ran
 
     @classmethod
     async def open(cls, data: Path, *, write: bool = True) -> "Control":

@@ -13,6 +13,8 @@ class Rate:
 
 @dataclass(frozen=True)
 class Limits:
+    """Every limit on replies, commands and queues, with its default."""
+
     person: Rate = Rate(20, 1.5)
     channel: Rate = Rate(40, 1)
     unprompted: Rate = Rate(20, 3)
@@ -66,6 +68,8 @@ class _Exchange:
 
 
 class Limiter:
+    """Applies the Limits to each person and channel."""
+
     def __init__(self, limits: Limits, clock: Callable[[], float]) -> None:
         self.limits = limits
         self.unprompted = Allowance(limits.unprompted, clock)

@@ -1,21 +1,21 @@
-"""What holds in a room: its brain, its settings and its moderators' rules."""
+"""Routing: which brain, settings and moderators' rules apply in a room."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from msgspec.structs import replace
 
-from adapters.contract import Room
-from bot.config.load import Config
-from bot.state.brain_names import discord_brain, irc_brain, is_discord_brain
+from adapters.contract import Assignment, Platform, Room
+from bot.state.brain_names import is_server_brain, realm_name, restricted_name
 from bot.state.control import Channel, Control, Place
 from bot.times import DAY
 from brain.request import Selection
 
 
 @dataclass(frozen=True)
-class Seat:
-    """A room as the bot sees it at one moment."""
+class Route:
+    """A room with the realm, brain and settings that apply to it at one moment."""
 
     room: Room
     realm: str
@@ -48,69 +48,77 @@ def top(room: Room) -> str:
     return room.parent or room.channel
 
 
-class Rooms:
-    def __init__(self, config: Config, control: Control, console_brain: str) -> None:
+def is_direct(room: Room) -> bool:
+    """A private thread follows its channel. A direct message has no brain that it could safely answer from."""
+    return room.private and not room.parent
+
+
+class Router:
+    """Finds each room's realm, brain and settings, from the configuration and the control data."""
+
+    def __init__(self, assignments: Iterable[Assignment], control: Control, console_brain: str) -> None:
         self._control = control
         self._console_brain = console_brain
-        self._discord_brain = config.discord.brain if config.discord else None
-        self._irc_brains = {
-            (network.host.lower(), _fold(channel)): network.brain
-            for network in config.irc
-            for channel in network.channels
-        }
-        self._irc_users: dict[str, list[str]] = {}  # brain: the channels that use it
-        for (host, channel), brain in self._irc_brains.items():
-            self._irc_users.setdefault(brain or irc_brain(host, channel), []).append(channel)
+        self._platform_brains: dict[str, str] = {}  # by platform: the brain that all its realms share
+        self._channel_brains: dict[tuple[str, str, str], str | None] = {}
+        self._users: dict[str, list[str]] = {}  # by brain: the configured channels that use it
+        listed = {_key(each.platform, each.server, each.channel): each for each in assignments}
+        for key, each in listed.items():
+            name, server, channel = key
+            if channel:
+                self._channel_brains[key] = each.brain
+                self._users.setdefault(each.brain or realm_name(each.platform, server, channel), []).append(channel)
+            elif each.brain:
+                self._platform_brains[name] = each.brain
 
-    def seat(self, room: Room) -> Seat:
+    def route(self, room: Room) -> Route:
         """Ask again after any wait: a channel may have turned private meanwhile."""
-        configured = True
-        if room.platform == "discord":
-            realm, home, configured = discord_brain(room.server), self.discord_home(room.server), False
-        elif room.platform == "irc":
-            key = (room.server.lower(), _fold(room.channel))
-            realm, configured = irc_brain(room.server, room.channel), key in self._irc_brains
-            home = self._irc_brains.get(key) or realm
+        platform = room.platform
+        if platform.terminal:
+            realm, home, configured = self._console_brain, self._console_brain, True
         else:
-            realm = home = self._console_brain
+            key = _key(platform, room.server, top(room))
+            realm, configured = realm_name(platform, room.server, top(room)), key in self._channel_brains
+            home = self._channel_brains.get(key) or self._platform_brains.get(platform.name) or realm
         settings = self._control.channels.get(realm, top(room)) or Channel()
         audience = settings.audience or room.audience
-        brain = discord_brain(room.server, audience) if audience else home
-        return Seat(room, realm, home, brain, settings, self.is_shared(brain), configured)
+        brain = restricted_name(platform, room.server, audience) if audience else home
+        return Route(room, realm, home, brain, settings, self.is_shared(brain), configured)
 
     def is_shared(self, brain: str) -> bool:
         """Whether the configuration lets more than one realm use it."""
-        return brain == self._discord_brain or len(self._irc_users.get(brain, ())) + is_discord_brain(brain) > 1
+        return brain in self._platform_brains.values() or len(self._users.get(brain, ())) + is_server_brain(brain) > 1
 
     def reach(self, room: Room, brain: str) -> Selection:
         """The messages in a brain that a room's moderators may see and erase."""
-        if room.platform == "console" or not self.is_shared(brain):
+        if room.platform.terminal or not self.is_shared(brain):
             return Selection()
-        if room.platform == "discord":
+        if not room.platform.channel_realms:
             return Selection(server=room.server)
         # Imported logs name the channel and no network, so the network counts only where the name is ambiguous.
-        ambiguous = self._irc_users.get(brain, []).count(_fold(room.channel)) > 1
+        ambiguous = self._users.get(brain, []).count(room.platform.fold(room.channel)) > 1
         return Selection(channel=room.channel, server=room.server if ambiguous else None)
 
-    def discord_home(self, server: str) -> str:
-        return self._discord_brain or discord_brain(server)
+    def home(self, platform: Platform, server: str) -> str:
+        """The brain of a server's public channels, where a server is one realm."""
+        return self._platform_brains.get(platform.name) or realm_name(platform, server)
 
     def configured_brains(self) -> set[str]:
         """The brains that the configuration alone says will be used."""
-        return set(self._irc_users) | ({self._discord_brain} if self._discord_brain else set())
+        return {*self._users, *self._platform_brains.values()}
 
     def change(self, room: Room, **changes: Any) -> None:
-        seat = self.seat(room)
-        self._control.channels.put(seat.realm, top(room), replace(seat.settings, **changes))
+        route = self.route(room)
+        self._control.channels.put(route.realm, top(room), replace(route.settings, **changes))
 
-    async def blocked(self, seat: Seat) -> tuple[str, ...]:
-        if seat.room.platform == "console":
-            return await self._control.blocked(seat.brain)
-        return tuple({**self._control.blocks.under(seat.realm), **self._control.blocks.under(seat.home)})
+    async def blocked(self, route: Route) -> tuple[str, ...]:
+        if route.room.platform.terminal:
+            return await self._control.blocked(route.brain)
+        return tuple({**self._control.blocks.under(route.realm), **self._control.blocks.under(route.home)})
 
     def note_place(self, room: Room, brain: str, time: float | None = None) -> bool:
-        """Record that a Discord room's messages go to this brain, so that deletions find them. True if that is news."""
-        if room.platform != "discord":
+        """Record that a room's messages go to this brain, so that deletions find them. True if that is news."""
+        if not room.platform.edits:
             return False
         old = self._control.places.get(room.server, room.channel) or Place((), room.parent)
         new = replace(old.including(brain), day=max(old.day, int((time or 0) // DAY)))
@@ -118,12 +126,10 @@ class Rooms:
         return new != old
 
     def places(self, server: str, channel: str = "") -> dict[str, Place]:
-        """Those of a Discord channel and its threads, or else of the whole server."""
+        """Those of a channel and its threads, or else of the whole server."""
         places = self._control.places.under(server)
         return {key: place for key, place in places.items() if not channel or channel in (key, place.parent)}
 
 
-def _fold(channel: str) -> str:
-    from adapters.irc import fold  # late, so that the terminal and Discord do not load the IRC library
-
-    return fold(channel)
+def _key(platform: Platform, server: str, channel: str) -> tuple[str, str, str]:
+    return platform.name, platform.fold(server), platform.fold(channel)

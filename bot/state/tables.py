@@ -53,6 +53,8 @@ class Table(Generic[V]):
 
 
 class Tables:
+    """A set of tables in one database, whose changes are saved in one transaction."""
+
     def __init__(self, database: Database) -> None:
         self.trouble: str | None = None
         """Why the last save failed. The changes are kept for the next."""
@@ -68,6 +70,18 @@ class Tables:
         for kind, scope, key, value in await self._database.rows("SELECT kind, scope, key, value FROM records"):
             if table := self._tables.get(kind):
                 table.scopes.setdefault(scope, {})[key] = table.decode(value)
+
+    async def reload(self, table: Table[V]) -> None:
+        """Take in what another process has changed in a table. Changes not yet saved here are kept."""
+        kind = next(kind for kind, each in self._tables.items() if each is table)
+        async with self._saving:
+            rows = await self._database.rows("SELECT scope, key, value FROM records WHERE kind = ?", [kind])
+            saved = [(scope, key, table.decode(value)) for scope, key, value in rows]
+            kept = [row for row in saved if row[:2] not in table.unsaved]
+            kept += [row for row in table if row[:2] in table.unsaved]
+            table.scopes = {}
+            for scope, key, value in kept:
+                table.scopes.setdefault(scope, {})[key] = value
 
     async def save(self) -> None:
         async with self._saving:

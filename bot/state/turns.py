@@ -6,7 +6,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 
-class Order:
+class Turns:
+    """A first-come queue for each channel, in which events wait for those before them."""
+
     def __init__(self) -> None:
         self.total = 0
         """Turns begun and not yet ended."""

@@ -77,6 +77,12 @@ class Tombstones:
             await self._read(f"SELECT key, version FROM erased WHERE brain = ? AND key IN {LISTED}", as_list(keys))
         )
 
+    async def erased(self, keys: Sequence[int] | None = None) -> set[int]:
+        """The keys, among these or all, of messages that were erased and not just edited."""
+        if keys is None:
+            return set((await self.erasures(pending=False)).get(EVERY_VERSION, ()))
+        return {key for key, version in await self.entries(keys) if version == EVERY_VERSION}
+
     async def screen(self, keys: Sequence[int]) -> set[tuple[int, int]]:
         """As `entries`, mostly without opening the file. For the brain's writer, as nobody else changes them."""
         async with self._lock:

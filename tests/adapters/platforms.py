@@ -7,7 +7,7 @@ import re
 from contextlib import asynccontextmanager
 
 from adapters.console.adapter import ConsoleAdapter
-from adapters.irc import IrcAdapter
+from adapters.irc.adapter import IrcAdapter
 from adapters.typed import parse
 from bot.app import Bot
 from bot.config.load import Config

@@ -8,7 +8,10 @@ from itertools import count
 import pytest
 
 from adapters.contract import Called, Heard, Person, Role, Room, Surveyed
-from adapters.settings import DiscordSettings, IrcSettings
+from adapters.discord.platform import DISCORD
+from adapters.discord.settings import DiscordSettings
+from adapters.irc.platform import IRC
+from adapters.irc.settings import IrcSettings
 from adapters.typed import parse
 from bot.app import Bot
 from bot.config.load import Config
@@ -16,13 +19,13 @@ from brain.brain import Brain
 from brain.message import Kind, Message, MynahError
 from brain.storage.folder import brain_names
 
-GENERAL = Room("discord", "1", "10")
-RANDOM = Room("discord", "1", "11")
-STAFF = Room("discord", "1", "12", audience="aa")
-THREAD = Room("discord", "1", "13", parent="10")
-ELSEWHERE = Room("discord", "2", "20")
-LAB = Room("irc", "irc.test", "#lab")
-DEN = Room("irc", "irc.test", "#den")
+GENERAL = Room(DISCORD, "1", "10")
+RANDOM = Room(DISCORD, "1", "11")
+STAFF = Room(DISCORD, "1", "12", audience="aa")
+THREAD = Room(DISCORD, "1", "13", parent="10")
+ELSEWHERE = Room(DISCORD, "2", "20")
+LAB = Room(IRC, "irc.test", "#lab")
+DEN = Room(IRC, "irc.test", "#den")
 
 ANA, BO = Person("101", "ana"), Person("102", "bo")
 MOD = Person("103", "moe", Role.MODERATOR)
@@ -112,7 +115,7 @@ class Stage:
     def post(self, text, who=ANA, room=GENERAL, *, after=3, **fields):
         """A message that the platform has, and the bot has not heard yet."""
         self.now += after
-        discord = room.platform == "discord"
+        discord = room.platform.stable_ids
         message = Message(
             text, next(self.ids), room.channel, who.author, self.now,
             name=who.name, server=room.server, parent=room.parent, discord=discord, **fields,
@@ -132,7 +135,7 @@ class Stage:
         return self.sent[-1][1] if len(self.sent) > before else None
 
     async def command(self, line, who=ADMIN, room=GENERAL, *, target="", told=None, **arguments):
-        people = {each.name.lower(): each for each in ((IRC_ANA, IRC_BO) if room.platform == "irc" else (ANA, BO))}
+        people = {each.name.lower(): each for each in ((IRC_ANA, IRC_BO) if room.platform == IRC else (ANA, BO))}
         name = line
         if not arguments:
             name, arguments = parse(line, self.bot.signatures, "/", lambda name: people.get(name, Person(name, name)))

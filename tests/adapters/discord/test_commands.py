@@ -7,7 +7,7 @@ import pytest
 
 from adapters.contract import Called, Person, Role, Signature
 from adapters.discord import responder
-from adapters.settings import DiscordSettings
+from adapters.discord.settings import DiscordSettings
 from brain.message import MynahError
 from tests.discord_world import discord_world, messages, told
 

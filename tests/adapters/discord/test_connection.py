@@ -11,8 +11,8 @@ from simcord.backend.models import Overwrite
 from simcord.enums import OverwriteType
 
 from adapters.contract import Heard, Joined, Surveyed
-from adapters.discord import DiscordAdapter
-from adapters.settings import DiscordSettings
+from adapters.discord.adapter import DiscordAdapter
+from adapters.discord.settings import DiscordSettings
 from brain.message import MynahError
 from tests.discord_mock import IDENTIFY, RESUME, TOKEN, until
 from tests.discord_world import Recorder

@@ -2,7 +2,7 @@
 
 import json
 
-from adapters.settings import DiscordSettings
+from adapters.discord.settings import DiscordSettings
 from brain.brain import Brain
 from tests.discord_world import discord_world, messages, small_talk, told
 

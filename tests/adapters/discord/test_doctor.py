@@ -4,8 +4,8 @@ import discord
 from simcord.backend.models import Overwrite
 from simcord.enums import OverwriteType
 
-from adapters.discord import diagnose
-from adapters.settings import DiscordSettings
+from adapters.discord.doctor import diagnose
+from adapters.discord.settings import DiscordSettings
 from tests.discord_mock import TOKEN
 
 

@@ -6,7 +6,8 @@ from msgspec import UNSET
 from simcord.enums import MessageType
 
 from adapters.contract import Deleted, Edited, Heard, Joined, Reacted, Surveyed
-from adapters.settings import DiscordSettings
+from adapters.discord.platform import DISCORD
+from adapters.discord.settings import DiscordSettings
 from tests.discord_world import discord_world, told
 
 
@@ -145,11 +146,11 @@ async def test_every_kind_of_deletion_is_told():
         world.backend.remove_guild(world.guild.id)
         await world.env.settle()
         assert world.listener.all(Deleted) == [
-            Deleted(server, general, (str(one),)),
-            Deleted(server, general, tuple(map(str, rest))),
-            Deleted(server, str(thread.id)),
-            Deleted(server, general),
-            Deleted(server),
+            Deleted(DISCORD, server, general, (str(one),)),
+            Deleted(DISCORD, server, general, tuple(map(str, rest))),
+            Deleted(DISCORD, server, str(thread.id)),
+            Deleted(DISCORD, server, general),
+            Deleted(DISCORD, server),
         ]
 
 
@@ -166,7 +167,9 @@ async def test_the_servers_are_told_once_every_shard_has_listed_its_own():
     async with discord_world(shards=2) as world:
         guilds = [world.guild, *(world.env.create_guild(shard_id=shard) for shard in (0, 1))]
         await world.restart()
-        assert world.listener.all(Joined) == [Joined(frozenset(str(guild.id) for guild in guilds), str(world.me.id))]
+        assert world.listener.all(Joined) == [
+            Joined(DISCORD, frozenset(str(guild.id) for guild in guilds), str(world.me.id))
+        ]
         assert [survey.after_downtime for survey in world.listener.all(Surveyed)] == [True] * 3
 
 

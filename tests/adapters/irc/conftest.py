@@ -3,7 +3,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from adapters.irc import IrcAdapter
+from adapters.irc.adapter import IrcAdapter
 from tests.adapters.irc.doubles import Recorder
 from tests.irc_client import visit  # noqa: F401
 from tests.irc_servers import inspircd, miniircd, ngircd  # noqa: F401

@@ -9,12 +9,13 @@ from irc.events import Command
 from adapters.contract import Argument, Called, Heard, Role, Room, Signature
 from adapters.irc.line import Line
 from adapters.irc.login import Passwords
+from adapters.irc.platform import IRC
 from adapters.irc.session import Session
-from adapters.settings import IrcSettings
+from adapters.irc.settings import IrcSettings
 from tests.irc_client import PATIENCE, Client
 from tests.irc_servers import HOST
 
-LAB = Room("irc", HOST, "#lab")
+LAB = Room(IRC, HOST, "#lab")
 
 
 class Recorder:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from adapters.irc import IrcAdapter
+from adapters.irc.adapter import IrcAdapter
 from bot.app import Bot
 from bot.config.load import Config
 from bot.wiring import serve

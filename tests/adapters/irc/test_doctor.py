@@ -3,8 +3,8 @@ from contextlib import closing, suppress
 
 import pytest
 
-from adapters.irc import diagnose
-from adapters.settings import IrcSettings
+from adapters.irc.doctor import diagnose
+from adapters.irc.settings import IrcSettings
 from tests.irc_servers import HOST, Inspircd, Miniircd, free_port
 
 

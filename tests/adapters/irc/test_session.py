@@ -6,7 +6,7 @@ import msgspec
 import pytest
 
 from adapters.irc.line import Dropped, Refused
-from adapters.settings import IrcSettings
+from adapters.irc.settings import IrcSettings
 from brain.message import MynahError
 from tests.adapters.irc.doubles import Script
 

@@ -2,6 +2,7 @@ import asyncio
 from dataclasses import replace
 
 from adapters.contract import Heard, Person, Room
+from adapters.discord.platform import DISCORD
 from bot.state.rate_limits import Limits
 from brain.brain import Brain
 from tests.bot.stage import ADMIN, ANA, BO, DEN, GENERAL, IRC_ANA, LAB, MOD, RANDOM, STAFF, THREAD, staged
@@ -28,7 +29,7 @@ async def test_each_irc_channel_has_its_own_brain_and_unlisted_ones_have_none(st
 
 async def test_a_staff_channel_a_direct_message_and_a_private_thread_are_not_learned(stage):
     await stage.say("the rota is secret", room=STAFF)
-    assert await stage.ask("just between us", room=Room("discord", "", "77", private=True)) is None
+    assert await stage.ask("just between us", room=Room(DISCORD, "", "77", private=True)) is None
     assert await stage.ask("whispering in here", room=replace(THREAD, private=True))
     assert await stage.stored() == {}
 

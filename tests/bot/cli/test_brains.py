@@ -4,6 +4,9 @@ import shlex
 
 import pytest
 
+from brain.brain import Brain
+from brain.message import MynahError
+
 SAID = [
     {
         "id": "1",
@@ -69,6 +72,18 @@ def test_forgotten_text_has_left_the_disk_when_the_command_returns(mynah):
     mynah("save")
     mynah("forget", "--text", "velvet", "--yes")
     assert not [path for path in mynah.data.rglob("*") if path.is_file() and b"velvet" in path.read_bytes()]
+
+
+def test_a_forget_that_failed_is_finished_by_the_next_whatever_its_filters(mynah, monkeypatch):
+    async def fail(*_, **__):
+        raise MynahError("The disk is full.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Brain, "forget", fail)
+        assert "disk is full" in mynah("forget", "--author", "ana", "--yes").refusal
+    assert ids(mynah) == "123"
+    assert mynah("forget", "--text", "unsaid", "--yes").status == 0
+    assert ids(mynah) == "2"
 
 
 def test_a_snapshot_is_listed_restored_and_never_overwritten(mynah):

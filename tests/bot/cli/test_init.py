@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from adapters.settings import IrcSettings
+from adapters.irc.settings import IrcSettings
 from bot.cli.init import update_env
 from bot.config.load import load_config, load_environment
 from tests.irc_servers import HOST, free_port

@@ -1,7 +1,7 @@
 import pytest
 
 from adapters.contract import Person, Reacted
-from adapters.settings import IrcSettings
+from adapters.irc.settings import IrcSettings
 from bot.commands.forget_filters import parse_filters
 from bot.config.load import Config
 from brain.brain import Brain

@@ -1,6 +1,7 @@
 import pytest
 
 from adapters.contract import Person, Role, Room
+from adapters.irc.platform import IRC
 from bot.commands import COMMANDS, reference
 from tests.bot.jobs.test_backfill import upload
 from tests.bot.stage import ANA, IRC_ANA
@@ -51,7 +52,7 @@ async def test_one_role_too_low_is_refused(stage):
 
 
 async def test_in_a_direct_message_only_personal_commands_work(stage):
-    direct = Room("irc", "irc.test", "ana", private=True)
+    direct = Room(IRC, "irc.test", "ana", private=True)
     for name, command in COMMANDS.items():
         told = await stage.command(name, Person(IRC_ANA.author, "ana", Role.ADMIN), direct, state="off")
         assert ("in the channel" in told.text) != command.personal

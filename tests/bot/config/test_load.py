@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adapters.settings import DiscordSettings, IrcSettings
+from adapters.discord.settings import DiscordSettings
+from adapters.irc.settings import IrcSettings
 from bot.config.load import Config, data_folder, load_config, load_environment, load_persona
 from brain.message import MynahError
 

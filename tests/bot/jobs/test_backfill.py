@@ -1,6 +1,7 @@
 import gzip
 
 from adapters.contract import Deleted, Upload
+from adapters.discord.platform import DISCORD
 from brain import jsonl
 from tests.bot.stage import ANA, BO, GENERAL, IRC_ANA, LAB, MOD, RANDOM, STAFF, THREAD, restricted
 
@@ -96,7 +97,7 @@ async def test_an_attached_file_is_learned_less_those_who_opted_out_and_goes_wit
     assert "Learned 1 of 2 messages. Skipped: 1 opted out." in told.text
     assert list((stage.data / "uploads").iterdir()) == []
     assert await stage.stored() == {"discord-1": ["from the attic"]}
-    await stage.happen(Deleted("1", GENERAL.channel))
+    await stage.happen(Deleted(DISCORD, "1", GENERAL.channel))
     assert await stage.stored() == {}
 
 
@@ -105,7 +106,7 @@ async def test_an_export_attached_in_another_channel_obeys_erasures_before_and_a
     await stage.confirmed("forget erased before", MOD)
     told = await stage.command("import", room=STAFF, file=upload("a.jsonl", b"".join(map(jsonl.dump, said))))
     assert "1 erased" in told.text
-    await stage.happen(Deleted("1", GENERAL.channel, (said[1].id,)))
+    await stage.happen(Deleted(DISCORD, "1", GENERAL.channel, (said[1].id,)))
     assert await stage.stored() == {"discord-1": ["kept"], "discord-1-aa": ["kept"]}
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from adapters.console.adapter import ROOM
 from adapters.contract import Deleted
+from adapters.discord.platform import DISCORD
 from bot.config.load import Config
 from bot.times import DAY, HOUR
 from brain.brain import Brain
@@ -14,7 +15,7 @@ async def test_the_bytes_of_a_deleted_message_leave_within_the_hour(stage):
     await stage.bot.upkeep()
     message = await stage.say("the xylograph is mine")
     await stage.command("save")
-    await stage.happen(Deleted("1", "10", (message.id,)))
+    await stage.happen(Deleted(DISCORD, "1", "10", (message.id,)))
     assert stage.on_disk("xylograph")
     stage.now += HOUR
     await stage.bot.upkeep()

@@ -4,12 +4,13 @@ import pytest
 from msgspec.structs import replace
 
 from adapters.contract import Deleted, Edited, Heard, Joined, Room
+from adapters.discord.platform import DISCORD
 from brain.brain import Brain
 from tests.bot.stage import ANA, BO, ELSEWHERE, GENERAL, MOD, RANDOM, SHARED, STAFF, THREAD, restricted, staged
 
 
 def deleted(*messages):
-    return Deleted(messages[0].server, messages[0].channel, tuple(message.id for message in messages))
+    return Deleted(DISCORD, messages[0].server, messages[0].channel, tuple(message.id for message in messages))
 
 
 async def test_an_edit_then_a_restart_then_a_delete_leaves_neither_version(stage):
@@ -47,12 +48,12 @@ async def test_when_the_new_version_may_not_be_learned_a_real_edit_unlearns_and_
 
 async def test_deleting_a_thread_then_a_channel_unlearns_just_those(stage):
     await stage.listen(RANDOM)
-    other_thread = Room("discord", "1", "14", parent="10")
+    other_thread = Room(DISCORD, "1", "14", parent="10")
     for room in (GENERAL, RANDOM, THREAD, other_thread):
         await stage.say(f"said in {room.channel}", room=room)
-    await stage.happen(Deleted("1", THREAD.channel))
+    await stage.happen(Deleted(DISCORD, "1", THREAD.channel))
     assert await stage.stored() == {"discord-1": ["said in 10", "said in 11", "said in 14"]}
-    await stage.happen(Deleted("1", GENERAL.channel))
+    await stage.happen(Deleted(DISCORD, "1", GENERAL.channel))
     assert await stage.stored() == {"discord-1": ["said in 11"]}
 
 
@@ -61,7 +62,7 @@ async def test_removal_unlearns_a_server_from_shared_and_restricted_brains_and_i
         await stage.listen(GENERAL, STAFF, ELSEWHERE)
         for room in (GENERAL, STAFF, ELSEWHERE):
             await stage.say(f"said in {room.channel}", room=room)
-        await stage.happen(Deleted("1"))
+        await stage.happen(Deleted(DISCORD, "1"))
         assert await stage.ask("back again") is None
         assert await stage.stored() == {"lab": ["said in 20"]}
 
@@ -183,10 +184,10 @@ async def test_messages_from_before_the_window_and_those_heard_meanwhile_are_lef
 
 
 async def test_removal_during_downtime_unlearns_but_another_bots_token_does_not(stage):
-    await stage.happen(Joined(frozenset({"1"}), account="500"))
+    await stage.happen(Joined(DISCORD, frozenset({"1"}), account="500"))
     await stage.say("years of talk")
     await stage.restart()
-    await stage.happen(Joined(frozenset(), account="600"))
+    await stage.happen(Joined(DISCORD, frozenset(), account="600"))
     assert await stage.stored() == {"discord-1": ["years of talk"]}
-    await stage.happen(Joined(frozenset(), account="500"))
+    await stage.happen(Joined(DISCORD, frozenset(), account="500"))
     assert await stage.stored() == {}

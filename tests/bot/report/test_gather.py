@@ -5,11 +5,11 @@ import re
 
 import pytest
 
-from bot.report.findings import Fork
-from bot.report.gather import gather
 from bot.report.page import render
-from bot.report.screen import Screen
 from brain.brain import Brain
+from brain.inspection.findings import Fork
+from brain.inspection.gather import gather
+from brain.inspection.screen import Screen
 from brain.message import Message
 from brain.request import Selection
 from brain.text.language import load_language

@@ -9,8 +9,8 @@ import subprocess
 
 import pytest
 
-from bot.report.findings import Example, Findings, Fork, Piece
 from bot.report.page import render
+from brain.inspection.findings import Example, Findings, Fork, Piece
 from brain.request import Association, Stats, Surprise
 
 MARKUP = "</script></title>\"'><img src=x onerror=alert(1)>&amp;<!--"

@@ -4,13 +4,13 @@ import time
 import pytest
 
 from bot.runtime.failures import Failures
-from bot.state.brain_pool import IDLE_SECONDS, Pool
+from bot.state.brain_pool import IDLE_SECONDS, BrainPool
 from brain.brain import Brain
 from brain.storage.folder import BusyError, brain_names
 
 
 def make_pool(data, memory=1 << 30, clock=time.time, **options):
-    return Pool(data, memory=memory, language=None, clock=clock, failures=Failures(clock), **options)
+    return BrainPool(data, memory=memory, language=None, clock=clock, failures=Failures(clock), **options)
 
 
 async def teach(pool, name, text="hello there"):

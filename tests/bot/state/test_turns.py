@@ -1,11 +1,11 @@
 import asyncio
 import random
 
-from bot.state.turns import Order
+from bot.state.turns import Turns
 
 
 async def test_turns_that_overlap_in_channel_never_overtake_each_other_and_leave_nothing_behind():
-    rng, order, ended = random.Random(3), Order(), set()
+    rng, order, ended = random.Random(3), Turns(), set()
     channels = [rng.choice(["a", "b", "c", "a", "b", None]) for _ in range(300)]
 
     async def take(number, channel):
@@ -23,6 +23,6 @@ async def test_turns_that_overlap_in_channel_never_overtake_each_other_and_leave
 
 
 async def test_a_busy_channel_holds_up_no_other():
-    order = Order()
+    order = Turns()
     async with order.turn("server", "busy"), order.turn("server", "other"), order.turn("another server"):
         assert order.total == 3

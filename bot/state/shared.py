@@ -5,19 +5,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from bot.runtime.failures import Failures
-from bot.state.brain_pool import Pool
+from bot.state.brain_pool import BrainPool
 from bot.state.control import Control
 from bot.state.rate_limits import Limiter
-from bot.state.routing import Rooms
-from bot.state.turns import Order
+from bot.state.routing import Router
+from bot.state.turns import Turns
 
 
 @dataclass(frozen=True)
-class Parts:
+class State:
+    """What every service of one running bot is given."""
+
     control: Control
-    rooms: Rooms
-    pool: Pool
-    order: Order
+    router: Router
+    pool: BrainPool
+    turns: Turns
     limiter: Limiter
     failures: Failures
     clock: Callable[[], float]

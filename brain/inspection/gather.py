@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bot.report.findings import Example, Findings, Piece
-from bot.report.screen import Screen, length
-from bot.report.trees import class_trees, phrase_tree
 from brain.brain import Brain
 from brain.index.arrays import distinct
 from brain.index.encoder import encode
 from brain.index.index import Index
+from brain.inspection.findings import Example, Findings, Piece
+from brain.inspection.screen import Screen, length
+from brain.inspection.trees import class_trees, phrase_tree
 from brain.request import Association, Prompt, Reply, Selection
 from brain.text.tokens import Trait, fold, plain_words, tokenize, traits
 from brain.upwrite.structure import Structure

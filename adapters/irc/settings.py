@@ -1,22 +1,17 @@
-"""Each platform's table in the configuration file."""
+"""An [[irc]] table of the configuration file."""
 
 import re
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
-
-class DiscordSettings(Struct, frozen=True, forbid_unknown_fields=True):
-    servers: tuple[int, ...] = ()
-    brain: str | None = None
-    admins: tuple[int, ...] = ()
-    bridges: tuple[int, ...] = ()
-
-    def serves(self, server: int) -> bool:
-        return not self.servers or server in self.servers
+from adapters.contract import Assignment
+from adapters.irc.platform import IRC
 
 
 class IrcSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    """The settings for one IRC network."""
+
     host: str
     port: Annotated[int, Meta(ge=1, le=65535)] | None = None
     tls: bool = True
@@ -35,6 +30,10 @@ class IrcSettings(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def admin_accounts(self) -> list[str]:
         return [entry for entry in self.admins if "!" not in entry]
+
+    @property
+    def assignments(self) -> list[Assignment]:
+        return [Assignment(IRC, self.brain, self.host, channel) for channel in self.channels]
 
     def __post_init__(self) -> None:
         # Names go into protocol lines as they are, so none may hold a space or a control character.

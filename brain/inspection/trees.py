@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bot.report.findings import Fork
 from brain.index.encoder import encode
 from brain.index.index import Index
+from brain.inspection.findings import Fork
 from brain.upwrite.classes import Classes
 from brain.upwrite.structure import Structure
 

@@ -1,0 +1,56 @@
+"""Decides whether a live message may be learned, and hands it to its brain."""
+
+from collections import deque
+
+from adapters.contract import Heard
+from bot.privacy.edits import Edits
+from bot.state.routing import Route
+from bot.state.shared import State
+from brain.brain import Brain
+from brain.message import Message
+
+_BACKLOG = 5000
+
+
+class Learner:
+    """Learns from chat, and holds messages back while their brain cannot be opened for writing."""
+
+    def __init__(self, state: State, edits: Edits) -> None:
+        self.taught: set[str] = set()
+        """Brains that have learned from chat since their last scheduled snapshot."""
+        self._state = state
+        self._edits = edits
+        self._backlogs: dict[str, deque[Heard]] = {}  # by brain
+
+    def may_learn(self, route: Route, message: Message) -> bool:
+        return route.learns and not (
+            self._state.control.refusal(message, route.realm) or self._edits.is_deleted(message)
+        )
+
+    async def catch_up(self) -> None:
+        for name in list(self._backlogs):
+            with self._state.failures.contained("learn"):
+                async with self._state.pool.use(name) as brain:
+                    await self._empty_backlog(brain)
+
+    async def learn(self, event: Heard) -> None:
+        state = self._state
+        route = state.router.route(event.room)
+        if not self.may_learn(route, event.message):
+            return
+        if state.router.note_place(route.room, route.brain, event.message.time):
+            await state.save_or_retry()
+        self._backlogs.setdefault(route.brain, deque(maxlen=_BACKLOG)).append(event)
+        async with state.pool.use(route.brain) as brain:
+            await self._empty_backlog(brain)
+            if route.room.platform.terminal:  # nobody else is waiting, so a line that is answered is on disk
+                await brain.flush()
+
+    async def _empty_backlog(self, brain: Brain) -> None:
+        while backlog := self._backlogs.get(brain.name):
+            event = backlog.popleft()
+            route = self._state.router.route(event.room)
+            if route.brain == brain.name and self.may_learn(route, event.message):
+                await brain.learn(event.message, present=event.present, blocked=await self._state.router.blocked(route))
+        self._backlogs.pop(brain.name, None)
+        self.taught.add(brain.name)

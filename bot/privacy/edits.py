@@ -1,0 +1,93 @@
+"""Carries a platform's edits and deletions to whichever brains hold the messages."""
+
+from collections.abc import Iterable
+
+from cachetools import FIFOCache
+from msgspec.structs import replace
+
+from adapters.contract import Deleted, Edited, Room
+from bot.privacy.erase import Erasure
+from bot.privacy.holders import holders
+from bot.state.brain_names import realm_name
+from bot.state.shared import State
+from brain.message import Message
+from brain.request import Selection
+
+_REMEMBERED_DELETIONS = 20_000
+
+
+class Edits:
+    """Turns edit and delete events into erasures, and remembers the latest deletions."""
+
+    def __init__(self, state: State, erasure: Erasure) -> None:
+        self._state = state
+        self._erasure = erasure
+        self._deleted: FIFOCache[str, None] = FIFOCache(_REMEMBERED_DELETIONS)
+
+    def is_deleted(self, message: Message) -> bool:
+        """A deletion may be reported before its message, and a backfill may have fetched it a moment before."""
+        return message.discord and message.id in self._deleted
+
+    async def edited(self, event: Edited) -> None:
+        if not event.message.from_bot:
+            await self.edit(event.room, [event.message])
+
+    async def edit(self, room: Room, messages: list[Message]) -> None:
+        """Replace what has changed. Where the new version may not be learned, or cannot be, the old one still goes."""
+        state = self._state
+        async with state.turns.turn(room.server, room.channel):
+            route = state.router.route(room)
+            blocked = await state.router.blocked(route)
+
+            def learnable(message: Message) -> Message:
+                """An empty text is never learned, so it only takes the old one out."""
+                allowed = route.learns and not state.control.refusal(message, route.realm)
+                return message if allowed else replace(message, text="")
+
+            for name in holders(state, room.platform, room.server, room.channel):
+                changed = messages
+                try:
+                    async with state.pool.read(name) as brain:
+                        changed = await brain.changed(messages)
+                    if name in state.pool.refusals:  # the old version may be waiting for the brain to be free
+                        self._note_deleted(message.id for message in messages)
+                    if changed:
+                        await self._erasure.replace(name, list(map(learnable, changed)), blocked)
+                except Exception as error:
+                    state.failures.report(f"apply an edit to the brain {name}", error)
+                    await self._erase_ids([name], tuple(message.id for message in changed))
+
+    async def deleted(self, event: Deleted) -> None:
+        state, server, channel = self._state, event.server, event.channel
+        if event.ids:
+            async with state.turns.turn(server, channel or None):
+                await self._erase_ids(holders(state, event.platform, server, channel), event.ids)
+            return
+        async with state.turns.turn(server):
+            selection = Selection(channel=channel) if channel else Selection(server=server)
+            names = holders(state, event.platform, server, channel)
+            self._drop_records(event)  # saved together with the journal's entries
+            await self._erasure.erase(dict.fromkeys(names, selection), scrub=False)
+
+    async def _erase_ids(self, names: list[str], ids: tuple[str, ...]) -> None:
+        self._note_deleted(ids)
+        await self._erasure.erase(dict.fromkeys(names, Selection(discord_ids=ids)), scrub=False)
+
+    def _note_deleted(self, ids: Iterable[str]) -> None:
+        self._deleted.update(dict.fromkeys(ids))
+
+    def _drop_records(self, event: Deleted) -> None:
+        """With its settings gone, a server that invites the bot again finds it silent."""
+        control, server, channel = self._state.control, event.server, event.channel
+        realm = realm_name(event.platform, server, channel)
+        for key in self._state.router.places(server, channel):
+            control.places.drop(server, key)
+        for key in [channel] if channel else list(control.channels.under(realm)):
+            control.channels.drop(realm, key)
+            control.cursors.drop(key)
+        if not channel:
+            control.accounts.drop(server)
+            control.imported.drop(server)
+            control.blocks.drop(realm)
+            control.ignores.drop(realm)
+            control.retention.drop(realm)

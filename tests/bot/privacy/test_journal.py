@@ -1,0 +1,66 @@
+"""Every kind of erasure is in the journal before it starts, and is finished after an interruption."""
+
+import asyncio
+from contextlib import suppress
+
+import pytest
+from msgspec.structs import replace
+
+from adapters.contract import Deleted, Edited
+from adapters.discord.platform import DISCORD
+from bot.privacy.erase import Erasure
+from bot.state.control import Control
+from brain.brain import Brain
+from brain.request import Selection
+from tests.bot.stage import ANA, BO, GENERAL, MOD
+
+WAYS = {
+    "forget": lambda stage, _: stage.confirmed("forget velvet walrus", MOD),
+    "forgetme": lambda stage, _: stage.confirmed("forgetme", ANA),
+    "edit": lambda stage, message: stage.happen(Edited(GENERAL, replace(message, text="other words"))),
+    "delete": lambda stage, message: stage.happen(Deleted(DISCORD, "1", "10", (message.id,))),
+}
+
+
+async def journal_on_disk(data):
+    control = await Control.open(data, write=False)
+    await control.close()
+    return list(control.journal)
+
+
+@pytest.mark.parametrize("way", WAYS)
+async def test_an_erasure_that_is_cut_short_at_its_start_is_finished_after_a_restart(stage, monkeypatch, way):
+    message = await stage.say("the velvet walrus")
+    await stage.say("something else", BO)
+    seen = []
+
+    async def cut_short(*_, **__):
+        seen.extend(await journal_on_disk(stage.data))
+        raise asyncio.CancelledError
+
+    with monkeypatch.context() as patch, suppress(asyncio.CancelledError):
+        patch.setattr(Brain, "forget", cut_short)
+        patch.setattr(Brain, "edit", cut_short)
+        await WAYS[way](stage, message)
+    assert [name for name, _, _ in seen] == ["discord-1"]
+    assert b"velvet" not in (stage.data / "control.db").read_bytes()
+    await stage.say("a later velvet walrus", BO)
+    await stage.restart()
+    await stage.bot.upkeep()
+    assert await stage.stored() == {"discord-1": ["something else", "a later velvet walrus"]}
+    assert stage.on_disk("the velvet") == await journal_on_disk(stage.data) == []
+
+
+async def test_a_finished_edit_has_left_the_journal_so_no_crash_erases_the_new_text(stage):
+    await WAYS["edit"](stage, await stage.say("the velvet walrus"))
+    assert await journal_on_disk(stage.data) == []
+    assert await stage.stored() == {"discord-1": ["other words"]}
+
+
+async def test_a_running_bot_finishes_what_another_process_left_in_the_journal(stage):
+    await stage.say("the velvet walrus")
+    shell = await Control.open(stage.data)
+    async with Erasure(shell, None, None).journaled({"discord-1": Selection(author=ANA.author)}):
+        await shell.close()
+    await stage.bot.upkeep()
+    assert stage.on_disk("velvet") == await journal_on_disk(stage.data) == []
