@@ -86,7 +86,9 @@ async def test_a_reply_pings_nobody_and_shows_no_raw_id(tmp_path):
         await world.chat(world.general, ["tell @everyone and <@2002> about lunch", f"lunch with {world.ana.mention}"])
         for _ in range(5):
             assert "@" not in await world.ask("what about lunch?")
-        assert not [text for text in await world.texts() if "2002" in text or str(world.ana.id) in text]
+        learned = await world.texts()
+        assert any(text.startswith("tell ") for text in learned)
+        assert not [text for text in learned if "2002" in text or str(world.ana.id) in text]
 
 
 async def test_a_custom_emoji_stays_whole_and_a_link_is_not_learned(tmp_path):

@@ -7,7 +7,8 @@ SECRET = "the velvet walrus arrives tonight"
 
 async def public_trace(world, channel):
     """All that a public channel can get out of the bot about walruses, without saying the secret's other words."""
-    said = [await world.ask("walrus?", channel) or "" for _ in range(3)]
+    said = [await world.ask("walrus?", channel) for _ in range(3)]
+    assert all(said)
     said.append(told(await world.command(world.mod, "why", channel)))
     said.append(told(await world.command(world.mod, "assoc", channel, word="walrus")))
     return " ".join(said).lower()
@@ -74,6 +75,7 @@ async def test_a_flood_never_dominates_and_a_bulk_delete_takes_it_all_away(tmp_p
         flood = await world.chat(world.general, ["claim free gems today"] * 800, speakers=accounts)
         replies = [await world.ask(prompt) for prompt in ("hey", "bread?", "what now", "kites", "our cat", "hm")]
         assert sum("gems" in reply for reply in replies) <= 1
+        assert "gems" in " ".join(await world.texts())
         for start in range(0, len(flood), 100):
             world.backend.bulk_delete_messages(world.general.id, flood[start : start + 100])
         assert "gems" not in " ".join(await world.texts())
@@ -146,6 +148,7 @@ async def test_unlisten_and_a_restart_keep_what_was_learned(tmp_path):
         await world.listen()
         await world.chat(world.general, ["which editor?", "ana: try vim", "see https://example.org for more"])
         before = await world.texts()
+        assert len(before) == 3
         await world.command(world.admin, "unlisten")
         await world.restart()
         assert await world.texts() == before

@@ -149,8 +149,9 @@ async def test_a_reply_highlights_no_bystander(tmp_path, miniircd, visit):
         for line in ("ask Bo about lunch", "Bo likes lunch", "lunch with Bo today"):
             ana.say(line)
         await visit(miniircd, "Bo", "#lab")
-        for number in range(6):
-            assert not re.search(r"\bbo\b", await ask(ana, f"lunch at {number}?"), re.IGNORECASE)
+        said = " ".join([await ask(ana, f"lunch at {number}?") for number in range(6)])
+        assert "lunch" in said
+        assert not re.search(r"\bbo\b", said, re.IGNORECASE)
 
 
 async def test_text_from_discord_comes_out_as_one_harmless_line(tmp_path, ngircd, visit):
@@ -158,8 +159,9 @@ async def test_text_from_discord_comes_out_as_one_harmless_line(tmp_path, ngircd
         await brain.learn_all([Message("zorp says\nPART #lab", "1", discord=True), Message("blick " + "🦜" * 300, "2")])
     ana = await visit(ngircd, "ana", "#lab")
     async with running(tmp_path, ngircd, ana):
-        for word in ("zorp", "blick", "PART"):
-            assert (await ask(ana, word)).isprintable()
+        answers = [await ask(ana, word) for word in ("zorp", "blick", "PART")]
+        assert all(answer.isprintable() for answer in answers)
+        assert "PART #lab" in " ".join(answers)
         said = [line for line in ana.lines if line.startswith(b":mynah!")]
     assert [line.split()[1] for line in said] == [b"JOIN", b"PRIVMSG", b"PRIVMSG", b"PRIVMSG"]
     assert all(len(line) <= 510 and line.decode() for line in said)

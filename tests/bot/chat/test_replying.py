@@ -160,7 +160,7 @@ async def test_a_flood_of_prompts_is_learned_but_mostly_unanswered(stage):
 async def test_a_crowd_is_held_to_the_channels_limit(stage, prompts):
     for number in range(60):
         await stage.ask("hello", Person(str(number), f"raider{number}"), after=0)
-    assert len(prompts) == Limits().channel.burst
+    assert len(stage.sent) == len(prompts) == Limits().channel.burst
 
 
 async def test_a_prompt_that_waited_too_long_is_learned_but_not_answered(stage):
@@ -169,6 +169,7 @@ async def test_a_prompt_that_waited_too_long_is_learned_but_not_answered(stage):
     stage.now += 31
     assert await waiting is None
     assert await stage.stored() == {"discord-1": ["anyone there"]}
+    assert await stage.ask("anyone there now")
 
 
 async def test_a_queue_is_bounded_and_spares_other_channels(tmp_path, caplog):

@@ -70,6 +70,7 @@ def test_a_terminal_is_asked(mynah, answer, left):
 
 def test_forgotten_text_has_left_the_disk_when_the_command_returns(mynah):
     mynah("save")
+    assert [path for path in mynah.data.rglob("*") if path.is_file() and b"velvet" in path.read_bytes()]
     mynah("forget", "--text", "velvet", "--yes")
     assert not [path for path in mynah.data.rglob("*") if path.is_file() and b"velvet" in path.read_bytes()]
 

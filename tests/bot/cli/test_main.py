@@ -97,6 +97,7 @@ def test_no_control_character_reaches_the_terminal(mynah):
     mynah.teach({"text": f"red {nasty}alert", "author": f"ana{nasty}", "channel": nasty})
     for command in (["export"], ["reply", "red"], ["inspect", "surprise", nasty], ["import", nasty], [nasty]):
         result = mynah(*command)
+        assert "alert" in result.out if command[0] in ("export", "reply") else result.out + result.err
         assert not set(result.out + result.err) & set("\x1b\x9b\x07\u202e")
 
 

@@ -83,7 +83,7 @@ def test_a_kill_loses_neither_what_was_imported_nor_a_line_that_was_answered(myn
     process = mynah.start("chat")
     for number in range(10):
         print(f"typed line {number}", file=process.stdin, flush=True)
-        process.stdout.readline()
+        assert process.stdout.readline().strip()
     process.kill()
     process.wait(30)
     assert sum(record["kind"] == "member" for record in mynah.export()) == 110

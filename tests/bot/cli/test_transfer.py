@@ -66,11 +66,14 @@ def test_opt_outs_ignores_and_blocks_hold_in_the_shell(mynah):
         await control.close()
 
     mynah.teach("the old walrus sleeps")
+    assert "walrus" in mynah("reply", "what sleeps?", "--seed", 1).out
     asyncio.run(moderate())
     said = {"ana": "the kettle is on", "bo": "tea is ready", "cy": "a walrus arrives", "di": "who wants a biscuit?"}
     summary = mynah.teach(*({"author": author, "text": text} for author, text in said.items()))
     assert summary["learned"] == summary["skipped"]["opted out"] == summary["skipped"]["ignored"] == 1
-    assert "walrus" not in mynah("reply", "tell me of the old walrus").out
+    for prompt in ("what sleeps?", "tell me of the old walrus"):
+        said = mynah("reply", prompt, "--seed", 1).out
+        assert said.strip() and "walrus" not in said
 
 
 def test_importing_an_export_gives_the_same_brain(mynah):

@@ -68,7 +68,7 @@ async def votes(stage):
 
 @pytest.mark.parametrize(("command", "who"), [("learn off", MOD), ("optout", ANA)])
 async def test_feedback_is_not_stored_where_or_from_whom_nothing_is_learned(stage, command, who):
-    await stage.ask("hello")
+    assert await stage.ask("hello")
     reply_id = str(int(next(stage.ids)) - 1)
     await stage.command(command, who)
     await stage.happen(Reacted(GENERAL, ANA, reply_id, liked=True))
@@ -156,6 +156,7 @@ async def test_forgetme_owns_up_to_a_brain_that_it_cannot_write_and_finishes_aft
 
 async def test_forgetme_that_a_stop_cut_short_is_finished_at_the_next_start(stage, monkeypatch):
     await stage.say("my xylograph collection")
+    assert await stage.stored() == {"discord-1": ["my xylograph collection"]}
     told = await stage.command("forgetme", ANA)
 
     async def stop(*_):

@@ -9,6 +9,7 @@ from brain.brain import Brain
 from brain.message import MynahError
 from brain.request import Selection
 from tests.bot.stage import IRC_ANA, LAB, STAFF, staged
+from tests.brain.talk import traces
 
 
 async def test_the_bytes_of_a_deleted_message_leave_within_the_hour(stage):
@@ -96,5 +97,6 @@ async def test_in_the_terminal_an_erasure_that_was_cut_short_is_finished_at_the_
         await brain.learn("my xylograph collection")
         await brain.save()
         await brain.forget(Selection(text="xylograph"), scrub=False)
+    assert traces(tmp_path, "xylograph")
     async with staged(tmp_path, Config()) as stage:
         assert stage.on_disk("xylograph") == []

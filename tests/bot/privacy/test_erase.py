@@ -73,6 +73,7 @@ async def test_a_delete_reaches_the_brain_that_the_configuration_used_to_name(tm
         message = await stage.say("said while sharing")
         stage.config = replace(SHARED, discord=replace(SHARED.discord, brain=None))
         await stage.restart()
+        assert list((await stage.stored()).values()) == [["said while sharing"]]
         await stage.happen(deleted(message))
         assert await stage.stored() == {}
 
@@ -80,6 +81,7 @@ async def test_a_delete_reaches_the_brain_that_the_configuration_used_to_name(tm
 async def test_a_delete_that_cannot_be_carried_out_now_is_carried_out_later(stage):
     message = await stage.say("deleted during an import")
     await stage.restart()
+    assert stage.on_disk("during an import")
     async with await Brain.open(stage.data, "discord-1"):
         await stage.happen(deleted(message))
     await stage.restart()
