@@ -119,6 +119,10 @@ class Brain:
         return self.index.size + self._writer.buffered
 
     @property
+    def buffered(self) -> int:
+        return self._writer.buffered
+
+    @property
     def young(self) -> bool:
         """The starter brain still does some of the answering."""
         return self.size < GROWN
@@ -159,6 +163,15 @@ class Brain:
     async def flush(self) -> None:
         """Write what is waiting, and make it searchable."""
         await self._writer.flush()
+
+    async def set_language(self, code: str) -> None:
+        """Stem in another language from now on. The index is built anew."""
+        if load_language(code).code != self.index.language.code:
+            async with self._changing():
+                async with self._indexer.rebuilding():
+                    await self._store.remember("language", code)
+                self._upwrite.drop()
+                self._writer.start_afresh()
 
     async def edit(self, message: Message, *, blocked: Iterable[str] = ()) -> None:
         """Replace a known message's text, or unlearn the message if it would now be skipped."""

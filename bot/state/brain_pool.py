@@ -64,7 +64,17 @@ class BrainPool:
 
     @property
     def loaded(self) -> list[str]:
-        return [name for name, slot in self._slots.items() if slot.brain is not None and not slot.closing]
+        return list(self.brains)
+
+    @property
+    def brains(self) -> dict[str, Brain]:
+        """Those that are loaded. Looking at them does not count as using them."""
+        return {name: slot.brain for name, slot in self._slots.items() if slot.brain is not None and not slot.closing}
+
+    def configure(self, *, memory: int, language: str | None) -> None:
+        """The language holds for brains that are opened from now on."""
+        self._memory, self._language = memory, language
+        self.trim()
 
     def exists(self, name: str) -> bool:
         return name in self._slots or Folder(self.data, name).path.is_dir()
@@ -118,7 +128,7 @@ class BrainPool:
         for name, brain in sorted(brains.items(), key=lambda item: item[1].trouble is not None):
             slot = staying[name]
             # The newest may exceed the budget alone; loading it for each message would save nothing.
-            spare = (memory > self._memory and name != newest) or now - slot.used > IDLE_SECONDS
+            spare = (memory > self._memory and name != newest) or abs(now - slot.used) > IDLE_SECONDS
             if not slot.users and (count > self._max_loaded or (spare and not brain.trouble)):
                 count, memory = count - 1, memory - brain.memory
                 slot.closing = asyncio.create_task(self._unload(name, brain))

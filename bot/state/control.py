@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from adapters.membership import Membership
 from bot.state.brain_names import family
 from bot.state.tables import FORMAT, Tables
 from bot.times import describe_duration
@@ -77,6 +78,7 @@ class Control(Tables):
         self.accounts = self.table("account", str)  # Discord server: the bot account that was in it
         self.imported = self.table("imported", bool)  # Discord server, a brain that learned from an attached file
         self.cursors = self.table("backfill", str)  # channel, it or a thread: the oldest id read, or "done"
+        self.memberships = self.table("membership", Membership)  # IRC network, channel: joins, parts and kicks
         self.journal = self.table("debt", Selection)  # brain, a label: an erasure that has not finished
         self.last_run = self.table("chore", float)  # brain, a scheduled job: when it last ran
 
