@@ -40,6 +40,8 @@ class Platform:
     """An id stands for one person or message for good, on any platform. Its messages set `Message.discord`."""
     nicks: bool = False
     """People come back under one name as another author, so an opt-out covers the name too."""
+    joins: bool = False
+    """The bot enters and leaves channels itself."""
     terminal: bool = False
     """The operator's own: it uses the brain named on the command line, and has no limits."""
     server_pattern: str = ""
@@ -58,6 +60,19 @@ class Assignment:
 
 
 @dataclass(frozen=True)
+class Gate:
+    """One test that a channel's readers must pass. It names groups, such as roles, and single people."""
+
+    allowed: frozenset[str]
+    denied: frozenset[str] = frozenset()
+    denied_people: frozenset[str] = frozenset()
+
+
+EVERYONE = "everyone"
+"""The group that holds every member of a server."""
+
+
+@dataclass(frozen=True)
 class Room:
     """A place where people talk. Its fields match those of the messages said there."""
 
@@ -71,6 +86,22 @@ class Room:
     """Empty if all of the server may read it; else a few letters and digits that stand for who may."""
     private: bool = False
     """A direct message or a private thread."""
+    readers: tuple[Gate, ...] | None = None
+    """What `audience` stands for, so that two can be compared. None if that is not known."""
+    masked: bool = False
+    """The platform hides the channel from the bot, and does not say whether it is hidden from anyone else."""
+
+
+@dataclass(frozen=True)
+class Authority:
+    """Where a person's power lies, on a platform where it differs between the channels of one realm."""
+
+    moderated: frozenset[str]
+    unmoderated: frozenset[str]
+    unreadable: frozenset[str]
+    """Those whose history they may not read."""
+    by_default: bool
+    """They also moderate what is in no channel, such as an imported log, and channels that are made later."""
 
 
 @dataclass(frozen=True)
@@ -89,8 +120,11 @@ class Argument:
     help: str
     required: bool = True
     choices: tuple[str, ...] = ()
-    kind: Literal["word", "text", "person", "file"] = "word"
-    """`text` takes the rest of a typed line. A `person` arrives as a Person, a `file` as an Upload, the rest as str."""
+    kind: Literal["word", "text", "person", "file", "channels"] = "word"
+    """`text` takes the rest of a typed line. A `person` arrives as a Person, a `file` as an Upload, the rest as str.
+
+    The adapter asks for `channels` with a picker, and they arrive in `Called.picked`.
+    """
 
 
 @dataclass(frozen=True)
@@ -103,6 +137,11 @@ class Signature:
     arguments: tuple[Argument, ...] = ()
     public: bool = False
     """Its answer is for the whole room. Otherwise the caller alone sees it, where the platform can do that."""
+    joins: bool = False
+    """It is offered only where the bot enters and leaves channels itself."""
+
+    def offered_on(self, platform: Platform) -> bool:
+        return platform.joins or not self.joins
 
 
 @dataclass(frozen=True)
@@ -167,6 +206,9 @@ class Surveyed:
     server: str
     rooms: tuple[Room, ...]
     after_downtime: bool = False
+    """Events may have been missed."""
+    regained: frozenset[str] | None = None
+    """If given, they were missed only in these channels, which the bot could not read for a while."""
 
 
 @dataclass(frozen=True)
@@ -204,9 +246,28 @@ class Called:
     """As in Heard, for the commands that make the bot talk."""
     was: Person | None = None
     """As in Heard."""
+    authority: Authority | None = None
+    """None if the caller's role holds in the whole realm."""
+    picked: tuple[tuple[str, Room], ...] = ()
+    """The channels that the caller picked, each with its name."""
 
 
 Event = Heard | Edited | Deleted | Surveyed | Joined | Reacted | Called
+
+
+@dataclass(frozen=True)
+class Health:
+    """A platform's connection at one moment, for `mynah status`."""
+
+    connected: bool
+    channels: tuple[str, ...] = ()
+    """Where the bot is now: IRC channels, or Discord servers as `name (id)`."""
+    problems: tuple[str, ...] = ()
+    """What is wrong now, each with its remedy, as `doctor` words it: kicked, banned, wrong nick, missing permission."""
+    queued: int = 0
+    """Lines that wait to be sent."""
+    last_error: str = ""
+    """Why the connection was last lost or refused. No message text and no secret."""
 
 
 class Listener(Protocol):

@@ -2,14 +2,14 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
 
 import discord
 from discord.backoff import ExponentialBackoff
 
-from adapters.contract import Listener, Room
+from adapters.contract import Health, Listener, Room
 from adapters.discord.access import BAD_TOKEN, FAILURES, MISSING_INTENT, bare_token, quieten_library
 from adapters.discord.client import Client
 from adapters.discord.reading import is_talk, read
@@ -34,6 +34,28 @@ class DiscordAdapter:
         self._token = token
         self._client: Client | None = None
         self._closed = asyncio.Event()
+        self._last_error = ""
+
+    def health(self) -> Health:
+        client = self._client
+        if client is None or not client.connected:
+            return Health(connected=False, last_error=self._last_error)
+        servers = {guild.id: f"{guild.name} ({guild.id})" for guild in client.guilds if self._settings.serves(guild.id)}
+        problems = [
+            f"The bot is not in the Discord server {server}, which `servers` lists. Check the id, or invite it."
+            for server in self._settings.servers
+            if server not in servers
+        ]
+        return Health(True, tuple(servers.values()), tuple(problems), last_error=self._last_error)
+
+    def reconfigure(self, settings: DiscordSettings, secrets: Mapping[str, str]) -> bool:
+        """Apply new settings on the open connection. False, having changed nothing, if they need a new one."""
+        if secrets.get("DISCORD_TOKEN", "").strip() != self._token.strip():
+            return False
+        self._settings = settings
+        if self._client:
+            self._client.reconfigure(settings)
+        return True
 
     def attach(self, listener: Listener) -> Client:
         """A new client, not yet logged in, that tells `listener` what happens. A simulator can drive it."""
@@ -55,7 +77,7 @@ class DiscordAdapter:
                     raise MynahError(BAD_TOKEN) from None
                 trouble = f"{type(error).__name__}: {error}"
             if not self._closed.is_set():
-                seconds = backoff.delay()
+                seconds, self._last_error = backoff.delay(), trouble
                 log.warning("Not connected to Discord (%s). Trying again in %.0f s.", trouble, seconds)
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._closed.wait(), seconds)

@@ -41,12 +41,32 @@ class Client(discord.AutoShardedClient):
         self._settings = settings
         self._tell = tell
         self._relayed = Relayed(tell, say)
-        self.tree = Commands(settings, signatures, self._called).tree(self)
+        self._commands = Commands(settings, signatures, self._called)
+        self.tree = self._commands.tree(self)
         self._surveys: dict[int, tuple[Room, ...]] = {}
         self._names: defaultdict[int, FIFOCache[str, None]] = defaultdict(lambda: FIFOCache(_RECENT_NAMES))
         self._ready_shards: set[int] = set()
+        self._dropped_shards: set[int] = set()
         self._outdated: dict[int, discord.Guild] = {}
         self._turn: asyncio.Task[None] | None = None
+
+    def reconfigure(self, settings: DiscordSettings) -> None:
+        self._settings = self._commands.settings = settings
+        for guild in self.guilds:
+            if not settings.serves(guild.id):
+                self._surveys.pop(guild.id, None)
+            elif guild.id not in self._surveys:
+                self.dispatch("guild_available", guild)
+
+    @property
+    def connected(self) -> bool:
+        return not self.is_closed() and len(self._ready_shards) == self.shard_count and not self._dropped_shards
+
+    async def on_shard_disconnect(self, shard_id: int) -> None:
+        self._dropped_shards.add(shard_id)
+
+    async def on_shard_resumed(self, shard_id: int) -> None:
+        self._dropped_shards.discard(shard_id)
 
     async def setup_hook(self) -> None:
         log.info("Invite the bot to a server with %s", invite_link(self.application_id or 0))
@@ -91,6 +111,7 @@ class Client(discord.AutoShardedClient):
 
     async def on_shard_ready(self, shard_id: int) -> None:
         self._ready_shards.add(shard_id)
+        self._dropped_shards.discard(shard_id)
         # Any sooner, a shard's servers would look as if they had removed the bot.
         if len(self._ready_shards) == self.shard_count and self.user:
             self._outdated = {key: guild for key, guild in self._outdated.items() if self.get_guild(key) is guild}

@@ -29,9 +29,9 @@ class Commands:
     def __init__(
         self, settings: DiscordSettings, signatures: Sequence[Signature], tell: Callable[[Called], Awaitable[None]]
     ) -> None:
-        self._settings = settings
-        self._signatures = signatures
-        self._layout = Layout(signatures)
+        self.settings = settings
+        self._signatures = [signature for signature in signatures if signature.offered_on(DISCORD)]
+        self._layout = Layout(self._signatures)
         self._tell = tell
 
     def tree(self, client: discord.Client) -> app_commands.CommandTree:
@@ -72,7 +72,7 @@ class Commands:
         responder = InteractionResponder(interaction, signature.role, signature.public, self._layout.respell)
         if interaction.guild_id is None:
             room: Room | None = Room(DISCORD, "", str(interaction.channel_id), private=True)
-        elif not self._settings.serves(interaction.guild_id):
+        elif not self.settings.serves(interaction.guild_id):
             await responder.whisper("This bot's operator has not listed this server among those that it serves.")
             return
         else:
@@ -80,7 +80,7 @@ class Commands:
         if room is None:
             await responder.whisper("Discord has not shown me this channel yet. Try again in a moment.")
             return
-        caller = person_of(interaction.user, self._settings, role_of(interaction.permissions))
+        caller = person_of(interaction.user, self.settings, role_of(interaction.permissions))
         arguments = {name: self._value(value) for name, value in given.items() if value is not None}
         await self._tell(Called(room, caller, signature.name, arguments, responder, target_id))
         if signature.name == "help" and not arguments and self._layout.moved:
@@ -95,7 +95,7 @@ class Commands:
             return value.strip()
         if isinstance(value, discord.Attachment):
             return Upload(value.filename, value.size, partial(_download, value))
-        return person_of(value, self._settings)
+        return person_of(value, self.settings)
 
 
 def person_of(user: discord.User | discord.Member, settings: DiscordSettings, role: Role = Role.ANYONE) -> Person:

@@ -8,7 +8,7 @@ from adapters.contract import Room
 from bot.state.routing import Route
 from bot.state.shared import State
 from brain.brain import Brain
-from brain.request import Prompt
+from brain.request import Persona, Prompt
 
 _CACHED_BRAINS = 1000
 _CACHE_SECONDS = 60
@@ -23,6 +23,9 @@ class Voices:
         self._defaults = defaults
         # By brain. Listing the characters reads the whole of it.
         self._characters: TTLCache[str, list[str]] = TTLCache(_CACHED_BRAINS, _CACHE_SECONDS, state.clock)
+
+    def use_persona(self, persona: Persona) -> None:
+        self._defaults = replace(self._defaults, persona=persona)
 
     def chosen(self, route: Route) -> Prompt:
         """An empty prompt with the room's style, voice and persona."""

@@ -13,7 +13,7 @@ from bot.jobs.backfill import Backfill
 from bot.jobs.scheduled import Upkeep
 from bot.privacy.erase import Erasure
 from bot.privacy.restricted_channels import Audiences
-from bot.state.routing import Route
+from bot.state.routing import Route, top
 from bot.state.shared import State
 from brain.message import Message, MynahError
 
@@ -39,9 +39,10 @@ def command(
     *arguments: Argument,
     public: bool = False,
     personal: bool = False,
+    joins: bool = False,
 ) -> Callable[[Handler], Command]:
     """Define a command. Its name is the first word of its example."""
-    signature = Signature(example.split()[0], summary, role, arguments, public)
+    signature = Signature(example.split()[0], summary, role, arguments, public, joins)
     return lambda handler: Command(signature, example, handler, personal)
 
 
@@ -103,7 +104,8 @@ class Call:
     def as_message(self, person: Person, text: str = "") -> Message:
         """Something that this person might say here, for asking how it would be treated."""
         stable = self.room.platform.stable_ids
-        return Message(text, author=person.author, name=person.name, server=self.room.server, discord=stable)
+        channel, server = top(self.room), self.room.server
+        return Message(text, channel=channel, author=person.author, name=person.name, server=server, discord=stable)
 
     async def done(self, text: str) -> None:
         """Save what the command changed in the control data, then answer."""

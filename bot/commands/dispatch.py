@@ -30,15 +30,17 @@ def _is_flooding(call: Call) -> bool:
 
 def _refusal(call: Call, command: Command) -> str | None:
     signature, person = command.signature, call.person
-    if command.personal:
-        return None
-    if is_direct(call.room):
+    platform = call.room.platform
+    if not signature.offered_on(platform):
+        return f"There is no use for {signature.name} here: it is for IRC."
+    if is_direct(call.room) and not command.personal:
         return f"Use {call.prefix}{signature.name} in the channel that it is meant for."
     if person.role < signature.role:
-        platform = call.room.platform
         return (
             f"Only {platform.admins if signature.role is Role.ADMIN else platform.moderators} may use {signature.name}."
         )
+    if command.personal:
+        return None
     if person.role < Role.MODERATOR and call.state.control.is_ignored(call.as_message(person), call.route.realm):
         return "A moderator told me to ignore you here. Your privacy commands still work."
     return None

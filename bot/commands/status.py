@@ -21,7 +21,7 @@ ROLES = {Role.ANYONE: "Anyone", Role.MODERATOR: "Moderators", Role.ADMIN: "Admin
     personal=True,
 )
 async def show_help(call: Call) -> None:
-    commands = call.bot.commands
+    commands = {name: each for name, each in call.bot.commands.items() if each.signature.offered_on(call.room.platform)}
     if found := commands.get(call.text("command").lower().lstrip("/!")):
         signature = found.signature
         details = "".join(f"\n{argument.name.upper()}: {argument.help}" for argument in signature.arguments)

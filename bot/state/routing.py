@@ -59,6 +59,10 @@ class Router:
     def __init__(self, assignments: Iterable[Assignment], control: Control, console_brain: str) -> None:
         self._control = control
         self._console_brain = console_brain
+        self.assign(assignments)
+
+    def assign(self, assignments: Iterable[Assignment]) -> None:
+        """Follow these from now on, in place of any before."""
         self._platform_brains: dict[str, str] = {}  # by platform: the brain that all its realms share
         self._channel_brains: dict[tuple[str, str, str], str | None] = {}
         self._users: dict[str, list[str]] = {}  # by brain: the configured channels that use it
