@@ -32,6 +32,17 @@ def message_key(message: Message, repeat: int = 0) -> int:
     return hashed if time is None else _dated(hashed, int(time // 86400))
 
 
+def fingerprint(message: Message) -> int | None:
+    """What is left of a learned log line's identity without its channel and date, which its file's path may give.
+
+    It is tombstoned with the key, so that an erased line stays out when its log is piped in or has moved.
+    """
+    if not message.author or (message.id and message.id != key_id(message.key or 0)):
+        return None
+    clock = "" if message.time is None else int(message.time % 86400)
+    return digest(f"line\0{message.author}\0{clock}\0{message.text}")
+
+
 def key_id(key: int) -> str:
     """The id that an export gives to a message with none of its own."""
     return f"{key:016x}"

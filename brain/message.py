@@ -49,6 +49,16 @@ class Message(Struct, frozen=True, gc=False):
     from_bot: bool = False
     """Another bot said it, so it is never learned."""
 
+    # An importer fills in these. None of them is stored.
+    undated: bool = False
+    """Its log has no date. `time` only orders it among its neighbours."""
+    skip: str = ""
+    """Why it is not to be learned. It is handed over all the same, so that its misreadings are taken out."""
+    as_logged: "Message | None" = None
+    """What its key is made from, where that is not the message itself: a relayed line as the bridge wrote it."""
+    misreadings: "tuple[Message, ...]" = ()
+    """What release 0.1.0 made of the same lines. A brain may hold those, or have erased them."""
+
     # The brain fills in the rest, and an export carries it.
     confidence: float = 1.0
     """How sure the link to the question is, from 0 to 1."""
