@@ -22,7 +22,7 @@ CONFIRM_WITHIN = 120.0
 PRIVATE_LINES = 20
 PUBLIC_LINES = 3
 PROGRESS_EVERY = 30.0
-LOOKUP_PATIENCE = 10.0
+LOOKUP_PATIENCE = 20.0
 _UNPACKED_LINES = 4
 
 
@@ -63,13 +63,15 @@ class Commands:
             name, arguments = parse(typed.text, signatures, IRC.prefix, self._people.named)
             signature = next(signature for signature in signatures if signature.name == name)
             person = await self._identify(typed, typed.room, look_up=bool(signature.role))
+            if typed.invitation and not person.configured_admin:
+                return
             responder = _Responder(self, typed, person, signature.public)
             was = self._people.was(typed.user)
             await call(Called(typed.room, person, name, arguments, responder, present=typed.present, was=was))
         except MynahError as error:
             if typed.relayed:
                 await self.say(typed.room, str(error), 1)
-            else:
+            elif not typed.invitation:
                 self.tell(typed.user, str(error))
 
     def tell(self, user: User, text: str) -> None:
@@ -103,13 +105,19 @@ class Commands:
     async def _identify(self, typed: Typed, room: Room, *, look_up: bool) -> Person:
         if typed.relayed:
             return typed.relayed
-        account = await self._account(typed.user) if look_up and self._people.needs_lookup(typed.user) else None
+        account = await self._account(typed.user) if look_up and self._people.needs_lookup else None
         return self._people.caller(typed.user, room.channel, account)
 
     async def _account(self, user: User) -> str | None:
         answer: asyncio.Queue[str | None] = asyncio.Queue()
-        # `is`: an admin who takes the nick while the question is on its way must not lend the caller their account.
-        self._session.look_up(user.nick, lambda holder: answer.put_nowait(user.account if holder is user else None))
+
+        def take(holder: User | None) -> None:
+            # An admin who takes the nick while the question is on its way must not lend the caller their account.
+            # Outside the bot's channels that would go unseen, so there the whole mask must be the same.
+            same = holder is user or (holder and not user.channels and holder.address == user.address)
+            answer.put_nowait(holder.account if holder and same else None)
+
+        self._session.look_up(user.nick, take)
         self._wake()
         try:
             return await asyncio.wait_for(answer.get(), LOOKUP_PATIENCE)

@@ -27,6 +27,9 @@ class Connection:
         self.wake = self._news.set
         self.link = Link(session.login.opening(), self.wake)
 
+    async def open(self) -> None:
+        await self.link.open(self.session.settings, self.session.nick.first_choice)
+
     async def turn(self, hear: Callable[[Line, User], None], room_for: int = LINES_PER_TURN) -> None:
         """Wait for something to do, read up to `room_for` lines and send what is due. Raises Dropped at the end."""
         link, session = self.link, self.session

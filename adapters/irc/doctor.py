@@ -6,19 +6,32 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 
+from adapters.irc.channel_list import ChannelList, Unsaved
 from adapters.irc.connection import Connection
 from adapters.irc.login import Passwords
 from adapters.irc.session import Session
 from adapters.irc.settings import IrcSettings
+from adapters.membership import Membership
 from brain.message import MynahError
 
 JOIN_PATIENCE = 20.0
+_SERVICES_LAG = 0.3
 
 
 def problems(session: Session) -> list[str]:
     """What keeps a connected bot from doing as it was told, each with its remedy."""
-    found = list(session.problems.values())
-    if not session.wanted:
+    found = list(session.joins.problems.values())
+    for name in session.channels.kicked:
+        found.append(
+            f"was kicked from {name}, and stays out. An admin can invite it back, or send it `join {name}` or "
+            f"`part {name}`. With no admin, take the channel out of `channels`, reload, and list it again."
+        )
+    if session.nick.enforced:
+        found.append(
+            f"services took the nick {session.settings.nick} away, so the bot goes by {session.roster.me.nick}. "
+            + session.nick.remedy
+        )
+    if not session.channels.known:
         found.append('there is no channel to join. List some, as in channels = ["#lab"].')
     accounts = session.settings.admin_accounts
     if accounts and not (session.tags_accounts or session.has_whox):
@@ -29,13 +42,16 @@ def problems(session: Session) -> list[str]:
     return found
 
 
-async def diagnose(settings: IrcSettings, secrets: Mapping[str, str]) -> list[str]:
-    """Connect, log in, join every channel and leave. Returns the problems, each with its remedy."""
+async def diagnose(
+    settings: IrcSettings, secrets: Mapping[str, str], memberships: Mapping[str, Membership] | None = None
+) -> list[str]:
+    """Connect, log in, join every wanted channel and leave. Returns the problems, each with its remedy."""
     try:
         passwords = Passwords.read(settings, secrets)
     except MynahError as error:
         return [str(error)]
-    connection = Connection(Session(settings, passwords, random.Random(), set(), time.monotonic()), time.time)
+    channels = ChannelList(settings.channels, Unsaved(memberships))
+    connection = Connection(Session(settings, passwords, channels, random.Random(), time.monotonic()), time.time)
     try:
         return await _visit(connection)
     except MynahError as error:
@@ -48,16 +64,26 @@ async def _visit(connection: Connection) -> list[str]:
     session = connection.session
 
     def unanswered() -> list[str]:
-        return [
-            name for key, name in session.wanted.items() if key not in {*session.roster.channels, *session.problems}
-        ]
+        answered = {*session.roster.channels, *session.joins.problems}
+        return [name for key, name in session.joins.wanted.items() if key not in answered]
 
-    await connection.link.open(session.settings)
+    await connection.open()
     while not session.ready:
         await connection.turn(lambda *_: None)
     with suppress(TimeoutError):
         async with asyncio.timeout(JOIN_PATIENCE):
             while unanswered():
                 await connection.turn(lambda *_: None)
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_SERVICES_LAG):
+            while not session.nick.claimed:
+                await connection.turn(lambda *_: None)
     await connection.link.leave()
-    return problems(session) + [f"got no answer on joining {name}. Try it with an IRC client." for name in unanswered()]
+    found = problems(session) + [
+        f"got no answer on joining {name}. Try it with an IRC client." for name in unanswered()
+    ]
+    if session.nick.claimed and not (session.settings.account or session.settings.cert_file or session.login.logged_in):
+        found.append(
+            f"the nick {session.settings.nick} is registered, so services may take it away. {session.nick.remedy}"
+        )
+    return found

@@ -1,4 +1,4 @@
-"""Turn a PRIVMSG into talk or a typed command. No I/O."""
+"""Turn a PRIVMSG or an INVITE into talk or a typed command. No I/O."""
 
 import re
 from dataclasses import dataclass
@@ -28,12 +28,18 @@ class Typed:
     present: frozenset[str]
     relayed: Person | None
     """Who typed it, if `user` is only their bridge."""
+    invitation: bool = False
+    """It stands for an INVITE. Anyone can send one, and only an admin's is heeded."""
 
 
 def hear(
     line: Line, user: User, session: Session, people: People, made_up_id: str, time: float
 ) -> Heard | Typed | None:
     room = _room(line.params[0], user, session)
+    if line.command == "invite":
+        if room is None or not room.private:
+            return None
+        return Typed(room, user, f"join {line.params[1]}", frozenset(), None, invitation=True)
     action = _ACTION.match(line.params[1])
     if room is None or user is session.roster.me or (line.params[1].startswith("\x01") and not action):
         return None
@@ -69,10 +75,10 @@ def hear(
 
 
 def _room(target: str, user: User, session: Session) -> Room | None:
-    """None for a channel that is not configured, and for `@#lab`, which only its operators may read."""
+    """None for a channel that is not wanted, and for `@#lab`, which only its operators may read."""
     roster, server = session.roster, session.settings.host.lower()
     key = roster.fold(target)
-    if key in session.wanted and key in roster.channels:
+    if session.joins.is_in(key):
         return Room(IRC, server, key)
     if roster.find(target) is roster.me:
         return Room(IRC, server, roster.fold(user.nick), private=True)

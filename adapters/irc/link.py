@@ -16,6 +16,7 @@ from jaraco.stream.buffer import LenientDecodingLineBuffer, LineBuffer
 
 from adapters.irc.line import Dropped, Line, Refused
 from adapters.irc.settings import IrcSettings
+from adapters.irc.tls import tls_context
 
 log = logging.getLogger(__name__)
 
@@ -57,12 +58,12 @@ class Link(AioConnection):  # type: ignore[misc]
         self._wake = wake
         self._parsed: Line | None = None
 
-    async def open(self, settings: IrcSettings) -> None:
+    async def open(self, settings: IrcSettings, nick: str) -> None:
         port = settings.port or (6697 if settings.tls else 6667)
-        factory = AioFactory(ssl=await asyncio.to_thread(_tls_context, settings) if settings.tls else None)
+        factory = AioFactory(ssl=await asyncio.to_thread(tls_context, settings) if settings.tls else None)
         try:
             async with asyncio.timeout(CONNECT_PATIENCE):
-                await self.connect(settings.host, port, settings.nick, None, "mynah", REAL_NAME, factory)
+                await self.connect(settings.host, port, nick, None, "mynah", REAL_NAME, factory)
         except ssl.SSLCertVerificationError as error:
             raise Refused(
                 f"its TLS certificate is not trusted ({error.verify_message}). "
@@ -128,10 +129,3 @@ class Link(AioConnection):  # type: ignore[misc]
         self._parsed = Line(str(command), arguments, str(source or ""), values)
 
     _handle_message = _handle_other
-
-
-def _tls_context(settings: IrcSettings) -> ssl.SSLContext:
-    try:
-        return ssl.create_default_context(cafile=settings.ca_file)
-    except OSError as error:
-        raise Refused(f"{settings.ca_file} is not a readable PEM certificate. Check `ca_file`.") from error

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from adapters.irc.casemapping import fold
-from adapters.irc.line import Dropped, Line, Refused
+from adapters.irc.line import Line, Refused
 from adapters.irc.settings import IrcSettings
 from adapters.irc.text import plain
 from brain.message import MynahError
@@ -56,13 +56,16 @@ class Passwords:
 
 
 class Login:
-    """Takes the lines that come before the welcome, and returns what to send."""
+    """Takes lines up to the welcome, and returns what to send. After that it only follows `logged_in`."""
 
     def __init__(self, settings: IrcSettings, passwords: Passwords, rng: random.Random) -> None:
         self.capabilities: set[str] = set()
+        self.welcomed = self.logged_in = False
         self._settings, self._passwords, self._rng = settings, passwords, rng
         self._offered: dict[str, str] = {}
-        self._authenticated = False
+        self._mechanisms: list[str] = []
+        """The SASL mechanisms left to try, the present one first."""
+        self._unsupported = False
         self._nicks_tried = 0
 
     def opening(self) -> list[str]:
@@ -70,48 +73,59 @@ class Login:
         return ["CAP LS 302"] + [f"PASS :{self._passwords.server}"] * bool(self._passwords.server)
 
     def receive(self, line: Line) -> list[str]:
+        if line.command in ("loggedin", "loggedout"):
+            self.logged_in = line.command == "loggedin"
+        if self.welcomed:
+            return []
         match line.command, line.params:
             case "cap", [_, "LS", *more, offer]:
                 self._offered.update(item.partition("=")[::2] for item in offer.split())
                 return [] if more else self._request()
             case "cap", [_, "ACK", *_, names]:
                 self.capabilities.update(names.split())
-                return ["AUTHENTICATE PLAIN" if "sasl" in self.capabilities else "CAP END"]
+                return self._authenticate()
             case "cap", [_, "NAK", *_]:
-                self._require_login()
                 return ["CAP END"]
-            case "authenticate", ["+"] if "sasl" in self.capabilities and self._settings.account:
-                return self._credentials()
+            case "authenticate", ["+"] if "sasl" in self.capabilities and self._mechanisms:
+                return self._credentials() if self._mechanisms[0] == "PLAIN" else ["AUTHENTICATE +"]
             case "saslsuccess", _:
-                self._authenticated = True
+                self.logged_in = True
                 return ["CAP END"]
-            case "saslfail" | "sasltoolong" | "saslaborted" | "nicklocked", _:
-                # No CAP END here: it would finish connecting, unauthenticated.
-                raise Refused(
-                    f"the SASL login as {self._settings.account} failed. "
-                    "Check `account`, and the password in the variable that `password_env` names."
-                )
+            case "saslmechs", [_, offered, *_] if self._mechanisms and self._mechanisms[0] not in offered.split(","):
+                self._unsupported = True
+            case "saslfail" | "sasltoolong" | "saslaborted" | "nicklocked", _ if self._mechanisms:
+                return self._failed()
             case "nicknameinuse" | "nickcollision" | "unavailresource" | "erroneusnickname", _:
                 return [f"NICK {self._other_nick(line)}"]
             case "welcome", _:
-                self._require_login()
+                self.welcomed = True
         return []
 
     def _request(self) -> list[str]:
         # One capability that was not offered would get the whole request refused.
         wanted = [name for name in CAPABILITIES if name in self._offered]
-        if self._settings.account and "PLAIN" in (self._offered.get("sasl", "-") or "PLAIN").split(","):
-            wanted.append("sasl")
-        else:
-            self._require_login()
+        usable = {"EXTERNAL": self._settings.cert_file, "PLAIN": self._settings.account and self._passwords.account}
+        offered = self._offered.get("sasl", "-")  # with no list, the only way to find out is to try
+        self._mechanisms = [name for name in usable if usable[name] and name in (offered or name).split(",")]
+        wanted += ["sasl"] * bool(self._mechanisms)
         return [f"CAP REQ :{' '.join(wanted)}" if wanted else "CAP END"]
 
-    def _require_login(self) -> None:
-        if self._settings.account and not self._authenticated:
-            raise Dropped(
-                "the server offers no SASL PLAIN login, so the bot stays out. Its services may be down; "
-                "if the network has none, remove `account` and `password_env`."
-            )
+    def _authenticate(self) -> list[str]:
+        return [
+            f"AUTHENTICATE {self._mechanisms[0]}" if self._mechanisms and "sasl" in self.capabilities else "CAP END"
+        ]
+
+    def _failed(self) -> list[str]:
+        mechanism, unsupported, self._unsupported = self._mechanisms.pop(0), self._unsupported, False
+        if self._mechanisms or unsupported or not self._settings.account:
+            return self._authenticate()
+        # No CAP END here: it would finish connecting, unauthenticated.
+        remedy = (
+            "Check `account`, and the password in the variable that `password_env` names."
+            if mechanism == "PLAIN"
+            else "Add the fingerprint of `cert_file` to the account with NickServ's CERT ADD, or set `password_env`."
+        )
+        raise Refused(f"the SASL login as {self._settings.account} failed. {remedy}")
 
     def _credentials(self) -> list[str]:
         encoded = b64encode(f"\0{self._settings.account}\0{self._passwords.account}".encode()).decode()

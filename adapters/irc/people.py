@@ -6,6 +6,7 @@ from adapters.contract import Person, Role
 from adapters.irc.casemapping import is_listed
 from adapters.irc.roster import User
 from adapters.irc.session import Session
+from adapters.irc.settings import IrcSettings
 
 
 class People:
@@ -14,7 +15,10 @@ class People:
     def __init__(self, session: Session, speakers: FIFOCache[str, Person]) -> None:
         """`speakers` holds who last spoke under each nick. It outlives the session."""
         self._session, self._roster, self._speakers = session, session.roster, speakers
-        self._settings = session.settings
+
+    @property
+    def _settings(self) -> IrcSettings:
+        return self._session.settings  # a reload replaces them
 
     def author(self, user: User) -> str:
         account = self._account(user)
@@ -42,10 +46,10 @@ class People:
         before, user.heard_as = user.heard_as, Person(self.author(user), user.nick)
         return before if before and before.author != user.heard_as.author and not self.is_bridge(user) else None
 
-    def needs_lookup(self, user: User) -> bool:
-        """Whether only WHOX can show that this is an admin. A stranger's nick could change hands unseen meanwhile."""
-        session = self._session
-        return bool(self._settings.admin_accounts and user.channels) and session.has_whox and not session.tags_accounts
+    @property
+    def needs_lookup(self) -> bool:
+        """Whether only WHOX can show who is an admin."""
+        return bool(self._settings.admin_accounts) and self._session.has_whox and not self._session.tags_accounts
 
     def is_bridge(self, user: User) -> bool:
         return any(self._is_in(self._settings.bridges, user, name) for name in (user.nick, self._account(user)))

@@ -11,4 +11,5 @@ IRC = Platform(
     channel_realms=True,
     fold=fold,
     nicks=True,
+    joins=True,
 )

@@ -39,7 +39,7 @@ class Replay:
     def is_history(self, line: Line) -> bool:
         if "batch" in line.tags and line.tags["batch"] not in self._live_batches:
             return True
-        if line.command != "privmsg" or not line.params:
+        if line.command not in ("privmsg", "invite") or not line.params:
             return False
         target, stamp = self._roster.fold(line.params[0]), line.stamp
         since = max(self._connected or 0, self._joined.get(target, 0))

@@ -5,14 +5,18 @@ from collections.abc import Callable
 
 from cachetools import FIFOCache
 
-from adapters.irc.casemapping import fold
+from adapters.irc.channel_list import ChannelList
+from adapters.irc.joins import Joins
 from adapters.irc.line import Dropped, Line, Refused
 from adapters.irc.login import Login, Passwords
+from adapters.irc.nick import Nick
+from adapters.irc.nickserv import NickServ
 from adapters.irc.outbox import Outbox
+from adapters.irc.pace import IRCU, Pace
 from adapters.irc.replay import Replay
 from adapters.irc.roster import WHOX_FIELDS, Roster, User
 from adapters.irc.settings import IrcSettings
-from adapters.irc.text import packed, plain
+from adapters.irc.text import plain
 
 LOGIN_PATIENCE = 60.0
 PING_AFTER = 60.0
@@ -20,45 +24,34 @@ PING_PATIENCE = 60.0
 RETRY_EVERY = 120.0
 """Seconds between tries at the wanted nick, and at channels that turned the bot away."""
 
-_ASK = "Ask one of its operators to let the bot in."
-_LOG_IN = "It takes logged-in users only. Register the bot's nick, and set `account` and `password_env`."
-_NO_SUCH = "The server has no such channel, and will not make it. Check `channels`."
-_JOIN_FAILURES = {
-    "badchannelkey": "The key is wrong or missing. Name the variable that holds it in `channel_keys_env`.",
-    "bannedfromchan": f"The bot is banned. {_ASK}",
-    "inviteonlychan": f"It is invite-only. {_ASK}",
-    "channelisfull": f"It is full. {_ASK}",
-    "toomanychannels": "The bot is in as many channels as the server allows. List fewer in `channels`.",
-    "unavailresource": "It is unavailable for now. Wait a few minutes.",
-    "cannotknock": "It is turning away joins for now, or takes TLS connections only.",  # 480 on today's servers
-    "nochanmodes": _LOG_IN,  # 477 on today's servers
-    "nosuchchannel": _NO_SUCH,
-    "badchanmask": _NO_SUCH,
-    "479": _NO_SUCH,
-    "470": f"It forwards the bot to another channel. Check its name. {_ASK}",
-    "489": "It takes TLS connections only. Set `tls = true`.",
-    "520": f"It is for the network's staff. {_ASK}",
-}
-
 
 class Session:
     """The protocol state of one connection."""
 
-    def __init__(self, settings: IrcSettings, passwords: Passwords, rng: random.Random, kicked: set[str], now: float):
-        """`kicked` holds the channels to stay out of. The session adds to it, and it outlives the session."""
-        self.settings = settings
+    def __init__(
+        self,
+        settings: IrcSettings,
+        passwords: Passwords,
+        channels: ChannelList,
+        rng: random.Random,
+        now: float,
+        *,
+        nick_enforced: bool = False,
+    ) -> None:
+        self.settings, self.channels = settings, channels
         self.login = Login(settings, passwords, rng)
         self.roster = Roster(settings.nick)
-        self.outbox = Outbox(settings.lines_per_second, self._who)
+        self.nick = Nick(settings, self.roster, enforced=nick_enforced)
+        self._pace = Pace(settings.lines_per_second)
+        self.outbox = Outbox(self._pace, self._who)
+        self.joins = Joins(channels, passwords.keys, self.roster, self.outbox)
         self.ready = False
-        self.wanted: dict[str, str] = {}
-        """The configured channels, by folded name. Known once `ready`, like the server's case mapping."""
-        self.problems: dict[str, str] = {}
-        """Why the bot is not in a channel, or cannot speak there, by folded name."""
-        self._passwords, self._kicked = passwords, kicked
+        """The server has welcomed the bot, and it is logged in if it has an account."""
+        self._password = passwords.account
+        self._nickserv: NickServ | None = None
         self._replay = Replay(self.roster)
         self._urgent: list[str] = []
-        self._welcomed = self._pinged = False
+        self._pinged = False
         self._began = self._heard = self._retried = now
         self._strangers: FIFOCache[tuple[str, str | None], User] = FIFOCache(200)
         self._described: User | None = None
@@ -82,22 +75,21 @@ class Session:
         mask = max(len(f"{self.roster.me.nick}!{self.roster.me.address}".encode()), 32 + 1 + 11 + 1 + 64)
         return 510 - mask - len(f": PRIVMSG {target} :".encode())
 
+    def reconfigure(self, settings: IrcSettings, passwords: Passwords) -> None:
+        """Take settings that need no new connection, and the channel list as it is now."""
+        self.settings, self.joins.keys, self._pace.rate = settings, passwords.keys, settings.lines_per_second
+        if self.ready:
+            self.joins.update()
+
     def receive(self, line: Line, now: float, time: float) -> User | None:
-        """Take in a line, given a steady clock and the wall clock. If it is a live message, return who sent it."""
+        """Take in a line, given a steady clock and the wall clock. Return the sender of live talk or an INVITE."""
         self._heard, self._pinged = now, False
         if self._replay.is_history(line):
             return None
-        if line.command == "privmsg":
-            return self._sender(line, now) if self.ready and line.address and len(line.params) == 2 else None
-        if not self._welcomed:
-            self._urgent += self.login.receive(line)
-        self._urgent += self._replay.receive(line, time)
-        self._follow_connection(line)
-        self._follow_channels(line)
-        self._follow_who(line, now)
-        self.roster.receive(line)
-        if line.command in ("quit", "nick") and self.roster.fold(line.nick) == self.roster.fold(self.settings.nick):
-            self._regain_nick(unless=line.params[-1] if line.command == "nick" else None)
+        if line.command != "privmsg":
+            self._follow(line, now, time)
+        if line.command in ("privmsg", "invite") and self.ready and line.address and len(line.params) == 2:
+            return self._sender(line, now)
         return None
 
     def due(self, now: float, *, caught_up: bool = True) -> list[str]:
@@ -109,12 +101,17 @@ class Session:
         if not self._pinged and now > self._heard + PING_AFTER:
             self._pinged = True
             self._urgent.append("PING :alive")
+        if self._nickserv:
+            self._urgent += self._nickserv.due(now)
         if self.ready and now > self._retried + RETRY_EVERY:
             self._retried = now
             self._regain_nick()
-            for line in self._joins():
-                self.outbox.chore(line)
+            self.joins.update()
         urgent, self._urgent = self._urgent, []
+        if not self.ready:
+            return urgent
+        for line in urgent:
+            self._pace.charge(line)
         return urgent + self.outbox.due(now, caught_up=caught_up)
 
     def look_up(self, nick: str, answer: Callable[[User | None], None]) -> None:
@@ -135,18 +132,40 @@ class Session:
             user.account = line.tags.get("account") or None
         return user
 
-    def _follow_connection(self, line: Line) -> None:
+    def _follow(self, line: Line, now: float, time: float) -> None:
+        self._urgent += self.login.receive(line)
+        self._urgent += self._replay.receive(line, time)
+        nick_is_free = self.nick.receive(line)
+        self._follow_connection(line, now)
+        if self._nickserv:
+            self._urgent += self._nickserv.receive(line)
+            if self._nickserv.logged_in or self.login.logged_in:
+                self._begin()
+        self.joins.receive(line)
+        self._follow_who(line, now)
+        self.roster.receive(line)
+        if nick_is_free and self.ready:
+            self._regain_nick()
+
+    def _begin(self) -> None:
+        self.ready, self._nickserv = True, None
+        if letter := self.roster.features.get("BOT"):
+            self._urgent.append(f"MODE {self.roster.me.nick} +{letter}")
+        self.joins.update()
+
+    def _follow_connection(self, line: Line, now: float) -> None:
         match line.command, line.params:
             case "ping", [*_, token]:
                 self._urgent.append(f"PONG :{token}")
-            case "welcome", _:
-                self._welcomed = True
-            case "endofmotd" | "nomotd", _ if self._welcomed and not self.ready:
-                self.ready = True
-                self.wanted = {self.roster.fold(name): name for name in self.settings.channels}
-                if letter := self.roster.features.get("BOT"):
-                    self._urgent.append(f"MODE {self.roster.me.nick} +{letter}")
-                self._urgent += self._joins()
+            case "pong", [*_, token]:
+                self._pace.confirm(token)
+            case "myinfo", [_, _, version, *_] if version.startswith("u2."):  # ircu and its forks
+                self._pace.tariff = IRCU
+            case "endofmotd" | "nomotd", _ if self.login.welcomed and not (self.ready or self._nickserv):
+                if self.settings.account and not self.login.logged_in:
+                    self._nickserv = NickServ(self.settings, self._password, self.roster, now)
+                else:
+                    self._begin()
             case "cap", [_, "DEL", names]:
                 self.login.capabilities -= set(names.split())
             case "passwdmismatch", _:
@@ -154,29 +173,15 @@ class Session:
             case "yourebannedcreep", [*_, reason]:
                 raise Refused(f"the bot is banned from the server ({plain(reason)}). Ask the network's staff.")
             case "error", [*_, reason]:
-                hint = "" if self._welcomed else " If it needs a password, name its variable in `server_password_env`."
-                raise Dropped(f"the server closed the connection ({plain(reason)}).{hint}")
-
-    def _follow_channels(self, line: Line) -> None:
-        me = self.roster.me
-        match line.command, line.params:
-            case "join", [name, *_] if self.roster.fold(name) in self.wanted:
-                if self.roster.find(line.nick) is me:
-                    self.problems.pop(self.roster.fold(name), None)
-                    self.outbox.chore(self._who(name))
-                elif "BOT" in self.roster.features and "message-tags" not in self.login.capabilities:
-                    self.outbox.chore(self._who(line.nick))  # the only way to see a newcomer's bot mode
-            case "kick", [name, nick, *_] if self.roster.find(nick) is me:
-                self._stay_out(name)
-            case "part", [name, *_] if self.roster.find(line.nick) is me:  # it never parts, so this is a REMOVE
-                self._stay_out(name)
-            case "cannotsendtochan", [_, name, *_]:
-                self._note(name, f"cannot speak in {name}. Ask one of its operators to give the bot a voice.")
-            case command, [_, name, *_] if command in _JOIN_FAILURES:
-                if self.roster.fold(name) not in self.roster.channels:
-                    self._note(name, f"cannot join {name}. {_JOIN_FAILURES[command]}")
+                hint = " If it needs a password, name its variable in `server_password_env`."
+                raise Dropped(f"the server closed the connection ({plain(reason)}).{hint * (not self.login.welcomed)}")
 
     def _follow_who(self, line: Line, now: float) -> None:
+        if line.command == "join" and self.roster.fold(line.params[0]) in self.joins.wanted:
+            if self.roster.find(line.nick) is self.roster.me:
+                self.outbox.chore(self._who(line.params[0]))
+            elif "BOT" in self.roster.features and "message-tags" not in self.login.capabilities:
+                self.outbox.chore(self._who(line.nick))  # the only way to see a newcomer's bot mode
         self._described = self.roster.described(line) or self._described
         if line.command == "endofwho":
             asked, holder, self._described = self.roster.fold(line.params[1]), self._described, None
@@ -186,23 +191,6 @@ class Session:
             for answer in self._lookups.pop(asked, ()):
                 answer(holder)
 
-    def _note(self, name: str, problem: str) -> None:
-        if self.roster.fold(name) in self.wanted:
-            self.problems[self.roster.fold(name)] = problem
-
-    def _stay_out(self, name: str) -> None:
-        self._kicked.add(self.roster.fold(name))
-        self.outbox.drop(self.roster.fold(name))
-        self._note(name, f"was kicked from {name}, and stays out until it is restarted.")
-
-    def _joins(self) -> list[str]:
-        missing = [name for key, name in self.wanted.items() if key not in {*self.roster.channels, *self._kicked}]
-        keys = self._passwords.keys
-        keyed = [f"JOIN {name} {keys[fold(name)]}" for name in missing if fold(name) in keys]
-        return keyed + [f"JOIN {names}" for names in packed((n for n in missing if fold(n) not in keys), 400, ",")]
-
-    def _regain_nick(self, unless: str | None = None) -> None:
-        """Ask for the configured nick. Not when the bot has just become `unless`: services took it away on purpose."""
-        holder = self.roster.find(self.settings.nick)
-        if holder is None and self.ready and unless != self.roster.me.nick:
-            self.outbox.chore(f"NICK {self.settings.nick}", first=True)
+    def _regain_nick(self) -> None:
+        for line in self.nick.regain():
+            self.outbox.chore(line, first=True)

@@ -8,6 +8,8 @@ from msgspec import Meta, Struct
 from adapters.contract import Assignment
 from adapters.irc.platform import IRC
 
+CHANNEL = re.compile(r"[#&+!][^\x00-\x20,]{0,63}")
+
 
 class IrcSettings(Struct, frozen=True, forbid_unknown_fields=True):
     """The settings for one IRC network."""
@@ -26,6 +28,13 @@ class IrcSettings(Struct, frozen=True, forbid_unknown_fields=True):
     admins: tuple[str, ...] = ()
     bridges: tuple[str, ...] = ()
     lines_per_second: Annotated[float, Meta(gt=0, le=1000)] = 1.0
+    cert_file: str | None = None
+    key_file: str | None = None
+    nickserv: str | None = None
+
+    @property
+    def nickserv_nick(self) -> str:
+        return (self.nickserv or "NickServ").partition("!")[0]
 
     @property
     def admin_accounts(self) -> list[str]:
@@ -42,13 +51,21 @@ class IrcSettings(Struct, frozen=True, forbid_unknown_fields=True):
         if not re.fullmatch(r"(?![\d-])[\w\[\]\\`^{|}-]{1,32}", self.nick):
             raise ValueError("`nick` takes up to 32 letters, digits and `_-[]{}|^`, and starts with no digit or dash")
         for number, channel in enumerate(self.channels, 1):
-            if not re.fullmatch(r"[#&+!][^\x00-\x20,]{0,63}", channel):
+            if not CHANNEL.fullmatch(channel):
                 raise ValueError(
                     f'entry {number} of `channels` is not one channel name, such as "#lab"; '
                     "keys go in `channel_keys_env`"
                 )
-        if self.account and not self.password_env:
-            raise ValueError("`account` needs `password_env`: the name of the variable that holds its password")
+        if self.account and not (self.password_env or self.cert_file):
+            raise ValueError(
+                "`account` needs `password_env`, the name of the variable that holds its password, or `cert_file`"
+            )
+        if self.key_file and not self.cert_file:
+            raise ValueError("`key_file` needs `cert_file`: the certificate that the key belongs to")
+        if self.cert_file and not self.tls:
+            raise ValueError("`cert_file` needs `tls = true`")
+        if self.nickserv and not re.fullmatch(r"[^\x00-\x20!@*?,]+![^\s!@]+@[^\s!@*?]+", self.nickserv):
+            raise ValueError('`nickserv` is a full mask, such as "NickServ!services@services.example.org"')
         for entry in self.admins + self.bridges:
             # A wildcard in the host would make `ana!*@*`, a bare nick in disguise, an admin.
             if not re.fullmatch(r"[^\s!@*?]+|[^\s!@]+![^\s!@]+@[^\s!@*?]+", entry):

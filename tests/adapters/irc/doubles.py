@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from irc.events import Command
 
 from adapters.contract import Argument, Called, Heard, Role, Room, Signature
+from adapters.irc.channel_list import ChannelList, Unsaved
 from adapters.irc.line import Line
 from adapters.irc.login import Passwords
 from adapters.irc.platform import IRC
@@ -79,7 +80,8 @@ class Script:
 
     def __init__(self, secrets=None, **settings):
         settings = IrcSettings(**{"host": "irc.test", "channels": ("#lab",)} | settings)
-        self.session = Session(settings, Passwords.read(settings, secrets or {}), random.Random(0), set(), 0)
+        channels = ChannelList(settings.channels, Unsaved())
+        self.session = Session(settings, Passwords.read(settings, secrets or {}), channels, random.Random(0), 0)
         self.roster = self.session.roster
         self.now = 0
 

@@ -1,10 +1,11 @@
 from adapters.irc.outbox import PEOPLE, PER_CHANNEL, PER_PERSON, Outbox
+from adapters.irc.pace import Pace
 from adapters.irc.roster import User
 from tests.adapters.irc.doubles import Script
 
 
 def paced():
-    return Outbox(1, "WHO {}".format)
+    return Outbox(Pace(1), "WHO {}".format)
 
 
 def member(nick):
@@ -51,16 +52,16 @@ def test_replies_that_are_crowded_out_or_stale_are_dropped_and_say_so():
 
 
 def test_private_answers_are_bounded_per_person_and_in_all():
-    outbox, ana = Outbox(1000, str), member("ana")
+    outbox, ana = Outbox(Pace(1000), str), member("ana")
     for _ in range(100):
         outbox.tell(ana, ["line"] * 10, 0)
-    assert len(drain(outbox, 5)) == PER_PERSON
+    assert outbox.waiting == PER_PERSON
+    outbox = Outbox(Pace(1000), str)
     for number in range(100):
         outbox.tell(member(f"n{number}"), ["line"] * 2, 5)
     outbox.tell(ana, ["done"], 5)
-    sent = outbox.due(5)
-    assert "NOTICE ana :done" in sent
-    assert len(sent) < PEOPLE * 2
+    assert outbox.waiting < PEOPLE * 2
+    assert "NOTICE ana :done" in outbox.due(5)
 
 
 def test_a_delayed_notice_follows_a_rename_and_never_reaches_the_nicks_next_holder():

@@ -38,15 +38,24 @@ def test_a_sasl_password_goes_in_chunks_and_the_login_ends_only_on_success(lengt
         ["CAP * LS :batch"],
         ["CAP * LS :sasl=EXTERNAL"],
         ["CAP * LS :sasl", "CAP * NAK :sasl"],
-        ["CAP * LS :sasl", "CAP * ACK :sasl", "904 mynah :failed"],
         ["001 mynah :a server that knows no CAP"],
     ],
 )
 def test_it_never_goes_on_unauthenticated(lines):
     irc = with_account()
-    with pytest.raises(Dropped, match="SASL"):
-        irc.play(*lines)
-    assert not {"CAP END", "JOIN #lab"} & set(irc.play("376 mynah :end"))
+    irc.play(*lines)
+    assert irc.play("001 mynah :hello", "376 mynah :end", "318 mynah mynah :end") == ["WHOIS NickServ", "WHOIS mynah"]
+    with pytest.raises(Dropped, match="no SASL login and has no NickServ"):
+        irc.play("401 mynah NickServ :no such nick")
+    assert not irc.session.ready
+
+
+def test_a_password_that_sasl_refused_is_not_tried_elsewhere():
+    irc = with_account()
+    irc.play("CAP * LS :sasl", "CAP * ACK :sasl")
+    with pytest.raises(Refused, match="SASL login as mynah failed"):
+        irc.play("904 mynah :failed")
+    assert irc.play() == []
 
 
 def test_it_tries_other_nicks_and_in_the_end_says_why():
