@@ -3,13 +3,14 @@
 import re
 from dataclasses import dataclass
 
+from adapters.bridges import relayed
 from adapters.contract import Heard, Person, Room
 from adapters.irc.line import Line
 from adapters.irc.people import People
 from adapters.irc.platform import IRC
 from adapters.irc.roster import User
 from adapters.irc.session import Session
-from adapters.irc.text import plain, relayed, unaddress
+from adapters.irc.text import plain, unaddress
 from brain.message import Message
 
 _PREFIXED = re.compile(r"!mynah(?: (.*))?", re.IGNORECASE)

@@ -16,7 +16,6 @@ _STYLE = re.compile(
 )
 # \x10 quotes CR, LF and NUL in CTCP. Surrogates cannot be encoded, and direction overrides garble a whole line.
 _BLANK = re.compile(r"(?:\x10[0nr]|[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e])+")
-_RELAYED = re.compile(r"(?:\[[^\]]{1,32}\] ?)?<[@+%~&]?([^<>]{1,64})>:? (.+)")
 _COMMAND = re.compile(r"[!./]|[-+~@$%&?;,=`\\][^\W\d]")
 _CHARACTER = regex.compile(r"\X")
 _EDGE = re.compile(r"\w+|\W")
@@ -25,13 +24,6 @@ _EDGE = re.compile(r"\w+|\W")
 def plain(text: str) -> str:
     """One line with no colour, style or control character."""
     return _BLANK.sub(" ", _STYLE.sub("", text)).strip()
-
-
-def relayed(text: str) -> tuple[str, str] | None:
-    """The name and the words in a bridge's `<ana> hello` or `[discord] <ana> hello`."""
-    match = _RELAYED.fullmatch(text)
-    name = match[1].replace(INVISIBLE, "").strip() if match else ""
-    return (name, match[2]) if match and name else None
 
 
 def unaddress(text: str, nick: str) -> tuple[str, bool] | None:

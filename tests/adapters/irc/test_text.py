@@ -5,8 +5,9 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from adapters.bridges import relayed
 from adapters.irc.casemapping import fold, fold_by
-from adapters.irc.text import INVISIBLE, for_channel, pieces, plain, relayed, unaddress
+from adapters.irc.text import INVISIBLE, for_channel, pieces, plain, unaddress
 
 quick = settings(max_examples=100, derandomize=True, deadline=None, database=None)
 
