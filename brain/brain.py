@@ -13,19 +13,20 @@ from msgspec.structs import replace
 
 from brain.index.index import Index
 from brain.index.indexer import Indexer
-from brain.keys import digest, message_key
 from brain.learn.bulk import BulkLearner
+from brain.learn.editor import Editor
 from brain.learn.eraser import Eraser
+from brain.learn.restoring import replace_contents
 from brain.learn.writer import Writer
 from brain.message import MAX_TEXT, Kind, Message, MynahError
 from brain.reply.context.memory import Memories, Said
 from brain.reply.context.noni import associations
 from brain.reply.context.surprise import surprises
 from brain.reply.handover import GROWN, answer
-from brain.reply.rank import model
 from brain.request import STYLES, Association, Prompt, Reply, Selection, Snapshot, Stats, Surprise, Tally
-from brain.storage.folder import Folder, writer_lock
+from brain.storage.folder import DamagedSnapshotError, Folder, writer_lock
 from brain.storage.snapshots import Snapshots
+from brain.storage.spool import Spool
 from brain.storage.store import FORMAT, Store
 from brain.storage.tombstones import Tombstones, unscrubbed
 from brain.text.blocklist import Blocklist
@@ -34,6 +35,7 @@ from brain.text.language import load_language
 from brain.threads import Worker
 from brain.upwrite.refresh import Refresher
 from brain.upwrite.structure import Structure
+from brain.votes import Votes
 
 _EVERYTHING = Selection()
 
@@ -53,12 +55,13 @@ class Brain:
         self._write = write
         self._tombstones = Tombstones(folder.data, folder.name)
         self._snapshots = Snapshots(folder, self._tombstones, clock)
-        self._eraser = Eraser(store, indexer, self._tombstones, self._snapshots)
-        self._writer = Writer(store, indexer, self._tombstones)
+        self._eraser = Eraser(store, indexer, self._tombstones, self._snapshots, self._forget_conversations)
+        self._writer = Writer(store, indexer, self._tombstones, Spool(folder.spool))
+        self._editor = Editor(self._writer, self._eraser)
+        self._votes = Votes(store, self._writer, self._eraser)
         self._bulk = BulkLearner(store, self._writer, self._eraser, worker)
         self._upwrite = Refresher(lambda: indexer.index, folder.data / "upwrite.lock" if write else None, clock)
         self._memories = Memories()
-        self._vote_weights: dict[str, float] = {}
         self._rng = random.Random()
         self._resources = AsyncExitStack()
 
@@ -87,9 +90,10 @@ class Brain:
             indexer = Indexer(store, folder.cache, chosen or load_language(stored), worker, write=write)
             await indexer.load()
             brain = cls(folder, store, indexer, worker, clock, write)
-            brain._vote_weights = model.vote_weights(await store.votes())
+            await brain._votes.load()
             if write:
                 await brain._eraser.recover()
+                await brain._writer.recover()
                 brain._writer.tidy_soon()
             brain._resources = resources.pop_all()
         return brain
@@ -150,14 +154,10 @@ class Brain:
         if dry_run:
             return await self._bulk.learn(messages, self.index.language, Blocklist(blocked), dry_run=True)
         self._need_writer()
-        try:
-            with self._writer.long_job():
-                tally = await self._bulk.learn(messages, self.index.language, Blocklist(blocked), dry_run=False)
-                await self._indexer.catch_up()
-                await self._indexer.tidy()
-        except Exception:  # what the file added has been taken out again
-            self._upwrite.drop()
-            raise
+        with self._writer.long_job():
+            tally = await self._bulk.learn(messages, self.index.language, Blocklist(blocked), dry_run=False)
+            await self._indexer.catch_up()
+            await self._indexer.tidy()
         return tally
 
     async def flush(self) -> None:
@@ -174,26 +174,15 @@ class Brain:
                 self._writer.start_afresh()
 
     async def edit(self, message: Message, *, blocked: Iterable[str] = ()) -> None:
-        """Replace a known message's text, or unlearn the message if it would now be skipped."""
+        """Replace a known message's text, or unlearn it if it would now be skipped. No restore brings the old back."""
         async with self._changing():
-            known = [each async for page in self.messages(Selection(keys=(message_key(message),))) for each in page]
-            if not known:
-                return
-            old = known[0]
-            cleaned = self._writer.intake.clean(message, _blocklist(tuple(blocked)), {old.to.casefold()})
-            if isinstance(cleaned, str):
-                await self._erase(await self._eraser.find(Selection(keys=(old.key or 0,))))
-            elif cleaned[0] != old.text:
-                await self._eraser.rewrite(old, replace(old, text=cleaned[0], to=cleaned[1]))
-                self._forget_conversations({old.key or 0})
+            await self._editor.edit(message, _blocklist(tuple(blocked)))
         await self.flush()
 
     async def changed(self, messages: Sequence[Message]) -> list[Message]:
-        """Those of these messages that the brain holds in other words, once they are cleaned as for learning."""
-        new = {message_key(message): message for message in messages}
-        held = [(old, new[old.key or 0]) async for page in self.messages(Selection(keys=tuple(new))) for old in page]
-        cleaned = [(old, now, self._writer.intake.clean(now, None, {old.to.casefold()})) for old, now in held]
-        return [now for old, now, clean in cleaned if isinstance(clean, str) or clean[0] != old.text]
+        """Those of these messages that the brain or a snapshot holds in other words, once they are cleaned."""
+        await self._writer.catch_up()
+        return await self._editor.changed(messages)
 
     # Talking
 
@@ -213,7 +202,7 @@ class Brain:
         elif prompt.style in ("upwrite", "recall"):  # a running bot never does
             structure = self._upwrite.current()
         prompt = dataclasses.replace(prompt, text=text)
-        return await self._worker.run(answer, self.index, structure, prompt, memory, self._vote_weights, seed)
+        return await self._worker.run(answer, self.index, structure, prompt, memory, self._votes.weights, seed)
 
     async def said(self, reply: Reply, message: Message) -> None:
         """Tell the brain that a reply was sent, as `message`, whose `answers` is the prompt's id."""
@@ -234,23 +223,27 @@ class Brain:
         said = self._memories[channel].find(message_id)
         if said is None:
             return False
-        reply, message = said.reply, said.message
-        key = digest(f"liked\0{message_key(message)}")
         async with self._changing():
-            await self._store.vote(digest(voter), key, liked, {} if reply.starter else reply.scores)
-            self._vote_weights = model.vote_weights(await self._store.votes())
-            if not await self._store.is_liked(key):
-                await self._eraser.delete([key])
-            elif len(reply.sources) > 1:
-                await self._writer.insert([replace(message, kind=Kind.LIKED, id="", key=key, discord=False)])
+            counted = await self._votes.cast(said, voter, liked)
         await self.flush()
-        return True
+        return counted
 
     # Forgetting
 
     async def count(self, selection: Selection) -> int:
         """How many messages `forget` would erase, counting those that only a snapshot still holds."""
         return len(await self.find(selection))
+
+    async def undated(self, selection: Selection) -> int:
+        """How many messages the selection's `since` or `until` leaves out because they have no time."""
+        return 0 if selection.since is None and selection.until is None else await self._store.undated(selection)
+
+    async def examples(self, keys: Iterable[int], limit: int = 5) -> list[Message]:
+        """A few of the messages that `find` found, from early to late. They may be in a snapshot alone."""
+        ordered = sorted(keys)
+        chosen = ordered[:: max(1, len(ordered) // limit)][:limit]
+        held = {each.key: each for each in reversed(await self._eraser.versions(chosen))}
+        return sorted(held.values(), key=lambda each: each.time or 0)
 
     async def find(self, selection: Selection) -> set[int]:
         """The keys of the messages that `forget` would erase."""
@@ -263,19 +256,23 @@ class Brain:
         async with self._changing():
             keys = await self._eraser.find(selection)
             self._writer.drop_own_lines()
-            await self._erase(keys)
+            self._votes.close_on(selection.discord_ids or ())
+            await self._eraser.erase(list(keys))
             if selection.author is not None and selection == Selection(author=selection.author):
-                await self._store.delete_votes(digest(selection.author))
-                self._vote_weights = model.vote_weights(await self._store.votes())
-        if scrub:
-            await self.scrub()
+                await self._votes.forget(selection.author)
+        try:
+            if scrub:
+                await self.scrub()
+        except DamagedSnapshotError as error:
+            error.erased = len(keys)
+            raise
         return len(keys)
 
     async def scrub(self) -> None:
         self._need_writer()
-        await self._eraser.prepare_scrub()
+        damaged = await self._eraser.prepare_scrub()
         async with self._changing():
-            await self._eraser.scrub()
+            await self._eraser.scrub(damaged)
 
     @staticmethod
     async def erased(data: Path, name: str, keys: Sequence[int] | None = None) -> set[int]:
@@ -287,21 +284,26 @@ class Brain:
         """The brains of a data folder that are due a `scrub`."""
         return await unscrubbed(data)
 
-    async def move(self, selection: Selection, other: "Brain") -> int:
-        """Hand messages over to another brain. No restore brings them back here."""
+    async def move(self, selection: Selection, other: "Brain", *, for_good: bool = True) -> int:
+        """Hand messages over to another brain. If `for_good`, no restore or import brings them back here."""
         await self.flush()
         async for page in self.messages(selection):
-            await other._tombstones.lift([message.key or 0 for message in page])
+            erased = await self._tombstones.entries([message.key or 0 for message in page])
+            async with other._changing():
+                await other._eraser.make_way(page, erased)
             await other.learn_all(page)
-        return await self.forget(selection, scrub=False)
+        if for_good:
+            return await self.forget(selection, scrub=False)
+        async with self._changing():
+            keys = await self._store.matches(selection)
+            await self._eraser.discard(keys)
+        return len(keys)
 
     async def prune(self, *, before: float | None = None, keep: int | None = None) -> int:
         """Retention: drop messages from before a time, and the oldest past a count. They are not marked as erased."""
         async with self._changing():
             keys = await self._store.oldest(before, keep)
-            if keys:
-                await self._eraser.discard(keys)
-                self._forget_conversations(set(keys))
+            await self._eraser.discard(keys)
             return len(keys)
 
     # Snapshots
@@ -361,27 +363,13 @@ class Brain:
 
     async def _replace(self, name: str | None) -> Snapshot:
         async with self._changing():
-            async with self._snapshots.locked():
-                if name is not None:
-                    await self._snapshots.check(name)
-                prefix = "before-reset-" if name is None else "before-restore-"
-                undo = await self._snapshots.take(None, prefix=prefix)
-                source = None if name is None else await self._snapshots.prepare(name)
-                async with self._indexer.rebuilding():
-                    await self._store.replace_with(source)
+            undo = await replace_contents(self._store, self._indexer, self._snapshots, name)
             self._memories = Memories()
             self._upwrite.drop()
             self._writer.start_afresh()
-            self._vote_weights = model.vote_weights(await self._store.votes())
+            await self._votes.load()
             await self._eraser.scrub_store()
         return undo
-
-    async def _erase(self, keys: set[int]) -> None:
-        if keys:
-            try:
-                await self._eraser.erase(list(keys))
-            finally:
-                self._forget_conversations(keys)
 
     def _forget_conversations(self, keys: set[int]) -> None:
         self._writer.drop_own_lines()

@@ -1,20 +1,22 @@
 """Erasing messages from the shell."""
 
 import time
-from contextlib import nullcontext
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
 
 from bot.cli.common import Target, brain_options, yes_option
-from bot.cli.output import confirm, show
+from bot.cli.output import confirm, moment, note, show
 from bot.times import parse_time
 from bot.wording import counted
+from brain.message import Message
 from brain.request import Selection
 
 if TYPE_CHECKING:
     from brain.brain import Brain
+
+_SHOWN = 160
 
 
 @click.command()
@@ -31,39 +33,35 @@ def forget(target: Target, yes: bool, **filters: str | None) -> None:
 
     They leave the brain, its snapshots and the disk. No import or restore brings them back.
     """
-    from bot.privacy.erase import Erasure
-    from bot.state.control import Control
+    from bot.privacy.shell import erasure_for, finish_erasures
+
+    async def erase(brain: "Brain") -> int:
+        async with erasure_for(target.data, brain, note) as erasure:
+            return await erasure.erase_matches({name: selection})
 
     selection, name = _selection(filters, time.time()), target.name
     with target.open(changes="forget") as (brain, wait):
-        if matching := wait(brain.count(selection)):
-            confirm(f"Erase {counted(matching, 'message')} from `{name}` and its snapshots for good?", yes)
-        control = wait(Control.open(target.data))
-        try:
-            erasure = Erasure(control, _OpenBrain(brain), report=lambda *_: None)  # a brain's errors are raised here
-            if matching:
-                show(f"Erased {counted(wait(erasure.erase_matches({name: selection})), 'message')} from `{name}`.")
-            # An earlier erasure may have been interrupted, perhaps just before the bytes left the disk.
-            if errors := wait(erasure.finish(name)).errors:
-                raise errors[0]
-            if not matching:
-                wait(brain.scrub())
-                show(f"0 messages in `{name}` match, so nothing was erased.")
-        finally:
-            wait(control.close())
+        wait(finish_erasures(target.data, brain, note))
+        if undated := wait(brain.undated(selection)):
+            note(f"--since and --until cannot reach {counted(undated, 'message')} with no date. Use other filters.")
+        if (keys := wait(brain.find(selection))) and not yes:
+            note(*preview(wait(brain.examples(keys)), len(keys)))
+            confirm(f"Erase {counted(len(keys), 'message')} from `{name}` and its snapshots for good?", yes)
+        erased = wait(erase(brain))
+        if keys:
+            show(f"Erased {counted(erased, 'message')} from `{name}`.")
+        else:
+            show(f"0 messages in `{name}` match, so nothing was erased.")
 
 
-@dataclass(frozen=True)
-class _OpenBrain:
-    """The one brain that the shell holds, in place of the bot's pool."""
-
-    brain: "Brain"
-
-    def exists(self, name: str) -> bool:
-        return name == self.brain.name
-
-    def use(self, name: str) -> "nullcontext[Brain]":
-        return nullcontext(self.brain)
+def preview(examples: Sequence[Message], total: int) -> list[str]:
+    """A line for each example, and one for the rest."""
+    lines = []
+    for each in examples:
+        about = " ".join(filter(None, (moment(each.time) if each.time else "", each.channel, each.speaker)))
+        text = " ".join(each.text.split())
+        lines.append(f"  {about}{': ' if about else ''}{text[:_SHOWN]}{'…' if len(text) > _SHOWN else ''}")
+    return lines + ([f"  and {total - len(examples):,} more"] if total > len(examples) else [])
 
 
 def _selection(filters: dict[str, str | None], now: float) -> Selection:

@@ -17,13 +17,13 @@ class Upkeep:
 
     def __init__(self, state: State) -> None:
         self._state = state
-        self._next_scrub = 0.0
+        self._last_scrub = 0.0
 
     async def scrub(self, only: str | None = None) -> None:
         state = self._state
-        if state.clock() < self._next_scrub:
+        if not self._due(self._last_scrub, SCRUB_SECONDS):
             return
-        self._next_scrub = state.clock() + SCRUB_SECONDS
+        self._last_scrub = state.clock()
         for name in filter(state.pool.exists, await Brain.unscrubbed(state.pool.data)):
             if only not in (None, name):
                 continue
@@ -32,7 +32,7 @@ class Upkeep:
                     await brain.scrub()
             except Exception as error:
                 state.failures.report(f"scrub the brain {name}", error)
-                self._next_scrub = 0  # erased bytes cannot wait another hour
+                self._last_scrub = 0  # erased bytes cannot wait another hour
 
     async def prune_due(self) -> None:
         state = self._state
@@ -40,8 +40,7 @@ class Upkeep:
             return
         loaded = set(state.pool.loaded)
         for name in brain_names(state.pool.data):
-            age = state.clock() - (state.control.last_run.get(name, "prune") or 0)
-            if age >= (PRUNE_SECONDS if name in loaded else DAY):
+            if self._due(state.control.last_run.get(name, "prune") or 0, PRUNE_SECONDS if name in loaded else DAY):
                 with state.failures.contained(f"prune the brain {name}"):
                     await self.prune(name)
 
@@ -63,10 +62,14 @@ class Upkeep:
             last = state.control.last_run.get(name, "snapshot")
             if last is None:
                 state.control.last_run.put(name, "snapshot", state.clock())
-            elif state.clock() - last >= SNAPSHOT_SECONDS:
+            elif self._due(last, SNAPSHOT_SECONDS):
                 # A failure waits a day too: copying a brain every minute would keep a nearly full disk full.
                 state.control.last_run.put(name, "snapshot", state.clock())
                 taught.discard(name)
                 with state.failures.contained(f"take a snapshot of the brain {name}"):
                     async with state.pool.peek(name) as brain:
                         await brain.save(scheduled=True)
+
+    def _due(self, last: float, period: float) -> bool:
+        """A last run that lies ahead was timed by a clock that has since been put back."""
+        return not 0 <= self._state.clock() - last < period

@@ -14,9 +14,11 @@ from typing import Protocol
 from msgspec import json
 
 from bot.state.control import Control
+from bot.wording import counted
 from brain.brain import Brain
 from brain.message import Message, MynahError
 from brain.request import Selection
+from brain.storage.folder import DamagedSnapshotError
 
 _EDIT = "edit-"
 """Starts the label of an edit, so that finishing one does not strike out a deletion of the same message."""
@@ -29,12 +31,16 @@ class Brains(Protocol):
 
     def use(self, name: str) -> AbstractAsyncContextManager[Brain]: ...
 
+    def read(self, name: str) -> AbstractAsyncContextManager[Brain]: ...
+
 
 @dataclass
 class Outcome:
     erased: int = 0
     errors: list[Exception] = field(default_factory=list)
     """One for each erasure that failed, and so is still in the journal."""
+    damaged: list[DamagedSnapshotError] = field(default_factory=list)
+    """One for each erasure that is finished but for a damaged snapshot, which the operator must delete."""
 
 
 class Erasure:
@@ -64,12 +70,23 @@ class Erasure:
         The journal gets the keys. The filters may quote the text, and on a later try would match other messages.
         """
         selections = {}
+        unsearched: list[MynahError] = []
         for name, search in searches.items():
-            async with self._brains.use(name) as brain:
-                selections[name] = Selection(keys=tuple(await brain.find(search)))
+            try:
+                async with self._brains.read(name) as brain:  # which works where writing does not
+                    selections[name] = Selection(keys=tuple(await brain.find(search)))
+            except MynahError as error:
+                if search.text is None and (search.keys is not None or search.discord_ids is not None):
+                    selections[name] = search  # it quotes nothing, and can never match more than it does now
+                else:
+                    unsearched.append(error)
         outcome = await self.erase(selections, scrub=True)
-        if outcome.errors:
-            raise outcome.errors[0]
+        if unsearched:
+            raise MynahError(f"{unsearched[0]} That brain could not be searched, so ask for the erasure again then.")
+        for failure in outcome.errors:
+            raise MynahError(f"{failure} {self._outlook()}") if isinstance(failure, MynahError) else failure
+        if outcome.damaged:
+            raise MynahError(f"Erased {counted(outcome.erased)}. {outcome.damaged[0]}")
         return outcome.erased
 
     async def replace(self, name: str, messages: Sequence[Message], blocked: Iterable[str]) -> None:
@@ -116,9 +133,23 @@ class Erasure:
                 async with self._brains.use(name) as brain:
                     outcome.erased += await brain.forget(selection, scrub=scrub)
             self._journal.drop(name, label)
+        except DamagedSnapshotError as error:
+            self._report(f"scrub a snapshot of the brain {name}", error)
+            self._journal.drop(name, label)
+            outcome.erased += error.erased
+            outcome.damaged.append(error)
         except Exception as error:
             self._report(f"erase from the brain {name} yet", error)
             outcome.errors.append(error)
+
+    def _outlook(self) -> str:
+        """What becomes of an erasure that failed."""
+        if self._control.trouble or not self._control.lasting:
+            return "The erasure is not finished and could not be put on record, so ask for it again after that."
+        return (
+            "The erasure is on record, and will be finished after that: "
+            "by the running bot, or else by the next command that writes to this brain."
+        )
 
     async def _save(self) -> None:
         """A journal that cannot be written must not stop the erasing. Its entries are kept for the next save."""

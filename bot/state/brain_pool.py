@@ -113,7 +113,10 @@ class BrainPool:
 
     def peek(self, name: str) -> AbstractAsyncContextManager[Brain]:
         """The brain, for one look in a round of many, which should not push those in use out of the pool."""
-        return self.use(name) if name in self.loaded else self._reader(name)
+        if name in self.loaded:
+            return self.use(name)
+        # Only a writer takes in the messages that a crash left in the spool.
+        return self.use_or_peek(name) if Folder(self.data, name).spool.exists() else self._reader(name)
 
     def trim(self) -> None:
         """Start unloading the brains that have long been idle, and the least recently used that do not fit."""

@@ -11,27 +11,12 @@ from msgspec import Struct
 
 from adapters.membership import Membership
 from bot.state.brain_names import family
+from bot.state.channel_record import Channel as Channel
 from bot.state.tables import FORMAT, Tables
 from bot.times import describe_duration
 from brain.message import Kind, Message
 from brain.request import Selection
-from brain.storage.sqlite import Database, connect
-
-
-class Channel(Struct, frozen=True, omit_defaults=True):
-    """A channel's settings. None leaves the choice to the configuration."""
-
-    approved: bool | None = None
-    """An admin allowed learning here, so moderators may turn it off and on."""
-    learn: bool | None = None
-    speak: bool | None = None
-    chance: float = 0.0
-    """Of an unprompted reply, from 0 to 1."""
-    quiet_until: float = 0.0
-    style: str | None = None
-    character: str | None = None
-    audience: str = ""
-    """Who could read the channel when its messages were last put in the right brain."""
+from brain.storage.sqlite import Database, connect, in_memory
 
 
 class Place(Struct, frozen=True, omit_defaults=True):
@@ -66,6 +51,8 @@ class Control(Tables):
 
     def __init__(self, database: Database) -> None:
         super().__init__(database)
+        self.lasting = True
+        """Whether what is saved outlives this process."""
         self.opted_out = self.table("opted out", bool)  # author
         self.nicks = self.table("opted-out nick", str)  # nick, the author who asked: their network
         self.imitable = self.table("imitable", bool)  # author
@@ -90,6 +77,13 @@ class Control(Tables):
         except BaseException:
             await control.close()
             raise
+        return control
+
+    @classmethod
+    async def unsaved(cls) -> "Control":
+        """Empty tables, to stand in for a file that cannot be opened."""
+        control = cls(await in_memory(FORMAT))
+        control.lasting = False
         return control
 
     async def blocked(self, brain: str) -> tuple[str, ...]:
@@ -117,6 +111,9 @@ class Control(Tables):
         return not message.server or message.server in list(askers.values())
 
     def is_ignored(self, message: Message, realm: str) -> bool:
+        channel = self.channels.get(realm, message.parent or message.channel)
+        if channel and message.author in channel.ignores:
+            return channel.ignores[message.author]
         ignored = self.ignores.under(realm)
         if not ignored or message.author in ignored:
             return bool(ignored)

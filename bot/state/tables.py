@@ -4,16 +4,17 @@ import asyncio
 from collections.abc import Iterator, Mapping
 from typing import Any, Generic, TypeVar
 
-from msgspec import json
+from msgspec import DecodeError, json
 
 from brain.message import MynahError
-from brain.storage.sqlite import Database, Format
+from brain.storage.sqlite import DamagedError, Database, Format
 
 V = TypeVar("V")
 
 FORMAT = Format(
     "control database",
     application_id=0x4D594E43,
+    remedy="Put back a copy from a backup. If there is none, move it away: opt-outs, rules and settings are then lost.",
     migrations=(
         ("CREATE TABLE records (kind TEXT, scope TEXT, key TEXT, value TEXT, PRIMARY KEY (kind, scope, key))",),
     ),
@@ -69,14 +70,14 @@ class Tables:
     async def load(self) -> None:
         for kind, scope, key, value in await self._database.rows("SELECT kind, scope, key, value FROM records"):
             if table := self._tables.get(kind):
-                table.scopes.setdefault(scope, {})[key] = table.decode(value)
+                table.scopes.setdefault(scope, {})[key] = self._decoded(table, value)
 
     async def reload(self, table: Table[V]) -> None:
         """Take in what another process has changed in a table. Changes not yet saved here are kept."""
         kind = next(kind for kind, each in self._tables.items() if each is table)
         async with self._saving:
             rows = await self._database.rows("SELECT scope, key, value FROM records WHERE kind = ?", [kind])
-            saved = [(scope, key, table.decode(value)) for scope, key, value in rows]
+            saved = [(scope, key, self._decoded(table, value)) for scope, key, value in rows]
             kept = [row for row in saved if row[:2] not in table.unsaved]
             kept += [row for row in table if row[:2] in table.unsaved]
             table.scopes = {}
@@ -111,3 +112,9 @@ class Tables:
 
     async def close(self) -> None:
         await self._database.close()
+
+    def _decoded(self, table: Table[V], value: str) -> V:
+        try:
+            return table.decode(value)
+        except (DecodeError, TypeError) as error:
+            raise DamagedError(self._database.path, FORMAT) from error

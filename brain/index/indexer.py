@@ -1,6 +1,7 @@
 """Keeps the index in step with the store, as Lucene does: new rows become small segments, which merge over time."""
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -15,6 +16,7 @@ from brain.index.index import Index
 from brain.index.lines import gather
 from brain.index.segment import MAX_TOKENS, Segment, build_segment
 from brain.message import MynahError
+from brain.storage.folder import BusyError
 from brain.storage.rows import Row
 from brain.storage.store import Store
 from brain.text.language import Language, load_language
@@ -26,6 +28,7 @@ _FULL = MAX_TOKENS - _PAGE_LETTERS - 20_000  # room for one more page, however m
 _TAIL = 4000  # tokens: merging up to this size takes about a millisecond
 _RATIO = 4
 _CACHE_FROM = 20_000  # tokens: anything smaller is rebuilt at start-up in a few milliseconds
+_UNMAP_TRIES, _UNMAP_SECONDS = 20, 0.25
 
 
 class Indexer:
@@ -109,6 +112,20 @@ class Indexer:
                 await self._store.keep_cached(list(self._files.values()))
                 await asyncio.to_thread(self._sweep, set(self._files.values()))
 
+    async def remove_stale(self) -> None:
+        """Make sure that no outdated cache file is left. Windows keeps one for as long as a reply has it mapped."""
+        for _ in range(_UNMAP_TRIES):
+            async with self._tidying, self._changing:
+                left = await asyncio.to_thread(self._sweep, set(self._files.values()))
+            if not left:
+                return
+            gc.collect()
+            await asyncio.sleep(_UNMAP_SECONDS)
+        raise BusyError(
+            f"The messages are forgotten, but another program has {left[0]} open, so old bytes remain. "
+            "Close that program."
+        )
+
     def needs_tidying(self) -> bool:
         return bool(_next_rewrite(self.index)) or any(map(self._wants_file, self.index.segments))
 
@@ -164,11 +181,16 @@ class Indexer:
         segments = sorted([*(each for each in self.index.segments if each not in old), *new], key=lambda s: s.first)
         self.index = Index(self.index.language, segments, self.index.hidden_rows)
 
-    def _sweep(self, kept: set[str]) -> None:
+    def _sweep(self, kept: set[str]) -> list[Path]:
+        """Remove the other cache files, and return those that cannot be removed yet."""
+        left = []
         for path in self._folder.glob("*.segment"):
             if path.name not in kept:
-                with suppress(PermissionError):  # Windows keeps a mapped file; the next sweep gets it
+                try:
                     path.unlink()
+                except PermissionError:
+                    left.append(path)
+        return left
 
 
 def _page(rows: list[Row]) -> list[Row]:

@@ -1,21 +1,32 @@
 """Erases messages from one brain: tombstones first, then the rows, and last the disk and the snapshots."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from brain.index.indexer import Indexer
 from brain.keys import digest
 from brain.message import Message, MynahError
 from brain.request import Selection
+from brain.storage.folder import DamagedSnapshotError
 from brain.storage.snapshots import Snapshots, erased_keys
 from brain.storage.store import Store
-from brain.storage.tombstones import Tombstones
+from brain.storage.tombstones import Entry, Tombstones, entries_against
 
 
 class Eraser:
     """Deletes a brain's rows. Every method that changes the store is called under the writer's lock."""
 
-    def __init__(self, store: Store, indexer: Indexer, tombstones: Tombstones, snapshots: Snapshots) -> None:
+    def __init__(
+        self,
+        store: Store,
+        indexer: Indexer,
+        tombstones: Tombstones,
+        snapshots: Snapshots,
+        on_deleted: Callable[[set[int]], None],
+    ) -> None:
+        """`on_deleted` is told the keys, so that what memory holds of them can go too."""
+        self._on_deleted = on_deleted
         self._store = store
         self._indexer = indexer
         self._tombstones = tombstones
@@ -23,23 +34,40 @@ class Eraser:
 
     async def find(self, selection: Selection) -> set[int]:
         """What matches in the brain or in a snapshot, with all that was made from it."""
-        keys = await self._store.with_dependants(await self._store.keys(selection))
+        keys = await self._store.matches(selection)
         if not self._snapshots.list():
             return set(keys)
         if keys and selection.id is not None:  # in a snapshot, another message may have had that id
             selection = Selection(keys=tuple(keys))
         async with self._snapshots.locked():
-            return await self._snapshots.keys(selection) | set(keys)
+            return {*keys, *await self._snapshots.ask(lambda store: store.matches(selection))}
+
+    async def versions(self, keys: Sequence[int]) -> list[Message]:
+        """These messages as the brain holds them, and then as each snapshot would restore them."""
+
+        async def held_by(store: Store) -> list[Message]:
+            return [each async for page in store.messages(Selection(keys=tuple(keys))) for each in page]
+
+        held = await held_by(self._store)
+        if saved := await self._snapshots.ask(held_by):
+            erased = await self._tombstones.entries(keys)
+            held += [each for each in saved if erased.isdisjoint(entries_against(each))]
+        return held
 
     async def delete(self, keys: Sequence[int], then_insert: Sequence[Message] = ()) -> None:
         """Take messages, and what was made from them, out of the index and the store."""
-        rows = await self._store.rows_of(keys)
-        async with self._indexer.hiding(rows):
-            await self._store.delete(rows, then_insert)
+        try:
+            rows = await self._store.rows_of(keys)
+            async with self._indexer.hiding(rows):
+                await self._store.delete(rows, then_insert)
+        finally:
+            self._on_deleted(set(keys))
 
     async def erase(self, keys: Sequence[int]) -> None:
         if keys:
-            await self._tombstones.record(keys)
+            marks = await self._store.fingerprints(keys)
+            marks.update(await self._snapshots.ask(lambda store: store.fingerprints(keys)))
+            await self._tombstones.record([*keys, *marks])
             await self.delete(keys)
 
     async def discard(self, keys: Sequence[int]) -> None:
@@ -48,38 +76,51 @@ class Eraser:
             await self._tombstones.owe_scrub()
             await self.delete(keys)
 
-    async def rewrite(self, old: Message, new: Message) -> None:
-        """Swap one version of a message for another. What was made from the old one goes."""
-        key = old.key or 0
-        made_from_it = [each for each in await self._store.with_dependants([key]) if each != key]
-        await self._tombstones.lift([key], digest(new.text))
-        await self._tombstones.record([key], digest(old.text))
-        await self.erase(made_from_it)
-        await self.delete([key], then_insert=[new])
+    async def rewrite(self, new: Message, outdated: Collection[str]) -> None:
+        """Erase a message's outdated texts, and what was made from them. The new text replaces a stored one."""
+        key = new.key or 0
+        stored = await self._store.versions([key])
+        await self._tombstones.lift([new])
+        await self._tombstones.record_entries((key, digest(text)) for text in outdated)
+        if (key, digest(new.text)) not in stored:
+            await self.erase(list(await self.find(Selection(keys=(key,))) - {key}))
+            await self.delete([key], then_insert=[new] if stored else [])
+
+    async def make_way(self, arriving: Sequence[Message], erased_there: Iterable[Entry]) -> None:
+        """For messages that move in from another brain. They may have been here before, and been edited since."""
+        current = {entry for message in arriving for entry in entries_against(message)}
+        await self._tombstones.record_entries(entry for entry in erased_there if entry not in current)
+        await self._tombstones.lift(arriving)
+        await self.recover()
 
     async def recover(self) -> None:
         """Finish deleting what a crash left in the tombstones alone."""
         if keys := await erased_keys(self._store, await self._tombstones.erasures(pending=True)):
             await self.delete(keys)
 
-    async def prepare_scrub(self) -> None:
-        """The slow parts of `scrub` that need no lock, done first so that chat is still written meanwhile."""
+    async def prepare_scrub(self) -> Sequence[Path]:
+        """The slow parts of `scrub` that need no lock. Returns the snapshots that are damaged."""
+        damaged = await self._snapshots.damaged()  # with no erasures too: one may hold what a search could not read
         if erasures := await self._tombstones.erasures(pending=True):
             await self._indexer.tidy()
             with suppress(MynahError):  # `scrub` meets it again, once the rest is clean
                 async with self._snapshots.locked():
-                    await self._snapshots.purge(erasures)
+                    await self._snapshots.purge(erasures, damaged)
+        return damaged
 
     async def scrub_store(self) -> None:
         await self._indexer.tidy()
         async with self._snapshots.locked():  # a snapshot that is being taken would keep the old pages alive
             await self._store.scrub()
+        await self._indexer.remove_stale()
 
-    async def scrub(self) -> None:
+    async def scrub(self, damaged: Sequence[Path]) -> None:
+        """No later try would get further with a damaged snapshot, so the erasures count as done."""
         if erasures := await self._tombstones.erasures(pending=True):
             await self.recover()
             await self.scrub_store()
-        async with self._snapshots.locked():  # with no erasures too: an unreadable snapshot may hold what was asked for
-            await self._snapshots.purge(erasures)
-        if erasures:
-            await self._tombstones.scrubbed(erasures)
+        async with self._snapshots.locked():
+            await self._snapshots.purge(erasures, damaged)
+        await self._tombstones.scrubbed(erasures)
+        if damaged:
+            raise DamagedSnapshotError(damaged)

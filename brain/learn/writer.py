@@ -3,17 +3,17 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Container, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 
 from cachetools import FIFOCache
 
 from brain.index.indexer import Indexer
-from brain.keys import digest
 from brain.learn.intake import Intake
 from brain.message import Kind, Message, MynahError
 from brain.request import Selection
+from brain.storage.spool import Spool
 from brain.storage.store import Store
-from brain.storage.tombstones import EVERY_VERSION, Tombstones
+from brain.storage.tombstones import EVERY_VERSION, Tombstones, entries_against
 from brain.text.blocklist import Blocklist
 
 log = logging.getLogger(__name__)
@@ -23,14 +23,18 @@ _MAX_BUFFERED = 50_000  # while the disk is full; past this, the oldest go
 _OWN_LINES = 200
 _LIVE_IDS = 1000
 _FLUSH_SECONDS = 0.4
+_SPOOL_SECONDS = 0.5
 _RETRY_SECONDS = 5
 _PATIENCE = 0.01  # seconds that a reply waits for a long job, in the hope of using what was just heard
 
 
 class Writer:
-    """A brain's one writer. A live message waits in its buffer until a timer or a reader flushes it."""
+    """A brain's one writer. A live message waits in its buffer until a timer or a reader flushes it.
 
-    def __init__(self, store: Store, indexer: Indexer, tombstones: Tombstones) -> None:
+    If the store is not free in time, the message is also put in the spool, where it outlives a crash.
+    """
+
+    def __init__(self, store: Store, indexer: Indexer, tombstones: Tombstones, spool: Spool) -> None:
         self.trouble: str | None = None
         self.lock = asyncio.Lock()
         """Held for every change to the store."""
@@ -38,8 +42,11 @@ class Writer:
         self._store = store
         self._indexer = indexer
         self._tombstones = tombstones
+        self._spool = spool
         self._buffer: list[Message] = []
-        self._linked = 0  # how many at its front are linked already, because their write failed
+        self._linked = 0  # how many at its front are linked already
+        self._spooled = 0  # how many of those are in the spool
+        self._spool_timer: asyncio.TimerHandle | None = None
         self._own_lines: FIFOCache[int, Message] = FIFOCache(_OWN_LINES)  # stored only if someone answers them
         self._long_jobs = 0
         self._timer: asyncio.TimerHandle | None = None
@@ -58,7 +65,16 @@ class Writer:
                 self._own_lines[admitted.key or 0] = admitted
             else:
                 self._flush_in(_FLUSH_SECONDS)
+                self._spool_soon()
         return admitted
+
+    async def recover(self) -> None:
+        """Store what the last writer left in the spool. Anything that was erased meanwhile is turned away."""
+        self._buffer = await self._spool.read()
+        self._linked = self._spooled = len(self._buffer)
+        if self._spool.used:
+            with suppress(MynahError):  # it is tried again
+                await self.flush()
 
     async def backpressure(self) -> None:
         """Make the caller wait while a whole batch is buffered."""
@@ -129,6 +145,10 @@ class Writer:
         try:
             async with self.lock:
                 await self._write_buffer()
+        except MynahError:
+            with suppress(MynahError):
+                await self._spool_buffer()
+            raise
         finally:
             if self._tasks:  # worth a moment, as it spares the next start the same work
                 await asyncio.wait(self._tasks, timeout=0.5)
@@ -136,26 +156,56 @@ class Writer:
                 for task in tasks:
                     task.cancel()
                 await asyncio.wait(tasks)
-            if self._timer:
-                self._timer.cancel()
+            for timer in filter(None, (self._timer, self._spool_timer)):
+                timer.cancel()
 
     async def _write_buffer(self) -> None:
-        """Call under `lock`. If it fails, the messages stay for the next call."""
-        if not self._buffer:
+        """Call under `lock`. If it fails, the messages stay for the next call.
+
+        It leaves no spool behind, so no change that follows can be undone by replaying one.
+        """
+        if not self._buffer and not self._spool.used:
             return
-        self._buffer[self._linked :] = self._link(self._buffer[self._linked :])
-        del self._buffer[:-_MAX_BUFFERED]
-        self._linked = len(self._buffer)
+        self._link_buffer()
+        self._drop(max(0, self._linked - _MAX_BUFFERED))
         try:
-            while batch := self._buffer[: min(BATCH, self._linked)]:
-                await self.insert(batch)
-                del self._buffer[: len(batch)]
-                self._linked -= len(batch)
+            while self._linked or self._spool.used:
+                if batch := self._buffer[: min(BATCH, self._linked)]:
+                    await self.insert(batch)
+                    self._drop(len(batch))
+                else:
+                    await self._spool.clear()
         except MynahError as error:
             self.trouble = str(error)
             self._flush_in(_RETRY_SECONDS)
             raise
         self.trouble = None
+        if self._spool_timer and not self._buffer:
+            self._spool_timer.cancel()
+            self._spool_timer = None
+
+    def _drop(self, count: int) -> None:
+        del self._buffer[:count]
+        self._linked -= count
+        self._spooled = max(0, self._spooled - count)
+
+    def _spool_soon(self) -> None:
+        def start() -> None:
+            self._spool_timer = None
+            self._in_background(self._spool_buffer)
+
+        if self._spool_timer is None:
+            self._spool_timer = asyncio.get_running_loop().call_later(_SPOOL_SECONDS, start)
+
+    async def _spool_buffer(self) -> None:
+        self._link_buffer()
+        if waiting := self._buffer[self._spooled :]:
+            self._spooled = len(self._buffer)
+            await self._spool.add(waiting)
+
+    def _link_buffer(self) -> None:
+        self._buffer[self._linked :] = self._link(self._buffer[self._linked :])
+        self._linked = len(self._buffer)
 
     def _link(self, messages: list[Message]) -> list[Message]:
         """People's messages with their links, each after the bot's line that it answers, if it answers one."""
@@ -173,8 +223,8 @@ class Writer:
         return [
             each
             for each in messages
-            if (each.key, digest(each.text)) not in erased
-            and not any((key, EVERY_VERSION) in erased for key in (each.key, *each.sources))
+            if erased.isdisjoint(entries_against(each))
+            and not any((key, EVERY_VERSION) in erased for key in each.sources)
         ]
 
     def _flush_in(self, seconds: float) -> None:

@@ -3,19 +3,23 @@
 import asyncio
 import os
 import shutil
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Container, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
+from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
 from brain.message import MynahError
 from brain.request import Selection, Snapshot
 from brain.storage.folder import Folder, check_name, file_errors, make_private
+from brain.storage.sqlite import DamagedError
 from brain.storage.store import Store
 from brain.storage.tombstones import EVERY_VERSION, Erasures, Tombstones
+
+T = TypeVar("T")
 
 _SCHEDULED = "scheduled-"
 _SCHEDULED_KEPT = 3
@@ -49,7 +53,7 @@ class Snapshots:
 
     @asynccontextmanager
     async def locked(self) -> AsyncIterator[None]:
-        """Across processes, so that a snapshot taken during a forget cannot escape it. Needed for all but `list`."""
+        """Across processes, so that a snapshot taken during a forget cannot escape it. Needed to write or search."""
         make_private(self._lock_file.parent)
         lock = FileLock(self._lock_file, mode=0o600, thread_local=False)
         with file_errors(self._lock_file):
@@ -85,34 +89,45 @@ class Snapshots:
         await self._purge_draft(await self._tombstones.erasures(pending=True))
         await asyncio.to_thread(_publish, self._draft, path, now)
         if scheduled:
-            for old in [each for each in self.list() if each.name.startswith(_SCHEDULED)][:-_SCHEDULED_KEPT]:
-                self.path(old.name).unlink()
+            self._rotate(name, now)
         return Snapshot(name, now, path.stat().st_size)
 
-    async def keys(self, selection: Selection) -> set[int]:
-        """An unreadable snapshot must not stop a forget. `purge` reports it."""
-        found: set[int] = set()
-        for snapshot in self.list():
+    async def ask(self, question: Callable[[Store], Awaitable[Iterable[T]]]) -> Sequence[T]:
+        """All the snapshots' answers, the newest first. An unreadable one is left for the scrub to report."""
+        found: list[T] = []
+        for snapshot in reversed(self.list()):
             with suppress(MynahError):
                 async with _opened(self.path(snapshot.name)) as store:
-                    found.update(await store.with_dependants(await store.keys(selection)))
+                    found += await question(store)
         return found
 
-    async def purge(self, erasures: Erasures) -> None:
-        """Take erased messages out of every snapshot that allows it, and then raise if one did not."""
+    async def damaged(self) -> Sequence[Path]:
+        """It reads every page of every snapshot."""
+        found = []
+        for snapshot in self.list():
+            with suppress(MynahError):  # unreadable for another reason, which `purge` reports
+                if not await self._is_sound(snapshot.name):
+                    found.append(self.path(snapshot.name))
+        return found
+
+    async def purge(self, erasures: Erasures, damaged: Container[Path] = ()) -> None:
+        """Take erased messages out of every other snapshot that allows it, and then raise if one did not."""
         failure = None
         for snapshot in self.list():
             try:
-                await self._purge(snapshot, erasures)
+                if self.path(snapshot.name) not in damaged:
+                    await self._purge(snapshot, erasures)
             except MynahError as error:
-                failure = failure or error
+                failure = failure or f"The snapshot {snapshot.name} may still hold erased messages. {error}"
         if failure:
-            raise MynahError(f"A snapshot may still hold erased messages. {failure}")
+            raise MynahError(failure)
 
     async def check(self, name: str) -> None:
         """Raise if the snapshot is missing or damaged."""
-        async with _opened(self.path(name)) as store:
-            await store.last_row()
+        if not await self._is_sound(name):
+            raise MynahError(
+                f"The snapshot {name} is damaged, so nothing was restored. Choose another, and delete {self.path(name)}"
+            )
 
     async def prepare(self, name: str) -> Path:
         """A copy to restore from, which lasts while the lock is held: in today's format, with nothing erased in it."""
@@ -128,6 +143,21 @@ class Snapshots:
             await asyncio.to_thread(self._copy_to_draft, path)
             await self._purge_draft(erasures)
             await asyncio.to_thread(_publish, self._draft, path, snapshot.time)
+
+    def _rotate(self, newest: str, now: float) -> None:
+        """One that is dated after now was taken before the clock was put back, so it is older than it says."""
+        others = [each for each in self.list() if each.name.startswith(_SCHEDULED) and each.name != newest]
+        others.sort(key=lambda each: each.time <= now)
+        for old in others[: 1 - _SCHEDULED_KEPT]:
+            self.path(old.name).unlink()
+
+    async def _is_sound(self, name: str) -> bool:
+        try:
+            async with _opened(self.path(name)) as store:
+                await store.check()
+        except DamagedError:
+            return False
+        return True
 
     def _copy_to_draft(self, path: Path) -> None:
         with file_errors(self._folder):

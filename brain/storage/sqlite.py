@@ -18,6 +18,7 @@ from brain.storage.folder import BusyError, file_errors, make_private
 Parameters = Sequence[Any] | Mapping[str, Any]
 LISTED = "(SELECT value FROM json_each(?))"
 """In a statement, the values of one `as_list` parameter, however many they are."""
+_MEMORY = "file::memory:"
 _PAGE = 4096
 _BUSY_SECONDS = 10
 
@@ -35,15 +36,24 @@ class Format:
     """Entry n holds the statements that lead from version n to n + 1. Append only."""
     wal: bool = False
     """Only for a file with one writer: before SQLite 3.51.3, two could corrupt it."""
+    remedy: str = "Move it out of the data folder, then restore a snapshot or a backup."
+    """What to do when it is damaged."""
+
+
+class DamagedError(MynahError):
+    """A file cannot be read as what it should be."""
+
+    def __init__(self, path: Path, form: Format) -> None:
+        super().__init__(f"{path} is damaged, cut short, or not a Mynah {form.what}. It was not changed. {form.remedy}")
 
 
 class Database:
     """Statements run one at a time, so that no coroutine lands inside another's transaction."""
 
-    def __init__(self, connection: aiosqlite.Connection, path: Path, what: str) -> None:
+    def __init__(self, connection: aiosqlite.Connection, path: Path, form: Format) -> None:
         self.path = path
         self._connection = connection
-        self._what = what
+        self._form = form
         self._lock = asyncio.Lock()
         self._owner: asyncio.Task[Any] | None = None
         self._closed = False
@@ -71,6 +81,11 @@ class Database:
         """Run one statement for each row, and return how many rows changed."""
         async with self._turn():
             return (await self._connection.executemany(sql, rows)).rowcount
+
+    async def check(self) -> None:
+        """Read every page, and raise if one is damaged."""
+        if await self.value("PRAGMA quick_check(1)") != "ok":
+            raise DamagedError(self.path, self._form)
 
     async def define(self, name: str, function: Any) -> None:
         await self._connection.create_function(name, -1, function, deterministic=True)
@@ -102,13 +117,13 @@ class Database:
 
     @asynccontextmanager
     async def _turn(self) -> AsyncIterator[None]:
-        with _explained(self.path, self._what):
+        with _explained(self.path, self._form):
             if self._owner is asyncio.current_task():
                 yield
                 return
             async with self._lock:
                 if self._closed:
-                    raise MynahError(f"The {self._what} was closed meanwhile. Open it, and try again.")
+                    raise MynahError(f"The {self._form.what} was closed meanwhile. Open it, and try again.")
                 self._owner = asyncio.current_task()
                 try:
                     yield
@@ -118,10 +133,18 @@ class Database:
 
 async def connect(path: Path, form: Format, *, write: bool = True) -> Database:
     """Open a file and bring it up to date. A missing one is created, or for a reader stood in for by an empty one."""
-    target = await asyncio.to_thread(_prepare, path, form, write)
-    with _explained(path, form.what):
+    return await _connect(await asyncio.to_thread(_prepare, path, form, write), path, form, write)
+
+
+async def in_memory(form: Format) -> Database:
+    """An empty database that is never saved."""
+    return await _connect(_MEMORY, Path(":memory:"), form, write=False)
+
+
+async def _connect(target: str, path: Path, form: Format, write: bool) -> Database:
+    with _explained(path, form):
         connection = await aiosqlite.connect(target, uri=True, isolation_level=None, timeout=_BUSY_SECONDS)
-    database = Database(connection, path, form.what)
+    database = Database(connection, path, form)
     try:
         await database.rows("PRAGMA secure_delete = ON")
         await database.rows(f"PRAGMA synchronous = {'NORMAL' if form.wal else 'FULL'}")
@@ -140,20 +163,20 @@ def _prepare(path: Path, form: Format, write: bool) -> str:
     with file_errors(path):
         if not path.exists():
             if not write:
-                return "file::memory:"
+                return _MEMORY
             _create(path, form)
         size = path.stat().st_size
         has_log = any(Path(f"{path}-{end}").exists() for end in ("wal", "journal"))
     if size == 0 or (size % _PAGE and not has_log):
-        raise _damaged(path, form.what)
+        raise DamagedError(path, form)
     # In a read-only folder SQLite cannot make the files that it reads a WAL database through.
     frozen = not write and not has_log and not os.access(path.parent, os.W_OK)
     uri = f"{path.resolve().as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
-    with _explained(path, form.what), closing(sqlite3.connect(uri, uri=True, timeout=_BUSY_SECONDS)) as probe:
+    with _explained(path, form), closing(sqlite3.connect(uri, uri=True, timeout=_BUSY_SECONDS)) as probe:
         probe.execute("SELECT count(*) FROM sqlite_schema").fetchall()
         identity, version = probe.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
     if identity != form.application_id:
-        raise _damaged(path, form.what)
+        raise DamagedError(path, form)
     if version > len(form.migrations):
         raise MynahError(
             f"{path} has format {version}, from a newer Mynah; this one reads up to {len(form.migrations)}. "
@@ -174,7 +197,7 @@ def _create(path: Path, form: Format) -> None:
         for leftover in (draft, *(Path(f"{path}-{end}") for end in ("wal", "shm", "journal"))):
             leftover.unlink(missing_ok=True)
         draft.touch(mode=0o600)
-        with _explained(path, form.what), closing(sqlite3.connect(draft)) as connection:
+        with _explained(path, form), closing(sqlite3.connect(draft)) as connection:
             connection.executescript(f"PRAGMA page_size = {_PAGE}; PRAGMA application_id = {form.application_id}")
         draft.replace(path)
 
@@ -190,21 +213,14 @@ async def _migrate(database: Database, form: Format) -> None:
                 await database.rows(f"PRAGMA user_version = {version + 1}")
 
 
-def _damaged(path: Path, what: str) -> MynahError:
-    return MynahError(
-        f"{path} is damaged, cut short, or not a Mynah {what}. It was not changed. "
-        "Move it out of the data folder, then restore a snapshot or a backup."
-    )
-
-
 @contextmanager
-def _explained(path: Path, what: str) -> Iterator[None]:
+def _explained(path: Path, form: Format) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
         match getattr(error, "sqlite_errorcode", 0) & 0xFF:
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-                raise _damaged(path, what) from error
+                raise DamagedError(path, form) from error
             case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
                 raise MynahError(f"Cannot write {path}: the disk is full or failing. Free some space.") from error
             case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:

@@ -1,11 +1,13 @@
 """One brain's SQLite file: the record, from which everything else is rebuilt."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from brain.keys import digest, key_id
+from brain.keys import digest, discord_key, fingerprint, key_id
 from brain.message import KINDS, Kind, Message
 from brain.request import Selection
 from brain.storage.conditions import FUNCTIONS, condition
@@ -40,6 +42,11 @@ _WITH_DEPENDANTS = f"""WITH RECURSIVE gone(key) AS (
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
 _PAGE = 2000
 _VOTES_KEPT = 2000
+
+
+def liked_key(reply: int) -> int:
+    """The key of the copy that is kept of a liked reply."""
+    return digest(f"liked\0{reply}")
 
 
 class Store:
@@ -101,6 +108,27 @@ class Store:
     async def keys(self, selection: Selection) -> list[int]:
         where, parameters = condition(selection)
         return await self._db.numbers(f"SELECT key FROM messages WHERE {where}", parameters)
+
+    async def matches(self, selection: Selection) -> list[int]:
+        """The keys of what is selected, and of all that was made from it. A reply's id also names its liked copy."""
+        keys = await self.keys(selection)
+        if selection.discord_ids is not None and selection.keys is None:  # the reply itself may not be stored
+            copies = tuple(liked_key(discord_key(each)) for each in selection.discord_ids)
+            keys += await self.keys(replace(selection, discord_ids=None, keys=copies))
+        elif selection.id is not None:
+            keys += await self.keys(Selection(keys=tuple(map(liked_key, keys))))
+        return await self.with_dependants(keys)
+
+    async def undated(self, selection: Selection) -> int:
+        """How many messages have no time, and match but for the period."""
+        where, parameters = condition(replace(selection, since=None, until=None))
+        return int(await self._db.value(f"SELECT count(*) FROM messages WHERE time IS NULL AND {where}", parameters))
+
+    async def fingerprints(self, keys: Sequence[int]) -> set[int]:
+        """Those of the log lines among these messages."""
+        sql = f"SELECT text, id, channel, author, time FROM messages WHERE id = '' AND key IN {LISTED}"
+        rows = await self._db.rows(sql, [as_list(keys)])
+        return await asyncio.to_thread(lambda: {mark for row in rows if (mark := fingerprint(Message(*row)))})
 
     async def keys_in(self, rows: range) -> list[int]:
         return await self._db.numbers("SELECT key FROM messages WHERE row >= ? AND row < ?", [rows.start, rows.stop])
@@ -223,6 +251,9 @@ class Store:
 
     # The whole file
 
+    async def check(self) -> None:
+        await self._db.check()
+
     async def copy_to(self, path: Path) -> None:
         """Unlike the backup API, this copies no trace of deleted rows."""
         await self._db.rows("VACUUM INTO ?", [str(path)])
@@ -250,7 +281,7 @@ class Store:
         if await self._db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
             raise BusyError(
                 f"The messages are forgotten, but another program is reading {self._db.path}, so old bytes remain. "
-                "Close that program, and forget them again."
+                "Close that program."
             )
 
 

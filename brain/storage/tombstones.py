@@ -4,7 +4,7 @@ An erasure is written here first. It stays `pending` until the bytes have left t
 """
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,8 @@ import numpy as np
 from msgspec import json
 from numpy.typing import NDArray
 
+from brain.keys import digest
+from brain.message import Message
 from brain.storage.sqlite import LISTED, Database, Format, as_list, connect
 
 EVERY_VERSION = 0
@@ -21,12 +23,17 @@ EVERY_VERSION = 0
 Erasures = Mapping[int, Sequence[int]]
 """By version, the keys of the messages."""
 
+Entry = tuple[int, int]
+"""A key, and one erased version of its message."""
+
 _NO_MESSAGE = -1
+_RECORD = f"REPLACE INTO erased SELECT ?, value, ?, 1 FROM {LISTED}"
 _GIVEN = f"brain = ? AND version = ? AND key IN {LISTED}"
 
 _FORMAT = Format(
     "list of erased messages",
     application_id=0x4D594E45,  # MYNE
+    remedy="Put back a copy from a backup. If there is none, move it away: an import can then bring erased text back.",
     migrations=(
         (
             """CREATE TABLE erased (
@@ -38,10 +45,24 @@ _FORMAT = Format(
 )
 
 
+def entries_against(message: Message) -> tuple[Entry, Entry]:
+    """The tombstones, either of which keeps this message out."""
+    return (message.key or 0, EVERY_VERSION), (message.key or 0, digest(message.text))
+
+
 async def unscrubbed(data: Path) -> list[str]:
     """The brains that may still have erased text on disk."""
     async with await _open(data, write=False) as database:
         return [name for (name,) in await database.rows("SELECT DISTINCT brain FROM erased WHERE pending")]
+
+
+async def merge(source: Path, target: Path) -> None:
+    """Add one data folder's tombstones, of every brain, to another's."""
+    if _path(source).exists():
+        await (await _open(source, write=False)).close()  # refuses a damaged or newer file, and migrates an older
+        async with await _open(target, write=True) as database:
+            await database.rows("ATTACH ? AS other", [str(_path(source))])
+            await database.rows("INSERT OR IGNORE INTO main.erased SELECT * FROM other.erased")
 
 
 class Tombstones:
@@ -53,15 +74,21 @@ class Tombstones:
         self._keys: NDArray[np.int64] | None = None
         self._lock = asyncio.Lock()
 
-    async def record(self, keys: Sequence[int], version: int = EVERY_VERSION) -> None:
-        await self._change(f"REPLACE INTO erased SELECT ?, value, ?, 1 FROM {LISTED}", {version: keys})
+    async def record(self, keys: Sequence[int]) -> None:
+        await self._change(_RECORD, {EVERY_VERSION: keys})
+
+    async def record_entries(self, entries: Iterable[Entry]) -> None:
+        await self._change(_RECORD, _by_version(entries))
 
     async def owe_scrub(self) -> None:
         """For rows that are deleted without being marked as erased. A later forget could not find their bytes."""
         await self.record([_NO_MESSAGE])
 
-    async def lift(self, keys: Sequence[int], version: int = EVERY_VERSION) -> None:
-        await self._change(f"DELETE FROM erased WHERE {_GIVEN}", {version: keys})
+    async def lift(self, messages: Sequence[Message]) -> None:
+        """Let these messages in again, as they read now."""
+        listed = await self.entries([message.key or 0 for message in messages])
+        barring = listed.intersection(chain.from_iterable(map(entries_against, messages)))
+        await self._change(f"DELETE FROM erased WHERE {_GIVEN}", _by_version(barring))
 
     async def scrubbed(self, erasures: Erasures) -> None:
         await self._change(f"UPDATE erased SET pending = 0 WHERE {_GIVEN}", erasures)
@@ -71,7 +98,7 @@ class Tombstones:
         sql = f"SELECT version, json_group_array(key) FROM erased WHERE brain = ?{' AND pending' * pending} GROUP BY 1"
         return {version: json.decode(keys) for version, keys in await self._read(sql)}
 
-    async def entries(self, keys: Sequence[int]) -> set[tuple[int, int]]:
+    async def entries(self, keys: Sequence[int]) -> set[Entry]:
         """Each key that is listed, with each of its erased versions."""
         return set(
             await self._read(f"SELECT key, version FROM erased WHERE brain = ? AND key IN {LISTED}", as_list(keys))
@@ -83,13 +110,22 @@ class Tombstones:
             return set((await self.erasures(pending=False)).get(EVERY_VERSION, ()))
         return {key for key, version in await self.entries(keys) if version == EVERY_VERSION}
 
-    async def screen(self, keys: Sequence[int]) -> set[tuple[int, int]]:
+    async def screen(self, keys: Sequence[int]) -> set[Entry]:
         """As `entries`, mostly without opening the file. For the brain's writer, as nobody else changes them."""
+        known = await self._known()
+        listed = (known.searchsorted(keys) < known.searchsorted(keys, side="right")).any()
+        return await self.entries(keys) if listed else set()
+
+    async def any(self) -> bool:
+        """Whether anything was ever erased."""
+        known = await self._known()
+        return bool(len(known) and known[-1] != _NO_MESSAGE)
+
+    async def _known(self) -> NDArray[np.int64]:
         async with self._lock:
             if self._keys is None:
                 self._keys = np.sort(np.fromiter(chain(*(await self.erasures(pending=False)).values()), np.int64))
-            listed = (self._keys.searchsorted(keys) < self._keys.searchsorted(keys, side="right")).any()
-        return await self.entries(keys) if listed else set()
+            return self._keys
 
     async def _read(self, sql: str, *parameters: str) -> list[Any]:
         if not _path(self._data).exists():
@@ -98,10 +134,19 @@ class Tombstones:
             return await database.rows(sql, [self._brain, *parameters])
 
     async def _change(self, sql: str, erasures: Erasures) -> None:
+        if not erasures:
+            return
         async with self._lock:
             self._keys = None
             async with await _open(self._data, write=True) as database, database.transaction():
                 await database.many(sql, [(self._brain, version, as_list(keys)) for version, keys in erasures.items()])
+
+
+def _by_version(entries: Iterable[Entry]) -> Erasures:
+    erasures: dict[int, list[int]] = {}
+    for key, version in entries:
+        erasures.setdefault(version, []).append(key)
+    return erasures
 
 
 def _path(data: Path) -> Path:

@@ -1,0 +1,44 @@
+"""Carries an edit to a brain, to its snapshots and to the lines that were made from the old text."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from brain.keys import message_key
+from brain.learn.eraser import Eraser
+from brain.learn.writer import Writer
+from brain.message import Message
+from brain.request import Selection
+from brain.text.blocklist import Blocklist
+
+
+class Editor:
+    """Compares a message with every version of it that a restore could bring back."""
+
+    def __init__(self, writer: Writer, eraser: Eraser) -> None:
+        self._writer = writer
+        self._eraser = eraser
+
+    async def changed(self, messages: Sequence[Message]) -> list[Message]:
+        new = {message_key(message): message for message in messages}
+        differing = {
+            old.key
+            for old in await self._eraser.versions(list(new))
+            if (revised := self._revised(old, new[old.key or 0], None)) is None or revised.text != old.text
+        }
+        return [message for key, message in new.items() if key in differing]
+
+    async def edit(self, message: Message, blocklist: Blocklist | None) -> None:
+        """Call under the writer's lock."""
+        key = message_key(message)
+        if versions := await self._eraser.versions([key]):
+            revised = self._revised(versions[0], message, blocklist)
+            if revised is None:
+                await self._eraser.erase(list(await self._eraser.find(Selection(keys=(key,)))))
+            elif outdated := {old.text for old in versions} - {revised.text}:
+                await self._eraser.rewrite(revised, outdated)
+
+    def _revised(self, old: Message, new: Message, blocklist: Blocklist | None) -> Message | None:
+        """The stored message with the new text as it is learned. None if that would be skipped."""
+        cleaned = self._writer.intake.clean(new, blocklist, {old.to.casefold()})
+        return None if isinstance(cleaned, str) else replace(old, text=cleaned[0], to=cleaned[1])

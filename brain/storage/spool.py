@@ -1,0 +1,55 @@
+"""The file in which live messages wait while a long job, such as a restore or a scrub, holds the store."""
+
+import asyncio
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import DecodeError, json
+
+from brain.message import Message
+from brain.storage.folder import file_errors
+
+
+class Spool:
+    """One message a line, as it will be stored. Calls take effect in the order that they were made."""
+
+    def __init__(self, path: Path) -> None:
+        self.used = False
+        """Whether the file exists, or is about to."""
+        self._path = path
+        self._order = asyncio.Lock()
+
+    async def read(self) -> list[Message]:
+        """What the last writer left."""
+        with file_errors(self._path):
+            self.used = self._path.exists()
+            return await asyncio.to_thread(self._read) if self.used else []
+
+    async def add(self, messages: Sequence[Message]) -> None:
+        self.used = True
+        async with self._order:
+            with file_errors(self._path):
+                await asyncio.to_thread(self._append, messages)
+
+    async def clear(self) -> None:
+        self.used = False
+        try:
+            async with self._order:
+                with file_errors(self._path):
+                    await asyncio.to_thread(self._path.unlink, missing_ok=True)
+        except BaseException:
+            self.used = True
+            raise
+
+    def _read(self) -> list[Message]:
+        messages = []
+        for line in self._path.read_bytes().split(b"\n"):
+            with suppress(DecodeError, UnicodeDecodeError):  # empty, or cut short by a crash or a full disk
+                messages.append(json.decode(line, type=Message))
+        return messages
+
+    def _append(self, messages: Sequence[Message]) -> None:
+        with open(self._path, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.write(b"\n" + json.Encoder().encode_lines(messages))  # the last line may have been cut short
