@@ -1,0 +1,166 @@
+"""Recognising what plainly is a secret: passwords and codes by their labels, numbers and keys by their form."""
+
+import re
+
+_EMAIL = re.compile(r"[\w+-]@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[^\W\d]{2}")
+
+# Words that only ever mean a password. Each holds a piece that is in one of the quick looks.
+_PASSWORD = r"""(?:
+    pass[ ]?(?:word|phrase|code|wort|ord)|(?<!/)passwd|pas+w(?:or|ro|r)d
+  | (?<![^\W_])(?:pwd?|psw|mdp|senha|has[lł]o|heslo|[sş]ifre(?:m|si)?)
+  | kennwort|mot\ de\ passe|contrase[nñ]a|wachtwoord|l[oö]senord|salasana|adgangskode|jelsz[oó]|kata\ sandi|mật\ khẩu
+  | парол[ья]|κωδικός|密[码碼]|口令|パスワード|暗証番号|비밀번호|비번|كلمة\ (?:المرور|السر)|סיסמה|पासवर्ड|รหัสผ่าน
+)(?![a-zа-я])"""
+_MAYBE_LABEL = re.compile(  # each piece starts at a rare letter, which makes the search quick
+    r"p(?:as|s?w|(?<=mdp))|wo(?:rt|ord)|f(?:re(?<=sifre)|y )|k(?:e[yn][\"' ]?[-:=]|ode|ata s)|v (?<=serv )|z(?<=jelsz)"
+    r"|c(?:ret|ontras)"
+)
+_MAYBE_S = re.compile(r"s(?:en(?:ha|ord)|lo\b|ana\b)")
+_MAYBE_OTHER = re.compile(r"sło|şifre|lösen|khẩu|парол|κωδ|密|口令|パスワ|暗証|비밀|비번|كلمة|סיסמ|पासव|รหัส")
+_IS = r"(?:\b(?:is|was|ist|lautet|est|es|era|é|è|je|är|er|adalah|là|это)\b|'s\b|[是为為は는은])"
+_SIGN = r"(?:=>|[:=](?![()]|[pd](?:\s|$))|->|→)"  # but no emoticon
+_WRAP = r"""(?:[\s*_`"~\])]|'(?!s\b)){0,6}+"""  # Markdown and quotation marks
+# Letters with digits, or four digits; but no version, unit or well-known name of a standard.
+_CODE = r"""(?<![a-z0-9./-])
+    (?!(?:sha|md|rsa|aes|wpa|x86|amd|arm|utf|win|ext|fat|base|i[36]|0x)[\d_-]+\b|\d+(?:bit|[kmg]b?)\b)
+    (?:(?=[a-z!@\#$%&*_-]{0,30}\d)[a-z0-9!@\#$%&*_-]{6,64}+|\d{4,5})(?![a-z0-9/]|[.:]\w)"""
+_ORDINARY = r"""(?:
+    not?|the|an?|my|your|it|that|this|what|in|on|for|to|too|so|still|also|just|only|always|never|now|wrong|right|ok|fine
+  | (?:in)?correct|(?:in)?valid|blank|empty|same|set|being|there|bad|good|weak|strong|\w+(?:ed|ly)|falsch|nicht|pas
+)\b"""
+_LABELLED_PASSWORD = re.compile(
+    rf"""{_PASSWORD}(?:
+            {_WRAP}{_SIGN}\s*\S                                       # password: swordfish
+          | {_WRAP}{_IS}\s*+(?!{_ORDINARY})[^\s?,.]                   # password is swordfish
+          | \ [^.?!,\n]{{0,40}}?(?:{_SIGN}|{_IS})\s*+(?!{_ORDINARY})[^\s?]{{4,64}}$   # password for the wifi: swordfish
+          | (?:\ to|\ -)?\ ["'`“][^\s"'`”]{{4,64}}["'`”]              # password "swordfish"
+          | [^?\n]{{0,40}}?{_CODE}                                    # password, if you need it, otter42
+        )
+      | (?<![a-z])pass{_WRAP}(?!->){_SIGN}\s*\S""",
+    re.VERBOSE,
+)
+_PASSWORD_AFTER = re.compile(rf"{_CODE}{_WRAP}(?:{_IS}|as\b|for\b|<-+|\()[^.?!\n]{{0,25}}?{_PASSWORD}", re.VERBOSE)
+_SETTING = re.compile(
+    rf"""(?:_key|_token|api[ -]?key|secret)["']?\s?(?!=>){_SIGN}\s?[^\s=] | token=\w | token:\ [\w.-]{{10}}
+      | (?:serv\ (?:identify|register|ghost)|^identify)\s+\S+(?:\s+\S+)?$ | private\ key-----""",
+    re.VERBOSE,
+)
+
+# Words that have other meanings too, and so count only before something that looks like a code.
+_MAYBE_CODE = re.compile(r"p(?:in|ass|uk|arol)|c(?:od|ód|v[vc]|omb|lave|re[dt])|k(?:ey|en|od)|otp|2fa|login|wi-?fi|ssn")
+_LABELLED_CODE = re.compile(
+    rf"""(?<![a-z])(?:
+        (?:pass|pin|puk|otp|2fa|token|secret|key|login|creds|credentials|clave|parola|wi-?fi|combination|combo|ssn)
+            (?:\ (?:code|number|for(?:\ \w+){{1,3}}))?{_WRAP}(?:{_SIGN}|{_IS}){_WRAP}(?:\S{{1,32}}\ ?[/:]\ ?)?{_CODE}
+      | (?:pass(?!\ \d+\b)|pin|puk|otp|2fa|clave)\ (?:to\ )?{_CODE}
+      | cv[vc]2?{_WRAP}(?:{_SIGN}|{_IS})?\s*\d{{3,4}}\b
+    )
+    | (?<!error\ )(?<!exit\ )(?<!status\ )(?<!return\ )(?<!key\ )(?<!fehler)(?<!error)(?<!op)(?<!uni)(?<!key)
+        (?:[ck]ode?|c[oó]digo|codice)(?:\ (?:for|to|de|da|du|für)(?:\ \w+){{1,3}})?
+        {_WRAP}(?:{_SIGN}|{_IS}){_WRAP}\#?(?:\d{{4,8}}|\d{{3}}[ -]\d{{3}})(?![\w-]|[.,]\d)
+    | (?:door|gate|alarm|safe|lock|garage|entry|access|security|verification|login|backup|recovery|pin|2fa|sms)
+        [ -]?code\ {_CODE}""",
+    re.VERBOSE,
+)
+_OTHER_CODE = re.compile(
+    r"(?:(?<!\w)(?:пин|код(?! ошибки))(?: \w+){0,3}|[验驗][证證][码碼]|認証コード|인증번호)"
+    r"\W{0,3}[是は는]?\s*\d{4,8}(?!\d)"
+)
+
+_CUSTOM_EMOJI = re.compile(r"<a?:\w+:\d+>")
+_FEWEST_DIGITS = 7
+_PHONE = re.compile(
+    r"""(?<![\w.,+-])(?:
+        \+\d(?:[ ().-]{0,2}\d){7,14}                        # international
+      | (?:1[ .-])?\(?\d{3}\)?[ .-]?\d{3}[ .-]\d{4} | \d{3}-\d{4} | [2-9]\d{9}      # North America, India
+      | 1[3-9]\d(?:[ -]?\d{4}){2}                           # China
+      | \(?0{1,2}[1-9](?:[ )/.-]{0,2}\d){8,11}              # wherever a number starts with 0
+      | \(?\d\d\)?\ ?9\d{4}-\d{4}                           # Brazil
+      | [78][ -]?\(?9\d\d\)?[ -]?\d{3}[ -]?\d\d[ -]?\d\d    # Russia
+      | [6-9]\d{4}[ -]\d{5} | [67]\d\d\ \d\d\ \d\d\ \d\d    # India, Spain
+      | \d{3}-\d\d-\d{4} | \d{3}\.\d{3}\.\d{3}-\d\d         # the identity numbers of the US and Brazil
+      | [1-8]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dXx]       # and of China
+      | \d{4}(?:[ -]\d{4}){3}                               # a card, even if mistyped
+    )(?![\w-]|[.,]\d)""",
+    re.VERBOSE | re.ASCII,
+)
+_CALL_ME = re.compile(
+    r"(?:\b(?:phone|tel|telefon[eo]?|tel[eé]fono|mobile|handy|whatsapp|(?:call|text) me|my number)\b"
+    r"|电话|手机|電話|телефон)"
+    r"\D{0,16}\d(?:[ ().-]{0,2}\d){7,14}(?!\d)"
+)
+_CARD = re.compile(
+    r"(?<![\w.])(?:[2-6]\d{3}(?:[ .-]{0,2}\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5}|62\d{17})(?!\w)", re.ASCII
+)
+_IBAN = re.compile(r"\b[a-z]{2}\d\d(?: ?[a-z0-9]{4}){2,7}(?: ?[a-z0-9]{1,3})?\b", re.ASCII)
+_SHORTEST_IBAN = 15
+
+_LONG_RUN = re.compile(r"[\w+=-]{20,}", re.ASCII)
+_KEY = re.compile(
+    r"[0-9a-fA-F]{32}|^(?:gh[pousr]_|github_pat_|glpat-|[sr]k[-_]|xox[a-z]-|AKIA|AIza|eyJ|hf_|npm_)"
+    r"|^[A-Z0-9]{5}(?:-[A-Z0-9]{5}){3,}$"  # a product key
+)
+_CLASS_CHANGE = re.compile(r"(?=[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z])")
+
+# Bytes are searched many times faster than text.
+_DIGIT_MARKS = bytes(byte in b"0123456789" for byte in range(256))
+_RUN_MARKS = bytes(bool(_LONG_RUN.match(chr(byte) * 20)) for byte in range(256))  # 1 for a byte of such a run
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0xA0: " ", 0x202F: " ", 0x2013: "-", 0x2019: "'"}
+_WIDE = re.compile("[\uff10-\uff5e\xa0\u202f\u2013\u2019]")
+
+
+def holds_secret(text: str) -> bool:
+    """Whether it seems to hold a password, a code, a key, an e-mail address, or a phone, card or account number."""
+    plain = text.isascii()
+    if not plain and _WIDE.search(text):
+        text = text.translate(_NARROW)
+    lower = text.lower()
+    labelled = _MAYBE_LABEL.search(lower) or _MAYBE_S.search(lower) or (not plain and _MAYBE_OTHER.search(lower))
+    if labelled and _has_password(lower):
+        return True
+    if "@" in text and _EMAIL.search(text):
+        return True
+    marks = text.encode("ascii", "replace").translate(_DIGIT_MARKS)
+    return 1 in marks and _has_code(_CUSTOM_EMOJI.sub("", text) if "<" in text else text, marks.count(1))
+
+
+def _has_password(lower: str) -> bool:
+    return any(pattern.search(lower) for pattern in (_LABELLED_PASSWORD, _SETTING, _PASSWORD_AFTER))
+
+
+def _has_code(text: str, digits: int) -> bool:
+    lower = text.lower()
+    if (_MAYBE_CODE.search(lower) and _LABELLED_CODE.search(lower)) or (
+        not text.isascii() and _OTHER_CODE.search(lower)
+    ):
+        return True
+    if digits >= _FEWEST_DIGITS and _has_number(lower):
+        return True
+    has_run = b"\1" * 20 in text.encode("ascii", "replace").translate(_RUN_MARKS)
+    return has_run and any(map(_is_key, _LONG_RUN.findall(text)))
+
+
+def _has_number(lower: str) -> bool:
+    if _PHONE.search(lower) or _CALL_ME.search(lower):
+        return True
+    return any(map(_passes_luhn, _CARD.findall(lower))) or any(map(_starts_with_iban, _IBAN.findall(lower)))
+
+
+def _passes_luhn(number: str) -> bool:
+    digits = [int(digit) for digit in reversed(number) if digit.isdigit()]
+    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
+
+
+def _starts_with_iban(found: str) -> bool:
+    """By ISO 7064's remainder. Short words that follow an IBAN look like more of its groups."""
+    groups = found.split()
+    numbers = ("".join(groups[:end]) for end in range(1, len(groups) + 1))
+    return any(
+        len(number) >= _SHORTEST_IBAN and int("".join(str(int(sign, 36)) for sign in number[4:] + number[:4])) % 97 == 1
+        for number in numbers
+    )
+
+
+def _is_key(run: str) -> bool:
+    # Random text keeps changing between capitals, small letters and digits; package names and identifiers do not.
+    return bool(_KEY.search(run)) or len(_CLASS_CHANGE.findall(run)) >= max(6, len(run) / 4)
