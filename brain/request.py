@@ -2,8 +2,20 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 STYLES = ("auto", "markov", "megahal", "goal", "fractal", "evolve", "template", "recall", "character", "upwrite")
+
+
+class Filter(StrEnum):
+    """Which built-in list applies, from none to the widest. Give one among the `blocked` phrases; the default is SLURS.
+
+    control.db stores these values beside the phrases, which are in small letters.
+    """
+
+    OFF = "FILTER=OFF"
+    SLURS = "FILTER=SLURS"
+    SWEARING = "FILTER=SWEARING"
 
 
 @dataclass(frozen=True)
@@ -41,7 +53,7 @@ class Prompt:
     present: frozenset[str] = frozenset()
     """Case-folded names of the people who would be highlighted if the reply named them."""
     blocked: tuple[str, ...] = ()
-    """Words and phrases that the reply must not hold."""
+    """Words and phrases that the reply must not hold, with `*` for any letters, and at most one `Filter`."""
     unprompted: bool = False
     """Nobody asked, so stay silent unless the best candidate is good."""
     persona: Persona = Persona()
@@ -75,7 +87,7 @@ class Selection:
     speaker: str | None = None
     """An author or a name, in any case: for moderators and the shell."""
     text: str | None = None
-    """Whole words, in any case."""
+    """Whole words, in any case, or a message as it was typed."""
     channel: str | None = None
     """A channel, with its threads."""
     server: str | None = None

@@ -35,7 +35,7 @@ _DETAILS = """\
 |---|---|
 | `optout`, `optin`, `forgetme`, `mydata`, `imitable` | The caller, in every brain of this bot |
 | `listen`, `learn`, `speak`, `quiet`, `chance`, `style`, `character`, `backfill` | The channel, with its threads |
-| `block`, `ignore` | The Discord server, or the IRC channel |
+| `block`, `filter`, `ignore` | The Discord server, or the IRC channel |
 | `retention` | All of a Discord server's own brains, the IRC channel's brain, or the shared brain |
 | `import`, `save`, `snapshots`, `restore`, `reset`, `why` | The brain that this channel uses |
 | `forget` | That brain, the server's public one, and what this channel left in any other; for a Discord admin, \

@@ -1,14 +1,23 @@
 """Words and people that moderators keep out of a server or an IRC channel."""
 
+import re
+
 from adapters.contract import Argument, Role
 from bot.commands.call import Call, command
 from bot.state.control import Ignored
 from bot.wording import counted
 from brain.message import MynahError
-from brain.text.blocklist import Blocklist
+from brain.request import Filter
+from brain.text.blocklist import FEWEST_LETTERS, Blocklist, filter_in, is_too_broad
 
 MAX_RULES = 2000
 MAX_PHRASE = 200
+_SEPARATOR = re.compile(r"[\n，、]|(?<!\d),|,(?!\d)")
+_LEVELS = {
+    Filter.OFF: "My built-in filter is off here, so I may say anything that I learned and that is not blocked.",
+    Filter.SLURS: "Here I never say slurs or terms for sexual abuse. I may swear, if people here do.",
+    Filter.SWEARING: "Here I never swear, nor say slurs or terms for sexual abuse.",
+}
 
 
 @command(
@@ -44,39 +53,70 @@ async def unignore(call: Call) -> None:
 
 
 @command(
-    "block free gems",
-    "Never say a word or phrase, nor learn messages that hold it.",
+    "block free gems, nitro*",
+    "Never say some words or phrases, nor learn messages that hold them.",
     Role.MODERATOR,
-    Argument("text", "The word or phrase; leave it out to be shown the list privately", required=False, kind="text"),
+    Argument(
+        "text",
+        "Phrases with commas between, and * for any letters; leave it out to be shown the list privately",
+        required=False,
+        kind="text",
+    ),
 )
 async def block(call: Call) -> None:
-    blocks, route, phrase = call.state.control.blocks, call.route, _phrase(call)
-    listed = blocks.under(route.realm)
-    if not phrase:
+    blocks, route, listed = call.state.control.blocks, call.route, _blocked(call)
+    if not call.text("text"):
         await call.responder.whisper(f"Blocked here: {', '.join(sorted(listed)) or 'nothing'}")
         return
-    if len(phrase) > MAX_PHRASE or not Blocklist([phrase]):
-        raise MynahError(f"Give a word or a phrase of up to {MAX_PHRASE} characters.")
-    if len(listed) >= MAX_RULES:
-        raise MynahError(f"{MAX_RULES:,} phrases are blocked here, which is the most. Unblock some first.")
-    blocks.put(route.realm, phrase, route.home)
+    phrases = _phrases(call)
+    if len(listed | phrases) > MAX_RULES:
+        raise MynahError(f"At most {MAX_RULES:,} phrases can be blocked here, so I added none. Unblock some first.")
+    if any(len(phrase) > MAX_PHRASE for phrase in phrases) or not Blocklist(phrases):
+        raise MynahError(f"Give words or phrases of up to {MAX_PHRASE} characters each, with commas between them.")
+    if broad := sorted(filter(is_too_broad, phrases)):
+        raise MynahError(
+            f"`{broad[0]}` would block too much, so I added nothing. A wildcard needs {FEWEST_LETTERS} letters. "
+            "For a star itself, write `\\*`."
+        )
+    for phrase in phrases:
+        blocks.put(route.realm, phrase, route.home)
     await call.done(
-        f"Blocked, which makes {counted(len(blocks.under(route.realm)), 'phrase')}. To erase it too, use `forget`."
+        f"Blocked, which makes {counted(len(listed | phrases), 'phrase')}. To erase what I learned, use `forget`."
     )
 
 
 @command(
     "unblock free gems",
-    "Allow a blocked word or phrase again.",
+    "Allow blocked words or phrases again.",
     Role.MODERATOR,
-    Argument("text", "The word or phrase", kind="text"),
+    Argument("text", "The phrases, with commas between", kind="text"),
 )
 async def unblock(call: Call) -> None:
-    blocks, realm, phrase = call.state.control.blocks, call.route.realm, _phrase(call)
-    if blocks.get(realm, phrase) is None:
+    listed, whole = _blocked(call), _stored(call.text("text"))
+    # A phrase from before lists and wildcards may hold commas, and its stars are escaped.
+    found = listed & {whole} or listed & {whole.replace("*", "\\*")}
+    phrases = found or _phrases(call)
+    if not phrases & listed:
         raise MynahError(f"That is not blocked here. To see what is: {call.prefix}block")
-    blocks.drop(realm, phrase)
-    await call.done("Unblocked.")
+    for phrase in phrases & listed:
+        call.state.control.blocks.drop(call.route.realm, phrase)
+    missed = len(phrases - listed)
+    await call.done(f"Unblocked, except for {counted(missed, 'phrase')} not on the list." if missed else "Unblocked.")
+
+
+@command(
+    "filter swearing",
+    "Choose what I never say: slurs and sexual abuse (the default), swearing too, or neither.",
+    Role.ADMIN,
+    Argument("level", "Leave it out to see the level", required=False, choices=("slurs", "swearing", "off")),
+)
+async def filter_(call: Call) -> None:
+    blocks, route = call.state.control.blocks, call.route
+    if name := call.text("level"):
+        for level in Filter:
+            blocks.drop(route.realm, level.value)
+        blocks.put(route.realm, Filter[name.upper()].value, route.home)
+    await call.done(_LEVELS[filter_in(await call.state.router.blocked(route))])
 
 
 def _nick(call: Call) -> str:
@@ -84,5 +124,13 @@ def _nick(call: Call) -> str:
     return "" if call.room.platform.stable_ids else call.who().name.casefold()
 
 
-def _phrase(call: Call) -> str:
-    return " ".join(call.text("text").casefold().split())
+def _blocked(call: Call) -> set[str]:
+    return set(call.state.control.blocks.under(call.route.realm)).difference(Filter)
+
+
+def _phrases(call: Call) -> set[str]:
+    return set(map(_stored, _SEPARATOR.split(call.text("text")))) - {""}
+
+
+def _stored(phrase: str) -> str:
+    return " ".join(phrase.casefold().split())

@@ -8,8 +8,13 @@ from brain.keys import discord_key
 from brain.message import MynahError
 from brain.request import Selection
 from brain.storage.sqlite import LISTED, as_list
-from brain.text.cleaning import tidy
-from brain.text.tokens import fold, plain_words
+from brain.text.cleaning import cut_spans, tidy
+from brain.text.matching import Phrase
+from brain.text.tokens import HOLE, fold
+
+_ADDRESS = re.compile(r"@([^\s:,]{1,32})[:,]?\s+|([^\s:,]{1,32}) ?[:,]\s*(?=\S)")
+_MOST_ADDRESSEES = 8
+_TELLING_WORDS = 3
 
 
 def condition(selection: Selection) -> tuple[str, list[Any]]:
@@ -43,12 +48,11 @@ def condition(selection: Selection) -> tuple[str, list[Any]]:
         if not phrase:
             raise MynahError("The text to look for is empty. Give a word or a phrase.")
         # LIKE is quick but folds ASCII alone, so it rules out only lines that are all ASCII.
-        longest = max(plain_words(phrase), key=len, default="")
         need(
             f"text LIKE ? OR addressee LIKE ? OR {_beyond_ascii('text')} OR {_beyond_ascii('addressee')}",
-            f"%{longest}%",
+            f"%{_search(phrase).clue}%",
         )
-        need("holds(text, ?) OR holds(addressee, ?)", phrase)
+        need("holds(text, addressee, ?)", phrase)
     return " AND ".join(parts), parameters
 
 
@@ -60,15 +64,42 @@ def _same(column: str) -> str:
     return f"{column} = ? COLLATE NOCASE OR ({_beyond_ascii(column)} AND fold({column}) = ?)"
 
 
+class _Search:
+    """A phrase as it was typed, and as it would be stored: with its links cut out, and `bo:` kept apart."""
+
+    def __init__(self, typed: str) -> None:
+        self._typed = Phrase(typed)
+        self._forms: list[tuple[list[Phrase], Phrase, bool]] = []
+        rest = cut_spans(typed.removeprefix("/me "))
+        names: list[str] = []
+        if rest != typed and Phrase(rest).words:
+            self._forms.append(([], Phrase(rest), HOLE in rest))
+        while len(names) < _MOST_ADDRESSEES and (address := _ADDRESS.match(rest)):
+            rest, names = rest[address.end() :], [*names, address[1] or address[2]]
+            self._forms.append(([Phrase(name) for name in names if name != "someone"], Phrase(rest), True))
+        shared = set(self._typed.words).intersection(*(phrase.words for _, phrase, _ in self._forms))
+        self.clue = max(shared, key=len, default="").replace("ı", "i")
+        """A word of every match."""
+
+    def finds(self, text: str, addressee: str) -> bool:
+        if self._typed.within(text) or self._typed.within(addressee):
+            return True
+        for names, phrase, partial in self._forms:
+            if names and not any(name.equals(addressee) for name in names):
+                continue
+            # One link is stored like any other, so what is left of `see LINK` must be all of the message.
+            if phrase.equals(text) if partial and len(phrase.words) < _TELLING_WORDS else phrase.within(text):
+                return True
+        return False
+
+
 @lru_cache(maxsize=1)
-def _spaced(phrase: str) -> str:
-    return " ".join(plain_words(phrase))
+def _search(phrase: str) -> _Search:
+    return _Search(phrase)
 
 
-def _holds(text: str, phrase: str) -> bool:
-    """Whole words in any case; a phrase with no letters, such as an emoji, as it stands."""
-    words = _spaced(phrase)
-    return f" {words} " in f" {' '.join(plain_words(text))} " if words else phrase in text
+def _holds(text: str, addressee: str, phrase: str) -> bool:
+    return _search(phrase).finds(text, addressee)
 
 
 FUNCTIONS = {"fold": fold, "holds": _holds}

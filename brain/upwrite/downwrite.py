@@ -68,12 +68,12 @@ def downwrite(
                 pieces.append(" " * int(line.tokens[at] & 1 if as_typed else structure.spaced[symbol]) + word)
         return "".join(pieces).strip()
 
-    screened = blocklist if blocklist and not blocklist.matches(text) else None
+    screened = blocklist if blocklist is not None and not blocklist.matches(text) else None
 
     def acceptable(parts: list[list[int]]) -> bool:
         # Read back from the finished text, where two tokens without a space between them may have become one.
         spelled = spell(parts)
-        return np.array_equal(structure.upwrite(spelled), top) and not (screened and screened.matches(spelled))
+        return np.array_equal(structure.upwrite(spelled), top) and (screened is None or not screened.matches(spelled))
 
     def letters(symbol: int) -> int:
         return len(vocabulary.spell(symbol)) + int(structure.spaced[symbol]) if symbol < predictor.base else 0

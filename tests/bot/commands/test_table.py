@@ -10,7 +10,7 @@ PLAY = b"""{"text": "I never travel without cake.", "author": "Algernon", "kind"
 ROLES = {
     Role.ANYONE: "help say status privacy optout optin forgetme mydata good bad assoc imitate imitable",
     Role.MODERATOR: "quiet chance learn speak style character ignore unignore block unblock forget why",
-    Role.ADMIN: "listen unlisten backfill import retention save snapshots restore reset",
+    Role.ADMIN: "listen unlisten backfill import filter retention save snapshots restore reset",
 }
 PREPARE = {"imitate": "imitable on", "unblock": "block free gems", "restore": "save before-party"}
 PRIVATE = ("why", "mydata")
