@@ -93,6 +93,10 @@ class Selection:
     server: str | None = None
     since: float | None = None
     until: float | None = None
+    within: tuple[str, ...] | None = None
+    """Exactly these channels, each with its threads and attached files."""
+    outside: tuple[str, ...] | None = None
+    """All channels but these, each with its threads and attached files."""
 
 
 @dataclass

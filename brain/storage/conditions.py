@@ -43,6 +43,9 @@ def condition(selection: Selection) -> tuple[str, list[Any]]:
         need(f"{_same('author')} OR {_same('name')}", fold(selection.speaker))
     if selection.channel is not None:
         need(f"{_same('channel')} OR parent = ?", fold(selection.channel))
+    for channels, test in ((selection.within, "IN"), (selection.outside, "NOT IN")):
+        if channels is not None:
+            need(f"iif(parent = '', channel, parent) {test} {LISTED}", as_list(channels))
     if selection.text is not None:
         phrase = tidy(selection.text)
         if not phrase:
