@@ -1,12 +1,14 @@
-"""Kills a brain's writer at random moments of each of its jobs, and checks what is left.
+"""Kills a brain's writer at random moments of each of its jobs, while chat arrives, and checks what is left.
 
     python -m benchmarks.kills [--rounds 100]
 
-The writer repeats its job for ever, and prints the time as it finishes each step. After the kill, SQLite must find
-the file sound, the index must hold just what the file holds, and the job must have kept its own promises.
+The writer repeats its job for ever, and notes the time as it finishes each step. After the kill, SQLite must find
+the file sound, the index must hold just what the file holds, and the job must have kept its own promises. Every
+fortieth kill is on a large brain, in a restore or a forget with its scrub.
 """
 
 import asyncio
+import multiprocessing
 import random
 import shutil
 import sqlite3
@@ -14,7 +16,10 @@ import sys
 import time
 from collections import Counter
 from contextlib import closing
+from dataclasses import dataclass
+from functools import cache
 from itertools import count
+from multiprocessing.connection import Connection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -26,12 +31,28 @@ from brain.request import Selection
 from brain.storage.folder import Folder
 
 JOBS = ("learn", "import", "forget", "snapshot", "restore")
-FILE = 4000
+FILE = 2500
 """Messages: several batches, and enough for a cache file."""
+SMALL, LARGE = 2, 120
+"""Files in a brain."""
 AUTHORS = 100
+CHAT_SECONDS = 0.01
+"""Between two live messages."""
+_LARGE_EVERY = 40
+_LIVE = "#live"
 _WORDS = [first + second for first in ("ka", "lo", "mi", "ne", "pu", "ra") for second in ("si", "to", "ve", "zu", "n")]
 
 
+@dataclass(frozen=True)
+class Kill:
+    lost: float
+    """Seconds from when the first missing message was due until the kill."""
+    running: float
+    """Seconds for which the job's step had been running."""
+    spooled: bool
+
+
+@cache
 def talk(part: int) -> list[Message]:
     """Each message ends in a word that only its author uses."""
     rng = random.Random(part)
@@ -45,68 +66,100 @@ def talk(part: int) -> list[Message]:
 
 
 def signature(author: int) -> str:
-    return f"quokka{author}lith"
+    return f"quokka{chr(97 + author // 10)}{chr(97 + author % 10)}lith"
 
 
-async def prepare(data: Path) -> None:
-    """A brain of two files, with a snapshot after each."""
+async def prepare(data: Path, files: int = SMALL) -> None:
+    """A brain with a snapshot before its last file, and one after."""
     async with await Brain.open(data) as brain:
-        for part in range(2):
-            await brain.learn_all(talk(part))
-            await brain.save(f"part{part}")
+        await brain.learn_all(message for part in range(files - 1) for message in talk(part))
+        await brain.save("part0")
+        await brain.learn_all(talk(files - 1))
+        await brain.save("part1")
 
 
-async def work(job: str, data: Path) -> None:
-    async with await Brain.open(data) as brain:
-        live = (message for part in count(2) for message in talk(part))
-        print("ready", flush=True)
-        for step in count():
-            if job == "learn":
-                await brain.learn(next(live))
-                await asyncio.sleep(0.001)
-            elif job == "import":
-                await brain.learn_all(talk(2 + step))
+async def _chat(brain: Brain, start: float) -> None:
+    """Each message has its moment, so time for which the event loop is blocked counts as lost too."""
+    rng = random.Random(0)
+    for number in count():
+        due = start + number * CHAT_SECONDS
+        await asyncio.sleep(due - time.time())
+        await brain.learn(Message(" ".join(rng.choices(_WORDS, k=8)), str(number), _LIVE, f"guest{number % 7}", due))
+
+
+async def _work(job: str, data: Path, files: int, times: Connection) -> None:
+    async with await Brain.open(data) as brain, asyncio.TaskGroup() as tasks:
+        times.send(start := time.time())
+        tasks.create_task(_chat(brain, start))
+        for step in count() if job != "learn" else ():
+            if job == "import":
+                await brain.learn_all(talk(files + step))
             elif job == "forget":
                 await brain.forget(Selection(author=f"a{step}"))
             elif job == "snapshot":
                 await brain.save(f"step{step}")
             else:
                 await brain.restore(f"part{step % 2}")
-            print(time.time(), flush=True)
+            times.send(time.time())
 
 
-async def kill(job: str, data: Path, delay: float) -> float:
-    """Kill a writer so many seconds into its job, and check the brain. Returns the seconds of chat that were lost."""
-    command = sys.executable, "-m", "benchmarks.kills", "--work", job, data
-    writer = await asyncio.create_subprocess_exec(
-        *command, stdout=asyncio.subprocess.PIPE, cwd=Path(__file__).parents[1]
-    )
-    try:
-        assert await writer.stdout.readline()
-        output = asyncio.ensure_future(writer.stdout.read())
-        await asyncio.sleep(delay)
-        assert writer.returncode is None, "the writer ended by itself"
-    finally:
-        writer.kill()
-    killed = time.time()
-    await writer.wait()
-    steps = [float(line) for line in (await output).split(b"\n")[:-1]]
+def _writer(job: str, data: Path, files: int, times: Connection) -> None:
+    asyncio.run(_work(job, data, files, times))
+
+
+def _run_and_kill(job: str, data: Path, files: int, delay: float) -> list[float]:
+    """The times of the start, of the end of each step, and of the kill."""
+    context = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
+    context.set_forkserver_preload(["brain.brain", "click"])  # importing would take longer than the job
+    receiver, sender = context.Pipe(duplex=False)
+    writer = context.Process(target=_writer, args=(job, data, files, sender))
+    with receiver:
+        with sender:
+            writer.start()
+        try:
+            times = [receiver.recv()]
+            time.sleep(delay)
+            assert writer.is_alive(), "the writer ended by itself"
+        finally:
+            writer.kill()
+            killed = time.time()
+            writer.join()
+        try:
+            while True:
+                times.append(receiver.recv())
+        except (EOFError, OSError):
+            return [*times, killed]
+
+
+async def kill(job: str, data: Path, delay: float, files: int = SMALL) -> Kill:
+    """Kill a writer so many seconds into its job, and check the brain."""
+    *times, killed = await asyncio.to_thread(_run_and_kill, job, data, files, delay)
+    folder, steps = Folder(data, "default"), len(times) - 1
+    spooled = folder.spool.exists()
     if job == "forget":  # before any recovery
-        assert not _traces(data, range(len(steps))), "a finished forget left a trace"
+        assert not _traces(data, range(steps)), "a finished forget left a trace"
     async with await Brain.open(data, write=False) as reader:
-        await _consistent(reader, data)
+        await _consistent(reader)
     async with await Brain.open(data) as brain:
-        held = await _consistent(brain, data)
-        await _kept_promises(job, brain, data, held, len(steps))
-    lost = steps[len(held) - 2 * FILE :] if job == "learn" else []
-    return killed - lost[0] if lost else 0
+        held = await _consistent(brain)
+        heard = _sound_files_hold(folder)
+        assert heard == set(range(len(heard))), "there is a gap in the chat"
+        assert job == "restore" or sum(each.channel == _LIVE for each in held) == len(heard), "chat left the brain"
+        await _kept_promises(job, brain, data, _from_files(held), steps, files)
+    return Kill(max(0, killed - times[0] - len(heard) * CHAT_SECONDS), killed - times[-1], spooled)
 
 
-async def _consistent(brain: Brain, data: Path) -> list[Message]:
-    folder = Folder(data, brain.name)
+def _sound_files_hold(folder: Folder) -> set[int]:
+    """The numbers of the live messages. A restore moves those before it into the snapshot that undoes it."""
+    heard: set[int] = set()
     for path in (folder.database, *folder.snapshots.glob("*.db")):
         with closing(sqlite3.connect(path)) as connection:
             assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)], f"{path.name} is damaged"
+            heard.update(int(id) for (id,) in connection.execute("SELECT id FROM messages WHERE channel = ?", [_LIVE]))
+    return heard
+
+
+async def _consistent(brain: Brain) -> list[Message]:
     held = [message async for page in brain.messages() for message in page]
     lines = brain.index.lines(brain.index.spread(sys.maxsize))
     indexed = [(key, lines.text(line)) for line, key in enumerate(lines.about["key"].tolist())]
@@ -115,19 +168,28 @@ async def _consistent(brain: Brain, data: Path) -> list[Message]:
     return held
 
 
-async def _kept_promises(job: str, brain: Brain, data: Path, held: list[Message], steps: int) -> None:
-    if job in ("learn", "import"):
-        said = [message.id for part in range(len(held) // FILE + 1) for message in talk(part)]
-        assert [message.id for message in held] == said[: max(len(held), 2 * FILE)], "there is a gap"
-    if job == "import":
-        assert len(held) >= (2 + steps) * FILE, "a finished import is not whole"
-        await brain.learn_all(talk(2 + steps))
-        assert len(await _consistent(brain, data)) == (3 + steps) * FILE, "the import did not resume"
+def _from_files(held: list[Message]) -> list[Message]:
+    return [message for message in held if message.channel != _LIVE]
+
+
+def _ids(files: int) -> list[str]:
+    return [f"{part}/{number}" for part in range(files) for number in range(FILE)]
+
+
+async def _kept_promises(job: str, brain: Brain, data: Path, held: list[Message], steps: int, files: int) -> None:
+    ids = [message.id for message in held]
+    if job == "learn":
+        assert ids == _ids(files), "older messages are missing"
+    elif job == "import":
+        assert ids == _ids(files + steps + 1)[: len(ids)], "there is a gap"
+        assert len(held) >= (files + steps) * FILE, "a finished import is not whole"
+        await brain.learn_all(talk(files + steps))
+        assert len(_from_files(await _consistent(brain))) == (files + steps + 1) * FILE, "the import did not resume"
     elif job == "forget":
         await brain.scrub()  # as a bot does when it starts
         left = Counter(message.author for message in held)
         gone = AUTHORS - len(left)
-        assert gone - steps in (0, 1) and set(left.values()) == {2 * FILE // AUTHORS}, "a forget was done by half"
+        assert gone - steps in (0, 1) and set(left.values()) == {files * FILE // AUTHORS}, "a forget was done by half"
         assert not _traces(data, range(gone)), "recovery left a trace"
         assert _traces(data, range(gone, gone + 1)), "the search for traces finds nothing at all"
         assert (await brain.learn_all(talk(0))).learned == 0, "an import brought messages back"
@@ -135,9 +197,10 @@ async def _kept_promises(job: str, brain: Brain, data: Path, held: list[Message]
         names = [each.name for each in await brain.snapshots() if each.name.startswith("step")]
         assert len(names) - steps in (0, 1), "a finished snapshot is missing"
         await brain.restore(names[-1] if names else "part1")
-        assert brain.size == len(held) == 2 * FILE, "a snapshot is not whole"
-    elif job == "restore":
-        assert [each.id for each in held] in [[m.id for m in talk(0) + more] for more in ([], talk(1))], "half restored"
+        restored = [each.id async for page in brain.messages(Selection(channel="#lab")) for each in page]
+        assert restored == ids == _ids(files), "a snapshot is not whole"
+    else:
+        assert ids in (_ids(files - 1), _ids(files)), "half restored"
 
 
 def _traces(data: Path, authors: range) -> list[Path]:
@@ -146,26 +209,42 @@ def _traces(data: Path, authors: range) -> list[Path]:
 
 
 async def trial(rounds: int, seed: int) -> None:
-    rng, lost = random.Random(seed), 0.0
+    rng = random.Random(seed)
+    kills: dict[tuple[int, str], list[Kill]] = {}
     with TemporaryDirectory() as folder:
-        original, data = Path(folder, "original"), Path(folder, "data")
-        await prepare(original)
+        data = Path(folder, "data")
         for number in range(rounds):
-            job = JOBS[number % len(JOBS)]
+            job, files = JOBS[number % len(JOBS)], SMALL
+            delay = rng.uniform(0, 1.5 if job == "learn" else 0.8)
+            if number % _LARGE_EVERY == _LARGE_EVERY - 1:
+                job, files, delay = ("restore", "forget")[number // _LARGE_EVERY % 2], LARGE, rng.uniform(1, 4)
+            if not (original := Path(folder, str(files))).exists():
+                await prepare(original, files)
             shutil.copytree(original, data)
-            click.echo(f"\r{number + 1}: {job:10}", nl=False, err=True)
-            lost = max(lost, await kill(job, data, rng.uniform(0, 2 if job == "learn" else 0.8)))
-            assert lost <= 1, "more than a second of chat was lost"
+            result = await kill(job, data, delay, files)
+            click.echo(f"\r{number + 1}: {job:10} {result.lost:.2f} s", nl=False, err=True)
+            kills.setdefault((files * FILE, job), []).append(result)
             shutil.rmtree(data)
-    print(f"\n{rounds} kills left a consistent brain. The most chat that one lost was {lost:.2f} s.")
+    _report(kills)
+
+
+def _report(kills: dict[tuple[int, str], list[Kill]]) -> None:
+    print("\n| Messages | Job | Kills | Over a second into a step | With chat in the spool | Most chat lost |")
+    print("|---|---|---|---|---|---|")
+    for (size, job), found in sorted(kills.items()):
+        late, spooled = sum(each.running > 1 for each in found), sum(each.spooled for each in found)
+        print(f"| {size:,} | {job} | {len(found)} | {late} | {spooled} | {max(each.lost for each in found):.2f} s |")
+    lost = [each.lost for found in kills.values() for each in found]
+    print(f"{len(lost):,} kills left a consistent brain. The most chat that one lost was {max(lost):.2f} s.")
+    if over := sum(each > 1 for each in lost):
+        raise click.ClickException(f"{over} of them lost more than a second.")
 
 
 @click.command(help=__doc__)
-@click.option("--rounds", default=100, show_default=True)
+@click.option("--rounds", default=100, show_default=True, type=click.IntRange(1))
 @click.option("--seed", default=0)
-@click.option("--work", "victim", type=(click.Choice(JOBS), click.Path(path_type=Path)), hidden=True)
-def main(rounds: int, seed: int, victim: tuple[str, Path] | None) -> None:
-    asyncio.run(work(*victim) if victim else trial(rounds, seed))
+def main(rounds: int, seed: int) -> None:
+    asyncio.run(trial(rounds, seed))
 
 
 if __name__ == "__main__":
