@@ -50,9 +50,12 @@ def save(target: Target, name: str | None) -> None:
 
     Learning is saved as it happens. A snapshot is a point to go back to, and is never overwritten.
     """
+    from bot.privacy.shell import finish_erasures_if_free
+
     if not target.exists:
         raise target.missing()
     with target.open() as (brain, wait):
+        wait(finish_erasures_if_free(target.data, target.name, note))
         show(f"Saved `{target.name}` as the snapshot {wait(brain.save(name)).name}")
 
 

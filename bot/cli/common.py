@@ -20,6 +20,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from bot.cli.output import note
 from bot.config.errors import likely
 from bot.config.load import Config, data_folder, load_config, load_environment
 from brain.message import MynahError
@@ -86,6 +87,10 @@ class Target:
             except BusyError:
                 raise self.busy(changes or "") from None
             try:
+                if changes:
+                    from bot.privacy.shell import finish_erasures
+
+                    wait(finish_erasures(self.data, brain, note))
                 yield brain, wait
             finally:
                 wait(brain.close())

@@ -33,7 +33,7 @@ def forget(target: Target, yes: bool, **filters: str | None) -> None:
 
     They leave the brain, its snapshots and the disk. No import or restore brings them back.
     """
-    from bot.privacy.shell import erasure_for, finish_erasures
+    from bot.privacy.shell import erasure_for
 
     async def erase(brain: "Brain") -> int:
         async with erasure_for(target.data, brain, note) as erasure:
@@ -41,7 +41,6 @@ def forget(target: Target, yes: bool, **filters: str | None) -> None:
 
     selection, name = _selection(filters, time.time()), target.name
     with target.open(changes="forget") as (brain, wait):
-        wait(finish_erasures(target.data, brain, note))
         if undated := wait(brain.undated(selection)):
             note(f"--since and --until cannot reach {counted(undated, 'message')} with no date. Use other filters.")
         if (keys := wait(brain.find(selection))) and not yes:
