@@ -12,8 +12,8 @@ _PASSWORD = r"""(?:
   | парол[ья]|κωδικός|密[码碼]|口令|パスワード|暗証番号|비밀번호|비번|كلمة\ (?:المرور|السر)|סיסמה|पासवर्ड|รหัสผ่าน
 )(?![a-zа-я])"""
 _MAYBE_LABEL = re.compile(  # each piece starts at a rare letter, which makes the search quick
-    r"p(?:as|s?w|(?<=mdp))|wo(?:rt|ord)|f(?:re(?<=sifre)|y )|k(?:e[yn][\"' ]?[-:=]|ode|ata s)|v (?<=serv )|z(?<=jelsz)"
-    r"|c(?:ret|ontras)"
+    r"p(?:as(?:w|s(?:[^a-z]|[wpco]))|s?w|(?<=mdp))|wo(?:rt|ord)|f(?:re(?<=sifre)|y )|k(?:e[yn][\"' ]?[-:=]|ode|ata s)"
+    r"|v (?<=serv )|z(?<=jelsz)|c(?:ret|ontras)"
 )
 _MAYBE_S = re.compile(r"s(?:en(?:ha|ord)|lo\b|ana\b)")
 _MAYBE_OTHER = re.compile(r"sło|şifre|lösen|khẩu|парол|κωδ|密|口令|パスワ|暗証|비밀|비번|كلمة|סיסמ|पासव|รหัส")
@@ -47,7 +47,9 @@ _SETTING = re.compile(
 )
 
 # Words that have other meanings too, and so count only before something that looks like a code.
-_MAYBE_CODE = re.compile(r"p(?:in|ass|uk|arol)|c(?:od|ód|v[vc]|omb|lave|re[dt])|k(?:ey|en|od)|otp|2fa|login|wi-?fi|ssn")
+_MAYBE_CODE = re.compile(
+    r"p(?:in(?!g)|ass|uk|arola|(?<=otp))|c(?:[oó]d[ei]|v[vc]|omb|lave|re[dt])|k(?:ey(?!b)|en|od)|2fa|login|wi-?fi|ssn"
+)
 _LABELLED_CODE = re.compile(
     rf"""(?<![a-z])(?:
         (?:pass|pin|puk|otp|2fa|token|secret|key|login|creds|credentials|clave|parola|wi-?fi|combination|combo|ssn)
@@ -69,6 +71,7 @@ _OTHER_CODE = re.compile(
 
 _CUSTOM_EMOJI = re.compile(r"<a?:\w+:\d+>")
 _FEWEST_DIGITS = 7
+_MANY_DIGITS = re.compile(r"\d(?:[ ()/.-]{0,2}\d){6}")
 _PHONE = re.compile(
     r"""(?<![\w.,+-])(?:
         \+\d(?:[ ().-]{0,2}\d){7,14}                        # international
@@ -102,9 +105,9 @@ _KEY = re.compile(
 )
 _CLASS_CHANGE = re.compile(r"(?=[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z])")
 
-# Bytes are searched many times faster than text.
-_DIGIT_MARKS = bytes(byte in b"0123456789" for byte in range(256))
-_RUN_MARKS = bytes(bool(_LONG_RUN.match(chr(byte) * 20)) for byte in range(256))  # 1 for a byte of such a run
+# Bytes are searched many times faster than text. Each becomes a digit, another character of a key, or a space.
+_DIGIT, _KEY_MARKS = b"0", b"a" * 20
+_MARKS = re.sub(rb"[^0a]", b" ", re.sub(rb"[A-Za-z_+=-]", b"a", re.sub(rb"\d", _DIGIT, bytes(range(256)))))
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0xA0: " ", 0x202F: " ", 0x2013: "-", 0x2019: "'"}
 _WIDE = re.compile("[\uff10-\uff5e\xa0\u202f\u2013\u2019]")
 
@@ -116,31 +119,27 @@ def holds_secret(text: str) -> bool:
         text = text.translate(_NARROW)
     lower = text.lower()
     labelled = _MAYBE_LABEL.search(lower) or _MAYBE_S.search(lower) or (not plain and _MAYBE_OTHER.search(lower))
-    if labelled and _has_password(lower):
+    if labelled and (_LABELLED_PASSWORD.search(lower) or _SETTING.search(lower)):
         return True
     if "@" in text and _EMAIL.search(text):
         return True
-    marks = text.encode("ascii", "replace").translate(_DIGIT_MARKS)
-    return 1 in marks and _has_code(_CUSTOM_EMOJI.sub("", text) if "<" in text else text, marks.count(1))
-
-
-def _has_password(lower: str) -> bool:
-    return any(pattern.search(lower) for pattern in (_LABELLED_PASSWORD, _SETTING, _PASSWORD_AFTER))
-
-
-def _has_code(text: str, digits: int) -> bool:
-    lower = text.lower()
-    if (_MAYBE_CODE.search(lower) and _LABELLED_CODE.search(lower)) or (
-        not text.isascii() and _OTHER_CODE.search(lower)
-    ):
+    if "<" in text:
+        text = _CUSTOM_EMOJI.sub("", text)
+    marks = text.encode("ascii", "replace").translate(_MARKS)
+    if not (digits := marks.count(_DIGIT)):
+        return False
+    if labelled and _PASSWORD_AFTER.search(lower):
         return True
-    if digits >= _FEWEST_DIGITS and _has_number(lower):
+    if (_MAYBE_CODE.search(lower) and _LABELLED_CODE.search(lower)) or (not plain and _OTHER_CODE.search(lower)):
         return True
-    has_run = b"\1" * 20 in text.encode("ascii", "replace").translate(_RUN_MARKS)
-    return has_run and any(map(_is_key, _LONG_RUN.findall(text)))
+    if digits >= _FEWEST_DIGITS and _has_number(text.lower()):
+        return True
+    return _KEY_MARKS in marks.replace(_DIGIT, b"a") and any(map(_is_key, _LONG_RUN.findall(text)))
 
 
 def _has_number(lower: str) -> bool:
+    if not _MANY_DIGITS.search(lower):
+        return False
     if _PHONE.search(lower) or _CALL_ME.search(lower):
         return True
     return any(map(_passes_luhn, _CARD.findall(lower))) or any(map(_starts_with_iban, _IBAN.findall(lower)))
