@@ -1,5 +1,7 @@
 """Agglomeration (Hutchens, section 5.3.2): symbols whose predictions are hard to tell apart form a hierarchy."""
 
+import sys
+
 import numpy as np
 
 from brain.upwrite.agglutination import BREAK, Floats, Ints
@@ -48,39 +50,20 @@ def similarities(text: Ints, symbols: Ints) -> Floats:
     return np.asarray(np.round(similarity, 5, out=similarity))
 
 
-def hierarchy(similarity: Floats) -> Floats:
-    """Merge the two nearest, again and again, by average linkage. Rows of (left, right, distance, size).
+def distances(similarity: Floats) -> Floats:
+    """The upper triangle, which is all that clustering needs. The caller can then let go of the square."""
+    return np.concatenate([np.empty(0), *(np.maximum(1 - row[at:], 0) for at, row in enumerate(similarity, 1))])
 
-    This is the nearest-neighbour chain algorithm, which takes quadratic time. It overwrites `similarity`.
-    """
-    leaves = len(similarity)
-    distance = np.maximum(np.subtract(1, similarity, out=similarity), 0, out=similarity)
-    np.fill_diagonal(distance, np.inf)
-    sizes, heights = [1] * leaves, [0.0] * leaves
-    merges: list[tuple[float, int, int]] = []  # a merged cluster goes on under the lower of the two rows
-    chain: list[int] = []
-    while len(merges) < leaves - 1:
-        chain = chain or [0]
-        row = distance[chain[-1]]
-        closest = int(row.argmin())
-        if len(chain) < 2 or row[closest] < row[chain[-2]]:
-            chain.append(closest)
-            continue
-        kept, gone = sorted((chain.pop(), chain.pop()))
-        # Rounding must not put a merge below those that it is made of.
-        heights[kept] = max(float(row[closest]), heights[kept], heights[gone])
-        merges.append((heights[kept], kept, gone))
-        total = distance[kept].astype(float) * sizes[kept] + distance[gone].astype(float) * sizes[gone]
-        sizes[kept] += sizes[gone]
-        distance[kept] = distance[:, kept] = total / sizes[kept]
-        distance[:, gone] = np.inf
 
-    tree, nodes, sizes = np.empty((len(merges), 4)), list(range(leaves)), [1] * leaves
-    for step, (height, kept, gone) in enumerate(sorted(merges, key=lambda merge: merge[0])):
-        sizes[kept] += sizes[gone]
-        tree[step] = (*sorted((nodes[kept], nodes[gone])), height, sizes[kept])
-        nodes[kept] = leaves + step
-    return tree
+def hierarchy(distance: Floats) -> Floats:
+    """Merge the two nearest, again and again. Rows of (left, right, distance, size)."""
+    if not len(distance):
+        return np.empty((0, 4))
+    if sys.version_info < (3, 14):
+        from fastcluster import linkage
+    else:  # fastcluster has no wheels for it, and Mynah needs no compiler
+        from scipy.cluster.hierarchy import linkage
+    return linkage(distance, method="average")
 
 
 def cut(tree: Floats, leaves: int, largest: int, farthest: float) -> Ints:
@@ -104,5 +87,5 @@ def nearest(similarity: Floats, limit: int) -> tuple[Ints, Floats]:
 def alike_pairs(text: Ints, limit: int) -> Ints:
     """The lowest tier of the hierarchy over the commonest symbols: pairs that share no symbol, most alike first."""
     symbols = commonest(text, limit)
-    tree = hierarchy(similarities(text, symbols))
+    tree = hierarchy(distances(similarities(text, symbols)))
     return np.asarray(symbols[tree[(tree[:, 3] == 2) & (tree[:, 2] < 1), :2].astype(int)], np.int32)

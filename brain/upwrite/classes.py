@@ -8,7 +8,7 @@ from brain.index.arrays import Array, locate
 from brain.index.encoder import word_hash
 from brain.index.lines import Forms
 from brain.text.tokens import Trait, fold
-from brain.upwrite.agglomeration import commonest, cut, hierarchy, nearest, similarities
+from brain.upwrite.agglomeration import commonest, cut, distances, hierarchy, nearest, similarities
 from brain.upwrite.agglutination import BREAK, Flags, Ints
 from brain.upwrite.segmentation import word_starts
 
@@ -52,8 +52,9 @@ def find_classes(text: Ints, vocabulary: Forms, is_word: Flags) -> Classes:
 
     order = words.argsort()
     similarity = similarities(text, symbols[order])
-    neighbours = nearest(similarity, NEIGHBOURS)
-    tree = hierarchy(similarity)
+    neighbours, distance = nearest(similarity, NEIGHBOURS), distances(similarity)
+    del similarity  # this is the peak of a refresh's memory
+    tree = hierarchy(distance)
     return Classes(
         words[order],
         stems[order],
