@@ -1,9 +1,8 @@
-"""Turns bytes into text, whatever saved them. chardet names the encoding."""
+"""Turns bytes into text, whatever saved them. chardet names the encoding of what is not UTF-8."""
 
 import codecs
 import io
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -12,10 +11,15 @@ from brain.message import MynahError
 BLOCK = 1 << 18
 
 # What editors and chat clients write. Left to choose among all it knows, chardet picks Mac code pages for short files.
+_EAST_ASIAN = ("gb18030", "euc_jp", "cp932", "cp949", "cp950")
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "koi8-r", "iso8859-2", "euc-jp"),
-    *(f"cp{page}" for page in (932, 949, 950, *range(1250, 1258))),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "koi8-r", "iso8859-2", *_EAST_ASIAN),
+    *(f"cp{page}" for page in range(1250, 1258)),
 )
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_CONTROLS = bytes(range(10)) + bytes(range(11, 32))
+_CONTINUATIONS = bytes(range(0x80, 0xC0))  # in UTF-8
+_ENOUGH = 1 << 16  # bytes that settle a code page
 
 
 class Decoder:
@@ -23,7 +27,8 @@ class Decoder:
 
     def __init__(self, read: Callable[[int], bytes], encoding: str | None = None) -> None:
         self._read = read
-        self._encoding = encoding and _checked(encoding)
+        self._encoding = encoding and checked(encoding)
+        self._evidence = b""
 
     @property
     def encoding(self) -> str:
@@ -31,20 +36,36 @@ class Decoder:
 
     def __iter__(self) -> Iterator[str]:
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
-        for text in self._texts():
+        for text in self._texts(iter(lambda: self._read(BLOCK), b"")):
             # Files joined with `cat` have byte-order marks in the middle too.
             yield newlines.decode(text.replace("\ufeff", ""))
         yield newlines.decode("", final=True)
 
-    def _texts(self) -> Iterator[str]:
-        blocks = iter(lambda: self._read(BLOCK), b"")
-        for block in blocks:
-            if not self._encoding and block.isascii() and b"\0" not in block:
-                yield block.decode()  # the same in all of them, so it says nothing about which one this is
-                continue
-            block += next(blocks, b"")  # so that the first telling byte has text after it
-            self._encoding = self._encoding or _detect(block)
-            yield from codecs.iterdecode(chain([block], blocks), self._encoding, "replace")
+    def _texts(self, blocks: Iterator[bytes]) -> Iterator[str]:
+        first = next(blocks, b"")
+        if not self._encoding and (first.startswith(_MARKS) or b"\0" in first):
+            found = detect(first[:_ENOUGH])
+            self._encoding = found if found.startswith(("utf-8-sig", "utf-16", "utf-32")) else None
+        if self._encoding:
+            return codecs.iterdecode(chain([first], blocks), self._encoding, "replace")
+        return map(self._decode, _whole_lines(chain([first], blocks)))
+
+    def _decode(self, block: bytes) -> str:
+        """Logs are appended to for years, by several programs, so one line says little about the next."""
+        text = block.decode(errors="replace")
+        damage = text.count("\ufffd") - block.count("\ufffd".encode())
+        if not damage or 2 * damage <= len(text) - len(text.encode("ascii", "ignore")):
+            return text
+        lines = block.splitlines(keepends=True)
+        foreign = [line for line in lines if line.decode(errors="ignore").encode() != line]
+        if len(self._evidence) < _ENOUGH:
+            self._evidence += b"".join(foreign)[:_ENOUGH].translate(None, _CONTROLS)
+            self._encoding = detect(self._evidence)
+        # In these, a line of one or two characters is often valid UTF-8 by chance.
+        if self.encoding in _EAST_ASIAN and len(foreign) > 0.8 * sum(not line.isascii() for line in lines):
+            return block.decode(self.encoding, "replace")
+        encodings = dict.fromkeys(foreign, self.encoding)
+        return "".join(line.decode(encodings.get(line, "utf-8"), "replace") for line in lines)
 
 
 def read_text(path: Path) -> str:
@@ -53,16 +74,28 @@ def read_text(path: Path) -> str:
         return "".join(Decoder(file.read))
 
 
-def _detect(sample: bytes) -> str:
+def detect(sample: bytes) -> str:
     import chardet  # slow to import
 
-    if b"\0" not in sample:  # in a log, the few lines that tell would drown among time stamps and colour codes
-        sample = b"\n".join(run for run in re.split(rb"[\x01-\x1f]", sample) if not run.isascii())
     found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS, compat_names=False)
     return codecs.lookup(found["encoding"] or "utf-8").name  # None: binary, which the readers refuse
 
 
-def _checked(encoding: str) -> str:
+def _whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Cuts after a line or, in a very long one, between two characters."""
+    rest = b""
+    for block in blocks:
+        block = rest + block
+        end = block.rfind(b"\n") + 1 or max(map(block.rfind, b'\r ",')) + 1
+        if not end and len(block) > BLOCK:
+            end = len(block[-4:].rstrip(_CONTINUATIONS)) + len(block) - 5
+        yield block[:end]
+        rest = block[end:]
+    yield rest
+
+
+def checked(encoding: str) -> str:
+    """Python's name for an encoding that a user named."""
     try:
         b"a".decode(encoding, "replace")
     except (LookupError, ValueError):

@@ -59,7 +59,7 @@ class Brain:
         self._writer = Writer(store, indexer, self._tombstones, Spool(folder.spool))
         self._editor = Editor(self._writer, self._eraser)
         self._votes = Votes(store, self._writer, self._eraser)
-        self._bulk = BulkLearner(store, self._writer, self._eraser, worker)
+        self._bulk = BulkLearner(store, self._writer, self._eraser, worker, self._tombstones)
         self._upwrite = Refresher(lambda: indexer.index, folder.data / "upwrite.lock" if write else None, clock)
         self._memories = Memories()
         self._rng = random.Random()

@@ -7,6 +7,10 @@ from msgspec import UNSET, Struct, UnsetType
 MAX_TEXT = 8000
 """Characters in one message or prompt: twice what Discord lets anyone send."""
 
+# What an import's tally says of lines that an earlier import misread.
+REPAIRED = "already learned, and now repaired"
+REMOVED = "learned by mistake, and now removed"
+
 
 class MynahError(Exception):
     """A failure whose text names the cause and the remedy, and is fit to show to a user."""

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from pathlib import PurePath
 
 UNDATED = date(2000, 1, 1)
-"""When a log starts that has no date anywhere. It is fixed, because a message's time is part of its identity."""
+"""Where the clock starts in a log with no date. It is fixed, because keys are made from it, but it is never stored."""
 
 MONTHS = {name: n for n, name in enumerate("jan feb mar apr may jun jul aug sep oct nov dec".split(), 1)}  # noqa: SIM905
 BANNER_DATE = re.compile(r"(?P<month>[^\W\d]{3})\w*\.? +(?P<day>\d\d?) +(?:[\d:]+ +)?(?P<year>\d{4})")
@@ -35,10 +35,10 @@ class Clock:
     def __init__(self, path: PurePath) -> None:
         self._last = 0
         self._turn_to(UNDATED)
-        self._dated = False
+        self.dated = False
         self._label = ""
         for pattern in PATH_DATES:
-            if not self._dated:
+            if not self.dated:
                 self._set(pattern.search(path.as_posix()))
 
     def read_banner(self, line: str) -> None:
@@ -57,7 +57,7 @@ class Clock:
         if "day" in stamp:
             self._find_day(stamp["month"], stamp["day"])
         # Where the date is known, a step of an hour back is the end of summer time, not the next day.
-        elif now < self._last - (7200 if self._dated else 120):
+        elif now < self._last - (7200 if self.dated else 120):
             self._turn_to(self._day + timedelta(1))
         self._last = now
         return self._midnight + now
@@ -71,7 +71,7 @@ class Clock:
                 return
             if 1970 < day.year < 3000:
                 self._turn_to(day)
-                self._dated, self._label = True, ""
+                self.dated, self._label = True, ""
 
     def _find_day(self, month: str, day: str) -> None:
         """Moves to the next date with this day, and this month if its name is English."""
@@ -79,7 +79,7 @@ class Clock:
             self._label = month + day
             number = MONTHS.get(month.lower())
             # A bouncer plays back lines from the days before, which are not a year ahead.
-            dates = (self._day + timedelta(step) for step in range(-7 if self._dated else 0, 1500))
+            dates = (self._day + timedelta(step) for step in range(-7 if self.dated else 0, 1500))
             self._turn_to(next((d for d in dates if d.day == int(day) and number in (None, d.month)), self._day))
 
     def _turn_to(self, day: date) -> None:

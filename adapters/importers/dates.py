@@ -38,7 +38,8 @@ class Dates:
     def _local(self, text: str) -> float:
         from dateutil import parser
 
-        plain = " ".join(re.sub(r"[\u200e\u200f,]|г\.| ч\.", " ", text[:80]).split())
+        unmarked = re.sub("[\u200e\u200f\u061c]", " ", re.sub("[\u200e\u200f\u061c]+(?=[-/.])", "", text[:80]))
+        plain = " ".join(re.sub(r",|г\.| ч\.", " ", unmarked).split())
         plain = re.sub(r"^(\d+)\. ?(\d+)\. ?(\d+)\.?", r"\1/\2/\3", plain)
         plain = re.sub(r"(?<= )(\d\d?)(?:\.| h )(\d\d)$", r"\1:\2", plain)
         for half, pattern in (("AM", MORNING), ("PM", AFTERNOON)):

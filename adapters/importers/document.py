@@ -14,6 +14,10 @@ MAX_LINE = 1_000_000
 """Characters in one line, or in one message of several lines."""
 
 
+class RefusedError(MynahError):
+    """One file cannot be read. The others can still be imported."""
+
+
 class NotALogError(MynahError):
     """The file is plainly something else, so in a folder it is passed over."""
 
@@ -27,6 +31,12 @@ class Document:
         self.skipped: Counter[str] = Counter()
         self.guessed = True
         """Nobody named the format, so a reader should stay suspicious."""
+        self.server: str | None = None
+        """The one Discord server to read, of a file that may hold several."""
+        self.as_released = False
+        """It is read as release 0.1.0 read it, to find what that may have stored."""
+        self.span = (0, 0)
+        """The first and last line of the message just read, where a reader says."""
         self.head = ""
         # A log that was copied from a web page has no-break spaces between its fields.
         self._rest = (block.replace("\xa0", " ") for block in blocks)

@@ -1,15 +1,16 @@
 """DiscordChatExporter's JSON, CSV and plain text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import pairwise
 
 from msgspec import UNSET, Struct
+from msgspec.structs import replace
 
 from adapters.importers.csvstream import rows
 from adapters.importers.dates import Dates
-from adapters.importers.discord import readable
+from adapters.importers.discord import readable, unnamed
 from adapters.importers.document import MAX_LINE, Document
 from adapters.importers.jsonstream import first_in_head, records
 from brain.message import Message, MynahError
@@ -28,7 +29,8 @@ SYSTEM = re.compile(
 )
 RULE = re.compile(r"={40,}\s*$")
 HEADING = re.compile(
-    r"\[(?P<date>(?=[^\]]{0,40}\d[-/. ]+\w+[-/. ,]+\d)[^\]]{6,50})\] (?P<name>\S.{0,79}?)(?: \(pinned\))?\s*$"
+    r"\[(?P<date>(?=[^\]]{0,40}\d[-/. \u200e\u200f\u061c]+\w+[-/. ,\u200e\u200f\u061c]+\d)[^\]]{6,50})\] "
+    r"(?P<name>\S.{0,79}?)(?: \(pinned\))?\s*$"
 )
 OLD_HEADING = re.compile(r"(?P<name>\S.{0,31}#\d{4}) \[(?P<date>[^\]]{6,50})\]\s*$")
 BLOCK = re.compile(r"\{(?:Attachments|Embed|Reactions|Stickers|Components|Forwarded Message)\}\s*$")
@@ -59,6 +61,7 @@ def read_json(document: Document) -> Iterator[Message]:
     server = _field(document, "guild.id")
     channel = _field(document, "channel.id") or _channel_in_name(document)
     parent = _field(document, "channel.categoryId") if "Thread" in _field(document, "channel.type") else ""
+    channel_name = _field(document, "channel.name")
     dates = Dates(())
     names: dict[str, str] = {}
     for record in records(document, "messages.item", Record):
@@ -69,10 +72,8 @@ def read_json(document: Document) -> Iterator[Message]:
         kind = {"0": "Default", "19": "Reply"}.get(str(record.type), record.type)
         if kind not in ("Default", "Reply"):
             document.skipped["system message"] += 1
-        elif author.is_bot:
-            document.skipped["bot"] += 1
         elif not (text := readable(record.content or "", names)):
-            document.skipped["no text"] += 1
+            document.skipped["bot" if author.is_bot else "no text"] += 1
         else:
             try:
                 time = dates.seconds(record.timestamp)
@@ -80,7 +81,7 @@ def read_json(document: Document) -> Iterator[Message]:
                 cause = f"{record.timestamp[:60]!r} is not a time"
                 raise MynahError(f"{document.file.name}: {cause}. Export it again.") from None
             question = record.reference.message_id if record.reference and kind == "Reply" else None
-            yield Message(
+            message = Message(
                 text,
                 str(record.id),
                 channel,
@@ -91,7 +92,9 @@ def read_json(document: Document) -> Iterator[Message]:
                 server="" if server == "0" else server,  # the exporter's stand-in for direct messages
                 parent=parent,
                 discord=True,
+                skip="bot" if author.is_bot else "",  # unless it turns out to be a bridge
             )
+            yield _unnamed(message, (names[str(person.id)] for person in record.mentions or ()), channel_name)
 
 
 def read_csv(document: Document) -> Iterator[Message]:
@@ -155,8 +158,10 @@ def read_text(document: Document) -> Iterator[Message]:
         after_blank = not line.strip()
     if heading:
         yield from unmarked.message("\n".join(content), "", *heading)
-    elif not any(map(RULE.match, document.sample[:10])):
-        raise document.misfit(1, document.head_lines[0], "the dce-txt format")
+    elif stray := [line for line in document.sample if line.startswith("[")] or (
+        [] if any(map(RULE.match, document.sample[:10])) else document.sample
+    ):
+        raise document.misfit(document.head_lines.index(stray[0]) + 1, stray[0], "the dce-txt format")
 
 
 class Unmarked:
@@ -166,15 +171,22 @@ class Unmarked:
         self._skipped = document.skipped
         self._channel = _channel_in_name(document)
         self._names: dict[str, str] = {}
+        self._title = "".join(re.findall(r"^Channel: (?:.* / )?(.*)", document.head[:1000], re.MULTILINE)[:1])
 
     def message(self, content: str, author: str, account: str, time: float | None) -> Iterator[Message]:
-        name = self._names[author] = DISCRIMINATOR.sub("", account)
+        name = self._names[author or account] = DISCRIMINATOR.sub("", account)
         if not (text := readable(content, self._names)):
             self._skipped["no text"] += 1
         elif SYSTEM.match(text):
             self._skipped["system message"] += 1
         else:
-            yield Message(text, channel=self._channel, author=author or account, time=time, name=name)
+            message = Message(text, channel=self._channel, author=author or account, time=time, name=name)
+            yield _unnamed(message, self._names.values(), self._title)
+
+
+def _unnamed(message: Message, names: Iterable[str], channel: str) -> Message:
+    text = unnamed(message.text, names, channel)
+    return message if text == message.text else replace(message, text=text, as_logged=message)
 
 
 def _heading(line: str) -> re.Match[str] | None:

@@ -6,11 +6,13 @@ import io
 import lzma
 import os
 import sys
+import tempfile
+import weakref
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any
@@ -22,6 +24,8 @@ MAX_UNPACKED = 32 << 30
 MAX_RATIO = 300
 """How many times its packed size anything over `SMALL` may unpack to. Real logs stay under 100."""
 SMALL = 64 << 20
+MAX_WHOLE = 500 << 20
+"""Bytes in a file that cannot be streamed, such as a Markov chain."""
 MAX_COMPANION = 1 << 20
 
 PACKED: dict[bytes, Callable[[Any], Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\0": lzma.open, b"BZh91AY": bz2.open}
@@ -38,8 +42,7 @@ class File:
     """What to call it in a summary or an error."""
     path: PurePath
     """Its whole path, which may hold a channel and a date. An archive counts as a folder."""
-    size: int | None
-    """None for a pipe, which can be read only once."""
+    size: int
     open: Callable[[], AbstractContextManager[IO[bytes]]]
     find: Callable[[PurePath, str], "File | None"]
     """Looks for another file, by folder and glob pattern, on the same disk or in the same archive."""
@@ -114,37 +117,86 @@ def explained(name: str) -> Iterator[None]:
         raise MynahError(f"{name} is damaged or cut short ({error}). Copy or download it again.") from None
 
 
-def files_in(argument: str) -> File | list[File]:
+def read_whole(file: File) -> bytes:
+    with explained(file.name), file.open() as stream:
+        unpacker, data = Unpacker(file.name, stream), bytearray()
+        while block := unpacker.read(1 << 20):
+            data += block
+            if len(data) > MAX_WHOLE:
+                raise too_large(file.name)
+        return bytes(data)
+
+
+def too_large(name: str) -> MynahError:
+    return MynahError(f"{name} is over {MAX_WHOLE >> 20} MB. Import the logs that it was made from.")
+
+
+def files_in(argument: str, refuse: Callable[[MynahError], None]) -> File | list[File]:
     """The file that an argument names, or a list of those in the folder or zip archive that it names."""
     if argument == "-":
-        return File("standard input", PurePath("-"), None, lambda: nullcontext(sys.stdin.buffer), lambda *_: None)
+        return _spooled("standard input", PurePath("-"), sys.stdin.buffer)
     path = Path(argument)
     with explained(argument):
         if not argument:
             raise MynahError("A path is empty. Name a file or a folder, or - for standard input.")
         if path.is_dir():
-            return list(_walk(path))
+            return list(_walk(path, refuse))
         return _members(path) if _is_zip(path) else _on_disk(path)
 
 
 def _on_disk(path: Path) -> File:
-    size = path.stat().st_size
     whole = Path(os.path.normpath(path.absolute()))
-    return File(str(path), whole, size if path.is_file() else None, lambda: path.open("rb"), _find_on_disk)
+    if path.is_file():
+        return File(str(path), whole, path.stat().st_size, lambda: path.open("rb"), _find_on_disk)
+    with path.open("rb") as pipe:
+        return _spooled(str(path), whole, pipe)
+
+
+def _spooled(name: str, path: PurePath, pipe: IO[bytes]) -> File:
+    """A pipe, kept in a nameless temporary file, because a file is read more than once and by several readers."""
+    with explained(name):
+        spool = tempfile.TemporaryFile()  # noqa: SIM115
+        file = File(name, path, 0, lambda: io.BufferedReader(_View(spool)), lambda *_: None)
+        weakref.finalize(file.open, spool.close)
+        while block := pipe.read(1 << 20):
+            spool.write(block)
+            if spool.tell() > MAX_UNPACKED:
+                raise MynahError(f"{name} is over {MAX_UNPACKED >> 30} GB. Import it from a file.")
+        return replace(file, size=spool.tell())
+
+
+class _View(io.RawIOBase):
+    """Reads a shared file from a position of its own."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._position = file, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._file.seek(self._position)
+        data = self._file.read(len(buffer))
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)
 
 
 def _find_on_disk(folder: PurePath, pattern: str) -> File | None:
     return next((_on_disk(path) for path in sorted(Path(folder).glob(pattern)) if path.is_file()), None)
 
 
-def _walk(folder: Path) -> Iterator[File]:
+def _walk(folder: Path, refuse: Callable[[MynahError], None]) -> Iterator[File]:
     for path in sorted(folder.iterdir()):
-        if path.is_dir():
-            if not path.is_symlink() and path.name != ".git":
-                yield from _walk(path)
-        elif path.is_file():
+        try:
             with explained(str(path)):
-                yield from _members(path) if path.suffix.lower() == ".zip" and _is_zip(path) else [_on_disk(path)]
+                if path.is_dir():
+                    if not path.is_symlink() and path.name != ".git":
+                        yield from _walk(path, refuse)
+                elif path.is_file():
+                    yield from _members(path) if path.suffix.lower() == ".zip" and _is_zip(path) else [_on_disk(path)]
+        except MynahError as error:
+            refuse(error)
 
 
 def _is_zip(path: Path) -> bool:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from adapters.importers import exporter, irc, package, plain, prose, script
+from adapters.importers import exporter, irc, package, pasted, plain, prose, script, telegram, whatsapp
+from adapters.importers.bots import brn, chatterbot, cobe, database, markov_discord, markovify
 from adapters.importers.csvstream import find_header
 from adapters.importers.document import Document, NotALogError
+from adapters.importers.files import File
 from adapters.importers.jsonstream import first_in_head
 from adapters.importers.layouts import LAYOUTS
 from brain.message import Message
@@ -22,16 +24,50 @@ READERS: dict[str, Callable[[Document], Iterator[Message]]] = {
     "dce-txt": exporter.read_text,
     "discord-package-json": package.read_json,
     "discord-package-csv": package.read_csv,
-    "markov-discord-json": plain.read_markov_discord,
+    "markov-discord-json": markov_discord.read_training,
     "megahal-trn": plain.read_megahal,
 }
+RELEASED = frozenset(READERS)
+"""The formats that release 0.1.0 knew."""
+READERS |= {
+    "named-lines": pasted.read_named,
+    "discord-paste": pasted.read_discord,
+    "three-line-records": pasted.read_records,
+    "whatsapp": whatsapp.read_whatsapp,
+    "telegram-json": telegram.read_telegram,
+    "chatterbot-yaml": chatterbot.read_chatterbot,
+    "markovify-json": markovify.read_markovify,
+    "cobe-brain": cobe.read_cobe,
+    "megahal-brn": brn.read_brn,
+    "markov-discord-db": markov_discord.read_database,
+}
 FORMATS = tuple(READERS)
+BINARY_FORMATS = ("cobe-brain", "megahal-brn", "markov-discord-db")
+GROUPS_ONLY = ("whatsapp", "telegram-json")
 
 # Control characters that are neither white space nor IRC's formatting.
 BINARY = re.compile(r"[\x00\x05\x06\x0e\x10\x12-\x15\x17-\x19\x1c]+")
 JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:\{|\[[\s\[{]|\]\s*$|"[^\n]*"\s*[,\]]))')
 MARKUP = re.compile(r"\s*(?:<!doctype|<html|<\?xml|<svg|%PDF-|\{\\rtf)", re.IGNORECASE)
 CLOCK_TIME = re.compile(r"(?<![\d:])\d\d?:\d\d(?!\d)")
+
+
+def binary_format(file: File, start: bytes) -> str | None:
+    """The format of another bot's brain that is not text, from its first bytes."""
+    if start.startswith(brn.COOKIE[:-2]) and start[len(brn.COOKIE) : len(brn.COOKIE) + 1] < b"\t":
+        return "megahal-brn"
+    if not start.startswith(database.MAGIC):
+        return None
+    with database.opened(file) as connection:
+        tables = database.tables(connection)
+    if tables >= markov_discord.TABLES:
+        return "markov-discord-db"
+    if tables >= cobe.TABLES:
+        return "cobe-brain"
+    raise NotALogError(
+        f"{file.name} is an SQLite database, but not of cobe 2 or 3 or of markov-discord 2. "
+        "To copy a brain of Mynah's own, use mynah export."
+    )
 
 
 def check_text(document: Document) -> None:
@@ -61,29 +97,46 @@ def recognise(document: Document) -> str:
         return "discord-package-csv"
     if suffix == ".trn":
         return "megahal-trn"
+    current = not document.as_released
+    if current and whatsapp.is_whatsapp(document):
+        return "whatsapp"
     if exporter.is_text(document):
         return "dce-txt"
     if layout := irc.best_layout(document):
         return layout.name
+    if current and chatterbot.START.search(document.head):
+        return "chatterbot-yaml"
+    if current and pasted.is_records(document):
+        return "three-line-records"
+    if current and pasted.is_discord(document):
+        return "discord-paste"
     if suffix in (".csv", ".tsv"):
         raise _not_a_log(document, "the header of a Discord export")
     if _has_times(document.sample):
         raise document.misfit(*irc.first_misfit(document), "any known log format")
-    if script.style_of(document).convincing:
-        return "script"
+    if (style := script.style_of(document)).convincing:
+        return "named-lines" if current and script.is_chat(document, style) else "script"
+    if current and pasted.is_named(document):
+        return "named-lines"
     if prose.is_prose(document):
         return "prose"
     return "megahal-trn" if _has_comments(document.sample) else "lines"
 
 
 def is_private(document: Document, format: str) -> bool:
-    """Whether a file from Discord holds direct messages or a private thread."""
+    """Whether a file holds direct messages or a private thread."""
+    if format in GROUPS_ONLY:
+        return whatsapp.is_private(document) if format == "whatsapp" else telegram.is_private(document)
     if format.startswith("dce-"):
         return exporter.is_private(document, format)
     return format.startswith("discord-package") and package.is_private(document.file)
 
 
 def _json_format(document: Document, suffix: str) -> str:
+    if markovify.START.match(document.head):
+        return "markovify-json"
+    if telegram.is_telegram(document):
+        return "telegram-json"
     if document.head.lstrip().startswith("["):
         first = first_in_head(document, "item")
         if isinstance(first, dict) and {"ID", "Timestamp"} <= first.keys():

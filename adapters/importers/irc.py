@@ -1,6 +1,7 @@
 """The one reader for every IRC log in the table of layouts."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from functools import cache
 from pathlib import PurePath
@@ -10,13 +11,16 @@ from msgspec.structs import replace
 
 from adapters.importers.clock import Clock
 from adapters.importers.document import MAX_LINE, Document
-from adapters.importers.layouts import LAYOUTS, MASK, STARRED_EVENT, STARRED_NOTICE, Layout
+from adapters.importers.layouts import CLOCK, LAYOUTS, MASK, STARRED_EVENT, STARRED_NOTICE, Layout
 from brain.message import Message
 
 FORMATTING = re.compile(r"\x03(?:\d\d?(?:,\d\d?)?)?|\x04[0-9a-fA-F]{6}|\x1b\[[\d;]*m|[\x02\x0f\x11\x16\x1d-\x1f]")
 MAX_MISFITS = 0.2
 """The share of a log's lines that may fit nothing, as crashes and pastes leave some."""
 
+WITH_MASK = re.compile(r"([^\s!@]+)![^\s@]*@\S+")
+REPLAYED = re.compile(rf"\[(?:[\d/.-]+ )?{CLOCK}\] (?P<text>.+)")
+OTHER_SPEECH = re.compile(r"\s*(?:<[^<>]+>|\S+ ?[:>|] )")
 SUFFIXES = re.compile(r"(?:\.(?:log|txt|weechatlog|\d{1,3}))+$", re.IGNORECASE)
 DATE = re.compile(r"[-_.](?:(?:19|20)\d\d(?:[-_.]?\d\d){1,2}|\d\d[A-Za-z]{3}\d{4})(?!\d).*|\.(?:19|20)\d\d$")
 
@@ -85,10 +89,12 @@ def read_irc(layout: Layout, document: Document) -> Iterator[Message]:
     clock = Clock(document.file.plain_path)
     channel = channel_of(document.file.plain_path, layout.name)
     actions = Actions(layout)
+    playback = Playback()
     held: Message | None = None  # until the next line shows whether it goes on
-    fitted = misfitted = 0
+    fitted = misfitted = unread = 0
+    first_unread: tuple[int, str] | None = None
     misfit = (0, "")
-    last_stamp, time = "", None
+    last_stamp, time, undated = "", None, False
 
     for number, line in enumerate(document.lines(), 1):
         if not line.isprintable():
@@ -103,6 +109,7 @@ def read_irc(layout: Layout, document: Document) -> Iterator[Message]:
         if (stamp := grammar.stamp(line)) and stamp[0] != last_stamp:
             try:
                 last_stamp, time = stamp[0], clock.read(stamp.groupdict())
+                undated = not clock.dated and "hour" in stamp.re.groupindex
             except ValueError:
                 stamp = None
         if not stamp:
@@ -120,17 +127,61 @@ def read_irc(layout: Layout, document: Document) -> Iterator[Message]:
             yield held
             held = None
         if not (said := grammar.speech(line, end) or actions.accept(grammar.action(line, end))):
+            playback.running |= "Buffer Playback..." in line
+            if OTHER_SPEECH.match(line, end) and not grammar.event(line, end):
+                unread += 1
+                first_unread = first_unread or (number, line)
             skipped["join, part or other event"] += 1
         elif text := (said["text"] or "").removeprefix("\1ACTION ").rstrip("\1").strip():
             actions.nicks.add(nick := said["nick"])
-            held = Message(text, "", channel, nick, time)
+            held, document.span = Message(text, "", channel, nick, time, undated=undated), (number, number)
+            if "!" in nick and (mask := WITH_MASK.fullmatch(nick)):
+                actions.nicks.add(mask[1])
+                held = replace(held, author=mask[1], as_logged=held)
+            if playback.running:
+                held = playback.replayed(held)
+            playback.recent.append(held)
         else:
             skipped["no text"] += 1
 
     if misfitted > max((fitted + misfitted) * MAX_MISFITS, 20) or (misfitted and not fitted):
         raise document.misfit(*misfit, f"the {layout.name} format, like {misfitted - 1:,} more")
+    if first_unread and unread > max(fitted * MAX_MISFITS, 20):
+        raise document.misfit(
+            *first_unread, f"the {layout.name} format, like {unread - 1:,} more that look like speech"
+        )
     if held:
         yield held
+
+
+class Playback:
+    """The lines that a bouncer replays to a client that connects, each with its own time in front of the text."""
+
+    def __init__(self) -> None:
+        self.running = False
+        self.recent: deque[Message] = deque(maxlen=5000)
+        self._heard: set[tuple[str, str, int]] | None = None
+
+    def replayed(self, message: Message) -> Message:
+        found = REPLAYED.fullmatch(message.text)
+        if not found:
+            self.running, self._heard = False, None
+            return message
+        if self._heard is None:
+            self._heard = {(each.author, each.text, int((each.time or 0) // 60 % 15)) for each in self.recent}
+        hour, minute = int(found["hour"]), int(found["minute"])
+        time = message.time
+        if time is not None:  # the last time that the clock read so, give or take the two clocks' disagreement
+            time += 300 - (time + 300 - hour * 3600 - minute * 60 - int(found["second"] or 0)) % 86400
+        # The bouncer may be in another time zone, and those differ by quarters of an hour.
+        again = (message.author, found["text"], minute % 15) in self._heard
+        return replace(
+            message,
+            text=found["text"],
+            time=time,
+            skip="played back by a bouncer" if again else "",
+            as_logged=message.as_logged or message,
+        )
 
 
 class Actions:

@@ -32,7 +32,7 @@ class Layout(NamedTuple):
 
 # In order of preference, where two fit a log equally well.
 LAYOUTS = (
-    Layout("irssi", rf"{CLOCK} ", event=rf"-!- |{NOTICE}", banner=r"--- "),
+    Layout("irssi", rf"{CLOCK}(?: |(?=<))", event=rf"-!- |{NOTICE}", banner=r"--- "),
     Layout(
         "weechat",
         rf"{ISO}\t",

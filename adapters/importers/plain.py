@@ -3,19 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from msgspec import Struct
-
-from adapters.importers.discord import readable
 from adapters.importers.document import Document
-from adapters.importers.jsonstream import records
 from brain.message import Kind, Message
 
-# A clock time, a date or a Unix time at the start of a line, or an IRC nick in angle brackets.
-STAMPED = re.compile(
+# A clock time, a date or a Unix time at the start of a line.
+STAMP = (
     r"\W{0,3}(?:(?:\w{2,4}\.?,? ){1,2}\d\d?,? (?:\d{4},? )?)?"
     r"(?:\d\d?:\d\d|\d\d\.\d\d\.\d\d|\d{1,4}[-/]\d\d?[-/]\d\d|\d\d?\.\d\d?\.\d{4}|\d{4}\.\d\d\.\d\d|\d{8}T|1\d{9})"
-    r"|<[ @+]?[^\s<>@:#][^\s<>]*>\s"
 )
+STAMPED = re.compile(rf"{STAMP}|<[ @+]?[^\s<>@:#][^\s<>]*>\s")  # or an IRC nick
 MAX_STAMPED_RUN = 20
 
 
@@ -44,24 +40,14 @@ def read_lines(document: Document) -> Iterator[Message]:
                 raise document.misfit(*run[0], "the plain lines before it")
         elif run:
             run = []
+        document.span = number, number
         yield Message(text)
 
 
 def read_megahal(document: Document) -> Iterator[Message]:
-    for line in document.lines():
+    for number, line in enumerate(document.lines(), 1):
+        document.span = number, number
         if (text := line.strip()).startswith("#"):
             document.skipped["comment"] += 1
         elif text:
             yield Message(text, kind=Kind.SCRIPT, answers=None)
-
-
-class Training(Struct):
-    message: str | None
-
-
-def read_markov_discord(document: Document) -> Iterator[Message]:
-    for record in records(document, "item", Training):
-        if text := readable(record.message or "", {}):
-            yield Message(text)
-        else:
-            document.skipped["no text"] += 1

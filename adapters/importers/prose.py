@@ -51,7 +51,8 @@ def is_prose(document: Document) -> bool:
 
 
 def read_prose(document: Document) -> Iterator[Message]:
-    for lines in paragraphs(document, book_lines(document)):
+    for number, lines in enumerate(paragraphs(document, book_lines(document)), 1):
+        document.span = number, number  # of paragraphs
         text = unwrap(lines)
         if _is_heading(text):
             document.skipped["heading or front matter"] += 1

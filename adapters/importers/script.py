@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from adapters.importers.document import MAX_LINE, Document
-from adapters.importers.prose import ABBREVIATIONS, book_lines, unwrap
+from adapters.importers.prose import ABBREVIATIONS, BOOK_START, book_lines, unwrap
 from brain.message import Kind, Message
 
 WORD = r"[^\W\d_a-zа-яß-ÿ][\w'’-]{0,24}"
@@ -20,6 +20,8 @@ CUES = (
     re.compile(rf"{NAME}[_*]{{0,2}}(?:{DIRECTION}?\.[_*]{{0,2}}(?:\s+|$)| (?=[\[(]))(?P<text>.*)"),
     re.compile(rf"{NAME}[_*]{{0,2}}{DIRECTION}?[.:]?[_*]{{0,2}}(?P<text>)$"),
 )
+# A minor part, such as `Second porter:`, among names that stand alone.
+MINOR_PART = re.compile(rf"(?P<name>{WORD}(?: [\w'’-]+){{0,2}}):(?P<text>)$")
 HEADING = re.compile(
     r"[\W_]*+(?:(?:(?i:first|second|third|fourth|fifth|last) )?(?:ACT|SCENE|PROLOGUE|EPILOGUE|INDUCTION)\b"
     r"|(?:Act|Scene|Akt|Acte|Scène|Szene) (?:\d+|[IVX]+|One|Two|Three|Four|Five)\b|INT\.|EXT\."
@@ -41,7 +43,7 @@ class Style:
     """How one script names its speakers, judged from its first lines."""
 
     def __init__(self, cue: re.Pattern[str], lines: list[str]) -> None:
-        self._cue = cue
+        self.cue_pattern = cue
         starts = [line for before, line in zip(["", *lines], lines, strict=False) if line and not before]
         filled = [line for line in lines if line]
         at_starts, anywhere = self._names(starts), self._names(filled)
@@ -50,12 +52,14 @@ class Style:
         names = anywhere if self.tight else at_starts
         self.cast = {name for name, count in names.items() if count > 1}
         self.speeches = sum(count for name, count in names.items() if count > 1 or name.isupper())
-        self._shouted = sum(count for name, count in names.items() if name.isupper()) > names.total() * 0.8
+        self.shouted = sum(count for name, count in names.items() if name.isupper()) > names.total() * 0.8
+        self.alone = sum(line.endswith(":") and bool(self._match(line)) for line in starts) * 2 > names.total()
+        """Names stand on a line of their own, with a colon."""
         places = [line for line in (filled if self.tight else starts) if not _is_apparatus(line)]
         # In chat, too, some lines start with `Ana:` or `OK.`, so where every line counts most must be speeches,
         # unless the others are the short lines of verse or of wrapped speeches, among a few frequent names.
         few_names = names.total() > 4 * len(names) or (names.total() > 3 and all(map(str.isupper, names)))
-        wrapped = few_names and max(map(len, filled)) < 100 and (cue is not CUES[1] or self._shouted)
+        wrapped = few_names and max(map(len, filled)) < 100 and (cue is not CUES[1] or self.shouted)
         needed = 0.4 if not self.tight else 0.15 if wrapped else 0.6
         self.convincing = len(names) > 1 and self.speeches >= len(places) * needed
 
@@ -63,18 +67,18 @@ class Style:
         return Counter(cue["name"] for cue in map(self._match, lines) if cue)
 
     def _match(self, line: str) -> re.Match[str] | None:
-        cue = self._cue.match(line)
+        cue = self.cue_pattern.match(line)
         return None if not cue or NOT_A_NAME.match(cue["name"]) or HEADING.match(line) else cue
 
     def cue(self, line: str, starts_paragraph: bool) -> re.Match[str] | None:
         if not (cue := self._match(line)):
             return None
         capitals = cue["name"].isupper() and len(cue["name"]) > 1
-        known = cue["name"] in self.cast and not self._shouted
+        known = cue["name"] in self.cast and not self.shouted
         if starts_paragraph:
-            return cue if capitals or not self._shouted else None
-        if self._cue is CUES[0]:
-            return cue if capitals or (self.tight and not self._shouted) else None
+            return cue if capitals or not self.shouted else None
+        if self.cue_pattern is CUES[0]:
+            return cue if capitals or (self.tight and not self.shouted) else None
         # A wrapped line may well start with a name and a full stop.
         return cue if self.tight and (capitals or known) else None
 
@@ -82,6 +86,16 @@ class Style:
 def style_of(document: Document) -> Style:
     lines = _first_lines(document)
     return max((Style(cue, lines) for cue in CUES), key=lambda style: (style.convincing, style.speeches))
+
+
+def is_chat(document: Document, style: Style) -> bool:
+    """Whether `Ana: text` shows no sign of a play. Plays may be quoted and chat may not, so in doubt it is chat."""
+    lines = [line for line in _first_lines(document) if line]
+    cues = [cue for line in lines if (cue := CUES[0].match(line))]
+    if style.cue_pattern is not CUES[0] or sum(bool(cue["text"]) for cue in cues) * 2 < len(cues):
+        return False
+    staged = sum(bool(HEADING.match(line) or CAST_LIST.match(line) or MOVEMENT.match(line)) for line in lines)
+    return not (style.shouted or staged * 400 > len(lines) or any(map(BOOK_START.match, document.head_lines)))
 
 
 def read_script(document: Document) -> Iterator[Message]:
@@ -114,8 +128,12 @@ def _speeches(document: Document) -> Iterator[tuple[str, list[str]]]:
         free = starts_paragraph or style.tight
         heading = number < front or (free and HEADING.match(line))
         cue = None if heading or brackets > 0 else style.cue(line, starts_paragraph)
+        if not (cue or heading or document.as_released) and starts_paragraph and style.alone:
+            cue = None if NOT_A_NAME.match(line) else MINOR_PART.match(line)
         if cue and speaker and not any(lines) and cue["name"] not in style.cast:
-            cue = None  # a one-word answer under its speaker's name
+            # A one-word answer under its speaker's name, unless the speaker had nothing to say.
+            named = (starts_paragraph or style.tight) and (":" in line or line.isupper())
+            cue = cue if named and not document.as_released else None
         if heading or cue:
             if speaker:
                 yield speaker, lines
@@ -123,6 +141,7 @@ def _speeches(document: Document) -> Iterator[tuple[str, list[str]]]:
                 yield "", []
             speaker, lines, size = (cue["name"], [cue["text"]], 0) if cue else ("", [], 0)
             speaking = bool(speaker)
+            document.span = number + 1, number + 1
         else:
             if starts_paragraph:
                 speaking = bool(speaker) and not _is_direction(line, style, said=any(lines))
@@ -131,6 +150,7 @@ def _speeches(document: Document) -> Iterator[tuple[str, list[str]]]:
             if speaking and size < MAX_LINE:
                 lines.append(line)
                 size += len(line)
+                document.span = document.span[0], number + 1
         if not speaking:
             document.skipped["heading, front matter or stage direction"] += 1
         starts_paragraph = False

@@ -1,22 +1,25 @@
 """Messages in and out: `import` and `export`."""
 
+import os
 import sys
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import click
+from msgspec.structs import replace
 
 from bot.cli.common import Target, brain_options, json_option, language_option
 from bot.cli.output import note, show, show_json, show_json_lines
+from bot.config.load import load_config, load_environment
 from bot.wording import counted
-from brain.message import Message, MynahError
+from brain.message import REMOVED, REPAIRED, Message, MynahError
 from brain.request import Tally
 
 if TYPE_CHECKING:
-    from adapters.importers import Source
+    from adapters.importers import Authors, Source
     from brain.brain import Brain
 
 EXAMPLES = 5
@@ -45,6 +48,10 @@ class _Summary:
     learned: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
     examples: list[str] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)
+    """Why each file that was left out was left out."""
+    relays: list[str] = field(default_factory=list)
+    bots: list[str] = field(default_factory=list)
 
     def add(self, source: "Source", tally: Tally) -> None:
         self.files += 1
@@ -55,6 +62,7 @@ class _Summary:
         self.examples = (self.examples + tally.examples)[:EXAMPLES]
 
     def as_json(self, dry_run: bool) -> dict[str, object]:
+        rare = {"repaired": self.skipped[REPAIRED], "removed": self.skipped[REMOVED], "refused": self.refused}
         return {
             "format": ", ".join(self.formats),
             "encoding": ", ".join(self.encodings),
@@ -62,17 +70,30 @@ class _Summary:
             "messages": self.messages,
             "authors": len(self.authors),
             "learned": self.learned,
-            "skipped": dict(self.skipped.most_common()),
+            "skipped": dict(self._skipped()),
             "dry_run": dry_run,
-        } | ({"examples": self.examples} if dry_run else {})
+            # Only where there is something to say.
+            **{name: found for name, found in rare.items() if found},
+        } | ({"examples": self.examples, "relays": self.relays, "bots": self.bots} if dry_run else {})
+
+    def _skipped(self) -> list[tuple[str, int]]:
+        return [(reason, number) for reason, number in self.skipped.most_common() if reason not in (REPAIRED, REMOVED)]
 
     def as_lines(self, brain: str, dry_run: bool) -> Iterator[str]:
         by = f" by {counted(len(self.authors), 'author')}" if self.authors else ""
         kinds = f"{', '.join(self.formats)}; {', '.join(self.encodings)}"
         yield f"Read {counted(self.messages, 'message')}{by} from {counted(self.files, 'file')} ({kinds})."
         yield f"{'Would learn' if dry_run else 'Learned'} {self.learned:,} into `{brain}`."
-        for reason, number in self.skipped.most_common():
+        if number := self.skipped[REPAIRED]:
+            yield f"{'Would repair' if dry_run else 'Repaired'} {number:,} that an earlier import read differently."
+        if number := self.skipped[REMOVED]:
+            yield f"{'Would remove' if dry_run else 'Removed'} {number:,} that an earlier import should have skipped."
+        for reason, number in self._skipped():
             yield f"Skipped {number:,}: {reason}"
+        if self.relays:
+            yield f"Relays, whose lines go to the people behind them: {', '.join(self.relays)}"
+        if self.bots:
+            yield f"These look like bots. Leave one out with --exclude AUTHOR: {', '.join(self.bots[:20])}"
         if dry_run and self.examples:
             yield "The first, as they would be learned:"
             yield from (f"  {example}" for example in self.examples)
@@ -82,6 +103,8 @@ class _Summary:
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option("--format", "file_format", cls=_FormatOption)
 @click.option("--encoding", metavar="NAME", help="Recognised by itself unless given, such as cp1252.")
+@click.option("--exclude", metavar="AUTHOR", multiple=True, help="Skip this nick or id, such as a bot. Repeatable.")
+@click.option("--server", metavar="ID", help="Which Discord server, if markov-discord's database holds several.")
 @click.option("--dry-run", is_flag=True, help="Show what would be learned, and change nothing.")
 @language_option
 @brain_options
@@ -91,31 +114,63 @@ def import_(
     files: tuple[str, ...],
     file_format: str | None,
     encoding: str | None,
+    exclude: tuple[str, ...],
+    server: str | None,
     dry_run: bool,
     language: str | None,
     as_json: bool,
 ) -> None:
-    """Learn from chat logs, plays and prose.
+    """Learn from chat logs, other bots' brains, plays and prose.
 
     Takes files, folders, zip archives, and - for standard input. Importing a file again adds only what is new in it.
     """
     from adapters.importers import find_sources
     from brain import jsonl
 
-    sources = list(find_sources(_expand(files), format=file_format, encoding=encoding, read_jsonl=jsonl.load))
-    if not dry_run:
-        _check(sources[1:])
-    with target.open(changes=None if dry_run else "import", new=True, language=language) as (brain, wait):
-        try:
-            summary = wait(_learn(target, brain, sources, dry_run))
-        except KeyboardInterrupt:
-            if not dry_run:
-                note("Run the same command again to go on: nothing is learned twice.")
-            raise
-    if as_json:
+    summary, authors = _Summary(), _authors(exclude)
+    sources = list(
+        find_sources(
+            _expand(files),
+            format=file_format,
+            encoding=encoding,
+            read_jsonl=jsonl.load,
+            authors=authors,
+            server=server,
+            refuse=lambda error: summary.refused.append(str(error)),
+        )
+    )
+    if sources:
+        with target.open(changes=None if dry_run else "import", new=True, language=language) as (brain, wait):
+            try:
+                wait(_learn(target, brain, sources, summary, dry_run))
+            except KeyboardInterrupt:
+                if not dry_run:
+                    note("Run the same command again to go on: nothing is learned twice.")
+                raise
+    summary.relays = sorted(authors.relays)
+    if summary.files and as_json:
         show_json(summary.as_json(dry_run))
-    else:
+    elif summary.files:
         show(*summary.as_lines(target.name, dry_run))
+    if len(summary.refused) == 1 and not summary.files:
+        raise MynahError(summary.refused[0])
+    if summary.refused:
+        total = counted(len(summary.refused) + summary.files, "file")
+        refused = f"Nothing was learned from {len(summary.refused):,} of {total}:"
+        raise MynahError("\n  ".join([refused, *summary.refused]))
+
+
+def _authors(excluded: tuple[str, ...]) -> "Authors":
+    """With the bridges and nicks of the configuration, which commands on a brain do not otherwise need."""
+    from adapters.importers import Authors
+
+    path = click.get_current_context().params["config_path"]
+    try:
+        config = load_config(path, load_environment(path, os.environ))
+    except MynahError:  # there is none yet, or `doctor` will say what is wrong with it
+        return Authors(excluded=excluded)
+    bridges = [str(bridge) for platform in config.platforms for bridge in platform.bridges]
+    return Authors(bridges, [network.nick for network in config.irc], excluded)
 
 
 def _expand(files: tuple[str, ...]) -> list[str]:
@@ -126,48 +181,42 @@ def _expand(files: tuple[str, ...]) -> list[str]:
     return [path for file in files for path in ([] if Path(file).exists() else sorted(glob(file))) or [file]]  # noqa: PTH207
 
 
-def _check(sources: list["Source"]) -> None:
-    """Read files through once. A brain takes a refused file out again, but not the files that it learned before."""
-    files = [source for source in sources if source.size is not None]  # a pipe can be read only once
-    with _progress(sum(file.size or 0 for file in files), "B", "Checking") as advance:
-        for file in files:
-            skipped = file.skipped.copy()
-            deque(file.messages(), maxlen=0)
-            file.skipped = skipped
-            advance(file.size or 0)
+async def _learn(target: Target, brain: "Brain", sources: list["Source"], summary: _Summary, dry_run: bool) -> None:
+    from adapters.importers import EXCLUDED, OWN, RefusedError, Suspects
 
-
-async def _learn(target: Target, brain: "Brain", sources: list["Source"], dry_run: bool) -> _Summary:
     blocked = await target.blocked()
     refusal = await target.ask_control(lambda control, name: control.refusals(name))
-    summary = _Summary()
-    sizes = [source.size for source in sources]
+    suspects = Suspects()
 
     def offered(source: "Source", advance: Callable[[int], object]) -> Iterator[Message]:
-        shown = 0
-        for message in source.messages():
-            summary.messages += 1
-            if message.author:
-                summary.authors.add(message.author)
-            if reason := refusal(message):
-                summary.skipped[reason] += 1
-            else:
-                yield message
-            if not summary.messages % PROGRESS_EVERY:
-                advance(source.position - shown)
-                shown = source.position
+        shown = messages = 0
+        authors = set()
+        for message in source.messages(mistakes=True):
+            if message.skip in ("", OWN, EXCLUDED):
+                messages += 1
+                authors.add(message.author)
+                if dry_run and not message.skip:
+                    suspects.see(message)
+                if not messages % PROGRESS_EVERY:
+                    advance(source.position - shown)
+                    shown = source.position
+            yield replace(message, skip=reason) if (reason := refusal(message)) else message
         advance(source.position - shown)
+        summary.messages += messages
+        summary.authors |= authors - {""}
 
-    with _progress(None if None in sizes else sum(filter(None, sizes)), "B", "Learning") as advance:
+    with _progress(sum(source.size for source in sources), "B", "Learning") as advance:
         for source in sources:
             try:
                 summary.add(source, await brain.learn_all(offered(source, advance), blocked=blocked, dry_run=dry_run))
+            except RefusedError as error:
+                summary.refused.append(str(error))
             except MynahError as error:
                 if dry_run or not summary.learned:
                     raise
                 kept = f"{counted(summary.learned, 'message')} from the files before it"
                 raise MynahError(f"{error} The brain keeps {kept}; run the same command again to go on.") from None
-    return summary
+    summary.bots = list(suspects.names())
 
 
 @click.command()

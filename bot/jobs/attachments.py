@@ -61,7 +61,7 @@ class Attachments:
             await state.control.save()
             erased = await erased_elsewhere(state, room, route.brain)
             messages = self._admitted(
-                route, (each for source in sources for each in source.messages()), erased, refused
+                route, (each for source in sources for each in source.messages(mistakes=True)), erased, refused
             )
             async with state.pool.use(route.brain) as brain:
                 tally = await brain.learn_all(messages, blocked=await state.router.blocked(route))
@@ -86,7 +86,7 @@ class Attachments:
                     f"That file has over {MAX_MESSAGES:,} messages. The operator can use: mynah import FILE"
                 )
             if reason := self._state.control.refusal(message, route.realm):
-                refused[reason] += 1
+                yield replace(message, skip=reason)
             elif message.discord and message_key(message) in erased:
                 refused["erased"] += 1
             else:

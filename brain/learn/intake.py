@@ -13,12 +13,16 @@ from brain.keys import discord_key, message_key
 from brain.learn.links import Conversation
 from brain.message import MAX_TEXT, Kind, Message
 from brain.text.blocklist import Blocklist
-from brain.text.cleaning import cut_spans, holds_secret, is_command, tidy
+from brain.text.cleaning import cut_spans, is_command, tidy
 from brain.text.language import Language
+from brain.text.secrets import holds_secret
 from brain.text.tokens import HOLE
 
 _NICK = r"[\w\[\]\\`^{|}][\w\[\]\\`^{|}.-]{0,31}+"
 _ADDRESS = re.compile(rf"@({_NICK})[:,]?(?:\s+|$)|({_NICK}) ?([:,])(?:\s+|$|(?=[^\W\d]{{2}}))")
+_VOCATIVE = re.compile(r"([^\W\d_]\w{2,19}), (?!\w+(?:,| and | or ))")  # and not the first of a list
+_ADVERB = re.compile(r"\w{3}(?:ally|ely|usly|tly|rily|ngly|edly)$")
+_STRETCHED = re.compile(r"(.)\1+")
 _fields = attrgetter("id", "author", "name", "to", "server", "channel", "parent")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _MAX_FIELDS = 1000  # characters in a message's ids and names together
@@ -34,16 +38,42 @@ class _Channel:
         self.repeats = 0
 
 
+class _Keys:
+    """Gives keys to one stream's messages, counting those that are the same in every respect."""
+
+    def __init__(self) -> None:
+        self._repeats: Counter[int] = Counter()
+        self._moment: float | None = None
+
+    def next(self, message: Message) -> int:
+        key = message_key(message)
+        if message.key is not None or (message.discord and message.id):
+            return key
+        if message.time != self._moment:
+            self._moment = message.time
+            if len(self._repeats) > 50_000:  # repeats share their time, so older ones cannot come again
+                self._repeats.clear()
+        repeat = self._repeats.get(key, 0)
+        self._repeats[key] = repeat + 1
+        return message_key(message, repeat) if repeat else key
+
+
 class Intake:
     """The state of one stream: a file, or a brain's live chat. Messages link only within their stream."""
 
     def __init__(self, language: Language, *, remembered_ids: int = 200_000) -> None:
         self.skipped: Counter[str] = Counter()
+        self.disowned: list[Message] = []
+        """What a brain may hold of skipped messages and should not, with keys. Whoever acts on it empties it."""
         self._labels = language.labels
+        self._openers = language.openers and frozenset(
+            _STRETCHED.sub(r"\1", word)
+            for word in language.openers | language.labels | language.ignored | language.dialogue | language.verdicts
+        )
         self._common = language.ignored | language.dialogue
         self._channels: LRUCache[str, _Channel] = LRUCache(_MAX_CHANNELS)
-        self._repeats: Counter[int] = Counter()
-        self._moment: float | None = None
+        self._new_keys, self._misread_keys = _Keys(), _Keys()
+        self._misread: tuple[tuple[Message, ...], tuple[Message, ...]] = (), ()
         self._keys: dict[str, int] = {}
         self._older_keys: dict[str, int] = {}
         self._remembered_ids = remembered_ids
@@ -53,15 +83,25 @@ class Intake:
         channel = self._channel(message.channel)
         cleaned = self.clean(message, blocklist, present)
         if isinstance(cleaned, str):
-            self.skipped[cleaned] += 1
+            if message.text or not message.misreadings:  # or else it is no message, and only brings those
+                self.skipped[cleaned] += 1
+            # Release 0.1.0 let the secrets of a script through.
+            self._disown(message, itself=cleaned == "secret" and message.kind is Kind.SCRIPT)
             return None
-        key = self._identify(message)
+        key = self._new_keys.next(message.as_logged or message)
         admitted = replace(message, text=cleaned[0], to=cleaned[1], key=key)
+        if message.misreadings:
+            admitted = replace(admitted, misreadings=self._with_keys(message.misreadings))
+        if message.discord and message.as_logged and not isinstance(old := self.clean(message.as_logged, None), str):
+            admitted = replace(admitted, as_logged=replace(message.as_logged, text=old[0]))
         if len(channel.speakers) > 5000:
             channel.speakers.clear()
         channel.speakers.add(message.speaker.casefold())
         if message.key is None and _floods(channel, admitted):
             self.skipped["flood"] += 1
+            self.disowned += admitted.misreadings
+            if message.as_logged:
+                self.disowned.append(replace(message.as_logged, key=key))
             return None
         if message.answers:
             admitted = replace(admitted, answers_key=self._question_key(message))
@@ -75,26 +115,27 @@ class Intake:
         self, message: Message, blocklist: Blocklist | None, present: Container[str] = ()
     ) -> tuple[str, str] | str:
         """Its text as it is learned and whom it addresses, or else the reason to skip it."""
-        if message.from_bot:
-            return "bot"
+        if message.skip or message.from_bot:
+            return message.skip or "bot"
         fields = "".join(_fields(message))
         if len(message.text) > MAX_TEXT or len(fields) > _MAX_FIELDS:
             return "too long"
         if not fields.isascii() and _SURROGATE.search(fields):  # SQLite would refuse its whole batch
             return "not text"
         text, to = tidy(message.text), message.to
-        spoken = message.kind is Kind.MEMBER
-        fresh = spoken and message.key is None  # an export's text lost its addressing when it was first learned
+        # An export's text lost its addressing when it was first learned.
+        fresh = message.kind is Kind.MEMBER and message.key is None
         if fresh and is_command(text):
             return "command"
         text = cut_spans(text)
-        if spoken and holds_secret(text):
+        if holds_secret(text):
             return "secret"
         if fresh:
             text, to = self.strip_address(text, message.channel, present, to)
+            to = to or self._likely_name(text)
         if not text or (not to and not text.strip(HOLE + " \n")):
             return "empty"
-        if blocklist and blocklist.matches(text):
+        if blocklist and blocklist.lists(text):
             return "blocked"
         return text, to
 
@@ -140,17 +181,26 @@ class Intake:
             return message.answers_key
         return self.key_of(str(message.answers), discord=message.discord)
 
-    def _identify(self, message: Message) -> int:
-        key = message_key(message)
-        if message.key is not None or (message.discord and message.id):
-            return key
-        if message.time != self._moment:
-            self._moment = message.time
-            if len(self._repeats) > 50_000:  # repeats share their time, so older ones cannot come again
-                self._repeats.clear()
-        repeat = self._repeats.get(key, 0)
-        self._repeats[key] = repeat + 1
-        return message_key(message, repeat) if repeat else key
+    def _likely_name(self, text: str) -> str:
+        """The stranger in `roberta, try this`. It may be any word, so it stays in the text, and its use decides."""
+        if self._openers and (match := _VOCATIVE.match(text)):
+            word = match[1].casefold()
+            if _STRETCHED.sub(r"\1", word) not in self._openers and not _ADVERB.search(word):
+                return match[1]
+        return ""
+
+    def _disown(self, message: Message, *, itself: bool) -> None:
+        if message.misreadings:
+            self.disowned += self._with_keys(message.misreadings)
+        if (itself or message.as_logged) and not message.discord and message.key is None:
+            logged = message.as_logged or message
+            self.disowned.append(replace(logged, key=self._new_keys.next(logged)))
+
+    def _with_keys(self, misreadings: tuple[Message, ...]) -> tuple[Message, ...]:
+        """Neighbours share their misreadings if their lines were taken for one message. Those are not repeats."""
+        if misreadings is not self._misread[0]:
+            self._misread = misreadings, tuple(replace(old, key=self._misread_keys.next(old)) for old in misreadings)
+        return self._misread[1]
 
     def _channel(self, name: str) -> _Channel:
         channel = self._channels.get(name)

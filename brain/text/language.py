@@ -37,6 +37,8 @@ class Language(Struct, frozen=True, forbid_unknown_fields=True):
     """Words that a noun tends to follow."""
     labels: frozenset[str] = frozenset()
     """Words that open a line with a colon without being anyone's name."""
+    openers: frozenset[str] = frozenset()
+    """Words that open a line with a comma without being anyone's name. With no list, none is taken for a name."""
     abbreviations: frozenset[str] = frozenset()
     """Words whose full stop ends no sentence."""
     swaps: dict[str, str] = {}

@@ -31,10 +31,10 @@ PLAYS = {
 
   EXEUNT.
 """,
-    "no blank lines": """Ana: Who left the kiln on? I ask for one reason: it is glowing.
-Mr. Bo (softly): Not I.
-Ana: Then who?
-Mr. Bo: Yes.
+    "no blank lines": """ANA: Who left the kiln on? I ask for one reason: it is glowing.
+MR. BO (softly): Not I.
+ANA: Then who?
+MR. BO: Yes.
 """,
     "full stops": """THE PERSONS OF THE PLAY
 

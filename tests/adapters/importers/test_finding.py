@@ -129,12 +129,12 @@ def test_standard_input_is_recognised_and_read_whole(monkeypatch, compress):
     data = compress(FILES["limnoria"].encode() * 2000)
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
     (source,) = sources("-")
-    assert (source.format, source.size) == ("limnoria", None)
+    assert (source.format, source.size) == ("limnoria", len(data))
     assert [message.text for message in source.messages()] == TEXTS * 2000
 
 
 def test_an_export_is_streamed(tmp_path):
-    path = save(tmp_path, export([exported(1, "ana", "many words " * 200)] * 4000))
+    path = save(tmp_path, export([exported(1, "ana", "many words " * 40)] * 30_000))
     (source,) = sources(path)
     tracemalloc.start()
     try:
@@ -142,6 +142,6 @@ def test_an_export_is_streamed(tmp_path):
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert len(positions) == 4000
+    assert len(positions) == 30_000
     assert positions[0] < source.size / 10
     assert peak < source.size / 4

@@ -44,7 +44,7 @@ def test_the_manual_lists_every_format():
         "[18:01:02] ana| hello there",
         "18:01 ana: hello there",
         "2024/03/09 18:01 | ana | hello there",
-        "09.03.24, 18:01 - Ana: hello there",
+        "09.03.24, 18:01 | Ana: hello there",
         "1710007262 ana hello there",
         "Mar 9, 2024 6:01 PM Ana hello there",
         "Ana (18:01): hello there",
@@ -98,7 +98,7 @@ def test_brackets_inside_strings_are_not_nesting(tmp_path):
     rng = random.Random(2)
     pieces = ["".join(rng.choices(["[", "{", '\\"', "\\\\"], k=30_000)) for _ in range(12)]
     content = "[" + ",".join(f'{{"message": "{piece}"}}' for piece in pieces) + "]"
-    assert [len(text) for text in texts(tmp_path, content)] == [30_000] * 12
+    assert [len(text) for text in texts(tmp_path, content, format="markov-discord-json")] == [30_000] * 12
 
 
 def test_a_refusal_sends_no_control_characters_to_the_terminal(tmp_path):

@@ -51,9 +51,9 @@ def test_a_refused_file_leaves_the_brain_unchanged(mynah, content):
 
 
 @pytest.mark.parametrize("content", [b"", b'{"text": "fine words"}\n{"text": \n'])
-def test_one_refused_file_among_several_keeps_them_all_out(mynah, content):
+def test_one_refused_file_among_several_is_named_and_the_others_are_learned(mynah, content):
     assert "bad.jsonl" in mynah("import", write("log.jsonl", LOG), write("bad.jsonl", content)).refusal
-    assert mynah.texts() == []
+    assert mynah.texts() == ["the kettle is on"]
 
 
 def test_opt_outs_ignores_and_blocks_hold_in_the_shell(mynah):

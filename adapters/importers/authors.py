@@ -1,0 +1,120 @@
+"""Who really said a line: the people behind a bridge, and the bots that no log marks."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from operator import attrgetter
+
+from msgspec.structs import replace
+
+from adapters.bridges import relayed
+from brain.message import Kind, Message
+
+RELAY_NICK = re.compile(r"relay|bridge|discord|gitter|slack|matrix|telegram|bot[\W_\d]*$", re.IGNORECASE)
+BOT_NICK = re.compile(
+    r"(?:bot(?:tu|u)?|(?:chan|nick)serv)[\W_\d]*$|^(?:bot\b|github|gitlab|travis|jenkins)", re.IGNORECASE
+)
+
+OWN, EXCLUDED = "the bot's own line", "excluded"
+
+_speaker = attrgetter("author")
+
+
+class Authors:
+    """The state of one import. A bridge that one day's log gives away is known in the next."""
+
+    def __init__(self, bridges: Iterable[str] = (), own: Collection[str] = (), excluded: Iterable[str] = ()) -> None:
+        """A bridge is a nick, a mask or a Discord id. `own` are this bot's nicks, and `excluded` names or ids."""
+        self.relays: set[str] = set()
+        """The names of those whose lines were credited to others."""
+        self._bridges = {bridge.partition("!")[0].casefold() for bridge in bridges}
+        # A bot whose nick is taken goes by the same with an underscore.
+        nicks = (f"{nick}{tail}".casefold() for nick in own or ["mynah"] for tail in ("", "_", "__"))
+        self._unwanted = dict.fromkeys(nicks, OWN)
+        self._unwanted |= dict.fromkeys(map(str.casefold, excluded), EXCLUDED)
+        self._lines: Counter[str] = Counter()
+        self._relayed: Counter[str] = Counter()
+        self._declared: set[str] = set()  # marked as a bot, or named like a bridge
+        self._moments: defaultdict[str, set[float]] = defaultdict(set)
+        self._names: defaultdict[str, set[str]] = defaultdict(set)
+
+    def credit(self, messages: list[Message]) -> list[Message]:
+        """The same messages, each under its real author, or with the reason to skip it."""
+        if messages[0].key is not None:  # Mynah's own export, in which this has been done
+            return [self._wanted(each, excluded_only=True) for each in messages]
+        speakers = Counter(map(_speaker, messages))
+        self._lines.update(speakers)
+        self._observe(messages)
+        if relays := {author for author in speakers if author and self._is_relay(author)}:
+            messages = [self._unwrapped(each) if each.author in relays else each for each in messages]
+        names = {name.casefold() for each in set(map(attrgetter("author", "name"), messages)) for name in each}
+        return messages if names.isdisjoint(self._unwanted) else [self._wanted(each) for each in messages]
+
+    def _observe(self, messages: list[Message]) -> None:
+        for place, message in enumerate(messages):
+            if message.text[:1] in "<[*`" and (found := relayed(message.text)):
+                author = message.author
+                self._relayed[author] += 1
+                if len(self._moments[author]) < 10:
+                    self._moments[author].add(place if message.time is None else message.time // 60)
+                if len(self._names[author]) < 10:
+                    self._names[author].add(found[0])
+                if message.skip or RELAY_NICK.search(message.speaker):
+                    self._declared.add(author)
+
+    def _is_relay(self, author: str) -> bool:
+        """People paste `<ana> hello` too, but all at once, and between words of their own."""
+        if author.casefold() in self._bridges:
+            return True
+        if self._relayed[author] <= 0.6 * self._lines[author]:
+            return False
+        return author in self._declared or (len(self._moments[author]) > 2 and len(self._names[author]) > 1)
+
+    def _unwrapped(self, message: Message) -> Message:
+        logged = message.as_logged or message
+        if found := relayed(message.text):
+            self.relays.add(message.speaker)
+            name, text = found
+        elif message.discord and message.author in self._bridges and self._is_webhook(message):
+            name, text = message.name, message.text
+        else:
+            return replace(message, skip=message.skip or "notice of a bridge", as_logged=logged)
+        # As live on Discord, where the bridge's id is known. An IRC log knows only nicks.
+        author = f"{message.author}/{name.casefold()}" if message.author.isdecimal() else name
+        skip = "" if message.skip == "bot" else message.skip
+        return replace(
+            message, text=text, author=author, name=name if author != name else "", skip=skip, as_logged=logged
+        )
+
+    def _is_webhook(self, message: Message) -> bool:
+        """A webhook posts under the name of the person relayed, so it has no need of `<name>`."""
+        return self._relayed[message.author] < 0.5 * self._lines[message.author]
+
+    def _wanted(self, message: Message, *, excluded_only: bool = False) -> Message:
+        reason = self._unwanted.get(message.author.casefold()) or self._unwanted.get(message.name.casefold())
+        if not reason or (reason != EXCLUDED and (excluded_only or message.kind is not Kind.MEMBER)):
+            return message
+        return replace(message, skip=reason, as_logged=message.as_logged or message)
+
+
+class Suspects:
+    """Finds the authors who look like bots: by their nick, or by opening most of their lines in the same way."""
+
+    def __init__(self) -> None:
+        self._openings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+
+    def see(self, message: Message) -> None:
+        if message.kind is Kind.MEMBER and message.author:
+            openings = self._openings[message.speaker]
+            opening = re.sub(r"\d+", "0", message.text.partition(" ")[0][:8])
+            # `ana:` is how people open their lines, and `lol` is all that some ever say.
+            plain = " " not in message.text or (opening.islower() and opening[0].isalpha())
+            openings[opening if not plain and (opening in openings or len(openings) < 50) else ""] += 1
+
+    def names(self) -> Collection[str]:
+        def is_bot(name: str, openings: Counter[str]) -> bool:
+            most = max((count for opening, count in openings.items() if opening), default=0)
+            return bool(BOT_NICK.search(name)) or most >= max(20, 0.7 * openings.total())
+
+        found = [name for name, openings in self._openings.items() if is_bot(name, openings)]
+        return sorted(found, key=lambda name: -self._openings[name].total())
