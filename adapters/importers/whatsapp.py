@@ -15,9 +15,10 @@ _WHEN = (
 )
 # iPhone: `[date, time] Ana: text`. Android: `date, time - Ana: text`. A line with no name is the app's own.
 STAMP = re.compile(rf'[\u200e\u200f]*(?P<iphone>\[)?{_WHEN}(?(iphone)\] | [-–] )(?:(?P<name>[^:"“«]{{1,60}}): ?)?')
-# An iPhone starts its own words with a direction mark, in any language. Android mostly puts them in angle brackets.
+# An iPhone starts its own words with a direction mark, in any language. Android mostly uses angle brackets.
 NOT_SAID = re.compile(
-    r"[\u200e\u200f]*<[^<>]+>$|\u200e|null$|.{1,100}\.\w{2,5} \([^()]+\)$|POLL:$|location: https://|live location shared$"
+    r"[\u200e\u200f]*<[^<>]+>$|\u200e|null$|.{1,100}\.\w{2,5} \([^()]+\)$|POLL:$"
+    r"|location: https://|live location shared$"
     r"|(?:This message was deleted|You deleted this message|Waiting for this message)\.?$"
     r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted$|.*\u200e\w+ omitted$"
     r"|(?:Diese Nachricht wurde gelöscht|Du hast diese Nachricht gelöscht|Se eliminó este mensaje|Mensagem apagada"
