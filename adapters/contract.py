@@ -141,7 +141,12 @@ class Signature:
     """It is offered only where the bot enters and leaves channels itself."""
 
     def offered_on(self, platform: Platform) -> bool:
-        return platform.joins or not self.joins
+        return platform.joins if self.joins else platform.history or self.typed == self.arguments
+
+    @property
+    def typed(self) -> tuple[Argument, ...]:
+        """The arguments that are given with the command, and not picked afterwards."""
+        return tuple(each for each in self.arguments if each.kind != "channels")
 
 
 @dataclass(frozen=True)

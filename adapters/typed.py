@@ -10,7 +10,7 @@ from brain.message import MynahError
 def usage(signature: Signature, prefix: str = "") -> str:
     """The command as its help shows it, such as `quiet DURATION` or `say [TOPIC]`."""
     words = [prefix + signature.name]
-    for argument in signature.arguments:
+    for argument in signature.typed:
         shown = "|".join(argument.choices) or argument.name.upper()
         words.append(shown if argument.required else f"[{shown}]")
     return " ".join(words)
@@ -34,6 +34,8 @@ def parse(
             raise MynahError(
                 f"{name} takes an attached file, so it works on Discord only. In a shell: mynah {name} FILE"
             )
+        if argument.kind == "channels":
+            raise MynahError(f"{name} shows a channel picker, so it works on Discord only.")
         value, rest = (rest, "") if argument.kind == "text" else _first_word(rest)
         if argument.choices:
             value = value.lower()

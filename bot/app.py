@@ -180,10 +180,6 @@ class Bot:
     async def _surveyed(self, adapter: Adapter, event: Surveyed) -> None:
         state = self._state
         learned_from = {place.parent or key for key, place in state.router.places(event.server).items()}
-        if any(map(self._services.audiences.changed, event.rooms)):
-            async with state.turns.turn(event.server):
-                for room in event.rooms:
-                    await self._services.audiences.settle(room)
-            await state.save_or_retry()
+        await self._services.audiences.surveyed(event)
         if event.after_downtime:
             await self._downtime.reconcile(adapter, event, learned_from)

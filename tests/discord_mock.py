@@ -53,10 +53,12 @@ class MockDiscord:
         return self.backend.create_message(self.general.id, self.ana.id, text)
 
     def slash(self, name):
-        """The server's owner uses `/mynah NAME`. Returns simcord's record of the interaction."""
+        """The server's owner uses a command. Returns simcord's record of the interaction."""
         self._keep_time()
-        command = self.backend.find_command("mynah", None)
-        data = {"id": command["id"], "name": "mynah", "type": 1, "options": [{"name": name, "type": 1, "options": []}]}
+        groups = self.backend.commands[None].values()
+        group = next(each for each in groups if name in [option["name"] for option in each.get("options") or ()])
+        options = [{"name": name, "type": 1, "options": []}]
+        data = {"id": group["id"], "name": group["name"], "type": 1, "options": options}
         record, payload = base_payload(
             self.backend,
             type=2,

@@ -123,6 +123,24 @@ class World:
         payload = serializers.channel_payload(self.backend, self.backend.get_channel(channel.id))
         self.backend.emit("CHANNEL_UPDATE", {**payload, "nsfw": True})
 
+    async def mask(self, channel):
+        """Hide a channel from the bot as Discord does, with false details. simcord would send the true ones."""
+        await self.env.settle()
+        payload = serializers.channel_payload(self.backend, self.backend.get_channel(channel.id))
+        denial = {"id": str(self.guild.id), "type": 0, "allow": "0", "deny": str(1 << 10)}
+        false = {"name": "___hidden___", "flags": 1 << 17, "permission_overwrites": [denial]}
+        self.backend.emit("CHANNEL_UPDATE", payload | false)
+        await self.env.settle()
+
+    @asynccontextmanager
+    async def unreported(self):
+        """Let things happen that Discord does not tell the bot."""
+        await self.env.settle()
+        subscribers = list(self.backend.subscribers)
+        self.backend.subscribers.clear()
+        yield
+        self.backend.subscribers.extend(subscribers)
+
     def thread(self, parent, name="thread", *, private=False):
         kind = ChannelType.PRIVATE_THREAD if private else ChannelType.PUBLIC_THREAD
         thread = self.backend.create_thread(parent.id, name, self.ana.id, type=kind, broadcast=False)
@@ -145,8 +163,18 @@ class World:
 
     async def command(self, who, name, channel=None, /, **options):
         """Use a slash command, wherever the layout put it."""
-        group = Layout(self.listener.signatures).group(name)
+        group = Layout(self.listener.signatures).group(name, self.permissions(who, channel))
         return await who.slash(channel or self.general, f"{group} {name}", **options)
+
+    def show_everyone_every_command(self):
+        """As a server may, under Integrations. Only the bot's own checks are left."""
+        for command in self.backend.commands[None].values():
+            self.guild.set_command_permissions(int(command["id"]), {self.guild.default_role: True})
+
+    def permissions(self, who, channel=None):
+        return discord.Permissions(
+            self.backend.compute_permissions(self.guild.id, who.id, (channel or self.general).id)
+        )
 
     async def confirm(self, who, asked):
         question = next(message for message in messages(asked) if message.components)

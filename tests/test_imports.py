@@ -72,7 +72,7 @@ def test_only_the_wiring_and_the_setup_name_a_platform():
     naming = {module for module, name in IMPORTS if module[0] == "bot" and name[0] == "adapters" and name[1] in folders}
     assert {"/".join(module[1:]) for module in naming} == {
         *("wiring", "config/load"),
-        *("cli/init", "cli/talk", "commands/reference"),  # the setup questions, `mynah chat` and the manual
+        *("cli/init", "cli/talk"),  # the setup questions and `mynah chat`
     }
 
 

@@ -16,7 +16,7 @@ from adapters.discord.commands import Commands, person_of
 from adapters.discord.platform import DISCORD
 from adapters.discord.reading import is_talk, read
 from adapters.discord.relayed import Relayed, Say
-from adapters.discord.rooms import audience, room_of, survey
+from adapters.discord.rooms import channel_room, may_read, room_of, survey
 from adapters.discord.settings import DiscordSettings
 
 log = logging.getLogger(__name__)
@@ -44,6 +44,7 @@ class Client(discord.AutoShardedClient):
         self._commands = Commands(settings, signatures, self._called)
         self.tree = self._commands.tree(self)
         self._surveys: dict[int, tuple[Room, ...]] = {}
+        self._unreadable: dict[int, frozenset[str]] = {}  # by server, at its last survey
         self._names: defaultdict[int, FIFOCache[str, None]] = defaultdict(lambda: FIFOCache(_RECENT_NAMES))
         self._ready_shards: set[int] = set()
         self._dropped_shards: set[int] = set()
@@ -134,13 +135,15 @@ class Client(discord.AutoShardedClient):
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         self._surveys.pop(guild.id, None)
+        self._unreadable.pop(guild.id, None)
         self._names.pop(guild.id, None)
         await self._tell(Deleted(DISCORD, str(guild.id)))
 
     # Sorting a server's channels or roles updates hundreds at once, so these two look before they survey.
 
     async def on_guild_channel_update(self, old: GuildChannel, new: GuildChannel) -> None:
-        if audience(old) != audience(new):
+        me = new.guild.me
+        if channel_room(old) != channel_room(new) or may_read(me, old) != may_read(me, new):
             await self._survey(new.guild)
 
     async def on_guild_role_update(self, old: discord.Role, new: discord.Role) -> None:
@@ -162,9 +165,17 @@ class Client(discord.AutoShardedClient):
     async def _survey(self, guild: discord.Guild) -> None:
         if self._settings.serves(guild.id) and not guild.unavailable:
             rooms, known = survey(guild), self._surveys.get(guild.id)
-            if rooms != known:
-                self._surveys[guild.id] = rooms
-                await self._tell(Surveyed(str(guild.id), rooms, after_downtime=known is None))
+            before = self._unreadable.get(guild.id, frozenset())
+            self._unreadable[guild.id] = frozenset(
+                str(each.id) for each in guild.channels if not may_read(guild.me, each)
+            )
+            # Discord reports no edit or deletion in a channel that the bot cannot see.
+            regained = (before - self._unreadable[guild.id]) & {room.channel for room in rooms}
+            self._surveys[guild.id] = rooms
+            if known is None:
+                await self._tell(Surveyed(str(guild.id), rooms, after_downtime=True))
+            elif regained or rooms != known:
+                await self._tell(Surveyed(str(guild.id), rooms, bool(regained), regained or None))
 
     async def on_message(self, message: discord.Message) -> None:
         guild = message.guild

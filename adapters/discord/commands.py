@@ -11,14 +11,14 @@ from discord import app_commands
 
 from adapters.contract import Argument, Called, Person, Role, Room, Signature, Upload
 from adapters.discord.access import FAILURES, missing
-from adapters.discord.layout import MAIN, MORE, Layout
+from adapters.discord.layout import GROUPS, Layout
+from adapters.discord.picker import ChannelPicker, Picked
 from adapters.discord.platform import DISCORD
 from adapters.discord.responder import InteractionResponder
-from adapters.discord.rooms import role_of, room_of
+from adapters.discord.rooms import authority_of, role_of, room_of
 from adapters.discord.settings import DiscordSettings
 from brain.message import MynahError
 
-_GROUPS = {MAIN: "A bot that learns to talk from the people around it", MORE: "More commands for moderators and admins"}
 _MENUS = {"why": "Why?", "forget": "Forget this"}
 _TYPES = {"word": str, "text": str, "person": discord.User, "file": discord.Attachment}
 
@@ -36,14 +36,21 @@ class Commands:
 
     def tree(self, client: discord.Client) -> app_commands.CommandTree:
         tree = app_commands.CommandTree(client, allowed_installs=app_commands.AppInstallationType(guild=True))
-        groups = {name: app_commands.Group(name=name, description=about) for name, about in _GROUPS.items()}
-        for signature in self._signatures:
-            groups[self._layout.group(signature.name)].add_command(self._slash(signature))
-            if signature.name in _MENUS:
-                tree.add_command(self._menu(signature))
-        for group in groups.values():
+        for role, each in GROUPS.items():
+            group = app_commands.Group(
+                name=each.name,
+                description=each.about,
+                default_permissions=each.permissions,
+                guild_only=role is not Role.ANYONE,
+            )
+            for signature in self._signatures:
+                if signature.role in each.roles:
+                    group.add_command(self._slash(signature))
             if group.commands:
                 tree.add_command(group)
+        for signature in self._signatures:
+            if signature.name in _MENUS:
+                tree.add_command(self._menu(signature))
         return tree
 
     def _slash(self, signature: Signature) -> app_commands.Command[Any, ..., None]:
@@ -52,9 +59,9 @@ class Commands:
 
         # discord.py reads a command's options from its callback's parameters.
         first = inspect.Parameter("interaction", inspect.Parameter.POSITIONAL_ONLY)
-        callback.__signature__ = inspect.Signature([first, *map(_parameter, signature.arguments)])  # type: ignore[attr-defined]
-        app_commands.describe(**{argument.name: _brief(argument.help) for argument in signature.arguments})(callback)
-        for argument in signature.arguments:
+        callback.__signature__ = inspect.Signature([first, *map(_parameter, signature.typed)])  # type: ignore[attr-defined]
+        app_commands.describe(**{argument.name: _brief(argument.help) for argument in signature.typed})(callback)
+        for argument in signature.typed:
             if argument.choices:
                 choices = [app_commands.Choice(name=choice, value=choice) for choice in argument.choices]
                 app_commands.choices(**{argument.name: choices})(callback)
@@ -64,12 +71,20 @@ class Commands:
         async def callback(interaction: discord.Interaction, message: discord.Message) -> None:
             await self._call(interaction, signature, {}, target_id=str(message.id))
 
-        return app_commands.ContextMenu(name=_MENUS[signature.name], callback=app_commands.guild_only(callback))
+        menu = app_commands.ContextMenu(name=_MENUS[signature.name], callback=app_commands.guild_only(callback))
+        menu.default_permissions = GROUPS[signature.role].permissions
+        return menu
 
     async def _call(
-        self, interaction: discord.Interaction, signature: Signature, given: dict[str, Any], target_id: str = ""
+        self,
+        interaction: discord.Interaction,
+        signature: Signature,
+        given: dict[str, Any],
+        target_id: str = "",
+        picked: Picked | None = None,
     ) -> None:
-        responder = InteractionResponder(interaction, signature.role, signature.public, self._layout.respell)
+        respell = partial(self._layout.respell, held=interaction.permissions)
+        responder = InteractionResponder(interaction, signature.role, signature.public, respell)
         if interaction.guild_id is None:
             room: Room | None = Room(DISCORD, "", str(interaction.channel_id), private=True)
         elif not self.settings.serves(interaction.guild_id):
@@ -82,9 +97,22 @@ class Commands:
             return
         caller = person_of(interaction.user, self.settings, role_of(interaction.permissions))
         arguments = {name: self._value(value) for name, value in given.items() if value is not None}
-        await self._tell(Called(room, caller, signature.name, arguments, responder, target_id))
-        if signature.name == "help" and not arguments and self._layout.moved:
-            await responder.whisper(f"Use /{MORE} for {', '.join(self._layout.moved)}, and /{MAIN} for the rest.")
+        wanted = next((each for each in signature.arguments if each.kind == "channels"), None)
+        if wanted and picked is None and caller.role >= signature.role:
+            picker = ChannelPicker(
+                interaction.user.id, lambda click, rooms: self._call(click, signature, given, "", rooms)
+            )
+            await responder.ask(wanted.help, picker)
+            return
+        authority = authority_of(interaction)
+        await self._tell(
+            Called(
+                room, caller, signature.name, arguments, responder, target_id, authority=authority, picked=picked or ()
+            )
+        )
+        if signature.name == "help" and not arguments:
+            moderators, admins = GROUPS[Role.MODERATOR].name, GROUPS[Role.ADMIN].name
+            await responder.whisper(f"Moderators find their commands under /{moderators}, and admins under /{admins}.")
         # Commands work where the bot may not read or speak, so these two would otherwise look well there.
         if room.server and signature.name in ("listen", "status") and (lacked := missing(interaction.app_permissions)):
             await responder.whisper(f"I lack these permissions here: {lacked}. An admin can grant them to my role.")

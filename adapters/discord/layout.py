@@ -1,33 +1,47 @@
-"""Where each command goes: there are more than the 25 that Discord allows under one name."""
+"""Where each command goes. Discord can hide a whole group from those who may not use it, but no single command."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+
+import discord
 
 from adapters.contract import Role, Signature
 
-MAIN = "mynah"
-MORE = "mynah-more"
-_ROOM = 25
 
-# After every member's commands, these have first claim on /mynah.
-_MOST_USED = (
-    *("listen", "unlisten", "forget", "why", "save", "restore", "reset", "backfill", "import", "learn", "quiet"),
-    *("chance", "speak", "block", "unblock", "snapshots"),
-)
+@dataclass(frozen=True)
+class Group:
+    name: str
+    about: str
+    permission: str | None
+    """What it takes to be shown the group."""
+    roles: tuple[Role, ...]
+    """Whose commands it has."""
+
+    @property
+    def permissions(self) -> discord.Permissions | None:
+        return discord.Permissions(**{self.permission: True}) if self.permission else None
+
+
+GROUPS = {
+    Role.ANYONE: Group("mynah", "A bot that learns to talk from the people around it", None, (Role.ANYONE,)),
+    Role.MODERATOR: Group("mynah-mod", "Mynah's commands for moderators", "manage_messages", (Role.MODERATOR,)),
+    # An admin need not have Manage Messages, and Discord cannot show a group for either of two permissions.
+    Role.ADMIN: Group("mynah-admin", "Mynah's commands for admins", "manage_guild", (Role.ADMIN, Role.MODERATOR)),
+}
 
 
 class Layout:
     def __init__(self, signatures: Sequence[Signature]) -> None:
-        def claim(signature: Signature) -> int:
-            if signature.role is Role.ANYONE:
-                return -1
-            return _MOST_USED.index(signature.name) if signature.name in _MOST_USED else len(_MOST_USED)
+        self._roles = {signature.name: signature.role for signature in signatures}
 
-        self.moved = sorted(signature.name for signature in sorted(signatures, key=claim)[_ROOM:])
+    def group(self, name: str, held: discord.Permissions | None = None) -> str:
+        """The group in which someone with these permissions finds a command."""
+        role = self._roles.get(name, Role.ANYONE)
+        if role is Role.MODERATOR and held and held.manage_guild and not held.manage_messages:
+            role = Role.ADMIN
+        return GROUPS[role].name
 
-    def group(self, name: str) -> str:
-        return MORE if name in self.moved else MAIN
-
-    def respell(self, text: str) -> str:
+    def respell(self, text: str, held: discord.Permissions) -> str:
         """Make every `/mynah NAME` in the bot's help and hints name the command as Discord offers it."""
-        return re.sub(rf"/{MAIN} (\w+)", lambda found: f"/{self.group(found[1])} {found[1]}", text)
+        return re.sub(r"/mynah (\w+)", lambda found: f"/{self.group(found[1], held)} {found[1]}", text)

@@ -6,6 +6,7 @@ from collections.abc import Collection
 import discord
 from msgspec import UNSET
 
+from adapters.bridges import relayed
 from adapters.contract import Room
 from adapters.discord.rooms import room_of
 from brain.message import Message
@@ -14,7 +15,6 @@ _TAG = re.compile(
     r"<(?:(?P<kind>@[!&]?|#)(?P<id>\d{1,20})|/(?P<command>[-\w ]{1,100}):\d+|t:-?\d+(?::\w)?|id:[\w:-]+)>"
 )
 _LEADING_USER = re.compile(r"<@!?(\d{1,20})>[\s,:]*")
-_RELAYED = re.compile(r"(?:\[\w+\] )?(?:\*\*|`)?<[@+%~&]?([^\s<>]{1,64})>(?:\*\*|`)? +(.*)", re.DOTALL)
 
 
 def is_talk(message: discord.Message) -> bool:
@@ -59,9 +59,8 @@ def _speaker(message: discord.Message, bridges: Collection[int]) -> tuple[str, s
     bridge = next((found for found in (message.application_id, sender.id, message.webhook_id) if found in bridges), 0)
     if not bridge:
         return str(sender.id), sender.display_name, text, sender.bot or message.webhook_id is not None
-    if (relayed := _RELAYED.fullmatch(text)) and not (_TAG.match(text) or text.startswith(("<:", "<a:"))):
-        # Bridges escape a nick's underscores, and put an invisible space in it so that it pings nobody.
-        name, text = re.sub("[\\\\\u200b]", "", relayed[1]), relayed[2]
+    if found := relayed(text):
+        name, text = found
     elif message.webhook_id:
         name = sender.name
     else:

@@ -12,9 +12,9 @@ from typing import Any
 
 import discord
 
-from adapters.contract import Responder, Role
+from adapters.contract import Authority, Responder, Role
 from adapters.discord.access import FAILURES
-from adapters.discord.rooms import role_of
+from adapters.discord.rooms import authority_of, role_of
 from adapters.discord.writing import pieces
 
 log = logging.getLogger(__name__)
@@ -66,17 +66,20 @@ class InteractionResponder:
     async def confirm(self, question: str, action: Callable[[Responder], Awaitable[None]]) -> None:
         async def agreed(click: discord.Interaction) -> None:
             responder = InteractionResponder(click, self._role, self._public, self._respell)
-            if role_of(click.permissions) >= self._role:
+            if role_of(click.permissions) >= self._role and _covers(authority_of(click), before):
                 await action(responder)
             else:
                 await responder.whisper("You no longer have the permission for that, so nothing was done.")
 
+        before = authority_of(self._interaction) if self._role else None
+        await self.ask(question, _Confirmation(self._interaction.user.id, agreed))
+
+    async def ask(self, question: str, view: "Question") -> None:
         *lead, last = [*islice(pieces(self._respell(question)), _MAX_PIECES)] or ["Are you sure?"]
-        buttons = _Confirmation(self._interaction.user.id, agreed)
         async with self._lock:
             for content in lead:
                 await self._send(content)
-            _, buttons.edit = await self._send(last, view=buttons)
+            _, view.edit = await self._send(last, view=view)
 
     async def finish(self) -> None:
         """Discord shows a command that gets no answer as broken, or as thinking for a quarter of an hour."""
@@ -153,35 +156,51 @@ class InteractionResponder:
         return await channel.send(content, suppress_embeds=True, **extras)
 
 
-class _Confirmation(discord.ui.View):
-    """The buttons under a question, which only the caller may press."""
+class Question(discord.ui.View):
+    """The controls under a question, which only the caller may use."""
 
-    def __init__(self, caller: int, agreed: Callable[[discord.Interaction], Awaitable[None]]) -> None:
-        super().__init__(timeout=CONFIRM_SECONDS)
+    def __init__(self, caller: int, seconds: float) -> None:
+        super().__init__(timeout=seconds)
         self.edit: _Edit | None = None
         self._caller = caller
-        self._agreed = agreed
 
     async def interaction_check(self, interaction: discord.Interaction, /) -> bool:
-        # Stopping before the first await keeps a double click from acting twice.
-        if interaction.user.id != self._caller or self.is_finished():
+        return interaction.user.id == self._caller and not self.is_finished()
+
+    async def settle(self, click: discord.Interaction, **changes: Any) -> bool:
+        """Take the controls away. False if an earlier click has, so that a double click does not act twice."""
+        if self.is_finished():
             return False
         self.stop()
+        await click.response.edit_message(view=None, **changes)
         return True
-
-    @discord.ui.button(label="Confirm", style=discord.ButtonStyle.danger)
-    async def confirm(self, click: discord.Interaction, _: discord.ui.Button["_Confirmation"]) -> None:
-        await click.response.edit_message(view=None)
-        await self._agreed(click)
-
-    @discord.ui.button(label="Cancel")
-    async def cancel(self, click: discord.Interaction, _: discord.ui.Button["_Confirmation"]) -> None:
-        await click.response.edit_message(content="Cancelled. Nothing was done.", view=None)
 
     async def on_timeout(self) -> None:
         if self.edit:
             with suppress(*FAILURES):
                 await self.edit(content="Not confirmed in time. Nothing was done.", view=None)
+
+
+class _Confirmation(Question):
+    def __init__(self, caller: int, agreed: Callable[[discord.Interaction], Awaitable[None]]) -> None:
+        super().__init__(caller, CONFIRM_SECONDS)
+        self._agreed = agreed
+
+    @discord.ui.button(label="Confirm", style=discord.ButtonStyle.danger)
+    async def confirm(self, click: discord.Interaction, _: discord.ui.Button["_Confirmation"]) -> None:
+        if await self.settle(click):
+            await self._agreed(click)
+
+    @discord.ui.button(label="Cancel")
+    async def cancel(self, click: discord.Interaction, _: discord.ui.Button["_Confirmation"]) -> None:
+        await self.settle(click, content="Cancelled. Nothing was done.")
+
+
+def _covers(now: Authority | None, before: Authority | None) -> bool:
+    """Whether someone still moderates all that they did."""
+    if now is None or before is None:
+        return before is None
+    return now.by_default >= before.by_default and before.moderated.isdisjoint(now.unmoderated)
 
 
 def _parts(content: bytes, limit: int) -> Iterator[bytes]:

@@ -2,7 +2,7 @@
 
 from adapters.contract import Reacted
 from bot.chat.learning import Learner
-from bot.state.routing import Route
+from bot.state.routing import Route, top
 from bot.state.shared import State
 from brain.message import Message
 
@@ -16,7 +16,7 @@ class Feedback:
 
     async def reacted(self, event: Reacted) -> None:
         async with self._state.turns.turn(event.room.server, event.room.channel):
-            voter = Message("", author=event.person.author, discord=True)
+            voter = Message("", channel=top(event.room), author=event.person.author, discord=True)
             route = self._state.router.route(event.room)
             if self._learner.may_learn(route, voter):
                 await self.rate(route, event.person.author, event.liked, event.message_id)

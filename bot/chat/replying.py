@@ -5,6 +5,7 @@ from dataclasses import replace
 from cachetools import FIFOCache
 
 from adapters.contract import Adapter, Heard
+from bot.chat.public_replies import PublicReplies
 from bot.chat.voices import Voices
 from bot.privacy.edits import Edits
 from bot.privacy.restricted_channels import Audiences
@@ -28,6 +29,7 @@ class Replier:
         self._edits = edits
         self._audiences = audiences
         self._voices = voices
+        self._public = PublicReplies(state)
         self._answered: FIFOCache[tuple[tuple[str, str], str], None] = FIFOCache(_REMEMBERED_PROMPTS)
 
     def silence(self, route: Route) -> str | None:
@@ -54,9 +56,22 @@ class Replier:
             blocked=await state.router.blocked(route),
             persona=chosen.persona,
         )
-        async with state.pool.use_or_peek(route.brain) as brain:
-            voice = await self._voices.voice(route, chosen.voice, brain)
-            return await brain.reply(replace(prompt, voice=prompt.voice or voice))
+        names, voice = self.brains(route), prompt.voice
+        if not voice:  # only a brain that has the character speaks as it, lest a member of that name stand in
+            voice, names = await self._voices.cast(route, chosen.voice, names)
+        prompt, reply = replace(prompt, voice=voice), None
+        if route.brain in names:
+            async with state.pool.use_or_peek(route.brain) as brain:
+                reply = await brain.reply(prompt)
+        if route.home in names and route.home != route.brain:
+            with state.failures.contained(f"draw on the brain {route.home}"):
+                reply = await self._public.better(route, prompt, reply)
+        return reply
+
+    def brains(self, route: Route) -> list[str]:
+        """Those that a room may hear from just now."""
+        pool, leaks = self._state.pool, self._audiences.leaks
+        return [name for name in route.brains if not leaks(name) and (name == route.brain or pool.exists(name))]
 
     async def said(self, route: Route, reply: Reply, sent_id: str, prompt: Message) -> None:
         room = route.room

@@ -7,7 +7,6 @@ from cachetools import TTLCache
 from adapters.contract import Room
 from bot.state.routing import Route
 from bot.state.shared import State
-from brain.brain import Brain
 from brain.request import Persona, Prompt
 
 _CACHED_BRAINS = 1000
@@ -41,13 +40,18 @@ class Voices:
             old = self._defaults
             self._defaults = replace(old, style="auto") if "style" in changes else replace(old, voice=None)
 
-    async def voice(self, route: Route, chosen: str | None, brain: Brain) -> str | None:
-        """None for a character that was erased or reset away: a member of that name has not agreed to stand in."""
+    async def cast(self, route: Route, chosen: str | None, brains: list[str]) -> tuple[str | None, list[str]]:
+        """The voice, and which of these brains have it. None for a character that was erased or reset away."""
         if chosen is None or chosen != route.settings.character:
-            return chosen
-        if (names := self._characters.get(brain.name)) is None:
-            names = self._characters[brain.name] = await brain.characters()
-        return chosen if chosen in names else None
+            return chosen, brains
+        having = [name for name in brains if chosen in await self.characters(name)]
+        return (chosen, having) if having else (None, brains)
+
+    async def characters(self, name: str) -> list[str]:
+        if (found := self._characters.get(name)) is None:
+            async with self._state.pool.read(name) as brain:
+                found = self._characters[name] = await brain.characters()
+        return found
 
     def refresh(self) -> None:
         """Call when a brain's characters may have changed."""

@@ -6,7 +6,6 @@ from adapters.contract import Argument, Role, Upload
 from bot.commands.call import Call, command
 from bot.state.brain_names import family
 from bot.state.control import Retention
-from bot.state.routing import top
 from bot.times import HOUR, parse_duration
 from bot.wording import counted
 from brain.message import MynahError
@@ -22,22 +21,28 @@ _SNAPSHOTS_SHOWN = 15
     "backfill",
     "Learn this channel's history and its threads, from where I last stopped.",
     Role.ADMIN,
-    Argument("action", "`cancel` stops a running backfill", required=False, choices=("start", "cancel")),
+    Argument(
+        "action",
+        "`all` also learns what was said while the channel was restricted; `cancel` stops a backfill",
+        required=False,
+        choices=("start", "all", "cancel"),
+    ),
 )
 async def backfill(call: Call) -> None:
     if not call.room.platform.history:
         raise MynahError("Only Discord has a history for backfill to read. To learn from logs, use: mynah import FILE")
     if call.text("action") == "cancel":
-        running = call.bot.backfill.jobs.get(top(call.room))
-        if running:
-            running.cancelled = True
+        running = call.bot.backfill.cancel(call.room)
         await call.responder.answer("Stopping the backfill." if running else "No backfill is running here.")
         return
     if not call.route.learns:
         raise MynahError(f"Learning is off here. First tell the channel and turn it on, with: {call.prefix}listen")
-    job = await call.bot.backfill.run(call.adapter, call.room, call.responder)
+    job = await call.bot.backfill.run(
+        call.adapter, call.room, call.responder.progress, everything=call.text("action") == "all"
+    )
     stopped = f"Backfill stopped: {job}. {call.prefix}backfill goes on from there."
-    await call.responder.progress(stopped if job.cancelled else f"Backfill done: {job}.")
+    outcome = stopped if job.cancelled else f"Backfill done: {job}."
+    await call.responder.progress(outcome + job.describe_withheld(call.prefix))
 
 
 @command(

@@ -103,8 +103,8 @@ async def character(call: Call) -> None:
         call.bot.voices.choose(call.room, character=None)
         await call.done("I speak as myself here.")
         return
-    async with call.state.pool.read(call.route.brain) as brain:
-        names = await brain.characters()
+    call.bot.voices.refresh()
+    names = [name for brain in call.bot.replier.brains(call.route) for name in await call.bot.voices.characters(brain)]
     if found := next((name for name in names if name.casefold() == wanted), None):
         call.bot.voices.choose(call.room, character=found)
         await call.done(f"I speak as {found} here.")

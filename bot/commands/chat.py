@@ -3,7 +3,7 @@
 from adapters.contract import Argument, Role
 from bot.commands.call import SWITCH, Call, command
 from brain.message import MynahError
-from brain.request import Prompt, Selection
+from brain.request import Association, Prompt, Selection
 
 _TOPIC = Argument("topic", "What to talk about", required=False, kind="text")
 _ASSOCIATIONS = 10
@@ -16,7 +16,7 @@ async def say(call: Call) -> None:
 
 @command(
     "imitate ana",
-    "Talk like a member who has agreed to it.",
+    "Talk like you, or like a member who has agreed to it.",
     Role.ANYONE,
     Argument("who", "The member to imitate", kind="person"),
     _TOPIC,
@@ -24,11 +24,14 @@ async def say(call: Call) -> None:
 )
 async def imitate(call: Call) -> None:
     author = call.who().author
-    if not call.state.control.imitable.get(author):
-        raise MynahError(f"I imitate only people who have said: {call.prefix}imitable on")
-    async with call.state.pool.read(call.route.brain) as brain:
-        if not await brain.count(Selection(author=author)):
-            raise MynahError("I have learned nothing from them here yet.")
+    if author != call.person.author and not call.state.control.imitable.get(author):
+        raise MynahError(f"I imitate only you, and people who have said: {call.prefix}imitable on")
+    for name in call.route.brains:
+        async with call.state.pool.read(name) as brain:
+            if await brain.count(Selection(author=author)):
+                break
+    else:
+        raise MynahError(f"I have learned nothing from {'you' if author == call.person.author else 'them'} here yet.")
     await _speak(call, author)
 
 
@@ -37,7 +40,7 @@ async def imitable(call: Call) -> None:
     control, author = call.state.control, call.person.author
     if call.text("state") == "off":
         control.imitable.drop(author)
-        await call.done("Nobody can make me imitate you.")
+        await call.done("Nobody else can make me imitate you.")
     elif control.opted_out.get(author):
         raise MynahError(f"You have opted out. First say: {call.prefix}optin")
     else:
@@ -65,10 +68,10 @@ async def assoc(call: Call) -> None:
     route = call.route
     if call.bot.audiences.leaks(route.brain) or not (route.speaks or route.learns):
         raise MynahError(f"Not now, because {call.bot.replier.silence(route)}.")
-    async with call.state.pool.read(route.brain) as brain:
-        found = await brain.associations(
-            call.text("word"), _ASSOCIATIONS, blocked=await call.state.router.blocked(route)
-        )
+    blocked, found = await call.state.router.blocked(route), list[Association]()
+    for name in call.bot.replier.brains(route):
+        async with call.state.pool.read(name) as brain:
+            found = found or await brain.associations(call.text("word"), _ASSOCIATIONS, blocked=blocked)
     listed = ", ".join(f"{each.word} ({each.bits:.1f} bits)" for each in found)
     await call.responder.answer(f"Answered with: {listed}" if found else "I have seen too few answers to that word.")
 

@@ -32,7 +32,7 @@ def _refusal(call: Call, command: Command) -> str | None:
     signature, person = command.signature, call.person
     platform = call.room.platform
     if not signature.offered_on(platform):
-        return f"There is no use for {signature.name} here: it is for IRC."
+        return f"{signature.name} is for {'IRC' if signature.joins else 'Discord'} only."
     if is_direct(call.room) and not command.personal:
         return f"Use {call.prefix}{signature.name} in the channel that it is meant for."
     if person.role < signature.role:

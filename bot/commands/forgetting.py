@@ -5,14 +5,17 @@ from dataclasses import replace
 from adapters.contract import Argument, Role
 from bot.commands.call import Call, command
 from bot.commands.forget_filters import parse_filters
+from bot.commands.rule_scope import where
 from bot.privacy.holders import holders
 from bot.state.brain_names import family
 from bot.state.routing import top
 from bot.wording import counted
+from brain.brain import Brain
 from brain.message import Message, MynahError
 from brain.request import Reply, Selection
 
 _SOURCES_SHOWN = 8
+_MATCHES_SHOWN = 3
 _SOURCE_LENGTH = 200
 
 
@@ -35,8 +38,12 @@ async def forget(call: Call) -> None:
         selection = Selection(discord_ids=(target,))
     else:
         selection = parse_filters(call.text("what"), here=call.room.channel, now=call.state.clock())
-    if not await _offer(call, selection, _brains(call, selection), "Erase {} for good?"):
-        await call.responder.answer("No message that I hold matches that.")
+    undated = await _undated(call, selection)
+    if matches := await _matches(call, selection, _brains(call)):
+        await _show_some(call, selection, list(matches))
+        await _offer(call, matches, "Erase {} for good?" + undated)
+    else:
+        await call.responder.answer(f"No message that I hold matches that{where(call)}.{undated}")
 
 
 @command("why", "Show you, privately, what my last reply here was made from.", Role.MODERATOR)
@@ -51,7 +58,7 @@ async def why(call: Call) -> None:
         f"Style: {reply.style}. Keywords: {', '.join(reply.keywords) or 'none'}. "
         f"Associations: {', '.join(reply.associations) or 'none'}."
     ]
-    lines += [f"{each.speaker or 'unnamed'}: {_shortened(each.text)}" for each in sources[:_SOURCES_SHOWN]]
+    lines += map(_quoted, sources[:_SOURCES_SHOWN])
     if reply.starter:
         lines.append("It came from the starter brain, not from anything said here.")
     elif (hidden := len(set(reply.sources)) - len(sources[:_SOURCES_SHOWN])) > 0:
@@ -66,25 +73,48 @@ async def _recent(call: Call) -> Reply | None:
     if call.bot.audiences.leaks(route.brain):
         return None
     async with call.state.pool.read(route.brain) as brain:
-        return brain.recent(call.room.channel, call.event.target_id or None)
+        reply = brain.recent(call.room.channel, call.event.target_id or None)
+    # A brain forgets its replies along with their sources, but is not told of those in the public brain.
+    borrowed = reply and route.home != route.brain and reply.sources
+    if borrowed and await Brain.erased(call.state.pool.data, route.home, borrowed):
+        # Those that merely moved here with their channel are marked there too.
+        async with call.state.pool.read(route.brain) as brain:
+            return reply if await brain.count(Selection(keys=borrowed)) else None
+    return reply
 
 
 async def _sources(call: Call, reply: Reply) -> list[Message]:
-    route = call.route
-    if not reply.sources:
-        return []
-    selection = replace(call.state.router.reach(call.room, route.brain), keys=reply.sources)
-    async with call.state.pool.read(route.brain) as brain:
-        return [each async for page in brain.messages(selection) for each in page]
+    """Those that the caller may see."""
+    found: dict[int | None, Message] = {}
+    for name in call.bot.replier.brains(call.route):
+        for selection in filter(None, (_visible(call, name, Selection()), _imported(call, name))):
+            async with call.state.pool.read(name) as brain:
+                async for page in brain.messages(replace(selection, keys=reply.sources)):
+                    found |= {each.key: each for each in page}
+    return list(found.values())
+
+
+def _imported(call: Call, brain: str) -> Selection | None:
+    """A log from the shell belongs to no server, so in a shared brain it is in nobody's reach.
+
+    It is the operator's, and not for the admins of every server that has invited the bot.
+    """
+    person, state = call.person, call.state
+    alone = len(state.control.accounts.scopes) <= 1
+    trusted = person.role >= Role.ADMIN and (person.configured_admin or alone)
+    return Selection(server="") if trusted and state.router.is_shared(brain) else None
 
 
 async def _offer_sources(call: Call, reply: Reply) -> None:
     question = "Erase this reply's sources and my lines made from them, {} in all, for good?"
-    if not reply.sources or not await _offer(call, Selection(keys=reply.sources), [call.route.brain], question):
+    matches = await _matches(call, Selection(keys=reply.sources), list(call.route.brains))
+    if matches:
+        await _offer(call, matches, question)
+    else:
         await call.responder.answer("That reply was made from nothing that you can erase here.")
 
 
-def _brains(call: Call, selection: Selection) -> list[str]:
+def _brains(call: Call) -> list[str]:
     """This room's brain, and those that its channel used before.
 
     A count tells whether something was said, so only an admin reaches the server's other restricted brains.
@@ -107,28 +137,62 @@ def _within_reach(call: Call, brain: str, selection: Selection) -> Selection | N
             reach = replace(reach, channel=top(room))
     if reach.channel and selection.channel not in (None, reach.channel):
         return None
-    return replace(selection, server=reach.server, channel=reach.channel or selection.channel)
+    selection = replace(selection, server=reach.server, channel=reach.channel or selection.channel)
+    if (authority := call.event.authority) is None:
+        return selection
+    if authority.by_default:
+        return replace(selection, outside=tuple(authority.unmoderated))
+    return replace(selection, within=tuple(authority.moderated))
 
 
-async def _offer(call: Call, selection: Selection, brains: list[str], question: str) -> bool:
-    """Count, and ask before erasing. False if nothing matches."""
-    matches: dict[str, Selection] = {}
-    total = 0
+def _visible(call: Call, brain: str, selection: Selection) -> Selection | None:
+    """As `_within_reach`, and narrowed further to what the caller may also read."""
+    narrowed, authority = _within_reach(call, brain, selection), call.event.authority
+    if narrowed is None or brain not in call.bot.replier.brains(call.route):
+        return None
+    return replace(narrowed, outside=(*(narrowed.outside or ()), *authority.unreadable)) if authority else narrowed
+
+
+async def _matches(call: Call, selection: Selection, brains: list[str]) -> dict[str, Selection]:
+    """By brain, the keys of what the caller may erase of a selection. What they confirm is these and no later ones."""
+    matches = {}
     for name in brains:
         if narrowed := _within_reach(call, name, selection):
             async with call.state.pool.read(name) as brain:
-                if count := await brain.count(narrowed):
-                    matches[name] = narrowed
-                    total += count
+                if keys := await brain.find(narrowed):
+                    matches[name] = Selection(keys=tuple(keys))
+    return matches
 
+
+async def _undated(call: Call, selection: Selection) -> str:
+    narrowed = _within_reach(call, call.route.brain, selection)
+    async with call.state.pool.read(call.route.brain) as brain:
+        count = await brain.undated(narrowed) if narrowed else 0
+    return f" `since` and `until` cannot reach {counted(count)} with no date." if count else ""
+
+
+async def _show_some(call: Call, selection: Selection, brains: list[str]) -> None:
+    """Whispered, as a question may be put before the whole room."""
+    shown: list[Message] = []
+    for name in brains:
+        if len(shown) < _MATCHES_SHOWN and (visible := _visible(call, name, selection)):
+            async with call.state.pool.read(name) as brain:
+                shown += await anext(brain.messages(visible), [])
+    if shown:
+        await call.responder.whisper("\n".join(["Among those that match:", *map(_quoted, shown[:_MATCHES_SHOWN])]))
+
+
+async def _offer(call: Call, matches: dict[str, Selection], question: str) -> None:
     async def erase(call: Call) -> None:
         erased = await call.bot.erasure.erase_matches(matches)
         call.bot.voices.refresh()
         await call.responder.answer(f"Erased {counted(erased)}.")
 
-    if total:
-        await call.confirm(question.format(counted(total)), erase)
-    return total > 0
+    await call.confirm(question.format(counted(sum(len(each.keys or ()) for each in matches.values()))), erase)
+
+
+def _quoted(message: Message) -> str:
+    return f"{message.speaker or 'unnamed'}: {_shortened(message.text)}"
 
 
 def _shortened(text: str) -> str:

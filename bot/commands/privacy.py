@@ -3,7 +3,7 @@
 import asyncio
 import re
 
-from adapters.contract import Argument, Role
+from adapters.contract import Argument, Role, Room
 from bot.commands.call import Call, command
 from bot.privacy.members import count_everywhere, forget_everywhere
 from bot.state.brain_names import family
@@ -18,11 +18,12 @@ _PAGE_BYTES = 3000
 _SETTLE_SECONDS = 2
 
 
-def notice(call: Call) -> str:
-    rule = None if is_direct(call.room) else call.state.control.retention.get(family(call.route.brain))
+def notice(call: Call, room: Room | None = None) -> str:
+    route = call.state.router.route(room or call.room)
+    rule = None if is_direct(route.room) else call.state.control.retention.get(family(route.brain))
     kept = f"up to a limit ({rule})" if rule else "until they are erased"
     deleting = " Editing or deleting a message unlearns it." if call.room.platform.edits else ""
-    shared = " This brain is shared with other channels or servers." if call.route.shared else ""
+    shared = " This brain is shared with other channels or servers." if route.shared else ""
     return (
         f"Where learning is on, I store messages with their author, channel and time on my operator's machine, {kept}. "
         f"My replies reuse pieces of them.{shared} I never learn from direct messages.{deleting}\n"
@@ -134,6 +135,8 @@ async def _erase(call: Call) -> None:
         words.append(
             f"I cannot write to {counted(waiting, 'brain')} just now, and will keep trying until that is done."
         )
+    if outcome.damaged:
+        words.append("A damaged snapshot, which cannot be restored, may still hold some. The operator's log names it.")
     if call.room.platform.nicks:
         words.append("Lines from imported logs, or from another account or host, are for a channel operator to erase.")
     await call.done(" ".join(words))

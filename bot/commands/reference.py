@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from adapters.contract import Signature
-from adapters.discord.layout import MAIN, MORE, Layout
 from adapters.typed import usage
 from bot.commands import COMMANDS
 from bot.commands.status import ROLES
@@ -17,11 +16,11 @@ _INTRODUCTION = """\
 
 | Where | Type | Moderators | Admins | To confirm |
 |---|---|---|---|---|
-| Discord | `/mynah NAME` | Manage Messages | Manage Server | press the button |
+| Discord | `/mynah NAME`, `/mynah-mod NAME`, `/mynah-admin NAME` | Manage Messages | Manage Server | press the button |
 | IRC | `!mynah NAME` | channel operators | `admins` in the configuration | `confirm CODE` |
 | Terminal | `/NAME` | you | you | `y` |
 
-Discord allows 25 commands under one name, so these are under `/{more}`: {moved}.
+Discord shows each group only to those who may use it, and `/mynah-admin` has the moderators' commands too.
 Its message menu also has "Why?" and "Forget this". In the terminal, `/quit` or Ctrl-D leaves.
 
 Only the caller sees an answer, except for {public}.
@@ -35,19 +34,22 @@ _DETAILS = """\
 |---|---|
 | `optout`, `optin`, `forgetme`, `mydata`, `imitable` | The caller, in every brain of this bot |
 | `listen`, `learn`, `speak`, `quiet`, `chance`, `style`, `character`, `backfill` | The channel, with its threads |
-| `block`, `filter`, `ignore` | The Discord server, or the IRC channel |
+| `filter` | The Discord server, or the IRC channel |
+| `block`, `ignore` | The IRC channel; on Discord, [the channels that the caller moderates](discord.md#moderators) |
 | `retention` | All of a Discord server's own brains, the IRC channel's brain, or the shared brain |
-| `import`, `save`, `snapshots`, `restore`, `reset`, `why` | The brain that this channel uses |
-| `forget` | That brain, the server's public one, and what this channel left in any other; for a Discord admin, \
-all of the server's brains |
+| `import`, `save`, `snapshots`, `restore`, `reset` | The brain that this channel uses |
+| `why` | That brain and the server's public one; on Discord, only messages of channels that the caller moderates |
+| `forget` | The same, and what this channel left in any other brain; for a Discord admin, all of the server's brains |
 
 In a brain that the configuration shares between channels or servers, `reset`, `restore` and `retention` are for the
-configured `admins` alone, and `why` and `forget` reach only the caller's own server or IRC channel.
+configured `admins` alone, and `why` and `forget` reach only the caller's own server or IRC channel. There `why`
+also shows imported logs to the configured `admins`, and to a Discord server's admins if the bot is in no other server.
 
 ## Filters for `forget`
 
 A message must match every filter. Whatever is not a filter is the phrase, which matches whole words in any case.
 The count includes copies that only a snapshot holds, and the bot's own lines that were made from those messages.
+Before it asks, it shows the caller alone up to three of them, from channels that they may read.
 
 | Filter | Example |
 |---|---|
@@ -87,11 +89,9 @@ or after {limits.longest_exchange} without a pause of {limits.pause_seconds:g} s
 
 def render() -> str:
     signatures = [command.signature for command in COMMANDS.values()]
-    layout, limits = Layout(signatures), Limits()
+    limits = Limits()
     sections = [
         _INTRODUCTION.format(
-            more=MORE,
-            moved=_listed([name for name in COMMANDS if layout.group(name) != MAIN]),
             public=_listed([each.name for each in signatures if each.public]),
             personal=_listed([name for name, command in COMMANDS.items() if command.personal]),
         )
@@ -108,7 +108,7 @@ def render() -> str:
 
 
 def _row(signature: Signature) -> str:
-    arguments = "".join(f" {each.name.upper()}: {each.help}." for each in signature.arguments if not each.choices)
+    arguments = "".join(f" {each.name.upper()}: {each.help}." for each in signature.typed if not each.choices)
     shown = usage(signature).replace("|", r"\|")
     return f"| `{shown}` | {signature.help}{arguments} | `{COMMANDS[signature.name].example}` |\n"
 

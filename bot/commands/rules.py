@@ -4,7 +4,9 @@ import re
 
 from adapters.contract import Argument, Role
 from bot.commands.call import Call, command
+from bot.commands.rule_scope import set_in_channels, where
 from bot.state.control import Ignored
+from bot.state.routing import in_force
 from bot.wording import counted
 from brain.message import MynahError
 from brain.request import Filter
@@ -28,10 +30,11 @@ _LEVELS = {
 )
 async def ignore(call: Call) -> None:
     ignores, route, person = call.state.control.ignores, call.route, call.who()
-    if len(ignores.under(route.realm)) >= MAX_RULES:
+    if len(in_force(ignores.under(route.realm), route.settings.ignores)) >= MAX_RULES:
         raise MynahError(f"I already ignore {MAX_RULES:,} people here, which is the most. Unignore some first.")
-    ignores.put(route.realm, person.author, Ignored(_nick(call), route.home))
-    await call.done("I will ignore them. To erase what they said, use `forget` with author:NAME.")
+    if set_in_channels(call, "ignores", [person.author], ignores.under(route.realm), wanted=True):
+        ignores.put(route.realm, person.author, Ignored(_nick(call), route.home))
+    await call.done(f"I will ignore them{where(call)}. To erase what they said, use `forget` with author:NAME.")
 
 
 @command(
@@ -47,9 +50,11 @@ async def unignore(call: Call) -> None:
         for author, ignored in ignores.under(realm).items()
         if author == call.who().author or (nick and ignored.nick == nick)
     ]
-    for author in found:
-        ignores.drop(realm, author)
-    await call.done("I no longer ignore them." if found else "I was not ignoring them.")
+    was_ignored = found or call.route.settings.ignores.get(call.who().author)
+    if set_in_channels(call, "ignores", [call.who().author], ignores.under(realm), wanted=False):
+        for author in found:
+            ignores.drop(realm, author)
+    await call.done(f"I no longer ignore them{where(call)}." if was_ignored else "I was not ignoring them here.")
 
 
 @command(
@@ -78,11 +83,11 @@ async def block(call: Call) -> None:
             f"`{broad[0]}` would block too much, so I added nothing. A wildcard needs {FEWEST_LETTERS} letters. "
             "For a star itself, write `\\*`."
         )
-    for phrase in phrases:
-        blocks.put(route.realm, phrase, route.home)
-    await call.done(
-        f"Blocked, which makes {counted(len(listed | phrases), 'phrase')}. To erase what I learned, use `forget`."
-    )
+    if set_in_channels(call, "blocks", phrases, blocks.under(route.realm), wanted=True):
+        for phrase in phrases:
+            blocks.put(route.realm, phrase, route.home)
+    total = counted(len(listed | phrases), "phrase")
+    await call.done(f"Blocked{where(call)}, which makes {total}. To erase what I learned, use `forget`.")
 
 
 @command(
@@ -98,10 +103,12 @@ async def unblock(call: Call) -> None:
     phrases = found or _phrases(call)
     if not phrases & listed:
         raise MynahError(f"That is not blocked here. To see what is: {call.prefix}block")
-    for phrase in phrases & listed:
-        call.state.control.blocks.drop(call.route.realm, phrase)
-    missed = len(phrases - listed)
-    await call.done(f"Unblocked, except for {counted(missed, 'phrase')} not on the list." if missed else "Unblocked.")
+    blocks, realm = call.state.control.blocks, call.route.realm
+    if set_in_channels(call, "blocks", phrases & listed, blocks.under(realm), wanted=False):
+        for phrase in phrases & listed:
+            blocks.drop(realm, phrase)
+    missed = f", except for {counted(len(phrases - listed), 'phrase')} not on the list" if phrases - listed else ""
+    await call.done(f"Unblocked{where(call)}{missed}.")
 
 
 @command(
@@ -125,7 +132,8 @@ def _nick(call: Call) -> str:
 
 
 def _blocked(call: Call) -> set[str]:
-    return set(call.state.control.blocks.under(call.route.realm)).difference(Filter)
+    route = call.route
+    return set(in_force(call.state.control.blocks.under(route.realm), route.settings.blocks)).difference(Filter)
 
 
 def _phrases(call: Call) -> set[str]:

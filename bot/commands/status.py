@@ -5,10 +5,12 @@ from contextlib import suppress
 from adapters.contract import Argument, Role
 from adapters.typed import usage
 from bot.commands.call import Call, command
-from bot.state.brain_names import family
+from bot.state.brain_names import family, is_restricted
 from bot.state.routing import Route, is_direct, top
+from bot.times import describe_duration
 from bot.wording import counted
 from brain.message import MynahError
+from brain.request import Selection
 
 ROLES = {Role.ANYONE: "Anyone", Role.MODERATOR: "Moderators", Role.ADMIN: "Admins"}
 
@@ -24,7 +26,7 @@ async def show_help(call: Call) -> None:
     commands = {name: each for name, each in call.bot.commands.items() if each.signature.offered_on(call.room.platform)}
     if found := commands.get(call.text("command").lower().lstrip("/!")):
         signature = found.signature
-        details = "".join(f"\n{argument.name.upper()}: {argument.help}" for argument in signature.arguments)
+        details = "".join(f"\n{argument.name.upper()}: {argument.help}" for argument in signature.typed)
         await call.responder.answer(
             f"{usage(signature, call.prefix)}: {signature.help} Example: {call.prefix}{found.example}{details}"
         )
@@ -45,6 +47,7 @@ async def status(call: Call) -> None:
     lines = [
         f"{_learning(call, route)} {_speaking(call, route)} {_about_caller(call)}".strip(),
         await _brain(call, route),
+        *await _moves(call, route),
     ]
     if job := call.bot.backfill.jobs.get(top(call.room)):
         lines.append(f"A backfill is running: {job}.")
@@ -87,10 +90,45 @@ async def _brain(call: Call, route: Route) -> str:
         return f"I am silent because I cannot read the brain {route.brain}. {error}"
     kind = " (shared)" if route.shared else " (restricted)" if route.brain != route.home else ""
     words = [f"Brain: {route.brain}{kind}, {counted(size)}."]
-    if young:
+    if route.brain != route.home:
+        words.append(f"Replies also draw on {route.home}, which learns nothing from here.")
+    if young and route.brain == route.home:
         words.append("That is still few, so the starter brain answers whenever mine has nothing better.")
     if rule := state.control.retention.get(family(route.brain)):
         words.append(f"Retention: {rule}.")
     if trouble := trouble or state.pool.refusals.get(route.brain) or state.control.trouble:
         words.append(f"I cannot write, but keep answering and trying. {trouble}")
     return " ".join(words)
+
+
+async def _moves(call: Call, route: Route) -> list[str]:
+    """What changes of audience have done to this brain and this channel. It names no other channel."""
+    state, lines = call.state, []
+    records = state.control.channels.under(route.realm).values()
+    if out := [origin.moved_out for each in records if (origin := each.origins.get(route.brain)) and origin.away]:
+        lines.append(
+            f"{counted(sum(out))} moved out of this brain, because {counted(len(out), 'channel')} became closed to "
+            "some of its listeners. They come back when that is undone."
+        )
+    if move := route.settings.move:
+        ago = describe_duration(max(1, state.clock() - move.time))
+        parts = [f"{counted(move.left)} moved away from those who may no longer read it"] if move.left else []
+        parts += [f"{counted(move.returned)} came back to those who may read it again"] if move.returned else []
+        lines.append(f"This channel's readers changed {ago} ago, so {', and '.join(parts)}.")
+    if await _held_apart(call, route):
+        lines.append(
+            "What I learned here while other or fewer people could read it is kept from any new reader, "
+            f"unless an admin says: {call.prefix}backfill all"
+        )
+    return lines
+
+
+async def _held_apart(call: Call, route: Route) -> bool:
+    channel = top(call.room)
+    used = {name for place in call.state.router.places(call.room.server, channel).values() for name in place.brains}
+    for name in filter(is_restricted, used - {route.brain}):
+        with suppress(MynahError):
+            async with call.state.pool.peek(name) as brain:
+                async for _ in brain.messages(Selection(channel=channel)):
+                    return True
+    return False

@@ -1,4 +1,4 @@
-"""Finds what was edited, deleted or left while the bot was away, which a platform never reports."""
+"""Finds what was edited, deleted or left while the bot was away or shut out, which a platform never reports."""
 
 import asyncio
 import re
@@ -12,7 +12,7 @@ from brain.message import Kind, Message
 from brain.request import Selection
 
 WINDOW_DAYS = 7
-"""Counted back from the newest message learned in the server, so that a long absence is covered too."""
+"""Counted back from the newest message learned in the channel, so that a long absence is covered too."""
 WINDOW_MESSAGES = 1000
 """The most that are checked in one channel or thread."""
 _MAX_PAGES = 30
@@ -45,19 +45,21 @@ class Downtime:
         places = self._state.router.places(event.server)
         if not rooms or not places:  # every server has a channel, so none at all is an outage
             return
-        first_day = max(place.day for place in places.values()) - WINDOW_DAYS
+        if event.regained is not None:
+            channels_before = channels_before & event.regained
         for channel in sorted(channels_before - rooms.keys()):
             await self._edits.deleted(Deleted(event.rooms[0].platform, event.server, channel))
         async with self._pace:
             for channel in sorted(channels_before & rooms.keys()):
                 known = self._state.router.places(event.server, channel)
+                first_day = max((place.day for place in known.values()), default=0) - WINDOW_DAYS
                 found = [rooms[channel]]
                 if threads := known.keys() - {channel}:
                     found += await self._living_threads(adapter, rooms[channel], threads)
                 for room in found:
                     if room.channel in known and known[room.channel].day >= first_day:
                         with self._state.failures.contained(f"check channel {room.channel} for deleted messages"):
-                            await self._compare(adapter, room, first_day * DAY)
+                            await self._compare(adapter, room, 0 if event.regained else first_day * DAY)
 
     async def _living_threads(self, adapter: Adapter, room: Room, known: set[str]) -> list[Room]:
         with self._state.failures.contained(f"check channel {room.channel} for deleted threads"):

@@ -1,13 +1,28 @@
-"""When fewer people may read a channel, its messages move to the brain that only they hear from."""
+"""Keeps each message among those who could read it when it was said, and who still can.
+
+A message's origin is the brain that learned it. It leaves when its channel shuts out some of that brain's listeners,
+and goes back when they are let in again. It never reaches a wider audience by itself.
+"""
 
 import asyncio
+import struct
+from collections import Counter, defaultdict
 
-from adapters.contract import Room
+from msgspec.structs import replace
+
+from adapters.contract import Room, Surveyed
 from bot.privacy.holders import holders
-from bot.state.brain_names import family, realm_name, restricted_name
+from bot.privacy.readers import by_group, nearly_public, within
+from bot.state.brain_names import is_restricted, parked_name, restricted_name
+from bot.state.channel_record import Channel, Move, Origin
 from bot.state.routing import top
 from bot.state.shared import State
+from bot.times import DAY
+from brain.keys import digest
+from brain.message import Kind, Message
 from brain.request import Selection
+
+_KEYS_AT_ONCE = 50_000  # each page of a selection reads all of its keys
 
 
 class Audiences:
@@ -25,66 +40,183 @@ class Audiences:
     def changed(self, room: Room) -> bool:
         if not room.platform.edits or room.private:
             return False
-        return room.audience != self._state.router.route(room).settings.audience or top(room) in self._stuck
+        route = self._state.router.route(room)
+        record = route.settings
+        if room.audience != record.audience or record.unsorted:
+            return True
+        return bool(room.audience) and record.origins.get(route.brain, Origin()).readers != room.readers
 
-    async def settle(self, room: Room) -> None:
-        """Call within a turn. The audience is saved last, so that a crash in between repeats the move."""
+    async def surveyed(self, event: Surveyed) -> None:
+        if any(map(self.changed, event.rooms)):
+            async with self._state.turns.turn(event.server):
+                for room in event.rooms:
+                    await self.settle(room, late=event.after_downtime and event.regained is None)
+            await self._state.save_or_retry()
+
+    async def settle(self, room: Room, *, late: bool = False) -> None:
+        """Call within a turn. `late` says that the change may have come about at any time while the bot was away."""
         if not self.changed(room):
             return
-        state, channel = self._state, top(room)
-        self._stuck.pop(channel, None)
-        # A channel that turns public starts afresh at home. What was said in private stays where it is.
-        if room.audience and (left := await self._gather(room)):
-            self._stuck[channel] = room, left
-            return
-        state.router.change(room, audience=room.audience)
-        if not room.audience:  # were this lost, turning private again during downtime would look like no change
-            await state.save_or_retry()
+        self._note(room, late)
+        if self._record(room).unsorted:
+            await self._sort(room)
 
     async def retry(self) -> None:
         for room, _ in list(self._stuck.values()):
             async with self._state.turns.turn(room.server):
-                if stuck := self._stuck.get(top(room)):
+                if stuck := self._stuck.pop(top(room), None):
                     await self.settle(stuck[0])
 
-    async def reclaim(self, room: Room, brain: str, ids: tuple[str, ...]) -> int:
-        """Move to the room's brain those of these messages that stayed behind when it turned public. Returns how many.
+    def said_apart(self, room: Room, message: Message) -> bool:
+        """Whether a channel that is now open to all was restricted when this was said."""
+        record = self._record(room)
+        if record.audience and not nearly_public(room.readers):
+            return False
+        then = next((each for since, each in reversed(record.audiences) if since <= (message.time or 0)), "")
+        return then not in ("", record.audience)
 
-        A brain that they once moved out of would refuse to learn them afresh.
-        """
-        pool, realm, moved = self._state.pool, realm_name(room.platform, room.server), 0
+    async def held_elsewhere(self, room: Room, brain: str, ids: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
+        """By brain, those of a room's messages that one of its other audiences has."""
+        home, found = self._state.router.route(room).home, {}
         for name in holders(self._state, room.platform, room.server, room.channel):
-            if family(name) == realm and name not in (realm, brain):
-                async with pool.read(name) as source:
-                    held = [each.id async for page in source.messages(Selection(discord_ids=ids)) for each in page]
-                if held:
-                    await self._move(Selection(discord_ids=tuple(held)), name, brain)
-                    moved += len(held)
-        return moved
+            if name != brain and (name == home or is_restricted(name)):
+                async with self._state.pool.read(name) as source:
+                    pages = [page async for page in source.messages(Selection(discord_ids=ids))]
+                # One with another parent is a copy, from a file that was attached elsewhere.
+                found[name] = tuple(each.id for page in pages for each in page if each.parent == room.parent)
+        return {name: held for name, held in found.items() if held}
 
-    async def _gather(self, room: Room) -> set[str]:
-        """Move the channel's messages to its brain, and return the brains that they could not leave."""
+    async def reclaim(self, ids: tuple[str, ...], source: str, target: str) -> None:
+        """Move messages to a wider audience, at an admin's word."""
+        await self._move(Selection(discord_ids=ids), source, target)
+
+    def _record(self, room: Room) -> Channel:
+        return self._state.router.route(room).settings
+
+    def _note(self, room: Room, late: bool) -> None:
+        """Take down the new audience, so that what is said from now on goes to its brain even if a move fails."""
+        router, record = self._state.router, self._record(room)
+        if room.audience != record.audience:
+            since = self._state.clock()
+            before = record.audiences or (((0.0, record.audience),) if record.audience else ())
+            if late and not record.audience:
+                last_heard = max((place.day for place in router.places(room.server, top(room)).values()), default=0)
+                since = max(last_heard * DAY, before[-1][0] if before else 0)
+            used = router.route(Room(room.platform, room.server, top(room))).brain
+            router.change(
+                room,
+                audience=room.audience,
+                audiences=(*before, (since, room.audience)),
+                unsorted=tuple(sorted({*record.unsorted, used})),
+            )
+        if room.audience:
+            brain = router.route(room).brain
+            origin = replace(record.origins.get(brain, Origin()), readers=room.readers)
+            router.change(room, origins={**record.origins, brain: origin})
+
+    def _destination(self, room: Room, origin: str, held_in: str) -> str:
+        """The brain in which a message belongs, now that the channel has these readers."""
+        if not room.audience:
+            return origin
+        record, now = self._record(room), room.readers
+        current = restricted_name(room.platform, room.server, room.audience)
+        parked = parked_name(room.platform, room.server, top(room))
+        if room.masked:
+            return parked if is_restricted(held_in) and held_in in record.unsorted else held_in
+        then = record.origins.get(origin, Origin()).readers if is_restricted(origin) else ()
+        if origin == current or then is None:  # which a record from 0.1.0 does not say
+            return current if origin in record.unsorted and not nearly_public(now) else origin
+        if now is not None and within(then, by_group(now)):
+            return origin
+        return current if now is None or within(now, then) else parked
+
+    async def _sort(self, room: Room) -> None:
+        """Put each of a channel's messages where it belongs. `unsorted` is cleared last, so a crash repeats this."""
         state, channel = self._state, top(room)
-        target, selection = restricted_name(room.platform, room.server, room.audience), Selection(channel=channel)
-        left = set(holders(self._state, room.platform, room.server, channel)) - {target}
-        for name in sorted(left):
-            with state.failures.contained(f"move a restricted channel out of the brain {name}"):
-                async with state.pool.read(name) as source:
-                    holds_any = await source.count(selection)
-                if holds_any:
-                    await self._record(room, target)
-                    await self._move(selection, name, target)
-                left.remove(name)
-        return left
+        origins = _unpacked(self._record(room))
+        away: dict[int, str] = {}
+        moved: Counter[bool] = Counter()  # by whether they went back
+        failed = set()
+        for name in holders(state, room.platform, room.server, channel):
+            if self._destination(room, name, name) == name and not (origins and is_restricted(name)):
+                continue
+            failed.add(name)
+            with state.failures.contained(f"move a channel's messages out of the brain {name}"):
+                moved += await self._sort_brain(room, name, origins, away)
+                failed.remove(name)
+        if moved:
+            state.router.change(room, move=Move(state.clock(), left=moved[False], returned=moved[True]))
+        if failed:
+            # Public messages that wait to go back do no harm where they are, and nor does anything in its own brain.
+            self._stuck[channel] = room, (failed - {state.router.route(room).brain} if room.audience else set())
+        else:
+            self._stuck.pop(channel, None)
+            state.router.change(room, unsorted=(), origins=_packed(self._record(room), away))
+        if state.router.places(room.server, channel):
+            await state.save_or_retry()
+
+    async def _sort_brain(self, room: Room, name: str, origins: dict[int, str], away: dict[int, str]) -> Counter[bool]:
+        """`origins` gains the messages that leave, and `away` all that end up outside their origin, by fingerprint."""
+        state, whole = self._state, Selection(channel=top(room))
+        keys: defaultdict[str, list[int]] = defaultdict(list)  # by destination
+        moved: Counter[bool] = Counter()
+        destinations = {each: self._destination(room, each, name) for each in {name, *origins.values()}}
+        async with state.pool.read(name) as brain:
+            if not await brain.count(whole):
+                return moved
+            async for page in brain.messages(whole):
+                for message in page:
+                    origin = origins.get(mark := _fingerprint(message), name)
+                    target = destinations[origin]
+                    keys[target].append(message.key or 0)
+                    if target != origin:
+                        origins[mark] = away[mark] = origin
+                    if target != name and message.kind is not Kind.BOT:
+                        moved[target == origin] += 1
+        rest = destinations[name]
+        targets = {*keys, rest} - {name}
+        if not targets:
+            return moved
+        # Saved before the move, so that a deletion finds the messages in either brain, and they find their way back.
+        for target in targets:
+            self._note_place(room, target)
+        state.router.change(room, origins=_packed(self._record(room), origins))
+        await state.control.save()
+        emptied = rest != name and name not in keys
+        for target in sorted(targets - ({rest} if emptied else set())):
+            for start in range(0, len(keys[target]), _KEYS_AT_ONCE):
+                await self._move(Selection(keys=tuple(keys[target][start : start + _KEYS_AT_ONCE])), name, target)
+        if emptied:  # by channel, which also covers what only a snapshot holds
+            await self._move(whole, name, rest)
+        return moved
 
     async def _move(self, selection: Selection, source: str, target: str) -> None:
         async with self._moving, self._state.pool.use(source) as giver, self._state.pool.use(target) as taker:
-            await giver.move(selection, taker)
+            # Tombstones would keep a backfill from ever learning these again, which matters for public messages.
+            # Without them, though, a copy would stay in the giver's snapshots, out of reach of a later erasure.
+            await giver.move(selection, taker, for_good=is_restricted(target) or bool(await giver.snapshots()))
 
-    async def _record(self, room: Room, target: str) -> None:
-        """Before the move, so that a deletion finds the messages in either brain."""
+    def _note_place(self, room: Room, brain: str) -> None:
         control, router = self._state.control, self._state.router
         for key, place in router.places(room.server, top(room)).items():
-            control.places.put(room.server, key, place.including(target))
-        router.note_place(Room(room.platform, room.server, top(room)), target)
-        await control.save()
+            control.places.put(room.server, key, place.including(brain))
+        router.note_place(Room(room.platform, room.server, top(room)), brain)
+
+
+def _fingerprint(message: Message) -> int:
+    """It covers the text, so words that an edit brings in while a message is away never go back with it."""
+    return digest(f"{message.key}\0{message.text}")
+
+
+def _unpacked(record: Channel) -> dict[int, str]:
+    return {mark: name for name, each in record.origins.items() for (mark,) in struct.iter_unpack("<q", each.away)}
+
+
+def _packed(record: Channel, away: dict[int, str]) -> dict[str, Origin]:
+    marks: dict[str, list[int]] = {name: [] for name in {*record.origins, *away.values()}}
+    for mark, name in away.items():
+        marks[name].append(mark)
+    return {
+        name: replace(record.origins.get(name, Origin()), away=struct.pack(f"<{len(found)}q", *found))
+        for name, found in marks.items()
+    }

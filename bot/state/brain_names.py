@@ -21,6 +21,15 @@ def restricted_name(platform: Platform, server: str, audience: str) -> str:
     return _safe(platform.name, platform.fold(server), audience)
 
 
+def parked_name(platform: Platform, server: str, channel: str) -> str:
+    """The name of a brain that nobody hears, for messages that fit neither a channel's old readers nor its new ones."""
+    return restricted_name(platform, server, f"parked-{channel}")
+
+
+def is_restricted(brain: str) -> bool:
+    return family(brain) != brain
+
+
 def is_server_brain(brain: str) -> bool:
     return _OF_A_SERVER.fullmatch(brain) is not None
 

@@ -13,6 +13,10 @@ class Origin(Struct, frozen=True, omit_defaults=True):
     away: bytes = b""
     """A hash of eight bytes for each message that has moved out, by which it finds its way back."""
 
+    @property
+    def moved_out(self) -> int:
+        return len(self.away) // 8
+
 
 class Move(Struct, frozen=True):
     """The last time that a change of a channel's readers moved its messages, for `status`."""

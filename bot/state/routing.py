@@ -1,6 +1,6 @@
 """Routing: which brain, settings and moderators' rules apply in a room."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +8,10 @@ from msgspec.structs import replace
 
 from adapters.contract import Assignment, Platform, Room
 from bot.state.brain_names import is_server_brain, realm_name, restricted_name
-from bot.state.control import Channel, Control, Place
+from bot.state.channel_record import Channel
+from bot.state.control import Control, Place
 from bot.times import DAY
-from brain.request import Selection
+from brain.request import Filter, Selection
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,11 @@ class Route:
     shared: bool
     configured: bool
     """The operator chose this room, so it needs no `listen`."""
+
+    @property
+    def brains(self) -> tuple[str, ...]:
+        """Those that replies draw on: its own, and for a restricted channel also the public one."""
+        return (self.brain,) if self.brain == self.home else (self.brain, self.home)
 
     @property
     def approved(self) -> bool:
@@ -51,6 +57,11 @@ def top(room: Room) -> str:
 def is_direct(room: Room) -> bool:
     """A private thread follows its channel. A direct message has no brain that it could safely answer from."""
     return room.private and not room.parent
+
+
+def in_force(in_realm: Iterable[str], in_channel: Mapping[str, bool]) -> list[str]:
+    """The blocked phrases or ignored authors of a channel, given where it differs from its realm."""
+    return [key for key, on in {**dict.fromkeys(in_realm, True), **in_channel}.items() if on]
 
 
 class Router:
@@ -118,7 +129,10 @@ class Router:
     async def blocked(self, route: Route) -> tuple[str, ...]:
         if route.room.platform.terminal:
             return await self._control.blocked(route.brain)
-        return tuple({**self._control.blocks.under(route.realm), **self._control.blocks.under(route.home)})
+        own = in_force(self._control.blocks.under(route.realm), route.settings.blocks)
+        shared = self._control.blocks.under(route.home) if route.home != route.realm else ()
+        # A filter's level is one realm's choice, so it is not inherited.
+        return tuple(dict.fromkeys([*own, *(phrase for phrase in shared if phrase not in tuple(Filter))]))
 
     def note_place(self, room: Room, brain: str, time: float | None = None) -> bool:
         """Record that a room's messages go to this brain, so that deletions find them. True if that is news."""

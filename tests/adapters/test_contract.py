@@ -71,8 +71,7 @@ async def test_a_reset_waits_for_confirmation_and_can_be_undone(platform):
         undo = (await here.agree()).split()[-1]
         await here.command(f"restore {undo}")
         assert "restored" in await here.agree()
-        assert "1 message" in await here.command("forget hello")
-        assert "Erased 1 message" in await here.agree()
+        assert "1 message" in await here.command("reset")
 
 
 async def test_history_holds_what_was_said_or_is_refused_and_never_just_looks_empty(platform):

@@ -134,13 +134,13 @@ class Stage:
         await self.happen(Heard(room, self.post(text, who, room, **fields), addressed=True))
         return self.sent[-1][1] if len(self.sent) > before else None
 
-    async def command(self, line, who=ADMIN, room=GENERAL, *, target="", told=None, **arguments):
+    async def command(self, line, who=ADMIN, room=GENERAL, *, target="", told=None, picked=(), **arguments):
         people = {each.name.lower(): each for each in ((IRC_ANA, IRC_BO) if room.platform == IRC else (ANA, BO))}
         name = line
         if not arguments:
             name, arguments = parse(line, self.bot.signatures, "/", lambda name: people.get(name, Person(name, name)))
         told = told or Told(self.ids)
-        await self.happen(Called(room, who, name, arguments, told, target))
+        await self.happen(Called(room, who, name, arguments, told, target, picked=picked))
         return told
 
     async def tells(self, line, who=ADMIN, room=GENERAL):

@@ -5,7 +5,7 @@ import asyncio
 import discord
 import pytest
 
-from adapters.contract import Called, Person, Role, Signature
+from adapters.contract import Called, Person, Role
 from adapters.discord import responder
 from adapters.discord.settings import DiscordSettings
 from brain.message import MynahError
@@ -80,18 +80,11 @@ async def test_the_menus_name_their_message():
         assert [(call.name, call.target_id) for call in calls] == [("why", str(target.id)), ("forget", str(target.id))]
 
 
-async def test_commands_past_the_25th_move_and_the_bots_hints_follow_them():
-    signatures = [
-        Signature("retention", "Rarely used. " * 20, Role.ADMIN),
-        Signature("listen", "Often used", Role.ADMIN),
-        *(Signature(f"member{number}", "For anyone", Role.ANYONE) for number in range(24)),
-    ]
-    async with discord_world(signatures=signatures) as world:
-        offered = world.admin.available_commands(world.general)
-        assert len(offered) == 26 and "mynah listen" in offered
-        assert [name for name in offered if not name.startswith("mynah ")] == ["mynah-more retention"]
-        world.listener.on_call = lambda call: call.responder.answer("Try /mynah listen or /mynah retention.")
-        assert told(await world.command(world.admin, "retention")) == "Try /mynah listen or /mynah-more retention."
+async def test_the_bots_hints_name_the_group_in_which_the_caller_finds_a_command():
+    async with discord_world() as world:
+        world.listener.on_call = lambda call: call.responder.answer("/mynah say, /mynah why, /mynah reset")
+        assert told(await world.command(world.mod, "status")) == "/mynah say, /mynah-mod why, /mynah-admin reset"
+        assert told(await world.command(world.admin, "status")) == "/mynah say, /mynah-admin why, /mynah-admin reset"
 
 
 @pytest.mark.parametrize("late", [False, True])

@@ -16,6 +16,7 @@ WALRUS = [
 
 async def test_it_joins_silent_and_listen_posts_the_notice(tmp_path):
     async with discord_world(tmp_path) as world:
+        world.show_everyone_every_command()
         assert await world.ask("hello there") is None
         assert "listen" in told(await world.command(world.ana, "status"))
         assert "Only admins" in told(await world.command(world.mod, "listen"))
@@ -62,6 +63,7 @@ async def test_the_starter_brain_answers_when_new_when_small_and_after_a_reset(t
 
 async def test_only_an_admin_saves_resets_and_restores(tmp_path):
     async with discord_world(tmp_path) as world:
+        world.show_everyone_every_command()
         await world.listen()
         await world.chat(world.general, WALRUS)
         for who in (world.ana, world.mod):
@@ -158,6 +160,7 @@ async def test_someone_behind_a_bridge_can_opt_out_and_be_forgotten(tmp_path):
 
 async def test_the_menus_explain_a_reply_and_erase_a_message_for_moderators_alone(tmp_path):
     async with discord_world(tmp_path) as world:
+        world.show_everyone_every_command()
         await world.listen()
         await world.chat(world.general, small_talk(300) + WALRUS)
         await world.ask("walrus?")
@@ -213,18 +216,13 @@ async def test_a_server_can_talk_from_other_text_with_learning_off(tmp_path):
         assert len(await world.texts()) == 304
 
 
-async def test_every_command_is_offered_within_discords_limits_and_help_says_where(tmp_path):
+async def test_every_command_is_offered_within_discords_limits(tmp_path):
     def characters(node):
         own = sum(len(node.get(key) or "") for key in ("name", "description", "value"))
         return own + sum(map(characters, [*node.get("options", ()), *node.get("choices", ())]))
 
     async with discord_world(tmp_path) as world:
-        offered = [name.split() for name in world.admin.available_commands(world.general)]
-        assert sorted(name for _, name in offered) == sorted(each.name for each in world.listener.signatures)
-        moved = sorted(name for group, name in offered if group != "mynah")
-        assert len(offered) - len(moved) == 25
-        assert f"/mynah-more for {', '.join(moved)}," in told(await world.command(world.ana, "help"))
-        for group, name in offered:
-            assert told(await world.command(world.mod, "help", command=name)).startswith(f"/{group} {name}")
+        groups = [each for each in world.backend.commands[None].values() if each.get("options")]
+        assert len(groups) == 3 and max(len(each["options"]) for each in groups) <= 25
         assert max(map(characters, world.backend.commands[None].values())) <= 8000
         assert max(len(argument.choices) for each in world.listener.signatures for argument in each.arguments) <= 25

@@ -40,7 +40,7 @@ async def test_a_channel_that_the_bot_can_merely_see_a_private_thread_and_a_dire
         assert await world.everything() == ["a public thread"]
 
 
-async def test_a_channel_that_turns_private_takes_its_messages_along_for_good(tmp_path):
+async def test_a_channel_that_turns_private_takes_its_messages_along_and_no_restore_brings_them_back(tmp_path):
     async with discord_world(tmp_path) as world:
         plans = world.guild.create_text_channel("plans")
         await world.listen()
@@ -53,7 +53,6 @@ async def test_a_channel_that_turns_private_takes_its_messages_along_for_good(tm
         world.restrict(plans, world.mods)
         assert "velvet" not in await public_trace(world, world.general)
         await world.confirm(world.admin, await world.command(world.admin, "restore", name="before"))
-        world.set_overwrites(plans, {})
         assert "velvet" not in " ".join(await world.texts())
         assert {SECRET, "more velvet in a thread"} <= set(await world.everything())
 

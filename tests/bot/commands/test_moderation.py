@@ -46,14 +46,15 @@ def test_filters_that_would_erase_something_unmeant_are_refused(line):
         parse_filters(line, here="#lab", now=0)
 
 
-async def test_forget_counts_asks_erases_and_repeats_none_of_the_text(stage, caplog):
+async def test_forget_counts_asks_erases_and_shows_the_text_to_the_caller_alone(stage, caplog):
     await stage.say("an old xylograph")
     await stage.say("a new xylograph", after=3600)
     await stage.say("the xylograph of bo", BO)
     told = await stage.command("forget author:ANA since:30m Xylograph", MOD)
     assert told.question == "Erase 1 message for good?"
     await told.agree()
-    assert "xylograph" not in (told.text + caplog.text).lower()
+    assert told.whispers == ["Among those that match:\nana: a new xylograph"]
+    assert "xylograph" not in (" ".join(told.answers) + caplog.text).lower()
     assert stage.on_disk("a new xylograph") == []
     assert await stage.stored() == {"discord-1": ["an old xylograph", "the xylograph of bo"]}
 

@@ -4,16 +4,17 @@ from adapters.contract import Person, Role, Room
 from adapters.irc.platform import IRC
 from bot.commands import COMMANDS, reference
 from tests.bot.jobs.test_backfill import upload
-from tests.bot.stage import ANA, IRC_ANA
+from tests.bot.stage import ANA, IRC_ANA, RANDOM
 
 PLAY = b"""{"text": "I never travel without cake.", "author": "Algernon", "kind": "script"}"""
 ROLES = {
     Role.ANYONE: "help say status privacy optout optin forgetme mydata good bad assoc imitate imitable",
     Role.MODERATOR: "quiet chance learn speak style character ignore unignore block unblock forget why",
-    Role.ADMIN: "listen unlisten backfill import filter retention save snapshots restore reset",
+    Role.ADMIN: "setup listen unlisten backfill import filter retention save snapshots restore reset",
 }
 PREPARE = {"imitate": "imitable on", "unblock": "block free gems", "restore": "save before-party"}
 PRIVATE = ("why", "mydata")
+WHISPERING = (*PRIVATE, "forget")
 
 
 def test_every_command_has_its_promised_name_and_role():
@@ -34,12 +35,14 @@ async def test_the_example_works_for_its_role(stage, name):
         await stage.command(PREPARE[name], caller)
     if name == "import":
         told = await stage.command(name, caller, file=upload("log.txt", b"one line\nand another\n"))
+    elif name == "setup":
+        told = await stage.command(name, caller, picked=(("#random", RANDOM),), history="yes")
     else:
         told = await stage.command(COMMANDS[name].example, caller)
     if told.action:
         await told.agree()
     # An error is whispered.
-    assert (bool(told.whispers), bool(told.answers or told.progressed)) == (name in PRIVATE, name not in PRIVATE)
+    assert (bool(told.whispers), bool(told.answers or told.progressed)) == (name in WHISPERING, name not in PRIVATE)
     assert COMMANDS[name].example in await stage.tells(f"help {name}", ANA)
 
 
@@ -55,7 +58,7 @@ async def test_in_a_direct_message_only_personal_commands_work(stage):
     direct = Room(IRC, "irc.test", "ana", private=True)
     for name, command in COMMANDS.items():
         told = await stage.command(name, Person(IRC_ANA.author, "ana", Role.ADMIN), direct, state="off")
-        assert ("in the channel" in told.text) != command.personal
+        assert ("in the channel" in told.text or "Discord only" in told.text) != command.personal
 
 
 async def test_a_flood_of_commands_gets_one_warning_and_optout_still_works(stage):

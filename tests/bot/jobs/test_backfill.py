@@ -57,7 +57,7 @@ async def test_a_channel_that_turns_private_during_a_backfill_leaves_nothing_in_
     assert {name: len(texts) for name, texts in (await stage.stored()).items()} == {"discord-1-bb": 250}
 
 
-async def test_a_backfill_brings_back_a_channel_that_was_private_for_a_while_less_what_was_erased(stage):
+async def test_backfill_all_brings_back_a_channel_that_was_private_for_a_while_less_what_was_erased(stage):
     private = restricted(GENERAL)
     for text in ("said in public", "erased in public", "erased in private"):
         await stage.say(text)
@@ -67,8 +67,8 @@ async def test_a_backfill_brings_back_a_channel_that_was_private_for_a_while_les
     await stage.confirmed("forget erased in private", MOD, private)
     await stage.command("import", room=private, file=upload("a.jsonl", b'{"text": "never in the history"}'))
     await stage.survey(GENERAL)
-    assert "discord-1" not in await stage.stored()
-    assert "2 learned" in await stage.tells("backfill")
+    assert "0 learned" in await stage.tells("backfill")
+    assert "1 learned" in await stage.tells("backfill all")
     assert await stage.stored() == {
         "discord-1": ["said in public", "said in private"],
         "discord-1-bb": ["never in the history"],

@@ -109,19 +109,16 @@ async def test_a_restricted_channel_leaves_no_trace_in_a_public_one(stage):
     assert "velvet" in await stage.tells("assoc walrus", ANA, STAFF)
 
 
-async def test_a_channel_that_turns_private_takes_its_messages_along_for_good(stage):
+async def test_a_channel_that_turns_private_takes_its_messages_along_until_it_is_public_again(stage):
     await stage.listen(RANDOM)
     for room in (GENERAL, THREAD, RANDOM):
         await stage.say(f"said in {room.channel}", room=room)
     await stage.command("save before")
     await stage.survey(restricted(GENERAL), RANDOM)
     await stage.confirmed("restore before", room=RANDOM)
+    assert await stage.stored() == {"discord-1": ["said in 11"], "discord-1-bb": ["said in 10", "said in 13"]}
     await stage.survey(GENERAL, RANDOM)
-    await stage.say("public again")
-    assert await stage.stored() == {
-        "discord-1": ["said in 11", "public again"],
-        "discord-1-bb": ["said in 10", "said in 13"],
-    }
+    assert await stage.stored() == {"discord-1": ["said in 11", "said in 10", "said in 13"]}
 
 
 async def test_messages_follow_a_channel_from_one_audience_to_the_next_and_a_delete_finds_them(stage):
@@ -130,7 +127,7 @@ async def test_messages_follow_a_channel_from_one_audience_to_the_next_and_a_del
     await stage.say("heard before any survey", room=restricted(GENERAL, "cc"))
     await stage.survey(GENERAL)
     await stage.happen(deleted(message))
-    assert await stage.stored() == {"discord-1-cc": ["second said in public", "heard before any survey"]}
+    assert await stage.stored() == {"discord-1": ["second said in public"], "discord-1-cc": ["heard before any survey"]}
 
 
 async def test_a_brain_that_could_not_give_up_a_private_channel_is_silent_until_it_has(stage):

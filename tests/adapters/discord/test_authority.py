@@ -1,0 +1,137 @@
+"""A moderator's commands reach no further than the channels where they hold that power."""
+
+from contextlib import asynccontextmanager
+
+from adapters.discord.settings import DiscordSettings
+from brain.brain import Brain
+from brain.message import Message
+from tests.discord_world import discord_world, told
+
+
+@asynccontextmanager
+async def with_side_channel(tmp_path):
+    """`sid` has Manage Messages in `side` alone."""
+    async with discord_world(tmp_path) as world:
+        world.side, world.sid = world.guild.create_text_channel("side"), world.member("sid")
+        world.set_overwrites(world.side, {world.sid: True}, "manage_messages")
+        await world.listen()
+        await world.listen(world.side)
+        yield world
+
+
+async def test_forget_touches_only_the_channels_that_the_caller_moderates(tmp_path):
+    async with with_side_channel(tmp_path) as world:
+        await world.ana.send(world.general, "toast in general")
+        await world.command(world.admin, "save")
+        await world.ana.send(world.side, "toast on the side")
+        await world.ana.send(world.thread(world.side), "toast in a thread")
+        for what in ("general", f"channel:{world.general.id}"):
+            assert "that you moderate" in told(await world.command(world.sid, "forget", world.side, what=what))
+        asked = await world.command(world.sid, "forget", world.side, what="author:ana")
+        assert "2 messages" in told(asked) and "ana: toast on the side" in told(asked) and "general" not in told(asked)
+        await world.confirm(world.sid, asked)
+        assert await world.texts() == ["toast in general"]
+
+
+async def test_a_moderator_of_the_server_reaches_imported_logs_but_no_channel_that_denies_them(tmp_path):
+    async with with_side_channel(tmp_path) as world:
+        world.set_overwrites(world.side, {world.mods: False}, "manage_messages")
+        async with world.downtime(), await Brain.open(world.data, f"discord-{world.guild.id}") as brain:
+            await brain.learn_all([Message("toast in a log", channel="#old", author="cy")])
+        for channel in (world.general, world.side):
+            await world.ana.send(channel, f"toast in {channel.name}")
+        await world.confirm(world.mod, await world.command(world.mod, "forget", what="toast"))
+        assert await world.texts() == ["toast in side"]
+
+
+async def test_losing_one_channel_before_confirming_erases_nothing(tmp_path):
+    async with with_side_channel(tmp_path) as world:
+        await world.ana.send(world.side, "toast")
+        asked = await world.command(world.mod, "forget", what="toast")
+        world.set_overwrites(world.side, {world.mods: False}, "manage_messages")
+        await world.env.settle()
+        assert "no longer" in told(await world.confirm(world.mod, asked))
+        assert await world.texts() == ["toast"]
+
+
+async def test_why_shows_and_erases_no_source_from_another_channel(tmp_path):
+    async with with_side_channel(tmp_path) as world:
+        await world.ana.send(world.general, "a quokka smiles")
+        assert "smiles" in await world.ask("tell me about the quokka", world.side)
+        why = await world.command(world.sid, "why", world.side)
+        assert "ana" not in told(why) and "Not shown" in told(why) and "Erase" not in told(why)
+        assert "ana: a quokka smiles" in told(await world.command(world.mod, "why", world.side))
+
+
+async def test_the_confirmation_shows_an_admin_nothing_that_they_may_not_read(tmp_path):
+    async with with_side_channel(tmp_path) as world:
+        staff = world.restricted("staff", world.mods, world.admins)
+        await world.listen(staff)
+        await world.mod.send(staff, "toast for staff")
+        await world.ana.send(world.side, "toast on the side")
+        await world.ana.send(world.general, "toast in general")
+        world.restrict(staff, world.mods)
+        world.set_overwrites(world.side, {world.admin: False})
+        await world.env.settle()
+        asked = told(await world.command(world.admin, "forget", what="toast"))
+        assert "3 messages" in asked and "ana: toast in general" in asked and asked.count("toast") == 1
+
+
+async def test_an_admin_sees_imported_sources_in_a_configured_brain_unless_other_servers_have_the_bot(tmp_path):
+    async with await Brain.open(tmp_path, "logs") as brain:
+        await brain.learn_all([Message("a quokka smiles", channel="#old", author="cy")])
+    async with discord_world(tmp_path, DiscordSettings(brain="logs")) as world:
+
+        async def why(who):
+            assert "smiles" in await world.ask("tell me about the quokka")
+            return told(await world.command(who, "why"))
+
+        await world.command(world.admin, "speak", state="on")
+        await world.restart()
+        assert "cy: a quokka smiles" in await why(world.admin)
+        assert "cy:" not in told(await world.command(world.mod, "why"))
+        world.env.create_guild("Strangers")
+        await world.restart()
+        assert "cy:" not in await why(world.admin)
+        world.settings = DiscordSettings(brain="logs", admins=(world.admin.id,))
+        await world.restart()
+        assert "cy: a quokka smiles" in await why(world.admin)
+
+
+async def test_block_and_ignore_hold_only_where_the_caller_moderates(tmp_path):
+    async with with_side_channel(tmp_path) as world:
+        assert "that you moderate" in told(await world.command(world.sid, "block", world.side, text="smiles"))
+        await world.command(world.sid, "ignore", world.side, who=world.bo)
+        await world.restart()
+        for channel in (world.general, world.side, world.thread(world.side)):
+            await world.ana.send(channel, f"a quokka smiles in {channel.name}")
+            await world.bo.send(channel, f"bo in {channel.name}")
+        assert await world.texts() == ["a quokka smiles in general", "bo in general"]
+        assert "smiles" in await world.ask("tell me about the quokka")
+        assert await world.ask("hello", world.side) is None
+        assert "smiles" not in await world.ask("tell me about the quokka", world.side, world.ana)
+        assert "ignore you" in told(await world.command(world.bo, "say", world.side))
+
+        await world.command(world.admin, "unignore", who=world.bo)
+        assert await world.ask("hello again", world.side)
+        await world.command(world.sid, "unblock", world.side, text="smiles")
+        assert "nothing" in told(await world.command(world.sid, "block", world.side))
+
+
+async def test_a_moderator_lifts_no_rule_where_they_have_no_power(tmp_path):
+    async with with_side_channel(tmp_path) as world:
+        await world.command(world.admin, "block", text="gems")
+        await world.command(world.admin, "ignore", who=world.bo)
+        assert "whole server" in told(await world.command(world.sid, "unblock", world.side, text="gems"))
+        assert "whole server" in told(await world.command(world.sid, "unignore", world.side, who=world.bo))
+
+        world.set_overwrites(world.side, {world.mods: False}, "manage_messages")
+        await world.env.settle()
+        await world.command(world.mod, "block", text="toast")
+        await world.command(world.mod, "unblock", text="gems")
+        await world.command(world.mod, "unignore", who=world.bo)
+        later = world.guild.create_text_channel("later")
+        await world.listen(later)
+        lists = [told(await world.command(world.admin, "block", each)) for each in (world.general, world.side, later)]
+        assert lists == ["Blocked here: toast", "Blocked here: gems", "Blocked here: toast"]
+        assert await world.ask("hello") and await world.ask("hello", world.side) is None
