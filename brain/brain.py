@@ -6,7 +6,6 @@ import random
 import time
 from collections.abc import AsyncIterator, Callable, Container, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
-from functools import lru_cache
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -143,7 +142,7 @@ class Brain:
         """Learn a live message. It counts in the very next reply, and is on disk within a second."""
         self._need_writer()
         message = Message(message) if isinstance(message, str) else message
-        if heard := self._writer.add(message, _blocklist(tuple(blocked)), present):
+        if heard := self._writer.add(message, Blocklist(blocked) or None, present):
             self._memories[heard.channel] = self._memories[heard.channel].hearing(heard.text)
             await self._writer.backpressure()
 
@@ -176,7 +175,7 @@ class Brain:
     async def edit(self, message: Message, *, blocked: Iterable[str] = ()) -> None:
         """Replace a known message's text, or unlearn it if it would now be skipped. No restore brings the old back."""
         async with self._changing():
-            await self._editor.edit(message, _blocklist(tuple(blocked)))
+            await self._editor.edit(message, Blocklist(blocked) or None)
         await self.flush()
 
     async def changed(self, messages: Sequence[Message]) -> list[Message]:
@@ -292,11 +291,11 @@ class Brain:
             async with other._changing():
                 await other._eraser.make_way(page, erased)
             await other.learn_all(page)
-        if for_good:
-            return await self.forget(selection, scrub=False)
         async with self._changing():
-            keys = await self._store.matches(selection)
-            await self._eraser.discard(keys)
+            if for_good:
+                await self._eraser.erase(keys := list(await self._eraser.find(selection)), moved=True)
+            else:
+                await self._eraser.discard(keys := await self._store.matches(selection))
         return len(keys)
 
     async def prune(self, *, before: float | None = None, keep: int | None = None) -> int:
@@ -344,7 +343,9 @@ class Brain:
 
     async def associations(self, word: str, limit: int = 20, *, blocked: Iterable[str] = ()) -> list[Association]:
         await self._writer.catch_up()
-        return await self._worker.run(associations, self.index, _checked(word), limit, Blocklist(blocked))
+        return await self._worker.run(
+            associations, self.index, _checked(word), limit, Blocklist(blocked, self.index.language.code)
+        )
 
     async def surprise(self, text: str) -> list[Surprise]:
         await self._writer.catch_up()
@@ -383,11 +384,6 @@ class Brain:
     def _need_writer(self) -> None:
         if not self._write:
             raise MynahError(f"The brain {self.name} was opened for reading only.")
-
-
-@lru_cache(maxsize=64)
-def _blocklist(phrases: tuple[str, ...]) -> Blocklist | None:
-    return Blocklist(phrases) or None
 
 
 def _checked(text: str) -> str:

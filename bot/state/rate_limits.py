@@ -55,8 +55,9 @@ class Allowance:
         return allowed
 
     def sweep(self) -> None:
-        now = self._clock()
-        self._full_at = {key: time for key, time in self._full_at.items() if time > now}
+        """Drop the buckets that are full, and any that are emptier than can be: the clock has been put back."""
+        now, longest = self._clock(), (self._rate.burst + 1) * self._rate.every
+        self._full_at = {key: time for key, time in self._full_at.items() if 0 < time - now <= longest}
 
 
 @dataclass
@@ -121,5 +122,5 @@ class Limiter:
     def sweep(self) -> None:
         for allowance in (self.unprompted, self.commands, self.searches, self.hints, self._people, self._channels):
             allowance.sweep()
-        oldest = self._clock() - self.limits.pause_seconds
-        self._exchanges = {author: each for author, each in self._exchanges.items() if each.last > oldest}
+        now, pause = self._clock(), self.limits.pause_seconds
+        self._exchanges = {author: each for author, each in self._exchanges.items() if abs(now - each.last) < pause}

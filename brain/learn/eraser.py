@@ -11,7 +11,7 @@ from brain.request import Selection
 from brain.storage.folder import DamagedSnapshotError
 from brain.storage.snapshots import Snapshots, erased_keys
 from brain.storage.store import Store
-from brain.storage.tombstones import Entry, Tombstones, entries_against
+from brain.storage.tombstones import EVERY_VERSION, Entry, Tombstones, entries_against
 
 
 class Eraser:
@@ -39,8 +39,15 @@ class Eraser:
             return set(keys)
         if keys and selection.id is not None:  # in a snapshot, another message may have had that id
             selection = Selection(keys=tuple(keys))
+        # A text that was edited out must not cost the message its new one, though no scrub has removed it yet.
+        pending = await self._tombstones.erasures(pending=True) if selection.text else {}
+        edits = {version: edited for version, edited in pending.items() if version > EVERY_VERSION}
+
+        async def matches_in(store: Store) -> set[int]:
+            return set(await store.matches(selection)).difference(await erased_keys(store, edits) if edits else ())
+
         async with self._snapshots.locked():
-            return {*keys, *await self._snapshots.ask(lambda store: store.matches(selection))}
+            return {*keys, *await self._snapshots.ask(matches_in)}
 
     async def versions(self, keys: Sequence[int]) -> list[Message]:
         """These messages as the brain holds them, and then as each snapshot would restore them."""
@@ -63,11 +70,12 @@ class Eraser:
         finally:
             self._on_deleted(set(keys))
 
-    async def erase(self, keys: Sequence[int]) -> None:
+    async def erase(self, keys: Sequence[int], *, moved: bool = False) -> None:
+        """Messages that only `moved` to another brain may move back."""
         if keys:
             marks = await self._store.fingerprints(keys)
             marks.update(await self._snapshots.ask(lambda store: store.fingerprints(keys)))
-            await self._tombstones.record([*keys, *marks])
+            await self._tombstones.record([*keys, *marks], final=() if moved else keys)
             await self.delete(keys)
 
     async def discard(self, keys: Sequence[int]) -> None:

@@ -179,7 +179,7 @@ class Snapshots:
 async def erased_keys(store: Store, erasures: Erasures) -> list[int]:
     """Which of these erasures a store still holds."""
     whole = await store.keys(Selection(keys=tuple(erasures.get(EVERY_VERSION, ()))))
-    edited = {(key, version) for version, keys in erasures.items() if version != EVERY_VERSION for key in keys}
+    edited = {(key, version) for version, keys in erasures.items() if version > EVERY_VERSION for key in keys}
     return [*whole, *(key for key, _ in edited & await store.versions([key for key, _ in edited]))]
 
 

@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 LISTED = "(SELECT value FROM json_each(?))"
 """In a statement, the values of one `as_list` parameter, however many they are."""
 _MEMORY = "file::memory:"
+_FROZEN = "immutable=1"
 _PAGE = 4096
 _BUSY_SECONDS = 10
 
@@ -143,7 +145,7 @@ async def in_memory(form: Format) -> Database:
 
 async def _connect(target: str, path: Path, form: Format, write: bool) -> Database:
     with _explained(path, form):
-        connection = await aiosqlite.connect(target, uri=True, isolation_level=None, timeout=_BUSY_SECONDS)
+        connection = await aiosqlite.Connection(partial(_open, target, form), iter_chunk_size=64)
     database = Database(connection, path, form)
     try:
         await database.rows("PRAGMA secure_delete = ON")
@@ -156,6 +158,16 @@ async def _connect(target: str, path: Path, form: Format, write: bool) -> Databa
         await database.close()
         raise
     return database
+
+
+def _open(target: str, form: Format) -> sqlite3.Connection:
+    """An older file in a read-only folder is copied into memory, where it can be migrated."""
+    connection = sqlite3.connect(target, uri=True, isolation_level=None, timeout=_BUSY_SECONDS)
+    if not target.endswith(_FROZEN) or connection.execute("PRAGMA user_version").fetchone()[0] == len(form.migrations):
+        return connection
+    with closing(connection):
+        connection.backup(copy := sqlite3.connect(":memory:", isolation_level=None))
+    return copy
 
 
 def _prepare(path: Path, form: Format, write: bool) -> str:
@@ -171,7 +183,7 @@ def _prepare(path: Path, form: Format, write: bool) -> str:
         raise DamagedError(path, form)
     # In a read-only folder SQLite cannot make the files that it reads a WAL database through.
     frozen = not write and not has_log and not os.access(path.parent, os.W_OK)
-    uri = f"{path.resolve().as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
+    uri = f"{path.resolve().as_uri()}?{_FROZEN if frozen else 'mode=rw'}"
     with _explained(path, form), closing(sqlite3.connect(uri, uri=True, timeout=_BUSY_SECONDS)) as probe:
         probe.execute("SELECT count(*) FROM sqlite_schema").fetchall()
         identity, version = probe.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()

@@ -27,6 +27,7 @@ Entry = tuple[int, int]
 """A key, and one erased version of its message."""
 
 _NO_MESSAGE = -1
+_FINAL = -1  # a version that stands beside EVERY_VERSION where a message was erased, and did not just move out
 _RECORD = f"REPLACE INTO erased SELECT ?, value, ?, 1 FROM {LISTED}"
 _GIVEN = f"brain = ? AND version = ? AND key IN {LISTED}"
 
@@ -74,8 +75,9 @@ class Tombstones:
         self._keys: NDArray[np.int64] | None = None
         self._lock = asyncio.Lock()
 
-    async def record(self, keys: Sequence[int]) -> None:
-        await self._change(_RECORD, {EVERY_VERSION: keys})
+    async def record(self, keys: Sequence[int], final: Sequence[int] = ()) -> None:
+        """`final` are those of the keys that nothing may lift."""
+        await self._change(_RECORD, {EVERY_VERSION: keys, _FINAL: final})
 
     async def record_entries(self, entries: Iterable[Entry]) -> None:
         await self._change(_RECORD, _by_version(entries))
@@ -85,9 +87,10 @@ class Tombstones:
         await self.record([_NO_MESSAGE])
 
     async def lift(self, messages: Sequence[Message]) -> None:
-        """Let these messages in again, as they read now."""
+        """Let these messages in again, as they read now, unless their erasure was final."""
         listed = await self.entries([message.key or 0 for message in messages])
-        barring = listed.intersection(chain.from_iterable(map(entries_against, messages)))
+        welcome = (each for each in messages if (each.key, _FINAL) not in listed)
+        barring = listed.intersection(chain.from_iterable(map(entries_against, welcome)))
         await self._change(f"DELETE FROM erased WHERE {_GIVEN}", _by_version(barring))
 
     async def scrubbed(self, erasures: Erasures) -> None:

@@ -42,7 +42,7 @@ class Refresher:
 
     def current(self) -> Structure | None:
         """What is known now, without waiting. If that is nothing, or is out of date, a refresh starts."""
-        if self._turn and self._stale() and not self._running() and self._clock() - self._started >= REST:
+        if self._turn and self._stale() and not self._running() and abs(self._clock() - self._started) >= REST:
             with suppress(OSError):  # which includes the Timeout while another brain has its turn
                 turn = self._turn
                 turn.acquire()

@@ -73,6 +73,34 @@ async def test_a_learning_brain_is_snapshotted_daily_three_deep_and_an_idle_one_
     assert (await stage.tells("snapshots", room=LAB)).count("UTC") == 1
 
 
+async def test_scrubs_retention_and_snapshots_go_on_after_the_clock_is_put_back(stage):
+    await stage.confirmed("retention 5")
+    stage.now += 365 * DAY
+    for day in range(4):
+        await stage.say(f"in the future {day}")
+        await stage.bot.upkeep()
+        stage.now += DAY
+    stage.now -= 365 * DAY
+    message = await stage.say("the xylograph is mine")
+    await stage.bot.upkeep()
+    assert len([path for path in stage.on_disk("xylograph") if path.name.startswith("scheduled-")]) == 1
+    await stage.happen(Deleted(DISCORD, "1", "10", (message.id,)))
+    for number in range(3):
+        await stage.say(f"today {number}")
+    stage.now += HOUR
+    await stage.bot.upkeep()
+    assert stage.on_disk("xylograph") == []
+    assert len((await stage.stored())["discord-1"]) == 5
+
+
+async def test_nobody_is_rate_limited_for_the_year_by_which_the_clock_is_put_back(stage):
+    stage.now += 365 * DAY
+    assert await stage.ask("hello from the future")
+    stage.now -= 365 * DAY
+    await stage.bot.upkeep()
+    assert await stage.ask("hello again")
+
+
 async def test_it_refuses_to_start_on_a_configured_brain_that_was_cut_short(tmp_path):
     async with staged(tmp_path) as stage:
         await stage.say("soon to be cut", IRC_ANA, LAB)

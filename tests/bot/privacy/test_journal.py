@@ -11,8 +11,11 @@ from adapters.discord.platform import DISCORD
 from bot.privacy.erase import Erasure
 from bot.state.control import Control
 from brain.brain import Brain
+from brain.message import MynahError
 from brain.request import Selection
-from tests.bot.stage import ANA, BO, GENERAL, MOD
+from brain.storage.folder import Folder
+from brain.storage.spool import Spool
+from tests.bot.stage import ANA, BO, GENERAL, MOD, STAFF
 
 WAYS = {
     "forget": lambda stage, _: stage.confirmed("forget velvet walrus", MOD),
@@ -64,3 +67,56 @@ async def test_a_running_bot_finishes_what_another_process_left_in_the_journal(s
         await shell.close()
     await stage.bot.upkeep()
     assert stage.on_disk("velvet") == await journal_on_disk(stage.data) == []
+
+
+async def test_a_moderators_forget_is_kept_for_a_brain_that_another_writer_holds(stage):
+    await stage.listen(STAFF)
+    await stage.say("the velvet walrus")
+    await stage.say("a second velvet walrus", room=STAFF)
+    await stage.say("something else", BO)
+    await stage.restart()
+    await stage.bot.close()
+    async with await Brain.open(stage.data, "discord-1"):
+        await stage.start()
+        told = await stage.confirmed("forget velvet walrus")
+        assert "will be finished" in told.text
+        assert [name for name, _, _ in await journal_on_disk(stage.data)] == ["discord-1"]
+        assert stage.on_disk("second velvet") == []
+    await stage.restart()
+    await stage.bot.upkeep()
+    assert await stage.stored() == {"discord-1": ["something else"]}
+    assert stage.on_disk("velvet") == []
+
+
+async def test_keys_are_journaled_for_a_brain_that_cannot_be_read_and_a_text_is_not(stage):
+    await stage.say("the velvet walrus")
+    await stage.restart()
+    path = stage.data / "brains/discord-1/brain.db"
+    content, erasure = path.read_bytes(), stage.bot._services.erasure
+    path.write_bytes(content[:5000])
+    with pytest.raises(MynahError, match=r"damaged.*ask for the erasure again"):
+        await erasure.erase_matches({"discord-1": Selection(text="velvet")})
+    assert await journal_on_disk(stage.data) == []
+    with pytest.raises(MynahError, match=r"damaged.*will be finished"):
+        await erasure.erase_matches({"discord-1": Selection(discord_ids=(stage.past["10"][-1].id,))})
+    path.write_bytes(content)
+    await stage.bot.upkeep()
+    assert stage.on_disk("velvet") == []
+
+
+async def test_an_edit_after_a_reset_holds_after_a_restore(stage):
+    message = await stage.say("the velvet walrus")
+    await stage.say("something else", BO)
+    await stage.command("save mine")
+    await stage.confirmed("reset")
+    await WAYS["edit"](stage, message)
+    await stage.confirmed("restore mine")
+    assert await stage.stored() == {"discord-1": ["something else"]}
+
+
+async def test_forgetme_finds_a_message_that_a_crash_left_in_the_spool(stage):
+    await stage.say("something else", BO)
+    await stage.restart()
+    await Spool(Folder(stage.data, "discord-1").spool).add([replace(stage.post("the velvet walrus"), key=7)])
+    assert "Erased 1 message" in (await stage.confirmed("forgetme", ANA)).text
+    assert stage.on_disk("velvet") == []

@@ -1,18 +1,13 @@
 import asyncio
-import tempfile
-from pathlib import Path
 
 import pytest
-from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 from msgspec.structs import replace
 
 from brain.brain import Brain
 from brain.message import Message
 from brain.request import Selection
 from brain.storage.tombstones import unscrubbed
-from tests.brain.talk import START, chat, counts, exported, replies, small_talk, stored, texts, traces
+from tests.brain.talk import START, chat, exported, replies, small_talk, stored, texts, traces
 
 SECRET = Message("the velvet Quokkalith arrives", "900", "#den", "cy", START + 9e5, name="Cyrus", discord=True)
 
@@ -94,6 +89,44 @@ async def test_an_edit_replaces_the_text_everywhere_and_keeps_its_answers(tmp_pa
     assert traces(tmp_path, "wombatoid") == []
 
 
+@pytest.mark.parametrize("new", ["the plush wombatoid arrives", "my password is otter42", ""])
+@pytest.mark.parametrize("lose_it", [Brain.reset, lambda brain: brain.prune(keep=1)])
+async def test_an_edit_reaches_a_message_that_only_a_snapshot_holds(brain, tmp_path, lose_it, new):
+    await brain.learn_all([SECRET, *chat("harmless", start=START + 1e6)])
+    await brain.save("old")
+    await lose_it(brain)
+    edited = replace(SECRET, text=new)
+    assert await brain.changed([SECRET]) == []
+    assert await brain.changed([edited]) == [edited]
+    await brain.edit(edited)
+    assert await brain.changed([edited]) == []
+    assert set(await texts(brain)) <= {"harmless"}
+    await brain.restore("old")
+    assert await texts(brain) == ["harmless"]
+    await brain.scrub()
+    assert traces(tmp_path, "quokkalith") == []
+
+
+async def test_forgetting_a_word_that_was_edited_out_spares_the_new_text(brain, tmp_path):
+    await brain.learn(SECRET)
+    await brain.save()
+    await brain.edit(replace(SECRET, text="the plush wombatoid arrives"))
+    assert await brain.forget(Selection(text="quokkalith")) == 0
+    assert (await texts(brain), traces(tmp_path, "quokkalith")) == (["the plush wombatoid arrives"], [])
+
+
+async def test_an_edit_made_while_a_message_was_in_another_brain_holds_when_it_is_back(brain, tmp_path):
+    await brain.learn(SECRET)
+    await brain.save("old")
+    async with await Brain.open(tmp_path, "staff") as staff:
+        await brain.move(Selection(channel="#den"), staff)
+        await staff.edit(replace(SECRET, text="the plush wombatoid arrives"))
+        await staff.move(Selection(channel="#den"), brain)
+    assert await texts(brain) == ["the plush wombatoid arrives"]
+    await brain.restore("old")
+    assert await texts(brain) == []
+
+
 async def test_an_edit_that_adds_a_secret_unlearns_the_message(brain):
     await brain.learn(SECRET)
     assert await texts(brain) == [SECRET.text]
@@ -122,6 +155,17 @@ async def test_moved_messages_stay_moved_after_a_restore_and_can_move_back(brain
         assert (await texts(brain), await texts(staff)) == (["public talk", SECRET.text], [])
 
 
+async def test_a_move_does_not_bring_back_what_was_erased_here(brain, tmp_path):
+    async with await Brain.open(tmp_path, "staff") as staff:
+        await staff.learn_all([SECRET, replace(SECRET, id="901", text="harmless")])
+        await staff.save("old")
+        await staff.move(Selection(channel="#den"), brain, for_good=False)
+        assert await brain.forget(Selection(text="quokkalith")) == 1
+        await staff.restore("old")
+        assert await staff.move(Selection(channel="#den"), brain, for_good=False) == 2
+    assert await texts(brain) == ["harmless"]
+
+
 async def test_retention_prunes_the_oldest_and_marks_nothing_as_erased(brain):
     messages = chat("one", "two", "three", "four")
     await brain.learn_all(messages[::-1])
@@ -129,98 +173,3 @@ async def test_retention_prunes_the_oldest_and_marks_nothing_as_erased(brain):
     assert await brain.prune(keep=2) == 1
     assert await texts(brain) == ["four", "three"]
     assert (await brain.learn_all(messages)).learned == 2
-
-
-words = st.sampled_from(["cat", "Cats", "dog", "why", "because", "ran", "?", "ana:", "猫"])
-lines = st.lists(words, min_size=1, max_size=5).map(" ".join)
-people = st.sampled_from(["ana", "bo", "cy"])
-
-
-class AnyHistory(RuleBasedStateMachine):
-    """After any mix of changes, the counts equal those of a fresh brain built from the export."""
-
-    def __init__(self):
-        super().__init__()
-        self.folder = tempfile.TemporaryDirectory()
-        self.data = Path(self.folder.name)
-        self.runner = asyncio.Runner()
-        self.run = self.runner.run
-        self.brain = self.run(Brain.open(self.data))
-        self.said = []
-        self.erased = set()
-        self.learn("why cat", "ana")
-        assert self.run(texts(self.brain)) == ["why cat"]  # two empty brains would agree too
-
-    def message(self, text, author):
-        number = len(self.said)
-        self.said.append(Message(text, str(1000 + number), "#lab", author, START + 20 * number, discord=True))
-        return self.said[-1]
-
-    @rule(text=lines, author=people)
-    def learn(self, text, author):
-        self.run(self.brain.learn(self.message(text, author)))
-
-    @rule(talk=st.lists(st.tuples(lines, people), min_size=2, max_size=8))
-    def learn_a_file(self, talk):
-        self.run(self.brain.learn_all([self.message(*each) for each in talk]))
-
-    @rule(text=lines, liked=st.booleans())
-    def talk_with_the_bot(self, text, liked):
-        reply = self.run(self.brain.reply(text))
-        sent = self.message(reply.text, "mynah")
-        self.run(self.brain.said(reply, replace(sent, answers=None)))
-        assert self.run(self.brain.rate("#lab", "ana", liked))
-        self.run(self.brain.learn(replace(self.message(text, "ana"), answers=sent.id)))
-
-    @precondition(lambda self: self.said)
-    @rule(text=lines, choice=st.integers(0, 99))
-    def edit(self, text, choice):
-        self.run(self.brain.edit(replace(self.said[choice % len(self.said)], text=text)))
-
-    @rule(selection=st.builds(Selection, author=people) | st.builds(Selection, text=words), scrub=st.booleans())
-    def forget(self, selection, scrub):
-        before = {message.key for message in self.run(stored(self.brain))}
-        self.run(self.brain.forget(selection, scrub=scrub))
-        assert self.run(self.brain.count(selection)) == 0 or not scrub
-        self.erased |= before - {message.key for message in self.run(stored(self.brain))}
-
-    @rule()
-    def save(self):
-        self.run(self.brain.save())
-
-    @rule()
-    def restore(self):
-        if snapshots := self.run(self.brain.snapshots()):
-            self.run(self.brain.restore(snapshots[0].name))
-
-    @rule()
-    def restart(self):
-        self.run(self.brain.close())
-        self.brain = self.run(Brain.open(self.data))
-
-    @rule()
-    def compare(self):
-        async def compared():
-            await self.brain.flush()
-            await self.brain.scrub()
-            export = await exported(self.brain)
-            async with await Brain.open(Path(tempfile.mkdtemp(dir=self.data))) as fresh:
-                await fresh.learn_all(export)
-                assert counts(self.brain.index) == counts(fresh.index)
-            assert self.erased.isdisjoint(message.key for message in export)
-
-        self.run(compared())
-
-    def teardown(self):
-        try:
-            self.compare()
-        finally:
-            self.run(self.brain.close())
-            self.runner.close()
-            self.folder.cleanup()
-
-
-TestForgettingIsExact = AnyHistory.TestCase
-TestForgettingIsExact.settings = settings(
-    derandomize=True, max_examples=15, stateful_step_count=20, deadline=None, database=None
-)

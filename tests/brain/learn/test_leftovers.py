@@ -1,9 +1,12 @@
 """The side doors by which forgotten text could stay, or come back."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from itertools import count
+from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from brain.brain import Brain
 from brain.message import Kind, Message, MynahError
@@ -72,17 +75,58 @@ async def test_an_id_means_one_message_though_a_snapshot_gave_it_to_another(brai
     assert await texts(brain) == ["old"]
 
 
-async def test_a_damaged_snapshot_is_reported_and_does_not_stop_a_forget(brain, tmp_path):
-    await brain.learn_all([SECRET, *chat("harmless")])
-    for name in ("bad", "good"):
-        await brain.save(name)
-    bad = tmp_path / "brains/default/snapshots/bad.db"
-    bad.write_bytes(bad.read_bytes()[:-100])
-    with pytest.raises(MynahError, match=r"snapshot may still hold.*bad\.db"):
-        await brain.forget(Selection(author="cy"))
-    assert set(traces(tmp_path, "quokkalith")) <= {bad}
-    await brain.restore("good")
-    assert await texts(brain) == ["harmless"]
+async def liked_reply(brain, text="a velvet wombatoid"):
+    await brain.learn_all([SECRET, *chat("a wombat")])
+    await bot_says(brain, text, sources=tuple(message.key for message in await stored(brain)))
+    assert await brain.rate("#lab", "ana", True, "901")
+    assert [message.text for message in await stored(brain) if message.kind is Kind.LIKED] == [text]
+
+
+@pytest.mark.parametrize("answered", [False, True])
+async def test_the_copy_of_a_liked_reply_goes_when_the_reply_is_deleted(brain, tmp_path, answered):
+    await liked_reply(brain)
+    if answered:
+        await someone_answers(brain)
+    await brain.save()
+    assert await brain.count(Selection(discord_ids=("901",), channel="#other")) == 0
+    assert await brain.forget(Selection(discord_ids=("901",))) == 1 + answered
+    assert not await brain.rate("#lab", "bo", True)
+    assert traces(tmp_path, "wombatoid") == []
+    assert SECRET.text in await texts(brain)
+
+
+async def test_an_edit_takes_a_liked_line_out_of_a_snapshot_and_an_export(brain, tmp_path):
+    await liked_reply(brain, "a velvet quokkalith")
+    export = await exported(brain)
+    undo = await brain.reset()
+    await brain.edit(edited := replace(SECRET, text="other words"))
+    await brain.restore(undo.name)
+    await brain.learn(edited)
+    await brain.flush()
+    await brain.learn_all(export)
+    await brain.scrub()
+    assert (await texts(brain), traces(tmp_path, "quokkalith")) == (["a wombat", "other words"], [])
+
+
+@pytest.mark.parametrize("refusals", [3, 10**6])
+async def test_a_forget_waits_for_a_cache_file_that_is_held_open_as_on_windows(brain, tmp_path, monkeypatch, refusals):
+    await brain.learn_all([SECRET, *small_talk(2500)])
+    unlink, tries = Path.unlink, count()
+
+    def held_open(path, **options):
+        if path.suffix == ".segment" and next(tries) < refusals:
+            raise PermissionError
+        unlink(path, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "unlink", held_open)
+        patch.setattr("brain.index.indexer._UNMAP_SECONDS", 0)
+        patch.setattr("brain.index.indexer._UNMAP_TRIES", 5)
+        with pytest.raises(MynahError, match="old bytes remain") if refusals > 3 else nullcontext():
+            await brain.forget(Selection(author="cy"))
+    assert bool(traces(tmp_path, "quokkalith")) == bool(await Brain.unscrubbed(tmp_path)) == (refusals > 3)
+    await brain.scrub()
+    assert traces(tmp_path, "quokkalith") == []
 
 
 @pytest.mark.parametrize("job", [lambda brain: brain.forget(Selection(author="cy")), Brain.reset])

@@ -1,0 +1,47 @@
+"""A damaged snapshot or a wrong clock holds up nothing else."""
+
+import pytest
+
+from brain.brain import Brain
+from brain.message import Message, MynahError
+from brain.request import Selection
+from brain.storage.folder import DamagedSnapshotError
+from tests.brain.talk import START, small_talk, texts, traces
+
+PAGE = 4096
+YEAR = 365 * 86400
+
+
+def zeroed(page):
+    return lambda content: content[: page * PAGE] + bytes(PAGE) + content[(page + 1) * PAGE :]
+
+
+@pytest.mark.parametrize("damage", [*map(zeroed, (0, 1, 2, 7, 12)), lambda content: content[:-100], lambda _: b""])
+async def test_a_damaged_snapshot_is_named_and_holds_up_no_erasure(brain, tmp_path, damage):
+    await brain.learn_all([Message("the velvet quokkalith", "900", author="cy"), *small_talk(400)])
+    for name in ("bad", "good"):
+        await brain.save(name)
+    bad = tmp_path / "brains/default/snapshots/bad.db"
+    bad.write_bytes(damage(bad.read_bytes()))
+
+    with pytest.raises(MynahError, match=r"snapshot bad is damaged.*delete .*bad\.db"):
+        await brain.restore("bad")
+    assert (len(await texts(brain)), len(await brain.snapshots())) == (401, 2)
+
+    with pytest.raises(DamagedSnapshotError, match=r"delete .*bad\.db") as raised:
+        await brain.forget(Selection(author="cy"))
+    assert (raised.value.erased, await Brain.unscrubbed(tmp_path)) == (1, [])
+    assert set(traces(tmp_path, "quokkalith")) <= {bad}
+    await brain.restore("good")
+    assert len(await texts(brain)) == 400
+    bad.unlink()
+    assert await brain.forget(Selection(author="ana")) == 200
+
+
+@pytest.mark.parametrize("error", [YEAR, -YEAR])
+async def test_snapshots_taken_by_a_wrong_clock_rotate_away(tmp_path, error):
+    times = [START + day * 86400 + (error if day < 3 else 0) for day in range(6)]
+    async with await Brain.open(tmp_path, clock=iter(times).__next__) as brain:
+        for _ in times:
+            await brain.save(scheduled=True)
+        assert [each.time for each in await brain.snapshots()] == times[3:]
