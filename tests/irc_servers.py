@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import sysconfig
+import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -20,9 +21,12 @@ IRCV3 = (
     "cap botmode chanhistory ircv3 ircv3_accounttag ircv3_servertime ircv3_msgid ircv3_ctctags ircv3_batch "
     "ircv3_chghost namesx"
 )
+NO_LIMITS = 'threshold="100000" commandrate="100000000" recvq="1048576" hardsendq="16777216"'
+DEBIAN_LIMITS = 'threshold="10" recvq="8192" softsendq="8192" hardsendq="262144"'
+"""InspIRCd's flood limits in the inspircd.conf that Debian ships."""
 ATHEME = (
     "protocol/inspircd backend/opensex crypto/pbkdf2v2 nickserv/main nickserv/register nickserv/identify "
-    "nickserv/logout saslserv/main saslserv/plain"
+    "nickserv/logout nickserv/cert nickserv/set_core nickserv/enforce saslserv/main saslserv/plain saslserv/external"
 )
 
 
@@ -32,7 +36,7 @@ def find_program(name):
     path = shutil.which(name, path=os.pathsep.join(folders))
     if path is None:
         stop = pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip
-        stop(f"{name} is not installed (miniircd comes from PyPI, the other IRC servers from apt)")
+        stop(f"{name} is not installed (miniircd comes from PyPI, and .ci/run installs the other IRC servers)")
     return path
 
 
@@ -68,9 +72,9 @@ class Server:
         usual = {"host": HOST, "port": self.port, "tls": False, "channels": ("#lab",), "lines_per_second": 1000}
         return IrcSettings(**usual | changes)
 
-    def _launch(self, *command):
+    def _launch(self, *command, **options):
         with (self.folder / "output.log").open("ab") as output:
-            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, **options)
         self._running.callback(process.wait)
         self._running.callback(process.kill)
 
@@ -135,11 +139,32 @@ class Ngircd(Server):
         self._wait()
 
 
+class Ircu(Server):
+    """Undernet's server, with its usual flood limits. It has WHOX, and no capabilities or services."""
+
+    def start(self):
+        # It will not run as root, and another user cannot enter pytest's folders.
+        home = Path(self._running.enter_context(tempfile.TemporaryDirectory()))
+        (home / "ircd.conf").write_text(f"""
+            General {{ name = "irc.test"; description = "test"; numeric = 1; }};
+            Class {{ name = "all"; pingfreq = 90; sendq = 160000; maxlinks = 100; }};
+            Client {{ ip = "*@*"; class = "all"; }};
+            Port {{ vhost = "{HOST}"; port = {self.port}; }};
+            features {{ "NODNS" = "TRUE"; "NOIDENT" = "TRUE"; "IPCHECK_CLONE_LIMIT" = "99"; "PPATH" = "{home}/pid"; }};
+        """)
+        owner = {"user": "nobody", "group": "nogroup"} if os.getuid() == 0 else {}
+        if owner:
+            shutil.chown(home, **owner)
+        self._launch(find_program("ircd-ircu"), "-n", "-d", home, "-f", home / "ircd.conf", **owner)
+        self._wait()
+
+
 class Inspircd(Server):
     """IRCv3, history replay and TLS (`tls_port`, `ca_file`). With `services`, Atheme adds accounts and SASL."""
 
-    def __init__(self, folder, services=True, modules=IRCV3, extra=""):
+    def __init__(self, folder, services=True, modules=IRCV3, extra="", *, sasl=True, limits=NO_LIMITS):
         super().__init__(folder)
+        self._sasl, self._limits = sasl, limits
         self._services, self._modules, self._extra = services, modules, extra
         self.tls_port, self._link_port = free_port(), free_port()
         self.ca_file = str(self.folder / "ca.pem")
@@ -151,7 +176,9 @@ class Inspircd(Server):
 
     def start(self):
         folder = self.folder
-        modules = f"{self._modules} ssl_gnutls" + " sasl services_account spanningtree" * self._services
+        modules = f"{self._modules} ssl_gnutls sslinfo"
+        if self._services:
+            modules += " services_account spanningtree" + " sasl" * self._sasl
         config = f"""
             <server name="irc.test" description="test" network="Test" id="001">
             <path runtimedir="{folder}" datadir="{folder}" logdir="{folder}"><pid file="{folder}/inspircd.pid">
@@ -160,9 +187,8 @@ class Inspircd(Server):
             <bind address="{HOST}" port="{self.tls_port}" type="clients" sslprofile="tls">
             <bind address="{HOST}" port="{self._link_port}" type="servers">
             <sslprofile name="tls" provider="gnutls" certfile="{folder}/cert.pem" keyfile="{folder}/key.pem"
-                requestclientcert="no">
-            <connect allow="*" resolvehostnames="no" localmax="999" globalmax="999" maxchans="99"
-                threshold="100000" commandrate="100000000" recvq="1048576" hardsendq="16777216">
+                requestclientcert="yes" hash="sha256">
+            <connect allow="*" resolvehostnames="no" localmax="999" globalmax="999" maxchans="99" {self._limits}>
             <link name="services.test" ipaddr="{HOST}" port="{self._link_port}" allowmask="{HOST}"
                 sendpass="x" recvpass="x">
             <uline server="services.test"><sasl target="services.test" requiressl="no">
@@ -184,13 +210,23 @@ class Inspircd(Server):
                 adminname = "test"; adminemail = "test@example.org"; auth = none; maxusers = 999; maxlogins = 99;
             }};
             uplink "irc.test" {{ host = "{HOST}"; port = {self._link_port}; password = "x"; }};
-            nickserv {{ nick = "NickServ"; user = "NickServ"; host = "services.test"; real = "Accounts"; }};
+            nickserv {{ nick = "NickServ"; user = "NickServ"; host = "services.test"; real = "Accounts";
+                enforce_delay = 1; }};
             saslserv {{ nick = "SaslServ"; user = "SaslServ"; host = "services.test"; real = "SASL"; }};
         """
         files = ["-c", self._write("atheme.conf", config), "-D", folder, "-l", folder / "atheme.log"]
         (folder / "atheme.pid").unlink(missing_ok=True)
         self._launch(find_program("atheme-services"), "-n", *files, "-p", folder / "atheme.pid")
-        self._wait(b"sasl")
+        if self._sasl:
+            self._wait(b"sasl")
+        else:
+            self._wait_for_log("atheme.log", "finished synching")
+
+    def _wait_for_log(self, name, words):
+        path, deadline = self.folder / name, time.monotonic() + 30
+        while not (path.exists() and words in path.read_text(errors="replace")):
+            assert time.monotonic() < deadline, f"{name} never said {words!r}"
+            time.sleep(0.05)
 
 
 @pytest.fixture

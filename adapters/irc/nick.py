@@ -43,7 +43,7 @@ class Nick:
             case "nick" | "quit", _:
                 return not held and fold(line.nick) == fold(nick)
             case "kill" | "error", [*_, reason] if held:
-                self.enforced = bool(_KILLED.search(f"{line.command} {line.nick} {reason}"))
+                self.enforced |= bool(_KILLED.search(f"{line.command} {line.nick} {reason}"))
             case "notice", [_, text] if held and fold(line.nick) == fold(self._settings.nickserv_nick):
                 self.claimed |= bool(_CLAIMED.search(text))
         return False

@@ -10,6 +10,11 @@ from tests.irc_servers import inspircd, miniircd, ngircd  # noqa: F401
 
 
 @pytest.fixture
+def eager(monkeypatch):
+    monkeypatch.setattr("adapters.irc.adapter.backoff", lambda *_: 0.05)
+
+
+@pytest.fixture
 async def start():
     """Run an adapter with a Recorder for its bot, until the test ends."""
     async with AsyncExitStack() as stack:

@@ -19,6 +19,12 @@ from tests.irc_servers import HOST
 LAB = Room(IRC, HOST, "#lab")
 
 
+async def until(condition):
+    async with asyncio.timeout(PATIENCE):
+        while not condition():
+            await asyncio.sleep(0.02)
+
+
 class Recorder:
     """A Listener that keeps what it is told."""
 

@@ -12,11 +12,6 @@ from tests.adapters.irc.doubles import LAB, scripted_server
 from tests.irc_client import PASSWORD
 
 
-@pytest.fixture
-def eager(monkeypatch):
-    monkeypatch.setattr(adapter, "backoff", lambda *_: 0.05)
-
-
 async def test_it_logs_in_over_tls_to_a_channel_with_a_key(inspircd, start, visit):
     owner = await visit(inspircd, "mynah")
     await owner.register()

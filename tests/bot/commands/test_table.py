@@ -4,13 +4,13 @@ from adapters.contract import Person, Role, Room
 from adapters.irc.platform import IRC
 from bot.commands import COMMANDS, reference
 from tests.bot.jobs.test_backfill import upload
-from tests.bot.stage import ANA, IRC_ANA, RANDOM
+from tests.bot.stage import ANA, GENERAL, IRC_ANA, LAB, RANDOM
 
 PLAY = b"""{"text": "I never travel without cake.", "author": "Algernon", "kind": "script"}"""
 ROLES = {
     Role.ANYONE: "help say status privacy optout optin forgetme mydata good bad assoc imitate imitable",
     Role.MODERATOR: "quiet chance learn speak style character ignore unignore block unblock forget why",
-    Role.ADMIN: "setup listen unlisten backfill import filter retention save snapshots restore reset",
+    Role.ADMIN: "setup listen unlisten backfill import filter retention save snapshots restore reset join part",
 }
 PREPARE = {"imitate": "imitable on", "unblock": "block free gems", "restore": "save before-party"}
 PRIVATE = ("why", "mydata")
@@ -26,7 +26,8 @@ def test_the_reference_page_is_up_to_date():
     assert reference.PAGE.read_text(encoding="utf-8") == reference.render(), "Run: python -m bot.commands.reference"
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+# Those that join and leave channels are tried on a real IRC server.
+@pytest.mark.parametrize("name", [name for name, command in COMMANDS.items() if not command.signature.joins])
 async def test_the_example_works_for_its_role(stage, name):
     caller = Person(ANA.author, ANA.name, COMMANDS[name].signature.role)
     await stage.command("import", file=upload("play.jsonl", PLAY))
@@ -50,7 +51,9 @@ async def test_one_role_too_low_is_refused(stage):
     for name, command in COMMANDS.items():
         if role := command.signature.role:
             stage.now += 10
-            told = await stage.command(name, Person("9", "eve", Role(role - 1)), unused="")
+            told = await stage.command(
+                name, Person("9", "eve", Role(role - 1)), LAB if command.signature.joins else GENERAL, unused=""
+            )
             assert told.text.strip().startswith("Only ")
 
 
