@@ -29,7 +29,8 @@ from adapters.irc.text import pieces, plain
 from bot.app import Bot
 from bot.config.load import Config
 from bot.runtime.log_setup import start_logging
-from bot.wiring import serve_all
+from bot.supervisor import keep_tidy
+from bot.wiring import serve
 from brain import jsonl
 from brain.brain import Brain
 from brain.message import Kind, Message
@@ -151,7 +152,7 @@ async def soak(folder: Path, corpus: str, seconds: int, rate: int, channels: tup
         driving = asyncio.wrap_future(pool.submit(drive, server, corpus, channels, rate, seconds * rate))
         bot = await Bot.open(data, Config(irc=(settings,)))
         tap = Tap(IrcAdapter(settings, {}), file)
-        serving = asyncio.create_task(serve_all(bot, [("IRC", lambda: tap)]))
+        serving = asyncio.gather(serve(bot, tap), keep_tidy(bot))
         try:
             stall = await watch(tap, seconds / 10, driving)
         finally:

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import assert_never
 
 from adapters.contract import Adapter, Called, Deleted, Edited, Event, Heard, Joined, Reacted, Signature, Surveyed
+from bot.admin.health import Queues
+from bot.admin.live import LiveOperations
 from bot.chat.feedback import Feedback
 from bot.chat.incoming import hear
 from bot.chat.learning import Learner
@@ -26,6 +28,7 @@ from bot.privacy.restricted_channels import Audiences
 from bot.runtime.failures import Failures
 from bot.state.brain_pool import BrainPool
 from bot.state.control import Control
+from bot.state.memberships import StoredMemberships
 from bot.state.rate_limits import Limiter, Limits
 from bot.state.routing import Router
 from bot.state.shared import State
@@ -62,6 +65,7 @@ class Bot:
             Upkeep(state),
             COMMANDS,
         )
+        self.operations = LiveOperations(self._services)
 
     @classmethod
     async def open(
@@ -87,7 +91,7 @@ class Bot:
             pool = BrainPool(
                 data, memory=config.memory_mb << 20, language=config.language, clock=clock, failures=failures
             )
-            router = Router((each for table in config.platforms for each in table.assignments), control, console_brain)
+            router = Router(config.assignments, control, console_brain)
             limiter = Limiter(limits or Limits(), clock)
             state = State(control, router, pool, Turns(), limiter, failures, clock, rng or random.Random())
             bot = cls(state, Prompt("", console_style or "auto", voice=console_voice, persona=persona or Persona()))
@@ -95,7 +99,7 @@ class Bot:
             await control.close()
             raise
         try:
-            await bot._load_configured()
+            await bot.check(config)
             if not config.platforms:  # the terminal, which runs no upkeep
                 await bot._services.erasure.finish(console_brain)
                 await bot._services.upkeep.prune(console_brain)
@@ -133,6 +137,40 @@ class Bot:
                 case _:
                     assert_never(event)
 
+    async def check(self, config: Config) -> None:
+        """Load the brains that a configuration names: damage is better refused now than found in the log later."""
+        pool, router = self._state.pool, Router(config.assignments, self._state.control, "")
+        for name in sorted(filter(pool.exists, router.configured_brains())):
+            async with pool.read(name):
+                pass
+
+    def configure(self, config: Config, persona: Persona) -> None:
+        """Go on with another configuration. `use_language` then brings the loaded brains into line."""
+        self._state.router.assign(config.assignments)
+        self._state.pool.configure(memory=config.memory_mb << 20, language=config.language)
+        self._services.voices.use_persona(persona)
+
+    async def use_language(self, language: str) -> None:
+        pool = self._state.pool
+        for name in pool.loaded:
+            with self._state.failures.contained(f"change the language of the brain {name}"):
+                async with pool.use(name) as brain:
+                    await brain.set_language(language)
+
+    def memberships(self, network: str) -> StoredMemberships:
+        return StoredMemberships(self._state, network)
+
+    @property
+    def queues(self) -> Queues:
+        state = self._state
+        unwritten = sum(brain.buffered for brain in state.pool.brains.values())
+        return Queues(events=state.turns.total, unwritten=unwritten, erasures=len(list(state.control.journal)))
+
+    @property
+    def trouble(self) -> str | None:
+        """Why the control data cannot be saved."""
+        return self._state.control.trouble
+
     async def upkeep(self) -> None:
         """One round of periodic work. Call it at the start and then every minute."""
         state, services, upkeep = self._state, self._services, self._services.upkeep
@@ -169,13 +207,6 @@ class Bot:
         control, was = self._state.control, event.was
         if was and control.has_opted_out(Message("", author=was.author, name=was.name, server=event.room.server)):
             control.opt_out(author)
-
-    async def _load_configured(self) -> None:
-        """Damage is better refused at the start than found in the log later."""
-        pool = self._state.pool
-        for name in sorted(filter(pool.exists, self._state.router.configured_brains())):
-            async with pool.read(name):
-                pass
 
     async def _surveyed(self, adapter: Adapter, event: Surveyed) -> None:
         state = self._state

@@ -1,24 +1,24 @@
-"""The one place that wires the platforms to the bot, and keeps them running."""
+"""The one place that wires the platforms to the bot, and keeps each of them running."""
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections import Counter
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any, Protocol
 
-from adapters.contract import Adapter, Listener
+from adapters.contract import Adapter, Health, Listener
 from adapters.discord.settings import DiscordSettings
 from adapters.irc.settings import IrcSettings
 from bot.app import Bot
-from bot.config.load import Config, chosen_data_folder, data_folder, load_persona
-from bot.runtime.signals import event_loop
+from bot.config.load import Config, chosen_data_folder, data_folder
+from bot.state.control import Control
 from brain.message import MynahError
-from brain.storage.folder import file_errors, make_private
 
 log = logging.getLogger(__name__)
 
-UPKEEP_SECONDS = 60
 GOODBYE_SECONDS = 1.0
 """How long a platform may take to close. The rest of the grace period is for flushing the brains."""
 RESTART_SECONDS = (5, 30, 120, 600)
@@ -36,20 +36,28 @@ FORGETFUL_HOSTS = {
 }
 
 
-def run(config: Config, environ: Mapping[str, str]) -> None:
-    """Serve every configured platform until a signal arrives, or until all of them have failed."""
-    with suppress(KeyboardInterrupt), event_loop() as wait:
-        check_platforms(config)
-        data = lasting_data_folder(config, environ)
-        persona = load_persona(config.characters)
-        with only_bot(data):
-            log.info("Data folder: %s", data)
-            bot = wait(Bot.open(data, config, persona=persona))
-            try:
-                wait(serve_all(bot, platforms(config, environ)))
-            finally:
-                wait(bot.close())
-    log.info("Stopped.")
+class Networked(Adapter, Protocol):
+    """An adapter that `mynah run` keeps connected."""
+
+    def health(self) -> Health: ...
+
+    def reconfigure(self, settings: Any, secrets: Mapping[str, str]) -> bool:
+        """Apply new settings on the open connection. False, having changed nothing, if they need a new one."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One configured platform, and all that can be done with its settings. Its library is imported on demand."""
+
+    name: str
+    """Stays the same from one configuration to the next."""
+    settings: object
+    environ: Mapping[str, str]
+    check: Callable[[], object]
+    """Raises MynahError for what is wrong without even connecting, such as a missing secret."""
+    make: Callable[[Bot], Networked]
+    diagnose: Callable[[Control], Awaitable[list[str]]]
+    """Connects, and returns the problems for `mynah doctor`."""
 
 
 def check_platforms(config: Config) -> None:
@@ -67,49 +75,13 @@ def lasting_data_folder(config: Config, environ: Mapping[str, str]) -> Path:
     return data_folder(config, environ)
 
 
-@contextmanager
-def only_bot(data: Path) -> Iterator[None]:
-    """Hold the data folder against a second bot. The system frees the lock however the process ends."""
-    from filelock import FileLock, Timeout
-
-    make_private(data)
-    lock = FileLock(data / "bot.lock", mode=0o600, blocking=False)
-    with file_errors(data):
-        try:
-            lock.acquire()
-        except Timeout:
-            raise MynahError(
-                f"Another bot is already running on {data}. Stop it first, or give this one its own MYNAH_DATA."
-            ) from None
-    try:
-        yield
-    finally:
-        lock.release()
-
-
-def platforms(config: Config, environ: Mapping[str, str]) -> list[tuple[str, Callable[[], Adapter]]]:
-    """Each platform's name, and how to make its adapter. Only the libraries in use are imported."""
-    found: list[tuple[str, Callable[[], Adapter]]] = []
-    if config.discord is not None:
-        found.append(("Discord", partial(_discord, config.discord, environ)))
-    return found + [(f"IRC {network.host}", partial(_irc, network, environ)) for network in config.irc]
-
-
-def diagnoses(config: Config, environ: Mapping[str, str]) -> list[tuple[str, Callable[[], Awaitable[list[str]]]]]:
-    """Each platform's name, and its check for `mynah doctor`."""
-
-    async def discord(settings: DiscordSettings) -> list[str]:
-        from adapters.discord.doctor import diagnose
-
-        return await diagnose(settings, discord_token(environ))
-
-    async def irc(settings: IrcSettings) -> list[str]:
-        from adapters.irc.doctor import diagnose
-
-        return await diagnose(settings, environ)
-
-    found = [] if config.discord is None else [("Discord", partial(discord, config.discord))]
-    return [*found, *((f"IRC {network.host}", partial(irc, network)) for network in config.irc)]
+def plans(config: Config, environ: Mapping[str, str]) -> list[Plan]:
+    found = [] if config.discord is None else [_discord(config.discord, environ)]
+    tables: Counter[str] = Counter()
+    for network in config.irc:
+        tables[network.host.lower()] += 1
+        found.append(_irc(network, environ, tables[network.host.lower()]))
+    return found
 
 
 def discord_token(environ: Mapping[str, str]) -> str:
@@ -118,35 +90,40 @@ def discord_token(environ: Mapping[str, str]) -> str:
     raise MynahError("DISCORD_TOKEN is not set. Copy the token from the Developer Portal's Bot page into .env.")
 
 
-def _discord(settings: DiscordSettings, environ: Mapping[str, str]) -> Adapter:
-    from adapters.discord.adapter import DiscordAdapter
+def _discord(settings: DiscordSettings, environ: Mapping[str, str]) -> Plan:
+    def make(bot: Bot) -> Networked:
+        from adapters.discord.adapter import DiscordAdapter
 
-    return DiscordAdapter(settings, discord_token(environ))
+        return DiscordAdapter(settings, discord_token(environ))
+
+    async def diagnose(control: Control) -> list[str]:
+        from adapters.discord.doctor import diagnose
+
+        return await diagnose(settings, discord_token(environ))
+
+    return Plan("Discord", settings, environ, partial(discord_token, environ), make, diagnose)
 
 
-def _irc(settings: IrcSettings, environ: Mapping[str, str]) -> Adapter:
-    from adapters.irc.adapter import IrcAdapter
+def _irc(settings: IrcSettings, environ: Mapping[str, str], number: int) -> Plan:
+    """`number` counts the tables that name this host, which share neither a connection nor their joins and kicks."""
+    network = settings.host.lower() + (f" ({number})" if number > 1 else "")
 
-    return IrcAdapter(settings, environ)
+    def check() -> None:
+        from adapters.irc.adapter import check
 
+        check(settings, environ)
 
-async def serve_all(bot: Bot, platforms: list[tuple[str, Callable[[], Adapter]]]) -> None:
-    """Serve until cancelled. A platform that cannot go on is logged and left, and the last to fail raises."""
-    names = {asyncio.create_task(_keep_serving(bot, name, make)): name for name, make in platforms}
-    upkeep = asyncio.create_task(_keep_tidy(bot))
-    try:
-        while names:
-            done, _ = await asyncio.wait(names, return_when=asyncio.FIRST_COMPLETED)
-            for task in done:
-                name = names.pop(task)
-                if error := task.exception():
-                    if not names:
-                        raise MynahError(f"{name}: {error}")
-                    log.error("%s has stopped: %s", name, error)
-    finally:
-        for task in (*names, upkeep):
-            task.cancel()
-        await asyncio.gather(*names, upkeep, return_exceptions=True)
+    def make(bot: Bot) -> Networked:
+        from adapters.irc.adapter import IrcAdapter
+
+        return IrcAdapter(settings, environ, memberships=bot.memberships(network))
+
+    async def diagnose(control: Control) -> list[str]:
+        from adapters.irc.doctor import diagnose
+
+        return await diagnose(settings, environ, control.memberships.under(network))
+
+    return Plan(f"IRC {network}", settings, environ, check, make, diagnose)
 
 
 async def serve(listener: Listener, adapter: Adapter) -> None:
@@ -163,23 +140,44 @@ async def serve(listener: Listener, adapter: Adapter) -> None:
     running.result()
 
 
-async def _keep_serving(bot: Bot, name: str, make: Callable[[], Adapter]) -> None:
-    pauses = iter(RESTART_SECONDS)
-    while True:
-        try:
-            return await serve(bot, make())
-        except MynahError:
-            raise
-        except Exception:
-            pause = next(pauses, RESTART_SECONDS[-1])
-            log.exception("%s hit a bug, and starts again in %d seconds.", name, pause)
+class Connection:
+    """Keeps one platform served, and starts its adapter again after a crash. A MynahError stops it for good."""
+
+    def __init__(self, bot: Bot, plan: Plan) -> None:
+        self.plan = plan
+        self.failure: str | None = None
+        """Why it has stopped for good."""
+        self._adapter: Networked | None = None
+        self.task = asyncio.create_task(self._keep_serving(bot))
+
+    def health(self) -> Health:
+        if self.failure:
+            return Health(False, problems=(self.failure,), last_error=self.failure)
+        return self._adapter.health() if self._adapter else Health(False)
+
+    def adopt(self, plan: Plan) -> bool:
+        """Go on with new settings. False if they need a new Connection."""
+        if self._adapter is None or not self._adapter.reconfigure(plan.settings, plan.environ):
+            return False
+        self.plan = plan
+        return True
+
+    async def close(self) -> None:
+        self.task.cancel()
+        await asyncio.wait([self.task])
+
+    async def _keep_serving(self, bot: Bot) -> None:
+        pauses = iter(RESTART_SECONDS)
+        while True:
+            try:
+                self._adapter = self.plan.make(bot)
+                return await serve(bot, self._adapter)
+            except MynahError as error:
+                self.failure = str(error)
+                return None
+            except Exception:
+                pause = next(pauses, RESTART_SECONDS[-1])
+                log.exception("%s hit a bug, and starts again in %d seconds.", self.plan.name, pause)
+            finally:
+                self._adapter = None
             await asyncio.sleep(pause)
-
-
-async def _keep_tidy(bot: Bot) -> None:
-    while True:
-        try:
-            await bot.upkeep()
-        except Exception:
-            log.exception("Upkeep failed, and will be tried again.")
-        await asyncio.sleep(UPKEEP_SECONDS)

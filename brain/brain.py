@@ -147,7 +147,11 @@ class Brain:
             await self._writer.backpressure()
 
     async def learn_all(
-        self, messages: Iterable[Message], *, blocked: Iterable[str] = (), dry_run: bool = False
+        self,
+        messages: Iterable[Message] | AsyncIterator[list[Message]],
+        *,
+        blocked: Iterable[str] = (),
+        dry_run: bool = False,
     ) -> Tally:
         """Learn one file's worth, read in a worker thread. If reading fails, the brain is left as it was."""
         if dry_run:

@@ -17,5 +17,7 @@ RUN pip install --no-cache-dir --no-deps /src \
 ENV MYNAH_CONTAINER=1
 USER mynah
 WORKDIR /home/mynah
+# Healthy means running, connected and able to write. A large brain may take minutes to index at the first start.
+HEALTHCHECK --interval=60s --timeout=30s --start-period=5m CMD ["mynah", "status"]
 ENTRYPOINT ["mynah"]
 CMD ["run"]

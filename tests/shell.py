@@ -4,6 +4,7 @@ import io
 import json
 import logging
 import os
+import signal
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -93,4 +94,6 @@ def mynah(tmp_path, monkeypatch, capsys):
     with ExitStack() as cleanup:
         for logger in map(logging.getLogger, ("", "adapters", "bot", "brain")):
             cleanup.callback(logger.setLevel, logger.level)
+        if hasattr(signal, "SIGHUP"):
+            cleanup.callback(signal.signal, signal.SIGHUP, signal.getsignal(signal.SIGHUP))
         yield Shell(tmp_path, monkeypatch, capsys, cleanup)

@@ -14,7 +14,7 @@ SOURCES = sorted(path.relative_to(ROOT) for package in PACKAGES for path in (ROO
 # Each folder may import only those before it.
 LAYERS = {
     "brain": ["text", "storage", "index", "learn", "upwrite", "reply", "inspection"],
-    "bot": ["runtime", "config", "state", "privacy", "chat", "jobs", "commands", "report", "cli"],
+    "bot": ["runtime", "config", "state", "privacy", "chat", "jobs", "commands", "admin", "report", "cli"],
 }
 
 # All that bot/ may import from brain/.
@@ -26,8 +26,9 @@ BRAIN_SURFACE = (
     *(
         "brain.storage.folder",
         "brain.storage.sqlite",
+        "brain.storage.replica",
         "brain.threads",
-    ),  # the data folder, control.db, the shared worker
+    ),  # the data folder, control.db, backups, the shared worker
 )
 
 

@@ -10,20 +10,22 @@ from collections.abc import Sequence
 
 import click
 
-from bot.cli import brains, discover, doctor, forget, init, inspect, run, talk, transfer
+from bot.cli import backups, brains, discover, doctor, forget, init, inspect, run, talk, transfer
 from bot.cli.output import note
+from bot.runtime.versions import check_sqlite
 from brain.message import MynahError
 
 
 @click.group(
     commands=[
         *talk.COMMANDS,
-        run.run,
+        *run.COMMANDS,
         init.init,
         doctor.doctor,
         *transfer.COMMANDS,
         forget.forget,
         *brains.COMMANDS,
+        backups.backup,
         inspect.inspect,
         discover.upwrite,
         discover.report,
@@ -34,6 +36,7 @@ from brain.message import MynahError
 @click.version_option(package_name="mynah-bot", prog_name="mynah")
 def mynah() -> None:
     """A chat bot for Discord and IRC that learns to talk from the people around it."""
+    check_sqlite()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

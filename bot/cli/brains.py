@@ -83,12 +83,13 @@ def restore(target: Target, name: str, yes: bool) -> None:
 
     What was forgotten since then stays forgotten.
     """
-    with target.open(changes="restore") as (brain, wait):
-        if name not in [snapshot.name for snapshot in wait(brain.snapshots())]:
+    with target.administer() as (admin, wait):
+        if name not in [snapshot.name for snapshot in wait(admin.snapshots(target.name))]:
             raise MynahError(f"`{target.name}` has no snapshot called `{name}`. `mynah snapshots` lists them.")
         confirm(f"Replace the brain `{target.name}` with its snapshot {name}?", yes)
-        before = wait(brain.restore(name))
-        show(f"Restored `{target.name}` to {name}: {counted(brain.size, 'message')}.", _how_to_undo(target, before))
+        done = wait(admin.replace(target.name, name))
+        show(f"Restored `{target.name}` to {name}: {counted(done.messages, 'message')}.")
+        show(_how_to_undo(target, done.undo))
 
 
 @click.command()
@@ -96,10 +97,11 @@ def restore(target: Target, name: str, yes: bool) -> None:
 @yes_option
 def reset(target: Target, yes: bool) -> None:
     """Empty a brain, after taking a snapshot of it."""
-    with target.open(changes="reset") as (brain, wait):
-        confirm(f"Empty the brain `{target.name}`, which holds {counted(brain.size, 'message')}?", yes)
-        before = wait(brain.reset())
-        show(f"`{target.name}` is now empty.", _how_to_undo(target, before))
+    with target.administer() as (admin, wait):
+        held = counted(wait(admin.size(target.name)), "message")
+        confirm(f"Empty the brain `{target.name}`, which holds {held}?", yes)
+        done = wait(admin.replace(target.name, None))
+        show(f"`{target.name}` is now empty.", _how_to_undo(target, done.undo))
 
 
 def _how_to_undo(target: Target, before: Snapshot) -> str:

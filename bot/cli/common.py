@@ -12,26 +12,27 @@ A command on a brain looks like this:
 
 import functools
 import os
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
 from bot.cli.output import note
 from bot.config.errors import likely
 from bot.config.load import Config, data_folder, load_config, load_environment
-from brain.message import MynahError
+from brain.message import Message, MynahError
+from brain.request import Tally
 from brain.storage.folder import BusyError, brain_names, check_name
 
 if TYPE_CHECKING:
+    from bot.admin.protocol import Administration
     from bot.runtime.signals import Wait
-    from bot.state.control import Control
     from brain.brain import Brain
 
-T = TypeVar("T")
+Learn = Callable[[Iterable[Message]], Awaitable[Tally]]
 
 DEFAULT_BRAIN = "default"
 
@@ -66,28 +67,24 @@ class Target:
 
     @contextmanager
     def open(
-        self, *, changes: str | None = None, new: bool = False, language: str | None = None
+        self, *, write: bool = False, new: bool = False, language: str | None = None
     ) -> Iterator[tuple["Brain", "Wait"]]:
-        """Open the brain for reading, which works beside a running bot.
-
-        To write, pass `changes`: the chat command to use instead if the bot holds the brain. Pass `new` if the brain
-        need not exist yet.
-        """
+        """Open the brain in this process. Reading works beside a running bot. Pass `new` if it need not exist yet."""
         from bot.runtime.signals import event_loop
         from brain.brain import Brain
 
-        check_name(self.name)
-        if not new and self.name != DEFAULT_BRAIN and not self.exists:
-            raise self.missing()
-        if changes and not self.exists:
+        self._check(new)
+        if write and not self.exists:
             language = language or self.config.language
         with event_loop() as wait:
             try:
-                brain = wait(Brain.open(self.data, self.name, write=changes is not None, language=language))
+                brain = wait(Brain.open(self.data, self.name, write=write, language=language))
             except BusyError:
-                raise self.busy(changes or "") from None
+                raise MynahError(
+                    f"The brain `{self.name}` is in use by a running bot or another mynah command. Stop that first."
+                ) from None
             try:
-                if changes:
+                if write:
                     from bot.privacy.shell import finish_erasures
 
                     wait(finish_erasures(self.data, brain, note))
@@ -95,31 +92,60 @@ class Target:
             finally:
                 wait(brain.close())
 
-    async def ask_control(self, question: Callable[["Control", str], Coroutine[Any, Any, T]]) -> T:
-        """Read this brain's part of the bot's control data, so that it holds in the shell too."""
-        from bot.state.control import Control
+    @contextmanager
+    def administer(
+        self, *, new: bool = False, language: str | None = None
+    ) -> Iterator[tuple["Administration", "Wait"]]:
+        """The way to change the brain: through the bot if one is running, and otherwise in this process."""
+        from bot.admin.remote import RemoteBot
+        from bot.runtime.signals import event_loop
 
-        control = await Control.open(self.data, write=False)
-        try:
-            return await question(control, self.name)
-        finally:
-            await control.close()
+        with event_loop() as wait:
+            if bot := wait(RemoteBot.find(self.data)):
+                self._check(new)
+                yield bot, wait
+                return
+        from bot.admin.operations import Operations
+
+        with self.open(write=True, new=new, language=language) as (brain, wait):
+            yield Operations.on(self.data, brain, note), wait
+
+    @contextmanager
+    def learner(self, *, dry_run: bool, language: str | None) -> Iterator[tuple[Learn, "Wait"]]:
+        """The way to learn one file's worth of messages, or to count what would become of them."""
+        if dry_run:
+            from bot.admin.operations import rehearse
+
+            with self.open(new=True, language=language) as (brain, wait):
+                yield functools.partial(rehearse, self.data, brain), wait
+        else:
+            with self.administer(new=True, language=language) as (admin, wait):
+                yield functools.partial(admin.learn, self.name, language), wait
 
     async def blocked(self) -> tuple[str, ...]:
-        """The words that moderators blocked in this brain."""
-        return await self.ask_control(lambda control, name: control.blocked(name))
+        """The words that moderators blocked in this brain, so that they hold in the shell too."""
+        from bot.admin.operations import opened_control
+
+        async with opened_control(self.data, write=False) as control:
+            return await control.blocked(self.name)
 
     def missing(self) -> MynahError:
         guess = likely(self.name, brain_names(self.data))
         remedy = f"Did you mean `{guess}`?" if guess else "`mynah brains` lists those that exist."
         return MynahError(f"There is no brain called `{self.name}` in {self.data}. {remedy}")
 
-    def busy(self, chat_command: str) -> MynahError:
-        on_irc = "" if chat_command == "import" else f", !mynah {chat_command} on IRC"  # IRC has no attachments
-        return MynahError(
-            f"The brain `{self.name}` is in use by a running bot or another mynah command. "
-            f"Stop that first, or do this in chat: /mynah {chat_command} on Discord{on_irc}."
-        )
+    def _check(self, new: bool) -> None:
+        check_name(self.name)
+        if not new and self.name != DEFAULT_BRAIN and not self.exists:
+            raise self.missing()
+
+
+def find_data(config_path: Path | None, *, configured: bool = True) -> Path:
+    """The data folder. With MYNAH_DATA it is found even while the configuration is half edited."""
+    environ = load_environment(config_path, os.environ)
+    if environ.get("MYNAH_DATA") or not configured:
+        return data_folder(Config(), environ)
+    return data_folder(load_config(config_path, environ, platforms=False), environ)
 
 
 def brain_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -12,7 +12,7 @@ from bot.cli.output import show
 from bot.config.load import Config, data_folder, env_path, load_config, load_environment, load_persona
 from bot.wording import counted
 from brain.message import MynahError
-from brain.storage.folder import brain_names, file_errors
+from brain.storage.folder import brain_names
 
 Check = Callable[[], Awaitable[list[str]]]
 """Returns problems, each with its remedy, or raises MynahError with one."""
@@ -23,7 +23,7 @@ Check = Callable[[], Awaitable[list[str]]]
 def doctor(config_path: Path | None) -> None:
     """Check the setup, and say what to fix.
 
-    It logs in to each platform, but says nothing and learns nothing there.
+    It asks the bot if one is running. Otherwise it logs in to each platform, but says and learns nothing there.
     """
     from bot.runtime.log_setup import start_logging
     from bot.runtime.signals import event_loop
@@ -33,7 +33,7 @@ def doctor(config_path: Path | None) -> None:
     start_logging("CRITICAL")
     found = 0
     with event_loop() as wait:
-        for subject, check in _checks(config, config_path, environ):
+        for subject, check in _checks(config, config_path, environ) + wait(_platform_checks(config, environ)):
             problems = wait(_problems(check))
             found += len(problems)
             show(*([f"FIX  {subject}: {problem}" for problem in problems] or [f"ok   {subject}"]))
@@ -48,15 +48,45 @@ def doctor(config_path: Path | None) -> None:
 
 
 def _checks(config: Config, config_path: Path | None, environ: Mapping[str, str]) -> list[tuple[str, Check]]:
-    from bot.wiring import diagnoses
-
     data = data_folder(config, environ)
-    checks: list[tuple[str, Check]] = [
+    return [
         ("Configuration", partial(_configuration, config, env_path(config_path))),
         (f"Data folder {data}", partial(_data_folder, config, environ)),
         ("Brains", partial(_brains, data)),
     ]
-    return checks + diagnoses(config, environ)
+
+
+async def _platform_checks(config: Config, environ: Mapping[str, str]) -> list[tuple[str, Check]]:
+    """A second login would show what a newcomer is allowed, and not what has happened to the bot."""
+    from bot.admin.remote import RemoteBot
+    from bot.state.control import Control
+    from bot.wiring import Plan, plans
+
+    async def log_in(plan: Plan) -> list[str]:
+        try:
+            control = await Control.open(data_folder(config, environ), write=False)
+        except MynahError:  # the check of the brains reports it
+            control = await Control.unsaved()
+        await control.close()
+        return await plan.diagnose(control)
+
+    async def known(*problems: str) -> list[str]:
+        return list(problems)
+
+    try:
+        if (bot := await RemoteBot.find(data_folder(config, environ))) is None:
+            return [(plan.name, partial(log_in, plan)) for plan in plans(config, environ)]
+        status = await bot.status()
+    except MynahError as error:
+        return [("Running bot", partial(known, str(error)))]
+    stale = ["The configuration has changed since the bot read it. Run: mynah reload"] * status.stale
+    checks: list[tuple[str, Check]] = [("Running bot", partial(known, *status.write_problems, *stale))]
+    for platform in status.platforms:
+        problems = platform.problems or (
+            [] if platform.connected else [f"Not connected. {platform.last_error}".strip()]
+        )
+        checks.append((platform.name, partial(known, *problems)))
+    return checks
 
 
 async def _problems(check: Check) -> list[str]:
@@ -78,16 +108,12 @@ async def _configuration(config: Config, env: Path) -> list[str]:
 
 
 async def _data_folder(config: Config, environ: Mapping[str, str]) -> list[str]:
-    from tempfile import TemporaryFile
-
+    from bot.admin.health import write_trouble
     from bot.wiring import lasting_data_folder
 
     data = lasting_data_folder(config, environ)
     nearest = next(folder for folder in (data, *data.parents) if os.path.lexists(folder))
-    # Only a real write finds a read-only mount or a full disk.
-    with file_errors(data), TemporaryFile(dir=nearest, buffering=0) as file:
-        file.write(bytes(4096))
-    return []
+    return list(filter(None, [write_trouble(data, nearest)]))
 
 
 async def _brains(data: Path) -> list[str]:

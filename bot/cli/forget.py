@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
 
@@ -12,9 +11,6 @@ from bot.times import parse_time
 from bot.wording import counted
 from brain.message import Message
 from brain.request import Selection
-
-if TYPE_CHECKING:
-    from brain.brain import Brain
 
 _SHOWN = 160
 
@@ -33,21 +29,18 @@ def forget(target: Target, yes: bool, **filters: str | None) -> None:
 
     They leave the brain, its snapshots and the disk. No import or restore brings them back.
     """
-    from bot.privacy.shell import erasure_for
-
-    async def erase(brain: "Brain") -> int:
-        async with erasure_for(target.data, brain, note) as erasure:
-            return await erasure.erase_matches({name: selection})
-
     selection, name = _selection(filters, time.time()), target.name
-    with target.open(changes="forget") as (brain, wait):
-        if undated := wait(brain.undated(selection)):
-            note(f"--since and --until cannot reach {counted(undated, 'message')} with no date. Use other filters.")
-        if (keys := wait(brain.find(selection))) and not yes:
-            note(*preview(wait(brain.examples(keys)), len(keys)))
-            confirm(f"Erase {counted(len(keys), 'message')} from `{name}` and its snapshots for good?", yes)
-        erased = wait(erase(brain))
-        if keys:
+    with target.administer() as (admin, wait):
+        found = wait(admin.search(name, selection))
+        if found.undated:
+            undated = counted(found.undated, "message")
+            note(f"--since and --until cannot reach {undated} with no date. Use other filters.")
+        if found.count and not yes:
+            note(*preview(found.examples, found.count))
+            confirm(f"Erase {counted(found.count, 'message')} from `{name}` and its snapshots for good?", yes)
+        # With no match the disk is still scrubbed. What a bot has heard since then was not agreed to.
+        erased = wait(admin.forget(name, selection if found.count else Selection(keys=())))
+        if found.count:
             show(f"Erased {counted(erased, 'message')} from `{name}`.")
         else:
             show(f"0 messages in `{name}` match, so nothing was erased.")

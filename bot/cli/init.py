@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from shlex import quote
 from typing import Any
@@ -11,13 +12,16 @@ from typing import Any
 import click
 import msgspec
 
-from bot.cli.common import config_option
+from bot.cli.common import config_option, find_data
 from bot.cli.output import confirm, note, show
 from bot.config.errors import convert
-from bot.config.load import CONFIG_FILE, Config, env_path, read_file
+from bot.config.load import CONFIG_FILE, PLATFORMS, Config, env_path, load_config, read_file
+from bot.wording import counted
 from brain.message import MynahError
+from brain.storage.folder import brain_names
 
 Table = dict[str, Any]
+_BRAINS_SHOWN = 20
 
 
 @click.command()
@@ -29,8 +33,9 @@ def init(config_path: Path | None, yes: bool) -> None:
     if path.exists():
         confirm(f"{path} exists. Replace it?", yes)
     secrets: dict[str, str] = {}
+    kept = _kept_keys(config_path)
     try:
-        text = _interview(secrets)
+        text = _interview(secrets, kept, find_data(config_path, configured=bool(kept)))
     except click.Abort:
         raise MynahError("Nothing was written, as the questions were not all answered.") from None
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -42,21 +47,62 @@ def init(config_path: Path | None, yes: bool) -> None:
     show(f"Wrote {path}. Check it with `mynah doctor{option}`, then start the bot with `mynah run{option}`.")
 
 
-def _interview(secrets: dict[str, str]) -> str:
+def _kept_keys(config_path: Path | None) -> Table:
+    """A configuration that is being replaced keeps its data folder, or the brains and opt-outs would be left behind."""
+    with suppress(MynahError):
+        if data := load_config(config_path, {}, platforms=False).data_dir:
+            return {"data_dir": data}
+    return {}
+
+
+def _interview(secrets: dict[str, str], general: Table, data: Path) -> str:
     """Ask everything, and return the configuration's text. Nothing is written until the last answer."""
     platforms = click.Choice(["discord", "irc", "both"], case_sensitive=False)
     platform = click.prompt("Where will the bot talk?", type=platforms, prompt_suffix=" ", err=True)
-    sections = []
+    tables: dict[str, Table] = {}
     if platform != "irc":
         _ask_discord(secrets)
-        sections.append("[discord]\n")
+        tables["[discord]"] = {}
     if platform != "discord":
-        sections.append("[[irc]]\n" + _as_toml(_ask_irc(secrets)))
+        tables["[[irc]]"] = _ask_irc(secrets)
     language = _ask("The language people talk there", "en", lambda code: {"language": code.lower()}, lambda keys: keys)
-    top = "# Mynah's settings. Secrets are in .env; docs/configuration.md lists every key.\n"
     if language != {"language": "en"}:  # left out, it lets each brain keep a language of its own
-        top += _as_toml(language)
-    return "\n".join([top, *sections])
+        general = general | language
+    brain = _ask_brain(data)
+    top = "# Mynah's settings. Secrets are in .env; docs/configuration.md lists every key.\n" + _as_toml(general)
+    return "\n".join([top, *(f"{heading}\n{_as_toml(table | brain)}" for heading, table in tables.items())])
+
+
+def _ask_brain(data: Path) -> Table:
+    """Offer the brains that were made in the shell. A channel's own is not for sharing by accident."""
+    own = tuple(f"{platform.name}-" for platform in PLATFORMS)
+    names = sorted((name for name in brain_names(data) if not name.startswith(own)), key=lambda name: name != "default")
+    sizes = {name: size for name in names[:_BRAINS_SHOWN] if (size := _size(data, name))}
+    if not sizes:
+        return {}
+    note("", "These brains exist:", *(f"  {name}: {counted(size, 'message')}" for name, size in sizes.items()))
+    note("Every channel will share the one that you name, and its replies may reuse pieces of what is in it.")
+    while True:
+        try:
+            answer = click.prompt("Which brain, or `new` for an empty one in each place", next(iter(sizes)), err=True)
+        except click.Abort:
+            if sys.stdin.isatty():
+                raise
+            return {}  # a script that ends before this question has not chosen to share anything
+        if (name := answer.strip()) in names:
+            return {"brain": name}
+        if name.lower() in ("new", "none"):
+            return {}
+        note("Try again: there is no such brain. Type one of the names above, or `new`.")
+
+
+def _size(data: Path, name: str) -> int:
+    from bot.runtime.signals import event_loop
+    from brain.storage.replica import Replica
+
+    with suppress(MynahError), event_loop() as wait:  # `doctor` explains one that cannot be read
+        return wait(Replica(data, name).size())
+    return 0
 
 
 def _ask_discord(secrets: dict[str, str]) -> None:

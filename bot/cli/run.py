@@ -1,12 +1,23 @@
-"""Running the bot on its platforms."""
+"""Running the bot on its platforms, and asking it things while it runs."""
 
 import os
+import signal
+import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from bot.cli.common import config_option
-from bot.config.load import load_config, load_environment, secrets_in_use
+from bot.cli.common import config_option, find_data, json_option
+from bot.cli.output import moment, show, show_json
+from bot.wording import counted
+from brain.message import MynahError
+
+if TYPE_CHECKING:
+    from bot.admin.health import Status
+
+_BRAINS_SHOWN = 50
 
 
 @click.command()
@@ -14,11 +25,86 @@ from bot.config.load import load_config, load_environment, secrets_in_use
 @click.option("--verbose", "-v", is_flag=True, help="Log more detail. Still no message text or secrets.")
 def run(config_path: Path | None, verbose: bool) -> None:
     """Connect to every configured platform."""
-    environ = load_environment(config_path, os.environ)
-    config = load_config(config_path, environ)
+    if sys.platform != "win32":  # it means "reload", and must not kill a bot that is starting or stopping
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
 
-    from bot import wiring
-    from bot.runtime.log_setup import start_logging
+    from bot import supervisor
 
-    start_logging("DEBUG" if verbose else "INFO", secrets_in_use(config, environ))
-    wiring.run(config, environ)
+    supervisor.run(config_path, os.environ, "DEBUG" if verbose else "INFO")
+
+
+@click.command()
+@config_option
+def reload(config_path: Path | None) -> None:
+    """Make the running bot apply its changed configuration.
+
+    A bad one is refused, and the old one kept. SIGHUP does the same.
+    """
+    from bot.admin.remote import RemoteBot
+    from bot.runtime.signals import event_loop
+
+    try:
+        data = find_data(config_path)
+    except MynahError as error:
+        raise MynahError(f"{error} A running bot keeps its old configuration.") from None
+    with event_loop() as wait:
+        if (bot := wait(RemoteBot.find(data))) is None:
+            raise MynahError(_not_running(data))
+        show(*wait(bot.reload()))
+
+
+@click.command()
+@config_option
+@json_option
+def status(config_path: Path | None, as_json: bool) -> None:
+    """Show the running bot's platforms, brains, queues and last error.
+
+    Exits with 0 only if the bot runs, is connected and can write.
+    """
+    from bot.admin.health import Status
+    from bot.admin.remote import RemoteBot
+    from bot.runtime.signals import event_loop
+
+    with event_loop() as wait:
+        try:
+            data = find_data(config_path)
+            if (bot := wait(RemoteBot.find(data))) is None:
+                raise MynahError(_not_running(data))
+            found = wait(bot.status())
+        except MynahError as error:
+            found = Status(healthy=False, running=False, problems=(str(error),))
+    if as_json:
+        show_json(found)
+    elif found.running:
+        show(*_lines(found))
+    if not found.healthy:
+        raise MynahError(" ".join(found.problems))
+
+
+def _not_running(data: Path) -> str:
+    return f"No bot is running on {data}, or it is still starting. `mynah run` starts one."
+
+
+def _lines(found: "Status") -> Iterator[str]:
+    yield f"Running since {moment(found.started or 0)}, as process {found.pid}."
+    for platform in found.platforms:
+        yield f"{platform.name}: {'connected' if platform.connected else 'not connected'}"
+        yield from (f"  in {channel}" for channel in platform.channels)
+        yield from (f"  problem: {problem}" for problem in platform.problems)
+        if platform.last_error and platform.last_error not in platform.problems:
+            yield f"  last connection error: {platform.last_error}"
+    brains = sorted(found.brains, key=lambda brain: (not brain.trouble, brain.messages is None))
+    for brain in brains[:_BRAINS_SHOWN]:
+        held = "not loaded" if brain.messages is None else counted(brain.messages, "message")
+        yield f"Brain {brain.name}: {held}" + (f"; cannot write: {brain.trouble}" if brain.trouble else "")
+    if len(brains) > _BRAINS_SHOWN:
+        yield f"And {len(brains) - _BRAINS_SHOWN:,} more, which --json lists."
+    queues = found.queues
+    yield (
+        f"Queues: {counted(queues.events, 'event')} in hand, {counted(queues.unwritten, 'message')} to write, "
+        f"{counted(queues.unsent, 'line')} to send, {counted(queues.erasures, 'erasure')} to finish."
+    )
+    yield f"Last error: {f'{moment(error.time)}: {error.text}' if (error := found.last_error) else 'none'}"
+
+
+COMMANDS = (run, reload, status)

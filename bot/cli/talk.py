@@ -53,7 +53,7 @@ def chat(
 
     persona = load_persona(characters or target.config.characters)
     # The bot would carry on without learning. Here a held brain or an unknown voice is worth refusing at once.
-    with target.open(changes="say", new=True, language=language) as (brain, wait):
+    with target.open(write=True, new=True, language=language) as (brain, wait):
         if voice:
             wait(brain.reply(Prompt("hello", style=style or "auto", voice=voice)))
     start_logging("WARNING")

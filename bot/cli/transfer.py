@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import click
-from msgspec.structs import replace
 
-from bot.cli.common import Target, brain_options, json_option, language_option
+from bot.cli.common import Learn, Target, brain_options, json_option, language_option
 from bot.cli.output import note, show, show_json, show_json_lines
 from bot.config.load import load_config, load_environment
 from bot.wording import counted
@@ -140,9 +139,9 @@ def import_(
         )
     )
     if sources:
-        with target.open(changes=None if dry_run else "import", new=True, language=language) as (brain, wait):
+        with target.learner(dry_run=dry_run, language=language) as (learn, wait):
             try:
-                wait(_learn(target, brain, sources, summary, dry_run))
+                wait(_learn(learn, sources, summary, dry_run))
             except KeyboardInterrupt:
                 if not dry_run:
                     note("Run the same command again to go on: nothing is learned twice.")
@@ -181,11 +180,9 @@ def _expand(files: tuple[str, ...]) -> list[str]:
     return [path for file in files for path in ([] if Path(file).exists() else sorted(glob(file))) or [file]]  # noqa: PTH207
 
 
-async def _learn(target: Target, brain: "Brain", sources: list["Source"], summary: _Summary, dry_run: bool) -> None:
+async def _learn(learn: Learn, sources: list["Source"], summary: _Summary, dry_run: bool) -> None:
     from adapters.importers import EXCLUDED, OWN, RefusedError, Suspects
 
-    blocked = await target.blocked()
-    refusal = await target.ask_control(lambda control, name: control.refusals(name))
     suspects = Suspects()
 
     def offered(source: "Source", advance: Callable[[int], object]) -> Iterator[Message]:
@@ -200,7 +197,7 @@ async def _learn(target: Target, brain: "Brain", sources: list["Source"], summar
                 if not messages % PROGRESS_EVERY:
                     advance(source.position - shown)
                     shown = source.position
-            yield replace(message, skip=reason) if (reason := refusal(message)) else message
+            yield message
         advance(source.position - shown)
         summary.messages += messages
         summary.authors |= authors - {""}
@@ -208,7 +205,7 @@ async def _learn(target: Target, brain: "Brain", sources: list["Source"], summar
     with _progress(sum(source.size for source in sources), "B", "Learning") as advance:
         for source in sources:
             try:
-                summary.add(source, await brain.learn_all(offered(source, advance), blocked=blocked, dry_run=dry_run))
+                summary.add(source, await learn(offered(source, advance)))
             except RefusedError as error:
                 summary.refused.append(str(error))
             except MynahError as error:

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from adapters.contract import Assignment
 from adapters.discord.platform import DISCORD
 from adapters.discord.settings import DiscordSettings
 from adapters.irc.platform import IRC
@@ -56,6 +57,10 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
         """The table of each platform that is to be served."""
         return [table for table in (self.discord, *self.irc) if table is not None]
 
+    @property
+    def assignments(self) -> list[Assignment]:
+        return [each for table in self.platforms for each in table.assignments]
+
 
 class _Rule(Struct, forbid_unknown_fields=True):
     match: Sentence
@@ -94,18 +99,13 @@ def load_config(path: Path | None, environ: Mapping[str, str], *, platforms: boo
 
     Without `platforms`, as for commands on a brain, only the general keys are read and config.toml may be missing.
     """
-    if path is None and environ.get("MYNAH_CONFIG"):
-        origin, text = "MYNAH_CONFIG", environ["MYNAH_CONFIG"]
-        if "=" not in text and "[" not in text:
-            raise MynahError("MYNAH_CONFIG holds the text of a configuration. To name a file, use --config FILE.")
-    elif path is None and not _is_file(CONFIG_FILE):
+    if (found := config_text(path, environ)) is None:
         if not platforms:
             return Config()
         if _is_file(Path(f"{CONFIG_FILE}.txt")):  # Notepad adds the ending, and Explorer hides it
             raise MynahError(f"There is no {CONFIG_FILE} here. Rename {CONFIG_FILE}.txt to {CONFIG_FILE}.")
         raise MynahError(f"There is no {CONFIG_FILE} here. Write one with `mynah init`, or use --config FILE.")
-    else:
-        origin, text = str(path or CONFIG_FILE), read_file(path or CONFIG_FILE)
+    origin, text = found
     table = parse_toml(text, origin)
     if not platforms:
         if path is None and not _is_ours(table):
@@ -114,6 +114,17 @@ def load_config(path: Path | None, environ: Mapping[str, str], *, platforms: boo
             table.pop(platform.name, None)
     config = convert(table, Config, origin)
     return _anchored(config, (path or CONFIG_FILE).parent)
+
+
+def config_text(path: Path | None, environ: Mapping[str, str]) -> tuple[str, str] | None:
+    """Where the configuration comes from, and its text. None if there is none."""
+    if path is None and (text := environ.get("MYNAH_CONFIG")):
+        if "=" not in text and "[" not in text:
+            raise MynahError("MYNAH_CONFIG holds the text of a configuration. To name a file, use --config FILE.")
+        return "MYNAH_CONFIG", text
+    if path is None and not _is_file(CONFIG_FILE):
+        return None
+    return str(path or CONFIG_FILE), read_file(path or CONFIG_FILE)
 
 
 def chosen_data_folder(config: Config, environ: Mapping[str, str]) -> Path | None:
@@ -186,7 +197,12 @@ def _anchored(config: Config, folder: Path) -> Config:
         config,
         data_dir=anchor(config.data_dir),
         characters=anchor(config.characters),
-        irc=tuple(replace(network, ca_file=anchor(network.ca_file)) for network in config.irc),
+        irc=tuple(
+            replace(
+                each, ca_file=anchor(each.ca_file), cert_file=anchor(each.cert_file), key_file=anchor(each.key_file)
+            )
+            for each in config.irc
+        ),
     )
 
 

@@ -41,14 +41,26 @@ class DiscreetFormatter(logging.Formatter):
         return "".join(traceback.format_tb(frames)) + getattr(kind, "__name__", "") + said
 
 
-def start_logging(level: str, secrets: Iterable[str] = ()) -> None:
+class LatestError(logging.Handler):
+    """Remembers the time and first line of the last warning or error, with its secrets blanked as in the log."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.latest: tuple[float, str] | None = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.latest = record.created, self.format(record).partition("\n")[0].partition(f" {record.levelname} ")[2]
+
+
+def start_logging(level: str, secrets: Iterable[str] = (), *others: logging.Handler) -> None:
     """Log Mynah's own doings from `level` up.
 
     Libraries stay at WARNING whatever the level: below that, irc and discord.py log raw traffic, passwords included,
     and aiosqlite logs the values in its statements.
     """
-    handler = logging.StreamHandler()
-    handler.setFormatter(DiscreetFormatter(secrets))
-    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    handlers, formatter = [logging.StreamHandler(), *others], DiscreetFormatter(secrets)
+    for handler in handlers:
+        handler.setFormatter(formatter)
+    logging.basicConfig(level=logging.WARNING, handlers=handlers, force=True)
     for package in OUR_PACKAGES:
         logging.getLogger(package).setLevel(level)

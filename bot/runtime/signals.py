@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
@@ -50,6 +51,20 @@ def event_loop() -> Iterator[Wait]:
 
     with _on_stop_signal(interrupt), asyncio.Runner() as runner:
         yield wait
+
+
+@contextmanager
+def on_hangup(action: Callable[[], None]) -> Iterator[None]:
+    """Call `action` in the running loop at each SIGHUP. Windows has none."""
+    if sys.platform == "win32":
+        yield
+        return
+    loop = asyncio.get_running_loop()
+    previous = signal.signal(signal.SIGHUP, lambda *_: loop.call_soon_threadsafe(action))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGHUP, previous)
 
 
 @contextmanager

@@ -1,5 +1,5 @@
 from tests.irc_client import visit
-from tests.irc_servers import miniircd
+from tests.irc_servers import miniircd, ngircd
 from tests.shell import mynah
 
-__all__ = ["miniircd", "mynah", "visit"]
+__all__ = ["miniircd", "mynah", "ngircd", "visit"]

@@ -57,6 +57,41 @@ def test_init_replaces_a_configuration_only_when_told_and_keeps_other_secrets(my
     assert Path(".env").read_text() == "OTHER='kept'\nDISCORD_TOKEN='new'\n"
 
 
+IRC_ANSWERS = ("irc", "irc.example.org", "", "", "", "#lab", "", "", "")
+
+
+@pytest.mark.parametrize(
+    ("typed", "brain"), [([""], "default"), (["nope", "play"], "play"), (["new"], None), ([], None)]
+)
+def test_init_offers_the_brains_that_were_imported(mynah, typed, brain):
+    for name in ("default", "play", "irc-example-#secret"):
+        mynah.teach("the kettle is on", brain=name)
+    result = mynah("init", typed=answers(*IRC_ANSWERS, *typed))
+    assert "default: 1 message" in result.err and "play: 1 message" in result.err and "#secret" not in result.err
+    assert load_config(None, {}).irc[0].brain == brain
+
+
+def test_init_keeps_the_data_folder_of_the_configuration_that_it_replaces(mynah, monkeypatch):
+    monkeypatch.delenv("MYNAH_DATA")
+    Path("config.toml").write_text('data_dir = "volume"')
+    mynah.teach("the kettle is on")
+    mynah("init", "--yes", typed=answers(*IRC_ANSWERS, ""))
+    assert load_config(None, {}).irc[0].brain == "default" and mynah.texts() == ["the kettle is on"]
+
+
+async def test_import_init_and_run_give_a_channel_with_messages(mynah, miniircd, visit):
+    def shell(*arguments, typed):
+        assert mynah.finish(mynah.start(*arguments), typed).status == 0
+
+    ana = await visit(miniircd, "ana", "#lab")
+    shell("import", "-", typed='{"text": "the kettle is on"}\n{"text": "tea is ready"}')
+    shell("init", typed=answers("irc", f"{HOST}:{miniircd.port}", "n", "", "#lab", "", "", "", ""))
+    mynah.start("run")
+    await ana.sees_join()
+    ana.say("!mynah status")
+    await ana.expect("2 messages")
+
+
 def test_init_writes_nothing_if_left_half_way(mynah):
     assert "Nothing was written" in mynah("init", typed=answers("both", "token")).refusal
     assert list(Path().iterdir()) == []

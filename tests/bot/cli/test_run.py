@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.wiring import serve_all
+from bot.wiring import Connection, Plan
 from brain.message import MynahError
 from tests.irc_servers import HOST
 from tests.shell import ROOT
@@ -50,16 +50,13 @@ async def test_a_signal_makes_it_say_goodbye_and_keep_what_it_heard(mynah, minii
     assert "velvet walrus" in (await shell(mynah, "export", "--brain", "lab")).out
 
 
-async def test_beside_a_running_bot_the_shell_reads_but_does_not_change(mynah, miniircd, ana):
+async def test_beside_a_running_bot_the_shell_reads_but_no_second_bot_starts(mynah, miniircd, ana):
     Path("config.toml").write_text(config(miniircd))
     mynah.start("run")
     await talk(ana, "the kettle is on")
     for command in ("export", "stats", "reply kettle", "save now", "snapshots", "inspect surprise kettle"):
         result = await shell(mynah, *command.split(), "--brain", "lab")
         assert result.status == 0, result.err
-    for command in ("forget --text kettle --yes", "reset --yes", "restore now --yes", "import -"):
-        result = await shell(mynah, *command.split(), "--brain", "lab", typed="tea is ready")
-        assert f"/mynah {command.split()[0]}" in result.refusal
     assert "in use" in (await shell(mynah, "chat", "--brain", "lab")).refusal
     assert "already running" in (await shell(mynah, "run")).refusal
 
@@ -113,10 +110,7 @@ async def test_an_adapter_that_crashes_is_started_again_until_it_gives_a_reason(
         async def close(self):
             pass
 
-    class Idle:
-        async def upkeep(self):
-            pass
-
     monkeypatch.setattr("bot.wiring.RESTART_SECONDS", (0,))
-    with pytest.raises(MynahError, match="Discord: The token is wrong"):
-        await serve_all(Idle(), [("Discord", Failing)])
+    connection = Connection(None, Plan("Discord", None, {}, None, lambda bot: Failing(), None))
+    await connection.task
+    assert connection.health().problems == ("The token is wrong.",)

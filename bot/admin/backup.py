@@ -1,0 +1,212 @@
+"""Backing up a whole data folder, and restoring one. Both work on a staged copy, which is a data folder itself."""
+
+import shutil
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import gmtime, strftime
+
+from bot.admin import archive
+from bot.admin.operations import opened_control
+from bot.admin.remote import RemoteBot
+from bot.privacy.shell import Warn, finish_erasures
+from bot.runtime.bot_lock import only_bot
+from bot.runtime.signals import Wait
+from bot.state.control import Control, Place
+from bot.state.tables import FORMAT
+from brain.brain import Brain
+from brain.message import MynahError
+from brain.storage.folder import BusyError, Folder, brain_names, file_errors, make_private
+from brain.storage.replica import Replica, merge_tombstones
+from brain.storage.sqlite import connect
+
+_CONTROL = "control.db"
+_STAGING = "restoring"
+_UNDO = "before-restore-"
+_TRIES = 3
+
+
+@dataclass(frozen=True)
+class Restored:
+    """What a restore did."""
+
+    created: float
+    brains: list[str]
+    emptied: list[str]
+    """Brains that were here, and are not in the backup."""
+    undo: Path | None
+    settings: dict[str, str]
+    """The operator's files that the backup holds, by their names in it."""
+
+
+def has_data(data: Path) -> bool:
+    return bool(brain_names(data)) or (data / _CONTROL).exists()
+
+
+def create(data: Path, file: Path, settings: Mapping[str, str], now: float, wait: Wait, warn: Warn) -> list[str]:
+    """Write a backup, whether or not a bot is running, and return the names of its brains."""
+    with suppress(MynahError):  # a full disk is no time to refuse a backup of what is stored
+        bot = wait(RemoteBot.find(data))
+        wait(bot.flush() if bot else _settle(data, warn))
+    for _ in range(_TRIES):
+        with file_errors(file), TemporaryDirectory(prefix=".mynah-backup-", dir=file.parent) as folder:
+            staged = Path(folder)
+            if wait(_copy(data, staged, warn)):
+                for name, text in settings.items():
+                    (staged / name).write_text(text, "utf-8")
+                archive.pack(staged, file, now, {})
+                return brain_names(staged)
+    raise MynahError("The bot keeps moving messages between brains, as channels turn private. Try again later.")
+
+
+def restore(data: Path, file: Path, now: float, agree: Callable[[float], None], wait: Wait, warn: Warn) -> Restored:
+    """Put a backup in place of what is there. `agree` gets the backup's time, and raises to change nothing."""
+    running = f"A bot is running on {data}. Stop it first, or restore into another MYNAH_DATA. Nothing was changed."
+    with _removed_if_unused(data), only_bot(data, running), _staging(data) as staged:
+        manifest = archive.unpack(file, staged)
+        for name, snapshot in manifest.snapshots.items():
+            try:
+                wait(Replica(staged, name).copy_snapshot(Replica(data, name), snapshot))
+            except MynahError as error:
+                raise MynahError(f"{file} undoes a restore, and needs a snapshot of `{name}`. {error}") from None
+        names, here = brain_names(staged), brain_names(data)
+        wait(_carry_over(data, staged))
+        undo = None
+        if has_data(data):
+            agree(manifest.created)
+            wait(_settle(data, warn))
+            undo = _save_undo(data, staged / "undo", now, wait)
+        wait(_install(staged, data, sorted({*names, *here}), warn))
+        texts = {name: staged / name for name in (archive.CONFIG, archive.CHARACTERS) if name in manifest.files}
+        settings = {name: path.read_text("utf-8") for name, path in texts.items()}
+    return Restored(manifest.created, names, sorted({*here} - {*names}), undo, settings)
+
+
+def clear_staging(data: Path) -> None:
+    """Remove what a killed restore left, where no erasure would reach it. Call it with the bot's lock held."""
+    shutil.rmtree(data / _STAGING, ignore_errors=True)
+
+
+async def _copy(data: Path, staged: Path, warn: Warn) -> bool:
+    """False if messages moved between brains meanwhile, so that both copies may have missed them.
+
+    An erasure goes from the journal to the tombstones to the brain. Copied in this order, none falls between two files.
+    """
+    async with opened_control(data, write=False) as before:
+        pass
+    for name in brain_names(data):
+        for path in await Replica(staged, name).copy_from(Replica(data, name)):
+            warn(f"The snapshot {path} is damaged, and is left out. Delete it.")
+    await _copy_control(data, staged)
+    await merge_tombstones(data, staged)
+    for name in brain_names(staged):
+        await Replica(staged, name).purge()
+    async with opened_control(staged) as control:
+        for channel, thread, cursor in control.cursors:  # a backfill may have read on past the brain's copy
+            if cursor != before.cursors.get(channel, thread):
+                control.cursors.drop(channel, thread)
+        await control.save()
+    return _audiences(before) == _audiences(control)
+
+
+def _audiences(control: Control) -> set[tuple[str, str, str]]:
+    return {(realm, channel, each.audience) for realm, channel, each in control.channels if each.audience}
+
+
+async def _copy_control(data: Path, staged: Path) -> None:
+    make_private(staged)
+    (staged / _CONTROL).touch(mode=0o600)
+    async with await connect(data / _CONTROL, FORMAT, write=False) as database:
+        await database.rows("VACUUM INTO ?", [str(staged / _CONTROL)])
+
+
+async def _carry_over(data: Path, staged: Path) -> None:
+    """Bring every opt-out and erasure of the data folder into the staged copy. The data folder is only read."""
+    await merge_tombstones(data, staged)
+    async with opened_control(data, write=False) as live, opened_control(staged) as control:
+        later = [author for author, _, _ in live.opted_out if not control.opted_out.get(author)]
+        if (data / _CONTROL).exists():
+            _merge(live, control)
+            await control.save()
+    for name in brain_names(data):
+        await Replica(data, name).check()
+    for name in brain_names(staged):
+        replica = Replica(staged, name)
+        await replica.check()
+        # A `forgetme` leaves no tombstone for what a reset or retention had already taken, but the backup has it.
+        await replica.withhold(later, Replica(data, name))
+        await replica.drop_votes(author for author in later if not live.voted.get(author, name))
+        await replica.purge()
+
+
+def _merge(live: Control, restored: Control) -> None:
+    """Settings go back to the backup's. What people asked for, and the records of where their messages are, add up."""
+    for table in ("opted_out", "nicks", "journal", "voted", "imported"):
+        for scope, key, value in getattr(live, table):
+            getattr(restored, table).put(scope, key, value)
+    for server, channel, place in live.places:
+        old = restored.places.get(server, channel) or place
+        brains = tuple(dict.fromkeys(old.brains + place.brains))
+        restored.places.put(server, channel, Place(brains, place.parent, max(old.day, place.day)))
+    for author, _, _ in restored.imitable:  # consent stands as it was last given
+        restored.imitable.drop(author)
+    for author, key, value in live.imitable:
+        if not restored.opted_out.get(author):
+            restored.imitable.put(author, key, value)
+
+
+def _save_undo(data: Path, staged: Path, now: float, wait: Wait) -> Path:
+    """The messages go into snapshots and not into the archive, so that later erasures still reach them."""
+    snapshots = {name: wait(Replica(data, name).save(_UNDO)).name for name in brain_names(data)}
+    wait(_copy_control(data, staged))
+    stamp = _UNDO + strftime("%Y%m%d-%H%M%S", gmtime(now))
+    files = (data / "undo" / (f"{stamp}.zip" if n == 1 else f"{stamp}-{n}.zip") for n in count(1))
+    file = next(each for each in files if not each.exists())
+    make_private(file.parent)
+    archive.pack(staged, file, now, snapshots)
+    return file
+
+
+async def _install(staged: Path, data: Path, names: list[str], warn: Warn) -> None:
+    """Erasures and opt-outs go first, so a restore that is cut short loses none, and can simply be run again."""
+    await merge_tombstones(staged, data)
+    with file_errors(data):
+        (staged / _CONTROL).replace(data / _CONTROL)
+    for name in names:
+        await Replica(data, name).replace_with(Replica(staged, name))
+    await _settle(data, warn)
+
+
+async def _settle(data: Path, warn: Warn) -> None:
+    """Finish what a crash left undone: chat that is still in a spool, and erasures that are still in the journal."""
+    async with opened_control(data, write=False) as control:
+        names = [name for name in brain_names(data) if control.journal.under(name) or Folder(data, name).spool.exists()]
+    for name in names:
+        with suppress(BusyError):
+            async with await Brain.open(data, name) as brain:
+                await finish_erasures(data, brain, warn)
+
+
+@contextmanager
+def _staging(data: Path) -> Iterator[Path]:
+    clear_staging(data)
+    make_private(data / _STAGING)
+    try:
+        yield data / _STAGING
+    finally:
+        clear_staging(data)
+
+
+@contextmanager
+def _removed_if_unused(data: Path) -> Iterator[None]:
+    """A refused archive does not even leave a new data folder behind."""
+    new = not data.exists()
+    try:
+        yield
+    except MynahError:
+        if new and {path.name for path in data.glob("*")} <= {"bot.lock"}:
+            shutil.rmtree(data, ignore_errors=True)
+        raise

@@ -1,0 +1,222 @@
+"""`mynah backup`, on real data folders."""
+
+import asyncio
+import json
+import os
+import random
+import shlex
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from bot.config.load import load_config, load_persona
+from bot.state.control import Channel, Control
+from brain.request import Selection
+
+SAID = {"ana": "the kettle is on", "bo": "my xylograph collection", "cy": "who wants a biscuit?"}
+
+
+def control(data, use):
+    async def run():
+        opened = await Control.open(data)
+        try:
+            result = use(opened)
+            await opened.save()
+            return result
+        finally:
+            await opened.close()
+
+    return asyncio.run(run())
+
+
+def files(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock"}
+
+
+def holding(folder, word):
+    return [path for path, content in files(folder).items() if word.encode() in content]
+
+
+def teach(mynah, brain="default"):
+    return mynah.teach(*({"author": author, "text": text} for author, text in SAID.items()), brain=brain)
+
+
+def undo(mynah, result):
+    assert result.status == 0, result.err
+    return mynah(*shlex.split(result.out.partition("To undo: mynah ")[2].splitlines()[0]), "--yes")
+
+
+@pytest.fixture
+def backup(mynah):
+    teach(mynah)
+    mynah("save", "first")
+    control(mynah.data, lambda it: it.channels.put("realm", "#lab", Channel(chance=0.25)))
+    assert mynah("backup", "create", "all.zip").status == 0
+    return Path("all.zip").absolute()
+
+
+def move_house(mynah, monkeypatch, tmp_path):
+    (tmp_path / "new").mkdir()
+    monkeypatch.chdir(tmp_path / "new")
+    mynah.data = tmp_path / "new" / "data"
+    monkeypatch.setenv("MYNAH_DATA", str(mynah.data))
+
+
+def test_everything_comes_back_on_another_machine(mynah, monkeypatch, tmp_path):
+    Path("mine.toml").write_text('[[patterns]]\nmatch = "hi"\nreplies = ["ho"]')
+    Path("config.toml").write_text('data_dir = "old"\ncharacters = "mine.toml"\n[discord]\nbrain = "zwei"')
+    Path(".env").write_text("DISCORD_TOKEN=very-secret")
+    teach(mynah)
+    mynah("import", "-", "--brain", "zwei", "--language", "de", typed='{"text": "die Katzen schlafen"}')
+    mynah("save", "first")
+    mynah("forget", "--author", "bo", "--yes")
+    control(mynah.data, lambda it: (it.opt_out("di"), it.imitable.put("ana", "", True)))
+    views = ("export", "export --brain zwei", "snapshots --json", "brains")
+    before = [mynah(*view.split()).out for view in views]
+    assert mynah("backup", "create", "all.zip").status == 0
+    assert os.name == "nt" or Path("all.zip").stat().st_mode & 0o077 == 0
+    with zipfile.ZipFile("all.zip") as archive:
+        content = b"".join(map(archive.read, archive.namelist()))
+    assert b"kettle" in content and b"xylograph" not in content and b"very-secret" not in content
+    move_house(mynah, monkeypatch, tmp_path)
+    assert mynah("backup", "restore", "../all.zip").status == 0
+    assert all(before) and [mynah(*view.split()).out for view in views] == before
+    assert mynah("stats", "--brain", "zwei", "--json").json["language"] == "de"
+    assert teach(mynah)["skipped"] == {"already learned": 2, "erased": 1}
+    assert control(mynah.data, lambda it: it.opted_out.get("di") and it.imitable.get("ana"))
+    config = load_config(None, {})
+    assert (config.data_dir, config.discord.brain) == (None, "zwei") and load_persona(config.characters).patterns
+    assert os.name == "nt" or not [path for path in mynah.data.rglob("*") if path.stat().st_mode & 0o077]
+
+
+def test_a_restore_keeps_later_erasures_and_opt_outs_and_puts_settings_back(mynah, backup):
+    mynah("forget", "--author", "bo", "--yes")
+    mynah.teach("said later")
+    control(mynah.data, lambda it: (it.opt_out("cy", nick="Cy", network="net"), it.channels.drop("realm")))
+    assert "--yes" in mynah("backup", "restore", backup).refusal
+    assert "said later" in mynah.texts()
+    assert mynah("backup", "restore", backup, "--yes").status == 0
+    assert mynah.texts() == [SAID["ana"], SAID["cy"]]
+    assert not holding(mynah.data, "xylograph")
+    assert control(mynah.data, lambda it: it.opted_out.get("cy") and it.nicks.get("cy", "cy"))
+    assert control(mynah.data, lambda it: it.channels.get("realm", "#lab").chance) == 0.25
+
+
+def test_someone_who_left_after_their_messages_had_gone_does_not_come_back(mynah, backup):
+    shutil.rmtree(mynah.data / "brains")
+    control(mynah.data, lambda it: it.opt_out("bo"))
+    mynah("backup", "restore", backup, "--yes")
+    assert mynah.texts() == [SAID["ana"], SAID["cy"]] and not holding(mynah.data, "xylograph")
+
+
+def test_an_erasure_that_was_only_in_the_journal_is_finished(mynah, backup):
+    control(mynah.data, lambda it: it.journal.put("default", "label", Selection(author="bo")))
+    mynah("backup", "restore", backup, "--yes")
+    assert mynah.texts() == [SAID["ana"], SAID["cy"]] and not holding(mynah.data, "xylograph")
+
+
+def test_consent_to_be_imitated_is_not_revived(mynah):
+    teach(mynah)
+    control(mynah.data, lambda it: it.imitable.put("ana", "", True))
+    mynah("backup", "create", "all.zip")
+    control(mynah.data, lambda it: it.imitable.drop("ana"))
+    assert mynah("backup", "restore", "all.zip", "--yes").status == 0
+    assert not control(mynah.data, lambda it: it.imitable.get("ana"))
+
+
+def test_a_restore_can_be_undone_and_forgetting_reaches_what_is_kept_for_that(mynah, backup):
+    mynah.teach("said later", "a velvet walrus")
+    mynah.teach("in a newer brain", brain="newer")
+    control(mynah.data, lambda it: it.channels.put("realm", "#lab", Channel(chance=0.5)))
+    restored = mynah("backup", "restore", backup, "--yes")
+    assert "now empty: newer" in restored.out and mynah.texts("newer") == []
+    assert holding(mynah.data, "velvet")
+    mynah("forget", "--text", "velvet", "--yes")
+    assert not holding(mynah.data, "velvet")
+    undone = undo(mynah, restored)
+    assert (mynah.texts(), mynah.texts("newer")) == ([*SAID.values(), "said later"], ["in a newer brain"])
+    assert control(mynah.data, lambda it: it.channels.get("realm", "#lab").chance) == 0.5
+    assert undo(mynah, undone).status == 0 and mynah.texts() == list(SAID.values())
+
+
+def test_two_snapshots_of_one_name_are_both_kept(mynah, backup):
+    mynah("backup", "restore", backup, "--yes")
+    (mynah.data / "brains/default/snapshots/first.db").unlink()
+    mynah("save", "first")
+    for _ in range(2):
+        mynah("backup", "restore", backup, "--yes")
+    names = [each["name"] for each in mynah("snapshots", "--json").json]
+    assert sorted(name for name in names if name.startswith("first")) == ["first", "first-2"]
+
+
+def test_a_damaged_archive_changes_nothing(mynah, backup):
+    whole, rng = backup.read_bytes(), random.Random(1)
+    expected = mynah.export()
+    mynah.teach("said later")
+    spots = [*rng.sample(range(len(whole)), 40), *rng.sample(range(len(whole) - 400, len(whole)), 40)]
+    flipped = [whole[:at] + bytes([whole[at] ^ 1 << rng.randrange(8)]) + whole[at + 1 :] for at in spots]
+    refused = 0
+    for content in (b"", b"not a zip", whole[:-1], whole[: len(whole) // 2], *flipped):
+        Path("bad.zip").write_bytes(content)
+        before, result = files(mynah.data), mynah("backup", "restore", "bad.zip", "--yes")
+        if result.status:
+            assert "Nothing was changed" in result.refusal and files(mynah.data) == before
+            refused += 1
+        else:  # a date or a comment in the zip's own headers
+            assert mynah.export() == expected
+    assert refused > 40
+
+
+def repack(backup, change):
+    with zipfile.ZipFile(backup) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    manifest = json.loads(members["mynah-backup.json"])
+    change(members, manifest)
+    with zipfile.ZipFile(backup, "w") as archive:
+        for name, content in (members | {"mynah-backup.json": json.dumps(manifest)}).items():
+            archive.writestr(name, content)
+
+
+def rename(name):
+    def change(members, manifest):
+        members[name], manifest["files"][name] = members["control.db"], manifest["files"]["control.db"]
+
+    return change
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (lambda members, manifest: members.pop("control.db"), "damaged"),
+        (lambda members, manifest: members.update({"control.db": bytes(len(members["control.db"]))}), "damaged"),
+        (lambda members, manifest: manifest.update(format=99), "newer Mynah"),
+        (rename("../outside.db"), "damaged"),
+        (rename("brains/../brain.db"), "cannot be a name"),
+    ],
+)
+def test_an_altered_archive_leaves_no_trace_on_a_new_machine(mynah, backup, monkeypatch, tmp_path, change, said):
+    repack(backup, change)
+    move_house(mynah, monkeypatch, tmp_path)
+    assert said in mynah("backup", "restore", backup).refusal
+    assert list(Path().iterdir()) == []
+
+
+def test_a_backup_is_not_written_where_it_would_do_harm(mynah):
+    assert "nothing to back up" in mynah("backup", "create", "all.zip").refusal
+    teach(mynah)
+    Path("notes.txt").write_text("mine")
+    assert "--yes" in mynah("backup", "create", "notes.txt").refusal
+    assert "inside the data folder" in mynah("backup", "create", mynah.data / "all.zip").refusal
+    assert "nowhere" in mynah("backup", "create", "nowhere/all.zip").refusal
+    assert Path("notes.txt").read_text() == "mine" and {path.name for path in Path().iterdir()} == {"data", "notes.txt"}
+
+
+def test_a_data_folder_of_the_first_release_survives_a_backup(mynah, monkeypatch, tmp_path):
+    shutil.copytree(Path(__file__).parents[2] / "upgrade" / "0.1.0" / "data", mynah.data)
+    exports = {name: mynah.export(name) for name in mynah("brains", "--json").json}
+    assert mynah("backup", "create", "all.zip").status == 0
+    move_house(mynah, monkeypatch, tmp_path)
+    assert mynah("backup", "restore", "../all.zip").status == 0
+    assert any(exports.values()) and {name: mynah.export(name) for name in exports} == exports
