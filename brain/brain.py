@@ -294,7 +294,8 @@ class Brain:
             erased = await self._tombstones.entries([message.key or 0 for message in page])
             async with other._changing():
                 await other._eraser.make_way(page, erased)
-            await other.learn_all(page)
+                await other._writer.insert(page)  # as stored: cleaning twice is not the same as once
+        await other.flush()
         async with self._changing():
             if for_good:
                 await self._eraser.erase(keys := list(await self._eraser.find(selection)), moved=True)

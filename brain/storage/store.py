@@ -126,9 +126,11 @@ class Store:
 
     async def fingerprints(self, keys: Sequence[int]) -> set[int]:
         """Those of the log lines among these messages."""
-        sql = f"SELECT text, id, channel, author, time FROM messages WHERE id = '' AND key IN {LISTED}"
+        sql = f"""SELECT text, author, time FROM messages
+                  WHERE key IN {LISTED} AND id IN ('', printf('%016x', key))"""  # an export's id stands for none
         rows = await self._db.rows(sql, [as_list(keys)])
-        return await asyncio.to_thread(lambda: {mark for row in rows if (mark := fingerprint(Message(*row)))})
+        lines = (Message(text, author=author, time=time) for text, author, time in rows)
+        return await asyncio.to_thread(lambda: set(filter(None, map(fingerprint, lines))))
 
     async def keys_in(self, rows: range) -> list[int]:
         return await self._db.numbers("SELECT key FROM messages WHERE row >= ? AND row < ?", [rows.start, rows.stop])

@@ -155,6 +155,15 @@ async def test_moved_messages_stay_moved_after_a_restore_and_can_move_back(brain
         assert (await texts(brain), await texts(staff)) == (["public talk", SECRET.text], [])
 
 
+async def test_a_move_leaves_each_text_as_it_was_learned(brain, tmp_path):
+    await brain.learn_all(chat("hello", "ana: <cy> said so", "ana: > well"))
+    before = await stored(brain)
+    async with await Brain.open(tmp_path, "staff") as staff:
+        await brain.move(Selection(channel="#lab"), staff)
+        assert await stored(staff) == before
+        assert staff.size == 3
+
+
 async def test_a_move_does_not_bring_back_what_was_erased_here(brain, tmp_path):
     async with await Brain.open(tmp_path, "staff") as staff:
         await staff.learn_all([SECRET, replace(SECRET, id="901", text="harmless")])
