@@ -9,6 +9,7 @@ from adapters.contract import EVERYONE, Authority, Gate, Role, Room
 from adapters.discord.platform import DISCORD
 
 _MASKED_NAME = "___hidden___"
+_OVERRIDING = " over others"
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,10 @@ def channel_room(channel: discord.abc.GuildChannel) -> Room:
 
 
 def _adds_nothing(second: Gate, first: Gate) -> bool:
-    return not (second.denied or second.denied_people) and first.allowed <= second.allowed
+    return (
+        not (second.denied or second.denied_people)
+        and {each.removesuffix(_OVERRIDING) for each in first.allowed} <= second.allowed
+    )
 
 
 def _rule(channel: discord.abc.GuildChannel, permission: str) -> _Rule:
@@ -142,7 +146,7 @@ def _rule(channel: discord.abc.GuildChannel, permission: str) -> _Rule:
         + [f"member {member} {allowed}" for allowed, found in members.items() for member in found]
     )
     # A role that overrides a denied one lets in more people than the same role would by itself.
-    granted |= {f"role {role.id}{' over others' * bool(roles[False])}" for role in roles[True]}
+    granted |= {f"role {role.id}{_OVERRIDING * bool(roles[False])}" for role in roles[True]}
     gate = Gate(
         frozenset(granted | {f"member {member}" for member in members[True]}),
         frozenset(f"role {role.id}" for role in roles[False]),

@@ -7,11 +7,12 @@ from cachetools import FIFOCache
 from bot.state.routing import Route
 from bot.state.shared import State
 from brain.keys import digest
-from brain.request import Prompt, Reply
+from brain.request import Prompt, Reply, Surprise
 
 _TRIES = 3
 _REPEAT_SECONDS = 3600
 _REMEMBERED = 2000
+_SCORE_PER_BIT = 0.1
 
 
 class PublicReplies:
@@ -25,9 +26,10 @@ class PublicReplies:
         """The public brain's reply if it beats the channel's own, else that."""
         state = self._state
         async with state.pool.read(route.home) as brain:
+            words = await brain.surprise(prompt.text) if own and own.sources else []
             for _ in range(_TRIES):
                 other = await brain.reply(replace(prompt, channel=None, seed=state.rng.getrandbits(63)))
-                if other is None or (own and _merit(own) >= _merit(other)):
+                if other is None or (own and _merit(own, words) >= _merit(other, words)):
                     return own
                 said = route.room.channel, digest(other.text)
                 if said not in self._said or state.clock() - self._said[said] > _REPEAT_SECONDS:
@@ -36,6 +38,13 @@ class PublicReplies:
         return own
 
 
-def _merit(reply: Reply) -> tuple[bool, bool, float]:
-    """An operator's pattern comes first, and a stock line or the starter brain last."""
-    return bool(reply.pattern), bool(reply.sources), reply.scores.get("total", 0.0)
+def _merit(reply: Reply, prompt: list[Surprise]) -> tuple[bool, bool, float]:
+    """An operator's pattern comes first, and a stock line or the starter brain last.
+
+    Each brain scores a reply by its own counts, so a large one would drown the subjects that only a small one knows.
+    Taking up words of the prompt that are rare in the public brain makes up for that.
+    """
+    text = reply.text.casefold()
+    shared = {each.word.casefold(): each.bits for each in prompt if len(each.word.encode()) > 2}
+    bits = sum(bits for word, bits in shared.items() if word in text)
+    return bool(reply.pattern), bool(reply.sources), reply.scores.get("total", 0.0) + _SCORE_PER_BIT * bits

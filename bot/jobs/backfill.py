@@ -144,7 +144,7 @@ class Backfill:
                 job.learned += len(ids)
             elif is_restricted(source):
                 job.withheld += len(ids)
-        page = [each for each in page if each.id not in passed]
+        page = [each for each in page if each.id not in passed and not each.from_bot]
         allowed = [each for each in page if job.everything or not audiences.said_apart(room, each)]
         job.withheld += len(page) - len(allowed)
         return allowed

@@ -123,3 +123,22 @@ async def test_it_waits_rather_than_spend_the_days_last_sessions(mock, caplog, c
         await until(lambda: "Waiting 43200 s" in caplog.text)
         await asyncio.sleep(0.1)
     assert mock.handshakes.count(IDENTIFY) == connected
+
+
+async def test_it_reports_its_health_and_takes_new_settings_without_reconnecting(mock):
+    adapter, listener = QuickAdapter(DiscordSettings(servers=(1,)), TOKEN), Recorder()
+    assert not adapter.health().connected
+    connection = asyncio.create_task(adapter.run(listener))
+    try:
+        await until(lambda: listener.all(Joined))
+        health = adapter.health()
+        assert health.connected and not health.channels and "server 1" in health.problems[0]
+        assert not adapter.reconfigure(DiscordSettings(), {"DISCORD_TOKEN": "another"})
+        assert adapter.reconfigure(DiscordSettings(), {"DISCORD_TOKEN": TOKEN})
+        mock.say("hello")
+        await until(lambda: listener.all(Heard) and listener.all(Surveyed))
+        assert str(mock.guild.id) in adapter.health().channels[0] and len(listener.all(Joined)) == 1
+    finally:
+        await adapter.close()
+        await connection
+    assert not adapter.health().connected

@@ -4,8 +4,10 @@ import random
 from contextlib import asynccontextmanager
 
 import pytest
+from msgspec.structs import replace
 
 from adapters.discord.settings import DiscordSettings
+from bot.state.control import Control
 from brain.storage.folder import brain_names
 from tests.discord_world import discord_world, small_talk, told
 
@@ -195,3 +197,32 @@ async def test_whatever_the_changes_nobody_new_hears_a_message_and_undoing_them_
         world.set_overwrites(world.general, {})
         assert set(LINES) <= set(await world.texts()) and len(set(brain_of.values())) > 5
         assert {line: await brains_with(world, line) for line in brain_of} == {k: [v] for k, v in brain_of.items()}
+
+
+async def test_what_the_first_release_moved_stays_restricted_until_an_admin_asks(tmp_path):
+    async with two_channels(tmp_path) as world:
+        world.restrict(world.general, world.mods)
+        await world.mod.send(world.general, SECRET)
+        async with world.downtime():
+            control = await Control.open(tmp_path)
+            for realm, channel, record in control.channels:  # it kept the audience and nothing more
+                control.channels.put(realm, channel, replace(record, origins={}, audiences=(), move=None))
+            await control.save()
+            await control.close()
+        world.set_overwrites(world.general, {world.bo: False})
+        await world.env.settle()
+        world.set_overwrites(world.general, {})
+        assert "left out 41 messages" in told(await world.command(world.admin, "backfill"))
+        assert await world.texts() == [] and "backfill all" in await status(world, world.general)
+        await world.command(world.admin, "backfill", action="all")
+        assert sorted(await world.texts()) == sorted([*LINES, SECRET])
+
+
+async def test_a_channel_that_was_locked_can_be_learned_afresh_after_a_reset(tmp_path):
+    async with two_channels(tmp_path) as world:
+        for rule in ({world.guild.default_role: False, world.me: True}, {}):
+            await world.env.advance_time(60)
+            world.set_overwrites(world.general, rule)
+            await world.env.settle()
+        await world.confirm(world.admin, await world.command(world.admin, "reset"))
+        assert "40 learned" in told(await world.command(world.admin, "backfill"))

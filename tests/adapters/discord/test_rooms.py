@@ -7,6 +7,7 @@ from collections import defaultdict
 import discord
 
 from adapters.contract import Heard, Surveyed
+from bot.privacy.readers import within
 from tests.discord_world import discord_world
 
 
@@ -135,3 +136,33 @@ async def test_equal_audiences_have_equal_readers_whatever_the_overwrites():
                 readers[audience].add(tuple(discord.Permissions(bits).view_channel for bits in granted))
             assert all(len(sets) == 1 for sets in readers.values())
             assert readers[""] <= {(True,) * len(people)}
+
+
+async def test_readers_are_never_taken_for_fewer_than_they_are():
+    rng = random.Random(5)
+    async with discord_world() as world:
+        roles = [world.guild.create_role(f"role{number}") for number in range(3)]
+        holdings = [held for size in range(4) for held in itertools.combinations(roles, size)]
+        people = [world.member(f"person{number}", *held) for number, held in enumerate(holdings)]
+        channels = [world.guild.create_text_channel(f"channel{number}") for number in range(30)]
+        reading = discord.Permissions(view_channel=True, read_message_history=True)
+        targets, compared = [world.guild.default_role, *roles, people[0], people[3]], 0
+        for _ in range(10):
+            for role in targets[:4]:
+                granted = discord.Permissions(view_channel=rng.random() < 0.6, read_message_history=rng.random() < 0.7)
+                world.backend.edit_role(world.guild.id, role.id, {"permissions": granted.value})
+            for channel in channels:
+                rule = {target: rng.random() < 0.5 for target in rng.sample(targets, rng.randint(0, 3))}
+                world.set_overwrites(channel, rule, rng.choice(["view_channel", "read_message_history"]))
+            await world.env.settle()
+            rooms = {int(room.channel): room for room in world.listener.last(Surveyed).rooms}
+            readers = {
+                rooms[channel.id]: {who.id for who in people if world.permissions(who, channel) >= reading}
+                for channel in channels
+            }
+            for (first, some), (second, others) in itertools.permutations(readers.items(), 2):
+                if within(first.readers, second.readers):
+                    compared += some != others
+                    assert some <= others
+                assert first.audience != second.audience or some == others
+        assert compared > 100
