@@ -1,6 +1,8 @@
 # Needs only Python 3.11+ and make. Everything is installed into .venv on first use.
 PYTHON ?= python3
 VENV ?= .venv
+# .python-version is for hosts. pyenv would obey it too, and fail where that version is not installed.
+export PYENV_VERSION ?= $(shell cd .. && pyenv version-name 2>/dev/null)
 BIN = $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
 COMPILE = $(BIN)/python -m uv pip compile --quiet --universal --no-annotate --python-version 3.11 --custom-compile-command "make lock"

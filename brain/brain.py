@@ -18,10 +18,10 @@ from brain.learn.eraser import Eraser
 from brain.learn.restoring import replace_contents
 from brain.learn.writer import Writer
 from brain.message import MAX_TEXT, Kind, Message, MynahError
-from brain.reply.context.memory import Memories, Said
 from brain.reply.context.noni import associations
 from brain.reply.context.surprise import surprises
 from brain.reply.handover import GROWN, answer
+from brain.reply.memory import Memories, Said
 from brain.request import STYLES, Association, Prompt, Reply, Selection, Snapshot, Stats, Surprise, Tally
 from brain.storage.folder import DamagedSnapshotError, Folder, writer_lock
 from brain.storage.snapshots import Snapshots

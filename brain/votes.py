@@ -9,7 +9,7 @@ from brain.keys import digest, message_key
 from brain.learn.eraser import Eraser
 from brain.learn.writer import Writer
 from brain.message import Kind
-from brain.reply.context.memory import Said
+from brain.reply.memory import Said
 from brain.reply.rank import model
 from brain.request import Selection
 from brain.storage.store import Store, liked_key

@@ -1,42 +1,45 @@
 """Fit the ranker's weights to rated candidates, and write them where the brain reads them.
 
-    python -m scripts.fit_ranker [RATINGS.csv.xz]
+    python -m scripts.fit_ranker CORPORA
 
-The ratings come from `scripts.rate_candidates`. Those kept beside this script are model-labelled.
+CORPORA is the folder with the corpora that were rated. Each candidate is rebuilt from its message ids and spans, so a
+new feature needs no new ratings. Those kept beside this script are model-labelled.
 """
 
 import csv
 import json
 import lzma
+from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
 import click
 import numpy as np
 
 from brain.index.arrays import Array
+from brain.reply.rank.features import measure, measure_fluency
+from scripts.rated_brains import RATINGS, RatedBrain, checksums, paths_of
 
-_HERE = Path(__file__).parent
+_WEIGHTS = Path(__file__).parents[1] / "brain" / "reply" / "rank" / "weights.json"
 _CREDIT = (
     "Fitted by scripts/fit_ranker.py to model-labelled replies, drawn from #ubuntu (Kummerfeld et al. 2019, CC BY 4.0),"
-    " the public #zig log, DailyDialog (Li et al. 2017) and XDailyDialog (Liu et al. 2023)."
+    " the public #zig and #teeworlds logs, DailyDialog (Li et al. 2017) and XDailyDialog (Liu et al. 2023)."
 )
-_NOT_FEATURES = ("brain", "prompt", "correct", "good")
-_UNRATED = (
-    "fresh",
-    "fragment",
-    "context",
-    "phrases",
-    "stutters",
-    "parrot",
-    "misplaced_verdict",
-)  # too rare on a sheet, or absent; `ranking.py` sets them
-_RIDGE = 30
+# Someone who rates one reply is content with "yes", but a channel soon tires of it. These count towards its worth too.
+_TASTE = {"new": 0.31, "keywords": 0.15, "opener": -0.27, "short": -0.19}
+_RIDGE = 20
 # Mostly it is candidates for one prompt that are compared. What is left lets a score mean the same for any prompt.
-_WITHIN_PROMPT = 0.7
+_WITHIN_PROMPT = 0.8
 
 
-def fit(features: Array, worth: Array, prompts: Array) -> Array:
-    """Ridge regression of each candidate's worth on its features, both taken relative to its prompt's mean."""
+def worth(correct: Array, good: Array, features: dict[str, Array]) -> Array:
+    """What the ranker is fitted to: a point each for being correct, passing and apt, and a little for taste."""
+    taste = sum(share * features[name] for name, share in _TASTE.items())
+    return correct + (good > 0) + 1.0 * (good > 1) + taste
+
+
+def fit(features: Array, target: Array, prompts: Array) -> Array:
+    """Ridge regression of the target on the features, both taken relative to their prompt's mean."""
 
     def relative(values: Array) -> Array:
         values = values - values.mean(axis=0)
@@ -45,33 +48,53 @@ def fit(features: Array, worth: Array, prompts: Array) -> Array:
 
     spread = features.std(axis=0) + 1e-3
     inputs = relative(features / spread)
-    weights = np.linalg.solve(inputs.T @ inputs + _RIDGE * np.eye(len(spread)), inputs.T @ relative(worth[:, None]))
+    weights = np.linalg.solve(inputs.T @ inputs + _RIDGE * np.eye(len(spread)), inputs.T @ relative(target[:, None]))
     return weights[:, 0] / spread
 
 
+def measured(corpora: Path, rows: list[dict[str, str]]) -> Iterator[dict[str, Array]]:
+    """For each prompt on each sheet: the marks and today's features of the candidates that read as they did."""
+    rows = sorted(rows, key=lambda row: (row["corpus"], row["prompt"], row["sheet"]))
+    for name, of_corpus in groupby(rows, lambda row: row["corpus"]):
+        brain = RatedBrain.learn(corpora, name)
+        numbers = {message: number for number, message in enumerate(brain.ids)}
+        for (prompt, _), of_prompt in groupby(of_corpus, lambda row: (row["prompt"], row["sheet"])):
+            rated, (scene, _) = list(of_prompt), brain.look(int(prompt))
+            paths = paths_of(scene, numbers, [row["spans"] for row in rated])
+            marks = {
+                key: np.array([int(row[key]) for row in rated]) for key in ("prompt", "checksum", "correct", "good")
+            }
+            same = marks.pop("checksum") == checksums(paths)
+            columns = measure(scene, paths) | measure_fluency(scene, paths) | marks
+            yield {key: values[same] for key, values in columns.items()}
+
+
 @click.command()
-@click.argument("ratings", type=Path, default=_HERE / "ranker_ratings.csv.xz")
-@click.option("--output", type=Path, default=_HERE.parent / "brain" / "reply" / "rank" / "weights.json")
-def main(ratings: Path, output: Path) -> None:
+@click.argument("corpora", type=Path)
+@click.option("--ratings", type=Path, default=RATINGS)
+@click.option("--output", type=Path, default=_WEIGHTS)
+def main(corpora: Path, ratings: Path, output: Path) -> None:
     with lzma.open(ratings, "rt", encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
-    names = [name for name in rows[0] if name not in (*_NOT_FEATURES, *_UNRATED)]
-    features = np.array([[float(row[name]) for name in names] for row in rows])
-    correct, good = (np.array([int(row[name]) for row in rows]) for name in ("correct", "good"))
-    prompts = np.unique([row["prompt"] for row in rows], return_inverse=True)[1]
-    worth = correct + (good > 0) + 1.4 * (good > 1)
+    parts = list(measured(corpora, rows))
+    columns = {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
+    groups = np.arange(len(parts)).repeat([len(part["good"]) for part in parts])
+    folds, correct, good = columns.pop("prompt") % 5, columns.pop("correct"), columns.pop("good")
+    features, target = np.stack([*columns.values()], axis=1), worth(correct, good, columns)
+    click.echo(f"{len(target):,} of {len(rows):,} ratings still fit their spans.")
 
-    scores = np.zeros(len(rows))
+    scores = np.zeros(len(target))
     for fold in range(5):
-        unseen = prompts % 5 == fold
-        scores[unseen] = features[unseen] @ fit(features[~unseen], worth[~unseen], prompts[~unseen])
-    order = np.lexsort((-scores, prompts))
-    chosen = order[np.unique(prompts[order], return_index=True)[1]]
-    for title, kept in (("any rated candidate", slice(None)), ("its choice, on unseen prompts", chosen)):
-        shares = (correct[kept].mean(), (good[kept] > 0).mean(), (good[kept] > 1).mean())
-        click.echo("{:30} correct {:.0%}  passes {:.0%}  apt {:.0%}".format(title, *shares))
+        unseen = folds == fold
+        scores[unseen] = features[unseen] @ fit(features[~unseen], target[~unseen], groups[~unseen])
+    order = np.lexsort((-scores, groups))
+    for kind, among in (("new sentence", columns["new"] > 0), ("stock answer", columns["new"] == 0)):
+        ranked = order[among[order]]
+        for title, kept in (("any", ranked), ("first", ranked[np.unique(groups[ranked], return_index=True)[1]])):
+            shares = (correct[kept].mean(), (good[kept] > 0).mean(), (good[kept] > 1).mean())
+            click.echo("{:5} {}: correct {:.0%}, passes {:.0%}, apt {:.0%}".format(title, kind, *shares))
 
-    weights = dict(zip(names, fit(features, worth, prompts).round(3).tolist(), strict=True))
+    weights = dict(zip(columns, fit(features, target, groups).round(3).tolist(), strict=True))
     output.write_text(json.dumps({"about": _CREDIT, "weights": weights}, indent=1) + "\n", "utf-8")
 
 

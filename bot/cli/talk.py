@@ -12,11 +12,13 @@ import click
 from bot.cli.common import Target, brain_options, json_option, language_option
 from bot.cli.output import note, show, show_json
 from bot.config.load import load_persona
-from brain.message import MAX_TEXT, MynahError
+from brain.message import MAX_TEXT, Message, MynahError
 from brain.request import STYLES, Prompt, Reply, Selection
 
 if TYPE_CHECKING:
     from brain.brain import Brain
+
+_PIPE = "standard input"
 
 
 def _reply_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -111,7 +113,10 @@ def reply(
             if seed is not None:  # a prompt that comes again gets another draw
                 prompt = replace(prompt, seed=seed + asked[hash(line)])
                 asked[hash(line)] += 1
-            wait(_answer(brain, prompt, line, as_json))
+            answer = wait(_answer(brain, replace(prompt, channel=_PIPE), line, as_json))
+            # An operator's own lines may come as often as they fit, and a young brain has too few to be choosy.
+            if answer.sources and not answer.pattern and not brain.young:
+                wait(brain.said(answer, Message(answer.text, channel=_PIPE)))
     if refused:
         raise MynahError(
             f"Line {refused[0]} is over {MAX_TEXT:,} characters or is not UTF-8 text, so it got no answer "
@@ -128,9 +133,12 @@ def _lines(stream: TextIO) -> Iterator[str | None]:
         yield text if len(text) <= MAX_TEXT and "\0" not in text else None
 
 
-async def _answer(brain: "Brain", prompt: Prompt, text: str | None, as_json: bool) -> None:
+async def _answer(brain: "Brain", prompt: Prompt, text: str | None, as_json: bool) -> Reply:
     """Print one line, even for a refused prompt, so that the answers stay in step with the prompts."""
-    answer = (text is not None and await brain.reply(replace(prompt, text=text))) or Reply("", prompt.style)
+    answer = None if text is None else await brain.reply(replace(prompt, text=text))
+    if text is not None and not answer and prompt.channel:  # saying a thing again is better than nothing
+        answer = await brain.reply(replace(prompt, text=text, channel=None))
+    answer = answer or Reply("", prompt.style)
     if as_json:
         pages = brain.messages(Selection(keys=answer.sources))
         sources = [message.id async for page in pages for message in page] if answer.sources else []
@@ -138,6 +146,7 @@ async def _answer(brain: "Brain", prompt: Prompt, text: str | None, as_json: boo
         show_json({field: getattr(answer, field) for field in fields} | {"sources": sources})
     else:
         show(answer.text)
+    return answer
 
 
 COMMANDS = (chat, reply)

@@ -10,6 +10,7 @@ import numpy as np
 
 from brain.index.arrays import Array, best, distinct, locate, offsets, spans
 from brain.index.lines import Lines
+from brain.message import Kind
 
 _STEMS = 2500
 _RANK = 32
@@ -32,6 +33,10 @@ class AnswerSvd:
     stock: Array  # short lines made of those stems alone, which can be said in many conversations
     stock_vectors: Array  # [stock line] as an answer, of length 127
 
+    @staticmethod
+    def empty() -> "AnswerSvd":
+        return AnswerSvd(*(np.empty(0, kind) for kind in (np.int64, np.float32, np.float32, np.uint32, np.int8)))
+
     def question_vector(self, prompt: Lines) -> Array:
         return _vectors(prompt, self.stems, self.asking)[0]
 
@@ -40,8 +45,6 @@ class AnswerSvd:
         return _vectors(answers, self.stems, self.answering) @ question
 
     def best_stock(self, question: Array, count: int) -> Array:
-        if not question.any():
-            return self.stock[:0]
         return self.stock[best(self.stock_vectors.reshape(-1, _RANK).astype(np.float32) @ question, count)]
 
 
@@ -49,7 +52,7 @@ def factorise(lines: Lines, stems: Array, frequency: Array) -> AnswerSvd:
     """`stems` are those of the lines, sorted, and `frequency` is how many lines hold each."""
     questions, answers, confidence = _pairs(lines) if len(lines) > _FEWEST_PAIRS else (stems[:0],) * 3
     if len(answers) < _FEWEST_PAIRS:
-        return AnswerSvd(*(np.empty(0, kind) for kind in (np.int64, np.float32, np.float32, np.uint32, np.int8)))
+        return AnswerSvd.empty()
     common = np.sort(best(frequency, _STEMS))
     stems = stems[common[frequency[common] >= 3]]
     of_form = locate(stems, lines.forms.stems)
@@ -78,16 +81,17 @@ def _pairs(lines: Lines) -> tuple[Array, Array, Array]:
     order = keys.argsort()
     places = locate(keys[order], lines.about["question"])
     answers = np.flatnonzero((places >= 0) & (lengths <= _LONGEST) & (lengths[order[places]] <= _LONGEST))
+    authors, spoken = lines.about["author"], lines.of_kind(Kind.MEMBER)
+    if len(distinct(authors[spoken])) > 1:  # a reply to oneself is no answer, unless there is nobody else
+        answers = answers[~spoken[answers] | (authors[answers] != authors[order[places[answers]]])]
     answers = answers[best(lines.about["confidence"][answers], _MOST_PAIRS)]
     return order[places[answers]], answers, lines.about["confidence"][answers] / 100
 
 
 def _bags(lines: Lines, of_form: Array, chosen: Array) -> tuple[Array, Array]:
     """The different terms of each chosen line, one line after another, and how many each line has."""
-    lengths = lines.starts[chosen + 1] - lines.starts[chosen]
-    terms = of_form[lines.tokens[spans(lines.starts[chosen], lengths)] >> 1]
-    keys = distinct((np.arange(len(chosen)).repeat(lengths) * _STEMS + terms)[terms >= 0])
-    return keys % _STEMS, np.bincount(keys // _STEMS, minlength=len(chosen))
+    terms, line = lines.bags(of_form, chosen)
+    return terms, np.bincount(line, minlength=len(chosen))
 
 
 def _count(counts: Array, width: int, asked: tuple[Array, Array], said: tuple[Array, Array], weights: Array) -> None:

@@ -12,7 +12,7 @@ def spans(starts: Array, lengths: Array) -> Array:
     """The ranges [start, start + length), one after another."""
     lengths = lengths.astype(np.intp, copy=False)
     ends = lengths.cumsum()
-    found: Array = (starts.astype(np.intp, copy=False) - ends + lengths).repeat(lengths)
+    found = (starts.astype(np.intp, copy=False) - ends + lengths).repeat(lengths)
     found += np.arange(len(found))
     return found
 
@@ -70,10 +70,18 @@ def copies(values: Array) -> Array:
     return counts[places]
 
 
+def ranks(values: Array) -> Array:
+    """For each value, how many times it occurred before."""
+    order, places = values.argsort(kind="stable"), np.arange(len(values))
+    found = np.empty(len(values), np.intp)
+    found[order] = places - np.maximum.accumulate(places * firsts(values[order]))
+    return found
+
+
 def best(scores: Array, count: int) -> Array:
     """The places of the highest scores, highest first; among equals, the later first."""
     places = np.arange(len(scores))
-    if len(scores) > count:
+    if len(scores) > count > 0:
         places = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
     return places[scores[places].argsort(kind="stable")[::-1][:count]]
 

@@ -5,6 +5,7 @@ import mmap
 import os
 import secrets
 from dataclasses import fields
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -13,20 +14,21 @@ import numpy as np
 
 from brain.index.answer_svd import AnswerSvd
 from brain.index.arrays import Array
+from brain.index.languages import Languages
 from brain.index.lines import ABOUT, Forms, Lines
 from brain.index.segment import Segment, Tables
 from brain.storage.folder import make_private
 from brain.storage.rows import Cached
 
 # Change this whenever the layout, the tokenizer or the hashes change: older files are then rebuilt.
-_VERSION = 4
+_VERSION = 5
 _HEADER = 4096
 _MAP_FROM = 1 << 20  # a mapping holds a file open, which small segments are not worth
 
 
 def arrays_of(segment: Segment) -> list[Array]:
     lines = segment.lines
-    parts = (lines.forms, segment.tables, segment.factors)
+    parts = (lines.forms, segment.tables, segment.svd, segment.languages)
     tables = [getattr(part, field.name) for part in parts for field in fields(part)]
     return [lines.tokens, lines.starts, lines.about, *tables]
 
@@ -73,6 +75,6 @@ def read_segment(folder: Path, cached: Cached, stemmer: str) -> Segment | None:
         at += arrays[-1].nbytes + -arrays[-1].nbytes % 8
     tokens, starts, about, *rest = arrays
     remaining = iter(rest)
-    forms, tables, factors = ([next(remaining) for _ in fields(part)] for part in (Forms, Tables, AnswerSvd))
-    lines = Lines(Forms(*forms), tokens, starts, about)
-    return Segment(lines, Tables(*tables), AnswerSvd(*factors), cached.first, cached.last)
+    parts: list[Any] = [Forms, Tables, AnswerSvd, Languages]
+    forms, tables, svd, languages = (part(*islice(remaining, len(fields(part)))) for part in parts)
+    return Segment(Lines(forms, tokens, starts, about), tables, svd, languages, cached.first, cached.last)

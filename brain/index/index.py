@@ -2,17 +2,29 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from brain.index.answer_svd import AnswerSvd
 from brain.index.arrays import Array, distinct, locate, look_up, offsets, spans
 from brain.index.encoder import encode
+from brain.index.languages import Languages
 from brain.index.lines import Lines, gather
-from brain.index.segment import Segment
+from brain.index.segment import CROWD, Segment
+from brain.message import KINDS, Kind
 from brain.text.language import Language
 
 _RECENT_TOKENS = 3_500_000
+
+
+class Occurrences(NamedTuple):
+    """Places where some n-grams occur."""
+
+    lines: Array
+    gram: Array  # which of them
+    before: Array  # how many tokens of its sentence come before it
+    after: Array  # and after it, not counting the final mark
 
 
 class Index:
@@ -76,14 +88,27 @@ class Index:
 
     def count(self, grams: Array) -> Array:
         """How often each n-gram occurs. `grams` is [gram, 1 to 3] word hashes; 0 is the edge of a message."""
-        words, places = np.unique(grams, return_inverse=True)
-        places = places.reshape(grams.shape)
-        # Searching in sorted order, and for each n-gram once, saves most of the cache misses.
-        shape = (max(len(words), 1),) * grams.shape[1]
-        keys, back = np.unique(np.ravel_multi_index(tuple(places.T), shape), return_inverse=True)
-        places = np.stack(np.unravel_index(keys, shape), axis=1)
-        counts = sum((segment.count(words, places) for segment in self.segments), np.zeros(len(keys), np.intp))
-        return counts[back]
+        words, places, back = _different(grams)
+        counts = (segment.occurrence_ranges(words, places)[1] for segment in self.segments)
+        return sum(counts, np.zeros(len(places), np.intp))[back]
+
+    def occurrences(self, grams: Array, limit: int) -> Occurrences:
+        """Up to `limit` of the newest of each different trigram. A pair that is commoner than that gets none."""
+        words, places, _ = _different(grams)
+        ranges = [segment.occurrence_ranges(words, places) for segment in self.segments]
+        room = np.full(len(places), limit)
+        if grams.shape[1] < 3:  # its occurrences are in the order of the word that follows, not of time
+            room[sum(counts for _, counts in ranges) > limit] = 0
+        found = [np.empty((4, 0), np.intp)]
+        for (segment, offset), (starts, counts) in reversed([*zip(self._placed(), ranges, strict=True)]):
+            taken = np.minimum(counts, room)
+            room -= taken
+            lines, before, after = segment.occurrences(starts + counts - taken, taken)
+            gram = np.arange(len(places)).repeat(taken)
+            found.append(np.stack([lines + offset, gram, before, after + 1 - grams.shape[1]]))
+        table = np.hstack(found)
+        order = (table[1] << 42 | table[0] << 10 | table[2] << 5 | table[3] & 31).argsort()  # however it is segmented
+        return Occurrences(*table[:, self._visible(table[0, order], order)[1]])
 
     def successors(self, word: int) -> Array:
         """How often each of the words that follow this one does so."""
@@ -103,13 +128,24 @@ class Index:
         return self._visible(np.concatenate(lines), np.concatenate(questions))
 
     @property
-    def factors(self) -> AnswerSvd:
-        return self._largest()[0].factors
+    def svd(self) -> AnswerSvd:
+        return self._largest()[0].svd if self.segments else AnswerSvd.empty()
+
+    @property
+    def languages(self) -> Languages:
+        return self._largest()[0].languages if self.segments else Languages.empty()
+
+    @cached_property
+    def members(self) -> int:
+        """How many different members have spoken, counting no further than a crowd."""
+        return min(len(distinct(np.concatenate([[], *(segment.members for segment in self.segments)]))), CROWD)
 
     def stock_answers(self, question: Array, count: int) -> Array:
-        """The short, everyday lines that best fit a question's vector from `factors`."""
+        """The short, everyday lines that best fit a question's vector from `svd`."""
+        if not question.any():
+            return np.empty(0, np.intp)
         segment, offset = self._largest()
-        lines = segment.factors.best_stock(question, count) + offset
+        lines = segment.svd.best_stock(question, count) + offset
         return self._visible(lines, lines)[0]
 
     def names(self, names: Array) -> tuple[Array, Array]:
@@ -138,6 +174,10 @@ class Index:
     def about(self, lines: Array, field: str) -> Array:
         """One ABOUT field of each of these sorted lines."""
         return np.concatenate([each.about[field][chosen] for each, chosen in self._split(lines)])
+
+    def of_kind(self, lines: Array, kind: Kind) -> Array:
+        """Whether each of these sorted lines is of this kind."""
+        return self.about(lines, "kind") == KINDS.index(kind)
 
     def openings(self, lines: Array) -> Array:
         """The stem of the first token of each of these sorted lines."""
@@ -180,3 +220,14 @@ class Index:
             return lines, beside
         kept = ~self._hidden[lines]
         return lines[kept], beside[kept]
+
+
+def _different(grams: Array) -> tuple[Array, Array, Array]:
+    """The different words, the different n-grams as places among those, and which of them each given one is.
+
+    Searching in sorted order, and for each n-gram once, saves most of the cache misses.
+    """
+    words, places = np.unique(grams, return_inverse=True)
+    shape = (max(len(words), 1),) * grams.shape[1]
+    keys, back = np.unique(np.ravel_multi_index(tuple(places.reshape(grams.shape).T), shape), return_inverse=True)
+    return words, np.stack(np.unravel_index(keys, shape), axis=1), back

@@ -35,6 +35,7 @@ class Forms:
     words: Array  # [form] hash of the folded spelling
     stems: Array  # [form] hash of its stem
     traits: Array  # [form] Trait bits
+    sizes: Array  # [form] how many words it counts as, in tenths
     starts: Array  # [form + 1] into `letters`
     letters: Array  # UTF-8
 
@@ -48,7 +49,9 @@ class Forms:
         lengths = self.starts[forms + 1] - self.starts[forms]
         letters = self.letters[spans(self.starts[forms], lengths)]
         starts = offsets(lengths).astype(np.uint32)
-        return Forms(self.keys[forms], self.words[forms], self.stems[forms], self.traits[forms], starts, letters)
+        columns = (self.keys, self.words, self.stems, self.traits, self.sizes)
+        keys, words, stems, traits, sizes = (column[forms] for column in columns)
+        return Forms(keys, words, stems, traits, sizes, starts, letters)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +65,18 @@ class Lines:
 
     def __len__(self) -> int:
         return len(self.about)
+
+    def of_kind(self, kind: Kind) -> Array:
+        """Whether each line is of this kind."""
+        return self.about["kind"] == KINDS.index(kind)
+
+    def bags(self, of_form: Array, chosen: Array | None = None) -> tuple[Array, Array]:
+        """Each different term of each chosen line, and the line's place among them. A form's term of -1 is none."""
+        chosen = np.arange(len(self)) if chosen is None else chosen
+        lengths = self.starts[chosen + 1] - self.starts[chosen]
+        terms = of_form[self.tokens[spans(self.starts[chosen], lengths)] >> 1]
+        keys = distinct((np.arange(len(chosen)).repeat(lengths) << 32 | terms)[terms >= 0])
+        return keys & 0xFFFFFFFF, keys >> 32
 
     # The arrays below are for small sets of lines: each is as long as `tokens`, and is kept once made.
 
@@ -87,9 +102,17 @@ class Lines:
         return np.append(np.arange(len(self)).repeat(np.diff(self.starts)), max(len(self) - 1, 0))
 
     @cached_property
-    def by_member(self) -> Array:
-        """Whether each position is in a member's own words."""
-        return np.append(self.about["kind"] == KINDS.index(Kind.MEMBER), False)[self.line]
+    def is_word(self) -> Array:
+        return self.traits & Trait.WORD.value > 0
+
+    @cached_property
+    def sizes(self) -> Array:
+        """How many words each token counts as."""
+        return self.forms.sizes[self.form] / 10
+
+    @cached_property
+    def words_so_far(self) -> Array:
+        return self.sizes.cumsum()
 
     @cached_property
     def asks(self) -> Array:
@@ -144,14 +167,14 @@ def _unite(tables: Sequence[Forms]) -> tuple[Forms, list[Array]]:
     """One table of forms, and for each given table its forms' new numbers."""
     if len(tables) == 1:
         return tables[0], [np.arange(len(tables[0]))]
-    keys, words, stems, traits, letters = (
+    keys, words, stems, traits, sizes, letters = (
         np.concatenate([getattr(table, name) for table in tables])
-        for name in ("keys", "words", "stems", "traits", "letters")
+        for name in ("keys", "words", "stems", "traits", "sizes", "letters")
     )
     starts = offsets(np.concatenate([np.diff(table.starts) for table in tables]))
     order = keys.argsort()
     first = firsts(keys[order])
     numbers = np.empty(len(keys), np.intp)
     numbers[order] = first.cumsum() - 1
-    united = Forms(keys, words, stems, traits, starts, letters).take(order[first])
+    united = Forms(keys, words, stems, traits, sizes, starts, letters).take(order[first])
     return united, np.split(numbers, np.cumsum([len(table) for table in tables[:-1]]))

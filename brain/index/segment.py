@@ -1,15 +1,20 @@
 """An immutable piece of the index: some Lines, and the sorted tables that make them searchable."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from brain.index.answer_svd import AnswerSvd, factorise
 from brain.index.arrays import Array, distinct, firsts, locate, spans
+from brain.index.languages import Languages, find_languages
 from brain.index.lines import Lines
-from brain.message import KINDS, Kind
+from brain.message import Kind
+from brain.text.tokens import Trait
 
 _WORD_BITS = 21
+_SIDE_BITS = 5  # for a distance within a sentence; a longer one is cut to fit
+CROWD = 3
 MAX_TOKENS = 1 << _WORD_BITS
 """A segment has fewer tokens than this, so three of its word numbers fit one key, and a merge fits in memory."""
 
@@ -19,6 +24,7 @@ class Tables:
     words: Array  # [word] sorted hashes; word 0 is the boundary
     trigrams: Array  # sorted distinct keys of three word numbers. A range of them counts a pair, or a single word
     trigram_starts: Array  # [trigram + 1] occurrences of all the trigrams before it
+    places: Array  # [occurrence] where each of those occurs: its line, and the tokens around it in its sentence
     stems: Array  # [stem] sorted hashes
     posting_starts: Array  # [stem + 1] into `postings`
     postings: Array  # the lines that hold each stem, in order
@@ -34,7 +40,8 @@ class Segment:
 
     lines: Lines
     tables: Tables
-    factors: AnswerSvd
+    svd: AnswerSvd
+    languages: Languages
     first: int
     """With `last`, the store's rows that it stands for. Some of those may be gone."""
     last: int
@@ -43,14 +50,24 @@ class Segment:
     def size(self) -> int:
         return len(self.lines.tokens)
 
-    def count(self, words: Array, grams: Array) -> Array:
-        """How often each n-gram occurs. `grams` [gram, 1 to 3] holds places in `words`, which holds hashes."""
+    @cached_property
+    def members(self) -> Array:
+        """A few of its different members' hashes: enough to tell one or two people from a crowd."""
+        authors = self.lines.about["author"][self.lines.of_kind(Kind.MEMBER)]
+        return distinct(authors)[:CROWD]
+
+    def occurrence_ranges(self, words: Array, grams: Array) -> tuple[Array, Array]:
+        """Where each n-gram's occurrences start, and how many. `grams` [gram, 1 to 3] holds places in `words`."""
         numbers = locate(self.tables.words, words)[grams]
         known = np.flatnonzero(numbers.min(axis=1) >= 0)
-        low, high = self._range(numbers[known])
-        counts = np.zeros(len(grams), np.intp)
-        counts[known] = self.tables.trigram_starts[high] - self.tables.trigram_starts[low]
-        return counts
+        starts, ends = np.zeros((2, len(grams)), np.intp)
+        starts[known], ends[known] = (self.tables.trigram_starts[side] for side in self._range(numbers[known]))
+        return starts, ends - starts
+
+    def occurrences(self, starts: Array, counts: Array) -> tuple[Array, Array, Array]:
+        """The line of each, and how many tokens of its sentence come before and after its first word."""
+        places, side = self.tables.places[spans(starts, counts)].astype(np.intp), (1 << _SIDE_BITS) - 1
+        return places >> 2 * _SIDE_BITS, places >> _SIDE_BITS & side, places & side
 
     def successors(self, word: int) -> tuple[Array, Array]:
         """The words that follow a word, and how often. A word may come more than once."""
@@ -84,12 +101,13 @@ def build_segment(lines: Lines, first: int, last: int) -> Segment:
     about = lines.about
     answers = np.flatnonzero(about["question"])
     answers = answers[about["question"][answers].argsort(kind="stable")]
-    members = about[about["kind"] == KINDS.index(Kind.MEMBER)]
+    members = about[lines.of_kind(Kind.MEMBER)]
     speakers, addressees = distinct(members["speaker"]), members["to"][members["to"] != 0]
     names = distinct(np.concatenate([speakers, addressees]))
     addressed = np.bincount(names.searchsorted(addressees), minlength=len(names))
     stems, posting_starts, postings = _postings(lines)
-    factors = factorise(lines, stems, np.diff(posting_starts))  # before the trigrams, which lowers the peak of memory
+    svd = factorise(lines, stems, np.diff(posting_starts))  # before the trigrams, which lowers the peak of memory
+    languages = find_languages(lines, stems, np.diff(posting_starts))
     tables = Tables(
         *_trigrams(lines),
         stems,
@@ -100,10 +118,10 @@ def build_segment(lines: Lines, first: int, last: int) -> Segment:
         names=names,
         name_uses=(2 * addressed + (locate(speakers, names) >= 0)).astype(np.uint32),
     )
-    return Segment(lines, tables, factors, first, last)
+    return Segment(lines, tables, svd, languages, first, last)
 
 
-def _trigrams(lines: Lines) -> tuple[Array, Array, Array]:
+def _trigrams(lines: Lines) -> tuple[Array, Array, Array, Array]:
     words, number_of_form = np.unique(lines.forms.words, return_inverse=True)
     numbers = np.append(number_of_form.astype(np.uint32)[lines.tokens >> 1], np.uint32(0))
     keys = numbers[:-2].astype(np.int64)
@@ -112,12 +130,34 @@ def _trigrams(lines: Lines) -> tuple[Array, Array, Array]:
     keys <<= _WORD_BITS
     keys |= numbers[2:] * (numbers[1:-1] != 0)  # no n-gram reaches into the next message
     del numbers
-    own = lines.about["kind"] == KINDS.index(Kind.BOT)
+    places = _places(lines)
+    own = lines.of_kind(Kind.BOT)
     if own.any():  # the bot does not learn its language from itself
-        keys = keys[(~own).repeat(np.diff(lines.starts))]
+        kept = (~own).repeat(np.diff(lines.starts))
+        keys, places = keys[kept], places[kept]
+    places = places[keys.argsort()]
     keys.sort()
-    starts = np.flatnonzero(firsts(keys))
-    return words, keys[starts], np.concatenate([starts, [len(keys)]], dtype=np.uint32, casting="unsafe")
+    first = firsts(keys)
+    trigrams, starts = keys[first], np.append(np.flatnonzero(first), len(keys)).astype(np.uint32)
+    # A second sort puts each trigram's places in order, which is far quicker than a stable first one.
+    np.cumsum(first, out=keys)
+    keys <<= 32
+    keys |= places
+    keys.sort()
+    return words, trigrams, starts, keys.astype(np.uint32)
+
+
+def _places(lines: Lines) -> Array:
+    tokens = lines.tokens[:-1]
+    edges = np.flatnonzero((lines.forms.traits & Trait.STOP.value > 0)[tokens >> 1] | (tokens == 0))
+    lengths = np.diff(edges, append=len(tokens))
+    before = np.arange(-1, len(tokens) - 1, dtype=np.int32) - edges.astype(np.int32).repeat(lengths)
+    after = lengths.astype(np.int32).repeat(lengths) - before - 2
+    places = np.arange(len(lines), dtype=np.int32).repeat(np.diff(lines.starts))
+    for side in (before, after):
+        places <<= _SIDE_BITS
+        places |= side.clip(0, (1 << _SIDE_BITS) - 1)
+    return places
 
 
 def _postings(lines: Lines) -> tuple[Array, Array, Array]:

@@ -1,11 +1,12 @@
 """A small set of lines seen as bags of stems, with each stem's rarity in the whole brain."""
 
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from brain.index.arrays import Array, distinct, look_up
+from brain.index.arrays import Array, look_up
 from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.text.tokens import Trait
@@ -20,6 +21,12 @@ class Weights:
 
     def of(self, stems: Array) -> Array:
         return look_up(self.stems, self.values, stems)
+
+    @staticmethod
+    def mixed(*parts: tuple["Weights", float]) -> "Weights":
+        """The sum of several, each scaled so that its heaviest stem has the weight given."""
+        values = [share * part.values / part.values.max(initial=1e-9) for part, share in parts]
+        return Weights.summed(np.concatenate([part.stems for part, _ in parts]), np.concatenate(values))
 
     @staticmethod
     def summed(stems: Array, values: Array) -> "Weights":
@@ -39,6 +46,14 @@ class Terms:
         self.idf[0] = 0
         self.is_word = lines.forms.traits[self._first_form] & Trait.WORD.value > 0
 
+    def over(self, lines: Lines) -> "Terms":
+        """The same terms in other lines that have the same forms."""
+        other = copy(self)
+        other.lines = lines
+        for cached in ("at", "bags"):
+            vars(other).pop(cached, None)
+        return other
+
     @cached_property
     def at(self) -> Array:
         """The term at each position."""
@@ -47,8 +62,7 @@ class Terms:
     @cached_property
     def bags(self) -> tuple[Array, Array]:
         """Lines and terms side by side: each term of each line once."""
-        line, term = np.divmod(distinct(self.lines.line * len(self.stems) + self.at), len(self.stems))
-        return line[term > 0], term[term > 0]
+        return self.lines.bags(np.where(self.of_form > 0, self.of_form, -1))[::-1]
 
     def total(self, values: Array) -> Array:
         """For each line, the sum of a value over its different terms."""

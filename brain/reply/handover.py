@@ -9,69 +9,82 @@ import numpy as np
 from brain.index.arrays import Array, distinct
 from brain.index.index import Index
 from brain.keys import digest
-from brain.message import KINDS, Kind
-from brain.reply.context.memory import Memory
-from brain.reply.context.scene import Scene
+from brain.message import Kind
+from brain.reply.candidate import Candidate
+from brain.reply.context.query import Query, read_prompt
+from brain.reply.context.retrieval import find_similar
 from brain.reply.context.subject import find_subject
-from brain.reply.filters import Filters
-from brain.reply.pipeline import GOOD_SCORE, POOR_SCORE, compose
-from brain.reply.styles import fallback
+from brain.reply.guards.filters import Filters
+from brain.reply.memory import Memory
+from brain.reply.pipeline import compose, find_voice
+from brain.reply.rank.model import GOOD_SCORE, POOR_SCORE
+from brain.reply.styles.fallback import stock_lines
+from brain.reply.styles.table import STOCK_ANSWERS, STYLE_TABLE, style_for
 from brain.request import Prompt, Reply
 from brain.upwrite.structure import Structure
 
 GROWN = 1000
 """From this many messages on, the starter brain speaks only when the brain has nothing at all to say."""
+_WALKING = ("megahal", "goal", "fractal", "upwrite")
 _FAMILIAR = 0.45  # how like one of its lines a prompt must be for the starter brain to have a real answer
-# The starter brain is too small to splice well, and its lines are nobody's own.
-_QUOTING = {"said_before": 0.6, "short": 0.17, "curt": 0.06}
 
 
 def answer(
-    index: Index, structure: Structure | None, prompt: Prompt, memory: Memory, leaning: Mapping[str, float], seed: int
+    index: Index, structure: Structure | None, prompt: Prompt, memory: Memory, votes: Mapping[str, float], seed: int
 ) -> Reply | None:
     seed ^= digest(prompt.text)  # or one seed for a file of prompts would toss every coin the same way
-    scene = Scene(index, prompt, memory, np.random.default_rng(seed), structure)
-    in_voice = scene.voice is not None
-    own = compose(scene, leaning)
-    if prompt.unprompted:
-        return own if own and own.scores["total"] >= GOOD_SCORE and len(scene.keywords.topical) else None
-    if in_voice or (own and own.pattern):
+    style = style_for(index, prompt, find_voice(index, prompt.voice))
+    own = compose(index, prompt, style, memory, seed, votes, structure) if index.size else None
+    if index.size and not own and style.name in _WALKING:  # the copy rule left them nothing
+        own = compose(index, prompt, STYLE_TABLE["markov"], memory, seed, votes)
+    score, young = own.scores["total"] if own else -math.inf, index.size < GROWN
+    if not prompt.unprompted and (
+        prompt.voice is not None or (own and own.pattern) or (score >= POOR_SCORE and not young)
+    ):
         return own
-    young = index.size < GROWN
-    if own and (not young or _knows(index, scene.keywords.topical)):
-        return _ask_for_more(scene, own) or own
+    query = read_prompt(index, prompt.text, prompt.required, ())
+    if prompt.unprompted:
+        return own if score >= GOOD_SCORE and len(query.keywords.topical) else None
+    asking = _ask_for_more(index, prompt, query, memory, seed) if score < POOR_SCORE else None
+    if own and (not young or _knows(index, query.keywords.topical)):
+        return asking or own
     if not young and prompt.style not in ("auto", "markov"):
         return None
 
     from brain.reply.starter import starter_index  # a grown brain never pays for loading it
 
-    small_talk = Scene(starter_index(index.language.code), prompt, memory, np.random.default_rng(seed))
-    if small_talk.similar.similarity.max(initial=0) < _FAMILIAR and (asking := _ask_for_more(scene, own)):
+    starter = starter_index(index.language.code)
+    if asking and not _is_familiar(starter, prompt.text):
         return asking
-    borrowed = compose(small_talk, _QUOTING)
+    if index.size:  # the brain has had the operator's patterns, and the starter brain cannot tell what they quote
+        prompt = replace(prompt, persona=replace(prompt.persona, patterns=()))
+    # The starter brain is too small to splice well, and its lines are nobody's own.
+    borrowed = compose(starter, prompt, style if style.name else STOCK_ANSWERS, memory, seed, {})
     # The brain's own words need to be better by a margin that shrinks to nothing as it grows.
-    if not borrowed or (own and own.scores["total"] - borrowed.scores["total"] > math.log(GROWN / index.size) / 8):
+    if not borrowed or (own and score - borrowed.scores["total"] > math.log(GROWN / index.size) / 8):
         return own
     return replace(borrowed, sources=(), starter=True)
 
 
-def _ask_for_more(scene: Scene, own: Reply | None) -> Reply | None:
-    """A stock line such as "Tell me more.", in place of a poor reply about a subject that is new to the brain.
+def _ask_for_more(index: Index, prompt: Prompt, query: Query, memory: Memory, seed: int) -> Reply | None:
+    """A stock line such as "Tell me more.", for a subject that is new to the brain.
 
     It does not repeat the subject: someone who asks about a forgotten word must not see it come back.
     """
-    if scene.prompt.style != "auto" or scene.prompt.required or (own and own.scores["total"] >= POOR_SCORE):
+    subject = find_subject(index, query.terms)
+    if prompt.style != "auto" or prompt.required or not len(subject) or _knows(index, subject):
         return None
-    subject = find_subject(scene)
-    if not len(subject) or _knows(scene.index, subject):
-        return None
-    filters = Filters(scene)
-    lines = [text for text in fallback.stock_lines(scene) if filters.fault(text) is None]
-    return Reply(lines[scene.rng.integers(len(lines))], "template", scores={"total": 0}) if lines else None
+    filters = Filters(index, prompt, [said.reply for said in memory.said])
+    lines = [text for text in stock_lines(index, query) if filters.fault(Candidate(text)) is None]
+    return Reply(str(np.random.default_rng(seed).choice(lines)), "template", scores={"total": 0}) if lines else None
+
+
+def _is_familiar(starter: Index, text: str) -> bool:
+    return find_similar(starter, read_prompt(starter, text, (), ()).terms, []).similarity.max(initial=0) >= _FAMILIAR
 
 
 def _knows(index: Index, stems: Array) -> bool:
     """Whether the brain was told something of any of these. Having only been asked is not enough."""
     lines = index.lines(distinct(index.postings(stems, 20)[0]))
-    told = ~lines.asks & (lines.about["kind"] != KINDS.index(Kind.BOT))
+    told = ~lines.asks & ~lines.of_kind(Kind.BOT)
     return bool(told.any() or len(index.answers(lines.about["key"][lines.asks])[0]))

@@ -1,64 +1,74 @@
-"""Propose, rank, filter: the steps from a Scene to a Reply."""
+"""A reply's steps, in order."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
-from brain.reply.candidate import Candidate, Generator
+from brain.index.arrays import Array
+from brain.index.encoder import name_hash
+from brain.index.index import Index
+from brain.message import MynahError
+from brain.reply.candidate import Candidate
+from brain.reply.context.neighbourhood import find_neighbourhood
+from brain.reply.context.noni import associate, strongest
+from brain.reply.context.query import read_prompt
+from brain.reply.context.retrieval import find_similar
 from brain.reply.context.scene import Scene
-from brain.reply.filters import Filters
-from brain.reply.rank import model
-from brain.reply.rank.features import measure
-from brain.reply.styles.table import style_for
-from brain.request import Reply
+from brain.reply.context.synonyms import reworded, synonyms
+from brain.reply.guards.filters import Filters
+from brain.reply.memory import Memory
+from brain.reply.rank.model import rank
+from brain.reply.styles.table import Style
+from brain.request import Prompt, Reply
 from brain.text.blocklist import Blocklist
 from brain.text.tokens import fold
+from brain.upwrite.structure import Structure
 
-GOOD_SCORE = 2.8
-"""A large brain's best candidate reaches this for a third to a half of prompts; a small one's seldom does."""
-POOR_SCORE = 2.1
-"""Below this, fewer than half of replies pass as an answer."""
-_TEMPERATURE = 0.025
-_TRIES = 120
+_ASSOCIATIONS_SHOWN = 8
 
 
-def compose(scene: Scene, leaning: Mapping[str, float]) -> Reply | None:
-    if not scene.index.size:
-        return None
-    style = style_for(scene)
-    reply = _choose(scene, style.generators, leaning, ranked=style.ranked)
-    if style.reserves and (reply is None or reply.scores["total"] < POOR_SCORE):
-        reserve = _choose(scene, style.reserves, leaning, ranked=True)
-        if reserve and (reply is None or reserve.scores["total"] > reply.scores["total"]):
-            return reserve
-    return reply
-
-
-def _choose(
-    scene: Scene, generators: Sequence[Generator], leaning: Mapping[str, float], *, ranked: bool
+def compose(
+    index: Index,
+    prompt: Prompt,
+    style: Style,
+    memory: Memory,
+    seed: int,
+    votes: Mapping[str, float],
+    structure: Structure | None = None,
 ) -> Reply | None:
-    candidates = [candidate for propose in generators for candidate in propose(scene)]
-    if not candidates:
-        return None
-    features = measure(scene, candidates)
-    scores = model.score(features, leaning)
-    order = np.arange(len(candidates))
-    if ranked:
-        order = np.argsort(-scores - _TEMPERATURE * scene.rng.gumbel(size=len(scores)), kind="stable")
-    filters = Filters(scene)
-    for place in order[:_TRIES]:
-        if filters.fault(candidates[place].text, candidates[place].pattern) is None:
-            # Feedback needs to know what set this candidate apart from its rivals.
-            apart = {name: round(float(values[place] - values.mean()), 3) for name, values in features.items()}
-            return _explained(scene, candidates[place], {"total": round(float(scores[place]), 3), **apart})
+    """`prompt.text` is already clean. `votes` is what feedback adds to the ranker's weights."""
+    text = reworded(index, prompt.text) if style.rewords else prompt.text
+    query = read_prompt(index, text, prompt.required, memory.texts)
+    similar = find_similar(index, query.terms, [query.recent, synonyms(index, structure, query.terms)])
+    associations = associate(index, similar)
+    voice = find_voice(index, prompt.voice)
+    scene = Scene(index, prompt, query, similar, associations, voice, structure, np.random.default_rng(seed))
+    near = find_neighbourhood(scene)
+    filters = Filters(index, prompt, [said.reply for said in memory.said])
+    for proposal in style.propose(scene, near):
+        candidates = [proposal] if isinstance(proposal, Candidate) else rank(scene, proposal, votes, style.ranked)
+        for candidate in candidates:
+            if filters.fault(candidate) is None:
+                return _explained(scene, candidate, style)
     return None
 
 
-def _explained(scene: Scene, chosen: Candidate, scores: dict[str, float]) -> Reply:
-    blocklist = Blocklist(scene.prompt.blocked)
-    phrases = [fold(scene.asked.lines.spell(phrase)) for phrase in scene.phrases]
+def find_voice(index: Index, name: str | None) -> Array | None:
+    """The numbers of an author's or a character's lines."""
+    if name is None:
+        return None
+    for field in ("author", "speaker"):
+        if len(lines := index.where(field, name_hash(name))):
+            return lines
+    raise MynahError(f"This brain has no lines by {name[:40]}. Check the name, or import them first.")
+
+
+def _explained(scene: Scene, chosen: Candidate, style: Style) -> Reply:
+    terms, blocklist = scene.associations.answers.terms, Blocklist(scene.prompt.blocked, scene.index.language.code)
+    steering = strongest(scene.index, terms, scene.associations.words.values, _ASSOCIATIONS_SHOWN)
     keywords, associations = (
         tuple(word for word in words if not blocklist.matches(word))
-        for words in ((*phrases, *scene.keywords.words), scene.associated_words(8))
+        for words in (scene.query.keywords.words, [fold(terms.spell(term)) for term in steering])
     )
-    return Reply(chosen.text, chosen.style, keywords, associations, scores, chosen.sources, pattern=chosen.pattern)
+    name = style.name or ("markov" if len(chosen.sources) > 1 else "recall")
+    return Reply(chosen.text, name, keywords, associations, chosen.scores, chosen.sources, pattern=chosen.pattern)

@@ -28,11 +28,17 @@ class Language(Struct, frozen=True, forbid_unknown_fields=True):
     """Words too common to be a topic, which still shape an answer, such as "you" and "because"."""
     pointing: frozenset[str] = frozenset()
     """Words that refer to someone mentioned before, and so misfire in another conversation."""
+    referring: frozenset[str] = frozenset()
+    """Words that refer to the thing under discussion, and so suit any subject."""
     asking: frozenset[str] = frozenset()
     """Words that open a question, for prompts typed without their mark."""
     wondering: frozenset[str] = frozenset()
     """Words that open a question which none of the `verdicts` can answer."""
     verdicts: frozenset[str] = frozenset()
+    fillers: frozenset[str] = frozenset()
+    """Words that open a reply and add nothing to it."""
+    pleas: tuple[str, ...] = ()
+    """Phrases with which people ask a room for help. A reply that holds one has changed places with the asker."""
     before_subjects: frozenset[str] = frozenset()
     """Words that a noun tends to follow."""
     labels: frozenset[str] = frozenset()

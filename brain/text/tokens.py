@@ -76,6 +76,16 @@ def is_wide(text: str) -> bool:
     return bool(_WIDE.match(text))
 
 
+def size(token: str) -> int:
+    """How many words a token counts as, in tenths: `apt-get` is two, `don't` one, `猫` less, and a sign none."""
+    if token.isascii() and token.isalnum():
+        return 10
+    if token.startswith("<") and token.endswith(">"):  # a custom emoji
+        return 10
+    words = _PLAIN_WORD.findall(token.replace("'", "").replace("’", ""))
+    return 6 if words and is_wide(token) and len(token) < 4 else 10 * min(len(words), 25)
+
+
 def traits(token: str) -> int:
     first = token[0]
     if first.isascii() and first.isalnum():

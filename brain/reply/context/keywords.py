@@ -8,6 +8,7 @@ import numpy as np
 from brain.index.arrays import Array, best, distinct, locate
 from brain.index.encoder import encode
 from brain.index.index import Index
+from brain.index.lines import Lines
 from brain.index.terms import Terms, Weights
 from brain.reply.context.surprise import Predictions
 from brain.text.language import Language
@@ -26,6 +27,8 @@ class Keywords:
     """Up to 1 for the most surprising."""
     topical: Array
     """The stems of those on neither stop list, most surprising first."""
+    lines: Lines
+    """The prompt as the listener would put it."""
 
 
 def find_keywords(index: Index, text: str) -> Keywords:
@@ -44,7 +47,7 @@ def find_keywords(index: Index, text: str) -> Keywords:
     chosen = chosen[bits[chosen] > 0]
     weights = Weights.summed(terms.stems[chosen], (bits[chosen] / bits.max(initial=1)) ** 2)
     words = tuple(fold(terms.spell(term)) for term in chosen)
-    return Keywords(words, weights, terms.stems[chosen[~dialogue[chosen]]])
+    return Keywords(words, weights, terms.stems[chosen[~dialogue[chosen]]], lines)
 
 
 def stop_lists(language: Language, stems: Array) -> tuple[Array, Array]:

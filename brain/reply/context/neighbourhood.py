@@ -1,39 +1,125 @@
-"""The lines that a reply is made from, and what is known of each."""
+"""The few hundred lines that a reply is made from, and what is known of each."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
-from brain.index.arrays import Array
+import numpy as np
+
+from brain.index.arrays import Array, best, copies, distinct, locate, look_up, ranks
 from brain.index.lines import Lines
 from brain.index.terms import Terms
+from brain.message import Kind
+from brain.reply.context.fairness import fair_shares
+from brain.reply.context.keywords import on_list, topical_rarity
+from brain.reply.context.retrieval import richest
+from brain.reply.context.scene import Scene
+from brain.reply.guards.unsayable import unsayable
+from brain.text.tokens import Trait
+
+LATEST_LINES = 20
+_RICH = 160
+_STOCK = 120
+_FEWEST_LINES = 300
+_PHRASE_LINES = 12
 
 
 @dataclass(frozen=True, eq=False)
 class Neighbourhood:
-    """Answers to similar messages, stock answers that fit the prompt, and lines rich in target words."""
-
+    numbers: Array  # [line] in the index
     terms: Terms
+    rarity: Array  # [term] from 0 for a stop word to 1 for a word in no other message
+    sayable: Array  # [position] False at unsayable words, in the latest questions and in other languages
+    first: Array  # [position] the first position of its sentence. A boundary is a sentence of its own
+    last: Array  # [position] the last
     question: Array  # [line] the place in `Scene.similar` of the message that it answered, or -1
-    weight: Array  # [line] how much to draw on it
-    sayable: Array  # [position] False at names, mentions and holes
-    telling: Array  # [position] how much it gives away of a member's message. No long run may add up to 1
-    support: Array  # [line] how like the prompt the message that it answered is, 0 to 1
-    confidence: Array  # [line] that it did answer that message
     fit: Array  # [line] its cosine to the kind of answer that such prompts get
-    topic: Array  # [line] how much of the keywords came up in the talk around it, 0 to 1
-    other_merits: dict[str, Array]  # [line] features that only the ranker uses
+    weight: Array  # [line] how much to draw on it
 
     @property
     def lines(self) -> Lines:
         return self.terms.lines
 
-    @cached_property
-    def merits(self) -> dict[str, Array]:
-        """What the ranker is told of each line that a candidate draws on."""
-        named = {"support": self.support, "link_confidence": self.confidence, "line_fit": self.fit, "topic": self.topic}
-        return named | self.other_merits
+    @property
+    def sentences(self) -> Array:
+        """The first position of each sentence."""
+        return np.flatnonzero((self.first == np.arange(len(self.first))) & (self.lines.form > 0))
 
-    def evidence(self, line: int) -> dict[str, float]:
-        """For a candidate that comes from this one line."""
-        found = {name: float(values[line]) for name, values in self.merits.items()}
-        return found | {"weakest_support": found["support"], "weakest_fit": found["line_fit"], "main_share": 1.0}
+
+def find_neighbourhood(scene: Scene) -> Neighbourhood:
+    """Answers to similar messages, everyday lines that fit the prompt, and lines with its words and phrases."""
+    index, query = scene.index, scene.query
+    parts = [
+        scene.associations.answers.numbers,
+        index.stock_answers(query.vector, _STOCK),
+        richest(index, scene.target, _RICH, scene.voice),
+        index.postings(query.keywords.topical, 20)[0],  # a rare keyword is never crowded out
+        _with_phrases(scene),
+    ]
+    if scene.voice is not None:
+        parts.append(scene.voice[:: -(-len(scene.voice) // _FEWEST_LINES)])
+    elif (missing := _FEWEST_LINES - sum(map(len, parts))) > 0:
+        parts.append(index.spread(missing))
+    return around(scene, distinct(np.concatenate(parts)))
+
+
+def around(scene: Scene, numbers: Array) -> Neighbourhood:
+    """These sorted lines, less any that are the bot's own or in another voice, weighed for the prompt."""
+    index, answers = scene.index, scene.associations.answers
+    if scene.voice is not None:
+        numbers = numbers[locate(scene.voice, numbers) >= 0]
+    numbers = numbers[~index.of_kind(numbers, Kind.BOT)]
+    terms = Terms(index.lines(numbers), index)
+    lines, rarity = terms.lines, topical_rarity(index, terms)
+    question = look_up(answers.numbers, answers.question + 1, numbers) - 1
+    fit = index.svd.fit(scene.query.vector, lines)
+    answers_the_like = np.append(scene.similar.similarity, 0)[question] > 0
+    # Prompts are learned too, and nothing is more like a prompt than the last time that it was asked.
+    barred = lines.asks & (numbers >= index.size - LATEST_LINES) & lines.of_kind(Kind.MEMBER)
+    barred |= index.languages.foreign(scene.query.terms.lines, lines) & ~answers_the_like
+    barred &= not scene.prompt.required and scene.voice is None
+    sayable = ~unsayable(index, terms)[lines.form] & ~(np.append(barred, False)[lines.line] & (lines.form > 0))
+    weight = _weigh(scene, numbers, terms, rarity, fit)
+    return Neighbourhood(numbers, terms, rarity, sayable, *_sentence_edges(scene, lines), question, fit, weight)
+
+
+def _with_phrases(scene: Scene) -> Array:
+    """For each pair of the prompt's words that holds a keyword, a few short sentences that have it too."""
+    words, keyword = (
+        scene.query.keywords.lines.words,
+        np.isin(scene.query.keywords.lines.stems, scene.query.keywords.topical),
+    )
+    at = np.flatnonzero((keyword[:-1] | keyword[1:]) & (words[:-1] != 0) & (words[1:] != 0))
+    found = scene.index.occurrences(words[at[:, None] + (0, 1)], 2000)
+    shortest = best(-(found.before + found.after), len(found.lines))
+    return found.lines[shortest[ranks(found.gram[shortest]) < _PHRASE_LINES]]
+
+
+def _weigh(scene: Scene, numbers: Array, terms: Terms, rarity: Array, fit: Array) -> Array:
+    """A mixture of three reasons to draw on a line, each for less if it has rare words that nobody asked about."""
+    lines, associations = terms.lines, scene.associations
+    repeated = copies(lines.fingerprints)
+    on_target = (terms.total(scene.target.of(terms.stems)) / np.sqrt(np.diff(lines.starts) + 2.0)) ** 3
+    stray = terms.total(rarity**2 * (scene.query.keywords.weights.of(terms.stems) == 0))
+    reasons = (
+        look_up(associations.answers.numbers, associations.weights, numbers) * np.exp(2 * fit),
+        on_target * np.exp(2 * fit) / repeated,
+        fit.clip(0) ** 6 / repeated**0.5,
+    )
+    weights = np.full(len(fit), 1e-5)
+    for reason, share in zip(reasons, (1.0, 0.7, 0.4), strict=True):
+        part = reason * np.exp(-stray / 2)
+        part *= fair_shares(scene.index, lines, part)
+        weights += share * part / (part.sum() + 1e-12)
+    return weights
+
+
+def _sentence_edges(scene: Scene, lines: Lines) -> tuple[Array, Array]:
+    traits, boundary = lines.traits, lines.form == 0
+    stops = traits & Trait.STOP.value > 0
+    before = np.flatnonzero(stops[1:])
+    stops[before + 1] = ~on_list(scene.index.language, scene.index.language.abbreviations, lines.stems[before])
+    # A quotation mark or bracket that touches the stop still belongs to the sentence.
+    closes = np.append(False, stops[:-1] & (traits[1:] & Trait.PAIRED.value > 0) & (lines.tokens[1:] & 1 == 0))
+    last = (stops & ~np.append(closes[1:], False)) | closes | boundary | np.append(boundary[1:], True)
+    ends = np.flatnonzero(last)
+    sentence = np.append(0, last[:-1].cumsum())
+    return np.append(0, ends[:-1] + 1)[sentence], ends[sentence]

@@ -8,18 +8,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brain.index.arrays import Array, best
+from brain.index.arrays import Array, best, copies, ranks
 from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.index.terms import Terms, Weights
-from brain.reply.context.names import unsayable
+from brain.message import Kind
+from brain.reply.context.fairness import fair_shares
+from brain.reply.context.retrieval import Similar
+from brain.reply.guards.unsayable import unsayable
 from brain.request import Association
 from brain.text.blocklist import Blocklist
-from brain.text.tokens import Trait, fold
+from brain.text.tokens import fold
 
-_QUESTIONS = 20_000  # the newest that hold a word
-# Added to both the count and what chance would give, so that a word seen once or twice cannot come out on top.
-_SMOOTHING = 4.0
+_ANSWERS = 180
+_ANSWERS_EACH = 10  # from one author, before another's get a turn
+_SHARPNESS = 4  # an answer counts by this power of its question's similarity to the prompt
+_QUESTIONS_OF_A_WORD = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,28 +34,53 @@ class Answers:
     confidence: Array  # [line] of that link
 
 
-def find_answers(index: Index, keys: Array, most: int | None = None) -> Answers:
-    """The answers to these messages; if there are too many, those to the first ones."""
-    numbers, question = index.answers(keys)
-    kept = question.argsort(kind="stable")[:most]
-    kept = kept[numbers[kept].argsort()]
+@dataclass(frozen=True, eq=False)
+class Associations:
+    """What people answered to messages like the prompt."""
+
+    answers: Answers
+    weights: Array  # [answer] how much it counts
+    words: Weights
+    """The words that steer a reply."""
+
+
+def associate(index: Index, similar: Similar) -> Associations:
+    """Weigh each word of the answers by its share of them, times its mutual information with the prompt."""
+    answers = find_answers(index, similar.numbers, similar.similarity, _ANSWERS)
+    terms = answers.terms
+    weights = similar.similarity[answers.question] ** _SHARPNESS * answers.confidence
+    weights = weights * fair_shares(index, terms.lines, weights) / np.sqrt(copies(terms.lines.fingerprints))
+    # Scaled to add up to the number of answers that really count, so that the smoothing means the same for any prompt.
+    counted = weights * weights.sum() / max((weights**2).sum(), 1e-300)
+    bits, counts = mutual_information(terms, counted, index.size, smoothing=1.0)
+    steering = counts / max(counted.sum(), 1e-9) * np.maximum(bits, 0) * terms.is_word
+    return Associations(answers, weights, Weights(terms.stems, steering))
+
+
+def find_answers(index: Index, questions: Array, merit: Array, most: int | None = None) -> Answers:
+    """The answers to these sorted lines; if there are too many, those to the ones with most merit."""
+    numbers, question = index.answers(index.about(questions, "key"))
+    order = numbers.argsort()
+    numbers, question = numbers[order], question[order]
+    authors = index.about(numbers, "author")
+    # A member's reply to themselves is no answer, unless the brain has nobody else to learn from.
+    own = (authors == index.about(questions, "author")[question]) & index.of_kind(numbers, Kind.MEMBER)
+    kept = best(merit[question], len(numbers))
+    kept = kept[~own[kept]] if index.members > 1 else kept
+    kept = np.sort(kept[(ranks(authors[kept]) // _ANSWERS_EACH).argsort(kind="stable")[:most]])
     lines = index.lines(numbers[kept])
     return Answers(numbers[kept], Terms(lines, index), question[kept], lines.about["confidence"] / 100)
 
 
 def mutual_information(terms: Terms, weights: Array, brain_size: int, smoothing: float) -> tuple[Array, Array]:
-    """Equation 7 for each term of some answers, given what their questions share; and the term's weighted count."""
+    """Equation 7 for each term of some answers, given what their questions share; and the term's weighted count.
+
+    `smoothing` is added to both the count and what chance would give, so that a word seen once cannot come out on top.
+    """
     line, term = terms.bags
     counts = np.bincount(term, weights[line], len(terms.stems))
     by_chance = weights.sum() * terms.frequency / max(brain_size, 1)
     return np.log2((counts + smoothing) / (by_chance + smoothing)), counts
-
-
-def openings_after(index: Index, stem: int) -> Weights:
-    """How answers open when their question opens with this stem: each first word's share."""
-    questions = np.sort(index.postings(np.array([stem]), 1500)[0])
-    answers = np.sort(index.answers(index.about(questions[index.openings(questions) == stem], "key"))[0])
-    return Weights.summed(index.openings(answers), np.full(len(answers), 1 / (len(answers) + 10)))
 
 
 def associations(index: Index, word: str, limit: int, blocklist: Blocklist) -> list[Association]:
@@ -60,15 +89,21 @@ def associations(index: Index, word: str, limit: int, blocklist: Blocklist) -> l
     stems = asked.stems[asked.form > 0]
     if not len(stems):
         return []
-    questions = index.holding(stems)[-_QUESTIONS:]
-    answers = find_answers(index, index.about(questions, "key"))
+    questions = index.holding(stems)[-_QUESTIONS_OF_A_WORD:]
+    answers = find_answers(index, questions, np.ones(len(questions)))
     terms = answers.terms
-    bits, _ = mutual_information(terms, answers.confidence, index.size, _SMOOTHING)
+    weights = answers.confidence * fair_shares(index, terms.lines, answers.confidence)
+    bits, _ = mutual_information(terms, weights, index.size, smoothing=4.0)
     counts = np.bincount(terms.bags[1], minlength=len(bits))
-    bits[terms.of_form[unsayable(index, terms) | (terms.lines.forms.traits & Trait.WORD.value == 0)]] = 0
     found = (
         Association(fold(terms.spell(term)), float(bits[term]), int(counts[term]))
-        for term in best(bits, 2 * limit)
-        if bits[term] > 0
+        for term in strongest(index, terms, bits, 2 * limit)
     )
     return [each for each in found if not blocklist.matches(each.word)][:limit]
+
+
+def strongest(index: Index, terms: Terms, values: Array, count: int) -> list[int]:
+    """The terms with the highest values above zero, among the words that may be shown."""
+    values = values * terms.is_word
+    values[terms.of_form[unsayable(index, terms)]] = 0
+    return [term for term in best(values, count).tolist() if values[term] > 0]

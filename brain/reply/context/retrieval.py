@@ -10,6 +10,7 @@ from brain.index.lines import Lines
 from brain.index.terms import Terms, Weights
 from brain.text.tokens import Trait
 
+_SIMILAR = 350
 _QUERY_STEMS = 16
 _POSTINGS = 3000  # of one stem, the newest: this is what keeps a large brain as quick as a small one
 _EARLIER_SENTENCES = 0.6  # people answer the last sentence most
@@ -44,7 +45,7 @@ def richest(index: Index, query: Weights, count: int, among: Array | None = None
     return np.sort(lines[best(scores / np.sqrt(index.lengths(lines) + 1.0), count)])
 
 
-def find_similar(index: Index, prompt: Terms, others: list[Weights], count: int) -> Similar:
+def find_similar(index: Index, prompt: Terms, others: list[Weights]) -> Similar:
     """`others` hold words that count for a little although the prompt lacks them."""
     _, terms, emphasis = _emphasised(prompt)
     query = Weights.summed(
@@ -52,7 +53,7 @@ def find_similar(index: Index, prompt: Terms, others: list[Weights], count: int)
         np.concatenate([prompt.idf[terms] * emphasis, *(each.values for each in others)]),
     )
     rarity = np.log((index.size + 2) / (index.frequency(query.stems) + 1))
-    numbers = richest(index, Weights(query.stems, query.values * rarity), count)
+    numbers = richest(index, Weights(query.stems, query.values * rarity), _SIMILAR)
     found = Terms(index.lines(numbers), index)
     line, terms, emphasis = _emphasised(found)
     values = found.idf[terms] * emphasis
@@ -63,6 +64,7 @@ def find_similar(index: Index, prompt: Terms, others: list[Weights], count: int)
         0.5 * shared / np.maximum(norms, 1e-9) + 0.2 * coverage + 0.3 * _shared_pairs(prompt.lines, found.lines)
     )
     covered = found.total(found.idf**2 * (query.of(found.stems) > 0)) / np.maximum(found.total(found.idf**2), 1e-9)
+    similarity *= ~index.languages.foreign(prompt.lines, found.lines)
     return Similar(numbers, found, similarity, coverage, covered)
 
 

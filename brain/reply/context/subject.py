@@ -3,19 +3,19 @@
 import numpy as np
 
 from brain.index.arrays import Array, best
+from brain.index.index import Index
+from brain.index.terms import Terms
 from brain.reply.context.keywords import on_list, topical_rarity
-from brain.reply.context.names import unsayable
-from brain.reply.context.scene import Scene
+from brain.reply.guards.unsayable import unsayable
 from brain.text.tokens import Trait
 
 _LONGEST_SUBJECT = 2
 
 
-def find_subject(scene: Scene) -> Array:
+def find_subject(index: Index, asked: Terms) -> Array:
     """The stem, if any, that ends the likeliest noun phrase: rare words after one such as "the" or "about"."""
-    asked, language = scene.asked, scene.language
-    lines = asked.lines
-    rarity = topical_rarity(scene.index, asked)[asked.at] * ~unsayable(scene.index, asked)[lines.form]
+    lines, language = asked.lines, index.language
+    rarity = topical_rarity(index, asked)[asked.at] * ~unsayable(index, asked)[lines.form]
     changes = np.flatnonzero(np.diff(rarity > 0, prepend=False, append=False))
     starts, ends = changes[::2], changes[1::2]
     introduced = on_list(language, language.before_subjects, lines.stems[starts - 1])

@@ -1,82 +1,82 @@
-"""A Markov chain of variable order, in both directions, read straight off some lines.
+"""A Markov chain of variable order, in either direction, read straight off some lines.
 
-To take a step of order n, pick another occurrence of the last n words and carry on from there.
+To take a step of order n, pick an occurrence of the last n words and carry on from there.
 """
 
-from copy import copy
+from collections.abc import Sequence
 
 import numpy as np
 
 from brain.index.arrays import Array, firsts
-from brain.index.encoder import word_hash
 from brain.index.lines import Lines
-from brain.text.language import Language
-from brain.text.tokens import Trait
 
 FORWARD, BACKWARD = 1, -1
+NOWHERE = -1
 _MIX = 1_000_003
 
 
-class Occurrences:
-    """For each position, the other positions where the same n words start."""
+class Contexts:
+    """Every position, grouped with the others at which the same n symbols start."""
 
-    def __init__(self, words: Array, order: int, weights: Array) -> None:
-        keys = words.astype(np.int64)
+    def __init__(self, symbols: Array, order: int) -> None:
+        self.order = order
+        keys = symbols.astype(np.int64)
         for step in range(1, order):
-            keys[:-step] = keys[:-step] * _MIX + words[step:]
+            keys[:-step] = keys[:-step] * _MIX + symbols[step:]
         # Sorting a hash with the position in its low bits is several times quicker than a stable argsort.
-        bits = len(words).bit_length()
-        packed = np.sort(keys << bits | np.arange(len(words)))
-        self._members = packed & (1 << bits) - 1
+        bits = len(symbols).bit_length()
+        packed = np.sort(keys << bits | np.arange(len(symbols)))
+        self.members = packed & (1 << bits) - 1
         first = firsts(packed >> bits)
-        self._group = np.empty(len(words), np.intp)
-        self._group[self._members] = first.cumsum() - 1
-        self._starts = np.append(np.flatnonzero(first), len(words))
-        self._totals = np.append(0, weights[self._members].cumsum())
-        self._weights = weights
-        self.shared: Array = np.diff(self._starts)[self._group] > 1
-        """Whether the n words that start at each position occur anywhere else."""
+        self.starts = np.append(np.flatnonzero(first), len(symbols))
+        """[group + 1] into `members`"""
+        self.place = np.empty(len(symbols), np.intp)
+        """[position] in `members`"""
+        self.place[self.members] = np.arange(len(symbols))
+        self.group = (first.cumsum() - 1)[self.place]
 
-    def reweighted(self, weights: Array) -> "Occurrences":
-        """The same occurrences under other weights, without sorting them again."""
-        other = copy(self)
-        other._totals, other._weights = np.append(0, weights[self._members].cumsum()), weights
-        return other
-
-    def weight(self) -> Array:
-        """For each position, the weight of all the occurrences of its words."""
-        return np.diff(self._totals[self._starts])[self._group]
-
-    def any(self, positions: Array, rng: np.random.Generator) -> Array:
-        """For each position, an occurrence drawn by weight, which may be the position itself."""
-        return self._draw(positions, rng.random(len(positions)), np.zeros(len(positions), bool))
-
-    def other(self, positions: Array, rng: np.random.Generator) -> Array:
-        """The same, but never the position itself if there is another."""
-        return self._draw(positions, rng.random(len(positions)), self.shared[positions])
-
-    def _draw(self, positions: Array, chances: Array, elsewhere: Array) -> Array:
-        first, end = self._starts[self._group[positions]], self._starts[self._group[positions] + 1]
-        own = self._weights[positions] * elsewhere
-        point = self._totals[first] + chances * (self._totals[end] - self._totals[first] - own)
-        # Members are in order of position, so stepping over one's own share is a shift for those after it.
-        before = self._members[self._place(point, first, end)] < positions
-        point += own * ~before
-        return self._members[self._place(point, first, end)]
-
-    def _place(self, points: Array, first: Array, end: Array) -> Array:
-        return np.minimum(np.maximum(self._totals.searchsorted(points, side="right") - 1, first), end - 1)
+    @staticmethod
+    def of(lines: Lines, order: int) -> "Contexts":
+        """A punctuation mark alone is no context: a jump there would only glue one clause to another."""
+        own = -np.arange(len(lines.tokens))
+        return Contexts(lines.words if order > 1 else np.where(lines.is_word, lines.words, own), order)
 
 
-def sentence_edges(lines: Lines, language: Language) -> tuple[Array, Array]:
-    """For each position, the first and the last position of its sentence. A boundary is a sentence of its own."""
-    traits, boundary = lines.traits, lines.form == 0
-    stops = traits & Trait.STOP.value > 0
-    before = np.flatnonzero(stops[1:])
-    stops[before + 1] = ~np.isin(lines.words[before], [word_hash(word) for word in language.abbreviations])
-    # A quotation mark or bracket that touches the stop still belongs to the sentence.
-    closes = np.append(False, stops[:-1] & (traits[1:] & Trait.PAIRED.value > 0) & (lines.tokens[1:] & 1 == 0))
-    last = (stops & ~np.append(closes[1:], False)) | closes | boundary | np.append(boundary[1:], True)
-    ends = np.flatnonzero(last)
-    sentence = np.append(0, last[:-1].cumsum())
-    return np.append(0, ends[:-1] + 1)[sentence], ends[sentence]
+class Chain:
+    """A Markov model in one direction, which backs off from its longest context to its shortest."""
+
+    def __init__(self, contexts: Sequence[Contexts], weights: Array, direction: int, *, jumps: bool = False) -> None:
+        """`weights` [position]: how much that occurrence of the words up to there counts.
+
+        A chain that `jumps` never draws the occurrence that it is at, and now and then passes over a context.
+        """
+        self.direction = direction
+        self._jumps = jumps
+        self._orders = []
+        for each in sorted(contexts, key=lambda each: -each.order):
+            behind = each.order - 1 if direction == FORWARD else 0
+            totals = np.append(0, np.roll(weights, -behind)[each.members].cumsum())
+            self._orders.append((each, behind, totals))
+
+    def draw(self, positions: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+        """For each position, an occurrence of its last words drawn by weight, or NOWHERE; and how many words."""
+        found, orders = np.full(len(positions), NOWHERE), np.zeros(len(positions), np.intp)
+        walks = np.arange(len(positions))
+        for number, (contexts, behind, totals) in enumerate(self._orders, 1):
+            start = positions[walks] - behind
+            group, place = contexts.group[start], contexts.place[start]
+            low, high = contexts.starts[group], contexts.starts[group + 1]
+            own = (totals[place + 1] - totals[place]) * self._jumps
+            room = totals[high] - totals[low] - own
+            able = room > 1e-9
+            if self._jumps and number < len(self._orders) - 1:
+                able &= rng.random(len(walks)) >= 0.25
+            point = (totals[low] + rng.random(len(walks)) * room)[able]
+            point += own[able] * (point >= totals[place[able]])
+            drawn = (totals.searchsorted(point, side="right") - 1).clip(low[able], high[able] - 1)
+            found[walks[able]], orders[walks[able]] = (
+                (contexts.members[drawn] + behind) % len(totals[1:]),
+                contexts.order,
+            )
+            walks = walks[~able]
+        return found, orders

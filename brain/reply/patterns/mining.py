@@ -5,7 +5,7 @@
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, product
 
 import numpy as np
@@ -16,14 +16,13 @@ from brain.index.lines import Lines
 from brain.index.terms import Terms, Weights
 from brain.message import KINDS, Kind
 from brain.reply.candidate import Candidate
-from brain.reply.context.copies import COPY_WORDS
 from brain.reply.context.keywords import topical_rarity
 from brain.reply.context.noni import Answers, find_answers
 from brain.reply.context.retrieval import richest
 from brain.reply.context.scene import Scene
-from brain.reply.patterns import wildcards
-from brain.reply.patterns.wildcards import Words
+from brain.reply.guards.copies import COPY_WORDS
 from brain.text.person import swap_person
+from brain.text.sentences import Words, sentences
 from brain.text.tokens import Trait, plain_words, spaced_tokens
 
 _QUESTIONS = 1500
@@ -58,10 +57,9 @@ class _Mined:
     """What the wildcard matches in the prompt."""
     fit: float
     """How closely the prompt follows the question, 0 to 1."""
-    opens: bool
 
 
-def mine(scene: Scene, sentences: list[Words], least: float) -> list[Candidate]:
+def mine(scene: Scene, said: list[Words], least: float) -> list[Candidate]:
     questions, answers, pairs = _echoing_pairs(scene)
     lines = answers.terms.lines
     found: list[tuple[_Mined, Candidate]] = []
@@ -69,23 +67,23 @@ def mine(scene: Scene, sentences: list[Words], least: float) -> list[Candidate]:
         question = int(answers.question[answer])
         texts = questions.text(question), lines.text(answer)
         sources = questions.about[question], lines.about[answer]
-        private = [text for text, about in zip(texts, sources, strict=True) if KINDS[about["kind"]] == Kind.MEMBER]
-        for mined in islice(_templates(scene, sentences[:_SENTENCES], *texts), _EACH):
-            text = (mined.before + swap_person(mined.span, scene.language, _last(mined.before)) + mined.after).strip()
+        private = any(KINDS[about["kind"]] == Kind.MEMBER for about in sources)
+        for mined in islice(_templates(scene, said[:_SENTENCES], *texts), _EACH):
+            text = (
+                mined.before + swap_person(mined.span, scene.index.language, _last(mined.before)) + mined.after
+            ).strip()
             own = len(plain_words(f"{mined.before} {mined.after}"))
-            if not own or (private and own >= COPY_WORDS) or any(_shares_run(text, source) for source in private):
+            if not own or (private and own >= COPY_WORDS):  # a wildcard in the middle must not hide a quotation
                 continue
-            if _stands_in(plain_words(text), scene.text):  # it would only parrot the prompt
+            if _stands_in(plain_words(text), scene.query.text):  # it would only parrot the prompt
                 continue
-            evidence = {
-                "support": mined.fit,
-                "weakest_support": mined.fit,
-                "link_confidence": float(answers.confidence[answer]),
-                "opens_message": float(mined.opens),
-                "main_share": own / max(len(plain_words(text)), 1),
-            }
             keys = tuple(int(about["key"]) for about in reversed(sources))
-            found.append((mined, Candidate(text, "template", keys, evidence, mined.pattern)))
+            found.append(
+                (
+                    replace(mined, fit=mined.fit * answers.confidence[answer] ** 0.5),
+                    Candidate(text, keys, mined.pattern),
+                )
+            )
     if not found:
         return []
     scores = _scores(scene, found)
@@ -94,11 +92,11 @@ def mine(scene: Scene, sentences: list[Words], least: float) -> list[Candidate]:
 
 def _echoing_pairs(scene: Scene) -> tuple[Lines, Answers, Array]:
     """Questions, their answers, and the answers that repeat a topical word of a question worded like the prompt."""
-    index, asked = scene.index, scene.asked
+    index, asked = scene.index, scene.query.terms
     # The wording is in the common words. The rare ones are what a wildcard will stand for.
     wording = richest(index, Weights(asked.stems, 1.0 * (asked.idf > 0)), _QUESTIONS)
-    questions = Terms(index.lines(distinct(np.append(wording, scene.similar.numbers))), index)
-    answers = find_answers(index, questions.lines.about["key"], 2 * _QUESTIONS)
+    numbers = distinct(np.append(wording, scene.similar.numbers))
+    questions, answers = Terms(index.lines(numbers), index), find_answers(index, numbers, numbers, 2 * _QUESTIONS)
     topical = topical_rarity(index, questions) > 0
     line, term = questions.bags
     held = (line * len(topical) + term)[topical[term]]
@@ -107,7 +105,7 @@ def _echoing_pairs(scene: Scene) -> tuple[Lines, Answers, Array]:
     echoes = distinct(line[(term >= 0) & (locate(held, answers.question[line] * len(topical) + term) >= 0)])
 
     lines, answering = questions.lines, answers.terms.lines
-    usable = (answering.about["kind"] != KINDS.index(Kind.BOT)) & (np.diff(answering.starts) <= _LONGEST_LINE)
+    usable = ~answering.of_kind(Kind.BOT) & (np.diff(answering.starts) <= _LONGEST_LINE)
     if scene.voice is not None:
         usable &= locate(scene.voice, answers.numbers) >= 0
     shared = np.isin(pair_keys(lines.words), pair_keys(asked.lines.words))
@@ -120,10 +118,10 @@ def _echoing_pairs(scene: Scene) -> tuple[Lines, Answers, Array]:
 
 def _templates(scene: Scene, prompts: list[Words], question: str, answer: str) -> Iterator[_Mined]:
     """Where the prompt and the question run alike and then part, what differs is the wildcard."""
-    language = scene.language
+    language = scene.index.language
     common = language.ignored | language.dialogue
     replies: list[Words] = []
-    for asked, prompt in product(wildcards.sentences(question, language), prompts):
+    for asked, prompt in product(sentences(question, language), prompts):
         for fork in _forks(asked, prompt):
             span = asked.words[slice(*fork.theirs)]
             if set(span) <= common:
@@ -135,10 +133,10 @@ def _templates(scene: Scene, prompts: list[Words], question: str, answer: str) -
             # "I need *" takes both "to go" and "aspirin", but a template for the one does not suit the other.
             fit *= 1 if (span[0] in common) == (prompt.words[fork.ours[0]] in common) else 0.5
             pattern = " ".join((*([] if fork.opens else "*"), *fork.lead, "*", *fork.tail))
-            replies = replies or wildcards.sentences(answer, language)
+            replies = replies or sentences(answer, language)
             for reply in replies:
                 if around := _around(reply, echo):
-                    yield _Mined(pattern, *around, prompt.text(*fork.ours), fit, reply is replies[0])
+                    yield _Mined(pattern, *around, prompt.text(*fork.ours), fit)
 
 
 def _forks(a: Words, b: Words) -> Iterator[_Fork]:
@@ -175,15 +173,15 @@ def _around(reply: Words, echo: list[str]) -> tuple[str, str] | None:
 
 def _scores(scene: Scene, found: list[tuple[_Mined, Candidate]]) -> Array:
     """A good template follows the prompt closely, has no topic of its own, and takes the span without a jolt."""
-    index, language = scene.index, scene.language
+    index, language = scene.index, scene.index.language
     frames = Terms(encode([f"{mined.before} {mined.after}" for mined, _ in found], language), index)
-    foreign = (locate(scene.asked.stems, frames.stems) < 0) & (scene.context.of(frames.stems) == 0)
+    foreign = (locate(scene.query.terms.stems, frames.stems) < 0) & (scene.query.recent.of(frames.stems) == 0)
     topic = frames.total(topical_rarity(index, frames) ** 2 * foreign)
     filled = encode([candidate.text for _, candidate in found], language)
     words = filled.words
     known = (index.count(words[:, None]) > 2) & (filled.traits & Trait.WORD.value > 0)
     jolts = (index.count(np.stack([words[:-1], words[1:]], axis=1)) == 0) & known[:-1] & known[1:]
-    scores: Array = np.array([mined.fit * each.evidence["link_confidence"] ** 0.5 for mined, each in found])
+    scores: Array = np.array([mined.fit for mined, _ in found])
     strange = (index.count(np.stack([words[:-2], words[1:-1], words[2:]], axis=1)) == 0) & known[1:-1] & known[2:]
     scores -= 0.6 * topic + 0.3 * np.bincount(filled.line[:-1], jolts, len(found))
     scores -= 0.04 * np.bincount(filled.line[1:-1], strange, len(found))
@@ -193,11 +191,6 @@ def _scores(scene: Scene, found: list[tuple[_Mined, Candidate]]) -> Array:
 
 def _last(text: str) -> str:
     return "".join(spaced_tokens(text)[-1:]).strip()
-
-
-def _shares_run(text: str, source: str) -> bool:
-    words = plain_words(text)
-    return any(_stands_in(words[at : at + COPY_WORDS], source) for at in range(len(words) - COPY_WORDS + 1))
 
 
 def _stands_in(words: list[str], text: str) -> bool:

@@ -2,40 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 from brain.text.language import Language
 from brain.text.person import swap_person
-from brain.text.tokens import Trait, fold, spaced_tokens, tokenize, traits
+from brain.text.sentences import Words
+from brain.text.tokens import spaced_tokens, tokenize
 
-_WORDLIKE = (Trait.WORD | Trait.UNSAYABLE).value
 _WILDCARD = re.compile(r"\*([1-9](?!\w))?")
-
-
-class Words:
-    """The words of a sentence, which can still give back any stretch of it as it was typed."""
-
-    def __init__(self, tokens: Sequence[str]) -> None:
-        self.tokens = tokens
-        kinds = [traits(token.strip()) for token in tokens]
-        self.places = [at for at, kind in enumerate(kinds) if kind & _WORDLIKE]
-        self.words = [fold(tokens[at].strip()) for at in self.places]
-        openings = [n for n, at in enumerate(self.places) if n == 0 or kinds[at - 1] & Trait.PAUSE.value]
-        self.clauses = list(pairwise((*openings, len(self.words))))
-        """Each as [start, end) in `words`."""
-
-    def text(self, start: int, end: int) -> str:
-        return "".join(self.tokens[self.places[start] : self.places[end - 1] + 1]).strip() if end > start else ""
-
-
-def sentences(text: str, language: Language) -> list[Words]:
-    found: list[list[str]] = [[]]
-    for token in spaced_tokens(text):
-        previous = fold(found[-1][-1].strip()) if found[-1] else ""
-        found[-1].append(token)
-        if traits(token.strip()) & Trait.STOP.value and previous not in language.abbreviations:
-            found.append([])
-    return [sentence for sentence in map(Words, found) if sentence.words]
 
 
 def literals(pattern: str) -> list[list[str]]:

@@ -1,60 +1,61 @@
-"""The ranker: a weighted sum of features, which a brain's own feedback can lean on (Vrajitoru 3.2)."""
+"""The ranker: a weighted sum of features, whose weights a brain's own feedback can shift (Vrajitoru 3.2)."""
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from brain.index.arrays import Array
+from brain.index.arrays import Array, best
+from brain.reply.candidate import Candidate
+from brain.reply.context.scene import Scene
+from brain.reply.markov.paths import Paths
+from brain.reply.markov.spelling import spell
+from brain.reply.rank.features import measure, measure_fluency
 
-# What ratings of single replies cannot teach is added to the fitted weights by hand.
-_POLICY = {
-    # Raters forgive a stock phrase, which wears thin in a channel.
-    "said_before": -0.19,
-    "short": -0.17,
-    "curt": -0.06,
-    "quotes": -0.11,
-    # Nor should a sentence be made new by the same trick every time.
-    "opening_fillers": -0.15,
-    "sentence_joins": -0.22,
-    "stutters": -0.4,
-    "parrot": -2.0,  # asking what was just asked
-    "misplaced_verdict": -0.35,  # "yes" to "how?"
-    "fragment": -1.2,  # a last resort
-    # Say something about the subject.
-    "keywords": 0.35,
-    "top_keyword": 0.18,
-    "phrases": 0.1,
-    "topical_associations": 1.1,
-    "specific": 0.015,
-    "topic": 0.35,
-    "coverage": 0.1,
-    "fit": 0.35,
-    "context": 0.8,
-    "fresh": 5.0,  # a word that was just taught
-}
+GOOD_SCORE = 1.65
+"""From here on, two in three rated candidates passed as an answer."""
+POOR_SCORE = 1.15
+"""Below this, fewer than half did."""
+_TEMPERATURE = 0.03
+_SHORTLIST = 150
 _RATE = 0.03
 _ONE_VOTER = 0.15  # the most that one person's votes can move the weights, as a distance
 _ALL_VOTERS = 0.8
 
 
+def rank(scene: Scene, paths: Paths, votes: Mapping[str, float], by_score: bool) -> Iterator[Candidate]:
+    """The paths that may be said, spelled as they are asked for: the best first, or else in the order given."""
+    paths = paths.allowed()
+    if not len(paths):
+        return
+    features, luck = measure(scene, paths), _TEMPERATURE * scene.rng.gumbel(size=len(paths))
+    kept = best(score(features, votes) + luck, _SHORTLIST) if by_score else np.arange(len(paths))[:_SHORTLIST]
+    paths = paths.take(kept)
+    features = {name: values[kept] for name, values in features.items()} | measure_fluency(scene, paths)
+    scores, means = score(features, votes), {name: values.mean() for name, values in features.items()}
+    for place in best(scores + luck[kept], len(kept)) if by_score else range(len(kept)):
+        # Feedback needs to know what set this candidate apart from its rivals.
+        apart = {name: round(float(values[place] - means[name]), 3) for name, values in features.items()}
+        total = round(float(scores[place]), 3)
+        yield Candidate(spell(paths.near, paths[place]), paths.sources(place), scores={"total": total, **apart})
+
+
 @cache
-def base_weights() -> Mapping[str, float]:
-    fitted = json.loads(Path(__file__).with_name("weights.json").read_text("utf-8"))["weights"]
-    return {name: fitted.get(name, 0.0) + _POLICY.get(name, 0.0) for name in fitted | _POLICY}
+def fitted_weights() -> Mapping[str, float]:
+    return json.loads(Path(__file__).with_name("weights.json").read_text("utf-8"))["weights"]
 
 
-def score(features: Mapping[str, Array], leaning: Mapping[str, float]) -> Array:
-    weights = base_weights()
-    return np.array([weights.get(name, 0) + leaning.get(name, 0) for name in features]) @ [*features.values()]
+def score(features: Mapping[str, Array], votes: Mapping[str, float]) -> Array:
+    weights = fitted_weights()
+    return np.array([weights.get(name, 0) + votes.get(name, 0) for name in features]) @ [*features.values()]
 
 
 def vote_weights(votes: Iterable[tuple[int, bool, Mapping[str, float]]]) -> dict[str, float]:
     """What to add to the weights. Each vote holds how its reply's features differed from those of its rivals."""
-    names = list(base_weights())
+    names = list(fitted_weights())
     by_voter: defaultdict[int, Array] = defaultdict(lambda: np.zeros(len(names)))
     for voter, liked, differences in votes:
         by_voter[voter] += (_RATE if liked else -_RATE) * np.array([differences.get(name, 0.0) for name in names])

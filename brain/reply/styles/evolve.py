@@ -4,12 +4,13 @@ About half of the paper's children were not sentences. Here a sentence mates onl
 dies unless the brain has seen every three words in a row of it.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from brain.index.arrays import Array, best, draw, pair_keys, shuffled
-from brain.reply.candidate import Candidate
+from brain.index.arrays import Array, best, draw, pair_keys, range_sums, shuffled
+from brain.reply.context.neighbourhood import Neighbourhood
 from brain.reply.context.scene import Scene
 from brain.reply.markov.paths import Paths
 from brain.reply.patterns.crossover import crossover, final_mark, genes, largest_common_pattern
@@ -23,8 +24,6 @@ _POPULATION = 300
 _MATINGS = (90, 20)  # in each generation
 _LITTER = 3  # draws of the genes for each mating, and each draw makes two children
 _TOKENS = range(4, 20)
-_KEPT = 30
-_SPLICE_COSTS = {"splices_1": 0.6, "splices_2": 0.25, "splices_3": 0.1, "splices_4": 0.03, "clause_joins": 0.15}
 
 
 @dataclass(frozen=True)
@@ -34,19 +33,16 @@ class _Individual:
     """That it is no sentence: it grows with every crossing in its ancestry."""
 
 
-def propose(scene: Scene) -> list[Candidate]:
+def propose(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
     """New sentences, drawn by fitness. Retrieved ones follow, for when no child survives."""
-    if not len(scene.neighbourhood.lines):
-        return []
-    paths = Paths(scene, scene.neighbourhood)
-    starts = paths.sentences
-    lasts = paths.last[starts]
-    fit = np.isin(lasts - starts + 1, _TOKENS) & (paths.total(~paths.near.sayable, starts, lasts) == 0)
-    signs = paths.lines.traits & (Trait.WORD | Trait.STOP | Trait.PAUSE).value == 0
-    fit &= (paths.total(signs, starts, lasts) == 0) & paths.is_word[starts]
-    pieces = recall.weigh(scene, paths, starts[fit], lasts[fit])
+    lines, starts = near.lines, near.sentences
+    lasts = near.last[starts]
+    signs = lines.traits & (Trait.WORD | Trait.STOP | Trait.PAUSE).value == 0
+    fit = np.isin(lasts - starts + 1, _TOKENS) & lines.is_word[starts]
+    fit &= range_sums(signs | ~near.sayable, starts, lasts + 1) == 0
+    pieces = recall.weigh(scene, near, starts[fit], lasts[fit])
     chosen = best(pieces.match - pieces.flaws, _FOUNDERS)
-    breeder = _Breeder(scene, paths, pieces)
+    breeder = _Breeder(scene, near, pieces)
     population = breeder.unseen([_Individual(list(range(pieces.starts[at], pieces.lasts[at] + 1))) for at in chosen])
     founders = len(population)
     for matings in _MATINGS:
@@ -54,29 +50,30 @@ def propose(scene: Scene) -> list[Candidate]:
             population += breeder.generation(population, matings)[: _POPULATION - len(population)]
     children = population[founders:]
     order = shuffled(breeder.fitness(children) ** 6, scene.rng)
-    found = paths.candidates((children[at].path for at in order), "evolve", _KEPT)
-    found = [candidate for candidate in found if not candidate.evidence["unspliced"]]
-    return found if len(found) > _KEPT // 2 else found + recall.propose(scene)
+    paths = Paths.of(near, (children[at].path for at in order))
+    yield paths.take(np.flatnonzero(paths.spliced))
+    yield from recall.propose(scene, near)
 
 
 class _Breeder:
     """Selects, crosses and culls a population of sentences."""
 
-    def __init__(self, scene: Scene, paths: Paths, pieces: recall.Pieces) -> None:
-        self._scene, self._paths = scene, paths
-        lines = paths.lines
-        self._sizes: list[int] = (np.diff(lines.forms.starts)[lines.form] * paths.is_word).tolist()
+    def __init__(self, scene: Scene, near: Neighbourhood, pieces: recall.Pieces) -> None:
+        self._scene, self._near = scene, near
+        lines = near.lines
+        self._words: list[int] = lines.words.tolist()
+        self._sizes: list[int] = (np.diff(lines.forms.starts)[lines.form] * lines.is_word).tolist()
         self._seen: set[tuple[int, ...]] = set()
-        merit = np.zeros(len(paths.words))
+        merit = np.zeros(len(self._words))
         merit[pieces.starts] = pieces.match - pieces.flaws
-        self._merit: list[float] = merit[paths.first].tolist()
-        self._wanted: list[float] = scene.keywords.weights.of(lines.stems).tolist()
+        self._merit: list[float] = merit[near.first].tolist()
+        self._wanted: list[float] = scene.query.keywords.weights.of(lines.stems).tolist()
 
     def unseen(self, individuals: list[_Individual]) -> list[_Individual]:
         """Each wording is let into the population once."""
         found = []
         for each in individuals:
-            wording = tuple(self._paths.words[at] for at in each.path if self._sizes[at])
+            wording = tuple(self._words[at] for at in each.path if self._sizes[at])
             if wording not in self._seen:
                 self._seen.add(wording)
                 found.append(each)
@@ -105,12 +102,12 @@ class _Breeder:
             for a, b in list(dict.fromkeys(map(tuple, couples.T.tolist())))[:matings]
             for child in self._cross(population[a], population[b], float(likeness[a, b]))
         ]
-        survivors = [self._scarred(child) for child in self._viable(self.unseen(born))]
+        survivors = self._scarred(self._viable(self.unseen(born)))
         return [survivors[at] for at in best(self.fitness(survivors), len(survivors))]
 
     def _likeness(self, population: list[_Individual]) -> Array:
         """[a, b] The share of their pairs of words that two sentences have in common; 0 if their marks differ."""
-        words, lines = self._paths.words, self._paths.lines
+        words, lines = self._words, self._near.lines
         wordings = [[0, *(words[at] for at in each.path)] for each in population]
         flat = np.concatenate(wordings)
         owners = np.arange(len(population)).repeat([len(wording) for wording in wordings])[1:]
@@ -125,7 +122,7 @@ class _Breeder:
         return np.where(likeness < 0.75, likeness, 0)  # near twins have nothing to trade
 
     def _cross(self, a: _Individual, b: _Individual, likeness: float) -> list[_Individual]:
-        first, second = ([self._paths.words[at] for at in each.path] for each in (a, b))
+        first, second = ([self._words[at] for at in each.path] for each in (a, b))
         pattern = largest_common_pattern(first, second, [self._sizes[at] for at in a.path])
         both = genes(a.path, b.path, pattern)
         risk = a.risk + b.risk + 0.3 * (1 - likeness)
@@ -137,31 +134,22 @@ class _Breeder:
 
     def _viable(self, children: list[_Individual]) -> list[_Individual]:
         """Those that end as a sentence did, and in which the brain has seen every three words in a row."""
-        last = self._paths.last
+        last = self._near.last
         children = [each for each in children if len(each.path) in _TOKENS and last[each.path[-1]] == each.path[-1]]
         if not children:
             return []
         path = np.concatenate([child.path for child in children])
         owners = np.arange(len(children)).repeat([len(child.path) for child in children])
-        words = self._paths.lines.words
+        words = self._near.lines.words
         grams = np.stack([words[path[:-1] - 1], words[path[:-1]], words[path[:-1] + 1]], axis=1)
         grams[:, 2] = np.where(owners[:-1] == owners[1:], words[path[1:]], grams[:, 2])
         joins = np.flatnonzero((owners[:-1] == owners[1:]) & (path[:-1] + 1 != path[1:]))
         dead = set(owners[joins[self._scene.index.count(grams[joins]) == 0]].tolist())
         return [child for number, child in enumerate(children) if number not in dead]
 
-    def _scarred(self, child: _Individual) -> _Individual:
-        """Adds what no three words can show: the farther a join's sides are from their old company, the riskier."""
-        paths, path = self._paths, child.path
-        runs, splices = paths.trace(path)
-        cost = sum(_SPLICE_COSTS.get(kind, 0.2) * count for kind, count in splices.items())
-        wording = [paths.words[at] for at in path if self._sizes[at]]
-        # The sentence that supplies the ending expects its own opening, above all in a question.
-        ending = runs[-1][0]
-        lost = [paths.words[at] for at in range(paths.first[ending], ending) if self._sizes[at]]
-        gained = wording[: len(wording) - sum(map(bool, self._sizes[ending : runs[-1][1]]))]
-        cost += 0.035 * len(set(lost) ^ set(gained))
-        if paths.lines.traits[path[-1]] & Trait.ASKS.value and lost[:1] != gained[:1]:
-            cost += 0.3
-        cost += 0.15 * (len(wording) - len(set(wording))) + 0.01 * len(path)
-        return _Individual(path, child.risk + cost)
+    def _scarred(self, children: list[_Individual]) -> list[_Individual]:
+        """Adds what no three words can show: the less that a join's sides share, the riskier it is."""
+        paths = Paths.of(self._near, (child.path for child in children))
+        joins = np.bincount(paths.joins.path, 0.6 / np.maximum(paths.joins.shared, 1) ** 1.5, len(paths))
+        costs = joins + 0.01 * np.diff(paths.starts)
+        return [_Individual(child.path, child.risk + cost) for child, cost in zip(children, costs, strict=True)]

@@ -1,11 +1,15 @@
 """What to say when nothing fits (Vrajitoru 2.1 and 3): one list for questions and another for statements."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from brain.index.encoder import encode
+from brain.index.index import Index
 from brain.index.terms import Terms
 from brain.reply.candidate import Candidate
-from brain.reply.context.keywords import topical_rarity
+from brain.reply.context.neighbourhood import around
+from brain.reply.context.query import Query
 from brain.reply.context.scene import Scene
 from brain.reply.markov.paths import Paths
 from brain.reply.styles import recall
@@ -15,49 +19,35 @@ _LINES_TO_TELL = 200
 _FEWEST_WORDS = 4  # a shorter line, such as "We have.", leans on the one before it
 
 
-def propose(scene: Scene) -> list[Candidate]:
+def propose(scene: Scene) -> Iterator[Paths | Candidate]:
     """The operator's lines; then a character's own vaguest lines, which keep it in character; then the language's."""
-    persona, style = scene.prompt.persona, scene.prompt.style
-    asks = recall.is_question(scene)
-    written = persona.question_fallbacks if asks else persona.statement_fallbacks
-    stock = stock_lines(scene)
+    persona, stock = scene.prompt.persona, stock_lines(scene.index, scene.query)
+    written = persona.question_fallbacks if scene.query.asks else persona.statement_fallbacks
 
     def shuffled(texts: tuple[str, ...]) -> list[Candidate]:
-        return [Candidate(texts[at], style) for at in scene.rng.permutation(len(texts))[:_MOST]]
+        return [Candidate(texts[at]) for at in scene.rng.permutation(len(texts))[:_MOST]]
 
-    said = {each.reply.text for each in scene.memory.said}
-    lines = written or (stock if scene.voice is None else ())
-    if len(set(lines) - said) > 1:
-        return shuffled(lines)
-    return shuffled(lines) + _vague(scene, asks) + shuffled(stock)
+    yield from shuffled(written or (stock if scene.voice is None else ()))
+    yield _vague(scene)
+    yield from shuffled(stock)
 
 
-def stock_lines(scene: Scene) -> tuple[str, ...]:
+def stock_lines(index: Index, query: Query) -> tuple[str, ...]:
     """The language's lines; none, if the brain is left set to a language whose words it has hardly ever heard."""
-    stock = scene.language.question_fallbacks if recall.is_question(scene) else scene.language.statement_fallbacks
-    if not stock or scene.index.size < _LINES_TO_TELL:
+    stock = index.language.question_fallbacks if query.asks else index.language.statement_fallbacks
+    if not stock or index.size < _LINES_TO_TELL:
         return stock
-    terms = Terms(encode(stock, scene.language), scene.index)
-    return stock if np.median(terms.frequency[terms.is_word]) > scene.index.size / 2000 else ()
+    terms = Terms(encode(stock, index.language), index)
+    return stock if np.median(terms.frequency[terms.is_word]) > index.size / 2000 else ()
 
 
-def _vague(scene: Scene, asks: bool) -> list[Candidate]:
+def _vague(scene: Scene) -> Paths:
     """Openings of lines that have next to no topic, and that followed a question or a statement as the prompt is."""
-    index, numbers = scene.index, recall.repertoire(scene)
-    near = scene.around(numbers)
-    lines = near.lines
-    if not len(lines):
-        return []
-    paths = Paths(scene, near)
-    pieces = recall.weigh(scene, paths, *recall.quotable(scene, paths))
-    earlier = index.lines(np.maximum(numbers - 1, 0))  # most lines answer the one before
-    answered = np.isin(lines.about["question"], earlier.about["key"][earlier.asks])
-    rarity = topical_rarity(index, near.terms)[near.terms.at]
-    scores = (
-        0.5 * pieces.match
-        - pieces.flaws
-        - 0.18 * paths.total(rarity**2 + 0.2 * (rarity > 0), pieces.starts, pieces.lasts)
-    )
-    scores -= 0.1 * (lines.form[pieces.starts - 1] > 0) + 0.08 * (answered[lines.line[pieces.starts]] != asks)
-    scores -= 0.15 * (paths.total(paths.is_word, pieces.starts, pieces.lasts) < _FEWEST_WORDS)
-    return recall.say(scene, paths, pieces, scores, scene.prompt.style)
+    near = around(scene, recall.repertoire(scene))
+    lines, pieces = near.lines, recall.weigh(scene, near, *recall.quotable(scene, near))
+    earlier = scene.index.lines(np.maximum(near.numbers - 1, 0))  # most lines answer the one before
+    answered = np.isin(lines.about["question"], earlier.about["key"][earlier.asks])[lines.line[pieces.starts]]
+    rarity = near.rarity[near.terms.at]
+    scores = 0.5 * pieces.match - pieces.flaws - 0.18 * pieces.total(rarity**2 + 0.2 * (rarity > 0))
+    scores -= 0.1 * (lines.form[pieces.starts - 1] > 0) + 0.08 * (answered != scene.query.asks)
+    return recall.in_order(scene, near, pieces, scores - 0.15 * (pieces.total(lines.sizes) < _FEWEST_WORDS))

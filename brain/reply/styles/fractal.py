@@ -7,16 +7,17 @@ within the length of the first span, and no sentence is abandoned half way.
 """
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from brain.index.arrays import Array, spans
-from brain.reply.candidate import Candidate
+from brain.index.arrays import Array, range_sums, spans
+from brain.reply.context.neighbourhood import Neighbourhood
 from brain.reply.context.scene import Scene
 from brain.reply.markov.anchors import find_anchors
-from brain.reply.markov.paths import BREAK, Paths, without_quotations
+from brain.reply.markov.paths import BREAK, Paths
 
 EDGE = 0
 """In a template: the start or end of a sentence."""
@@ -24,7 +25,7 @@ _ROOM = 9  # for a gap of the template itself, unless its ends were never seen s
 _BRIDGE = 5  # how far from each of two words to look for a third that links them
 _MOST_SPANS = 4000  # for one pair of words
 _PLANS = 3
-_SENTENCES = 45
+_SENTENCES = 150
 _MOST_GAPS = 500  # different pairs looked up for one reply
 
 
@@ -40,13 +41,13 @@ class _Gap:
 class Filler:
     """Places count along the sentences laid end to end, with an EDGE between each two."""
 
-    def __init__(self, paths: Paths, rng: np.random.Generator) -> None:
+    def __init__(self, near: Neighbourhood, rng: np.random.Generator) -> None:
         self._rng = rng
-        starts = paths.sentences
-        starts = starts[paths.total(~paths.near.sayable, starts, paths.last[starts]) == 0]
-        lengths = paths.last[starts] - starts + 1
+        starts = near.sentences
+        starts = starts[range_sums(~near.sayable, starts, near.last[starts] + 1) == 0]
+        lengths = near.last[starts] - starts + 1
         self._positions = np.append(np.insert(spans(starts, lengths), lengths.cumsum() - lengths, BREAK), BREAK)
-        self._words = paths.lines.words[self._positions]
+        self._words = near.lines.words[self._positions]
         edges = np.flatnonzero(self._words == EDGE)
         self._sentence_end = np.append(edges[1:].repeat(np.diff(edges)), edges[-1])
         self._order = self._words.argsort(kind="stable")
@@ -122,14 +123,12 @@ class Filler:
         return int(self._rng.choice(shared)) if len(shared) else EDGE
 
 
-def propose(scene: Scene) -> list[Candidate]:
-    anchors = find_anchors(scene, _PLANS)
-    if not anchors or not anchors.plans:
-        return []
-    filler = Filler(anchors.paths, scene.rng)
-    sentences = (
-        filler.sentence(anchors.plans[turn % len(anchors.plans)])
-        for turn in range(3 * _SENTENCES)
-        if len(filler.gaps) < _MOST_GAPS
-    )
-    return without_quotations(anchors.paths.candidates(sentences, "fractal", _SENTENCES))
+def propose(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
+    near, plans = find_anchors(scene, near, _PLANS)
+    if not plans:
+        return
+    filler = Filler(near, scene.rng)
+    turns = (plans[turn % len(plans)] for turn in range(_SENTENCES) if len(filler.gaps) < _MOST_GAPS)
+    paths = Paths.of(near, map(filler.sentence, turns))
+    yield paths.take(np.flatnonzero(paths.spliced))
+    yield paths

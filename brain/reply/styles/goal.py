@@ -4,35 +4,25 @@ Equation 10 needs no table for each goal. An occurrence of the context counts on
 later in its message, so a step is an ordinary Markov step under those weights.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import numpy as np
 
 from brain.index.arrays import Array, draw
 from brain.index.lines import Lines
-from brain.reply.candidate import Candidate
+from brain.reply.context.neighbourhood import Neighbourhood
 from brain.reply.context.scene import Scene
 from brain.reply.markov.anchors import find_anchors
-from brain.reply.markov.chain import BACKWARD, FORWARD
-from brain.reply.markov.paths import BREAK, without_quotations
-from brain.reply.markov.stepping import NOWHERE, Stepper, joined
+from brain.reply.markov.chain import BACKWARD, FORWARD, NOWHERE, Chain, Contexts
+from brain.reply.markov.paths import BREAK, Paths
+from brain.reply.markov.walker import Walks, outward, walk
 
 _PLANS = 2
-_WALKS = 120
-_ENOUGH = 8  # new sentences
-_KEPT = 36
+_WALKS = 200
 _FARTHEST = 20  # past this distance from a goal, hurry no longer tells occurrences apart
-
-
-@dataclass(frozen=True)
-class _Manner:
-    orders: tuple[int, ...]
-    hurry: float
-    """An occurrence counts this much less for each token between it and the goal. 1 is the paper's model."""
-
-
-# Rare or distant goals, or a small brain, leave too few ways through. Then walks splice more freely and cut corners.
-_MANNERS = (_Manner((3, 2), 1.0), _Manner((2,), 0.85), _Manner((1,), 0.6))
+# Rare or distant goals, or a small brain, leave too few ways through. Then walks take a lower order, and hurry: an
+# occurrence counts that much less for each token between it and the goal. A hurry of 1 is the paper's model.
+_ORDERS_AND_HURRY = ((2, 1.0), (2, 0.75), (1, 0.6))
 
 
 def goals_ahead(lines: Lines, goal: int) -> Array:
@@ -41,58 +31,50 @@ def goals_ahead(lines: Lines, goal: int) -> Array:
     return so_far[lines.starts[1:]][lines.line] - so_far
 
 
-def propose(scene: Scene) -> list[Candidate]:
-    anchors = find_anchors(scene, _PLANS)
-    if not anchors:
-        return []
-    stepper = Stepper(anchors.paths, scene.rng)
-    found: list[Candidate] = []
-    for manner in _MANNERS:
-        for plan in anchors.plans:
-            walks = sorted(_walk(stepper, plan, manner, scene.rng), key=_length_fault)
-            found += anchors.paths.candidates(walks, "goal", _KEPT // len(anchors.plans))
-        if len({each.text for each in found if not each.evidence["unspliced"]}) >= _ENOUGH:
-            break
-    return without_quotations(found)
+def propose(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
+    """New sentences of one piece first. A quotation, or a sentence for each word, is a last resort."""
+    near, plans = find_anchors(scene, near, _PLANS)
+    rest = Paths.of(near, [])
+    for order, hurry in _ORDERS_AND_HURRY if plans else ():
+        contexts, paths = [Contexts.of(near.lines, order)], Paths.of(near, [])
+        for plan in plans:
+            paths += Paths.of_runs(near, *_walk(near, plan, contexts, hurry, scene.rng).complete())
+        yield paths.take(
+            np.flatnonzero(paths.spliced & (paths.total(paths.positions != BREAK) == np.diff(paths.starts) - 1))
+        )
+        rest += paths
+    yield rest
 
 
-def _walk(stepper: Stepper, plan: tuple[int, ...], manner: _Manner, rng: np.random.Generator) -> list[list[int]]:
-    paths = stepper.paths
-    lines, places = paths.lines, np.arange(len(paths.words))
-    weight = paths.near.weight[lines.line] ** 0.35
+def _walk(
+    near: Neighbourhood, plan: tuple[int, ...], contexts: list[Contexts], hurry: float, rng: np.random.Generator
+) -> Walks:
+    lines, places = near.lines, np.arange(len(near.first))
 
-    def hurried(distance: Array) -> Array:
-        return weight * manner.hurry ** distance.clip(0, _FARTHEST)
+    def hurried(distance: Array, direction: int = FORWARD) -> Array:
+        """No step leads to a word that may not be said."""
+        allowed = np.roll(near.sayable, -direction) & (lines.form > 0)
+        return near.weight[lines.line] ** 0.35 * hurry ** distance.clip(0, _FARTHEST) * allowed
 
-    def toward(goal: int) -> Array:
-        goals = np.append(np.flatnonzero(lines.words == goal), len(places))
-        return goals_ahead(lines, goal) * hurried(goals[goals.searchsorted(places, side="right")] - places)
+    def opening(goal: int, preference: Array | float = 1.0) -> tuple[Walks, Array]:
+        """Sentences from their start up to the goal, and where they reach it."""
+        at = draw((lines.words == goal) * near.sayable * (from_start + 1e-9) * preference, _WALKS, rng)
+        low = np.maximum(at + 1 - contexts[0].order, near.first[at])
+        return outward(low, back, near.first, rng) + Walks.of(low, at), at
 
-    def landings(goal: int, preference: Array | float = 1.0) -> Array:
-        return draw((lines.words == goal) * paths.near.sayable * from_start * preference, _WALKS, rng)
-
-    from_start = hurried(places - paths.first)
-    back = stepper.model(manner.orders, from_start, BACKWARD)
-    onward = stepper.model(manner.orders, hurried(paths.last - places) * (paths.last > places), FORWARD)
-    at = landings(plan[0], 0.03 + (goals_ahead(lines, plan[1]) > 0) if plan[1:] else 1.0)
-    opening, complete = stepper.opening(at, back)
-    parts = [opening]
+    from_start = hurried(places - near.first, BACKWARD)
+    back, onward = Chain(contexts, from_start, BACKWARD), Chain(contexts, hurried(near.last - places), FORWARD)
+    walks, at = opening(plan[0], 0.03 + (goals_ahead(lines, plan[1]) > 0) if plan[1:] else 1.0)
     for goal in plan[1:]:
+        goals = np.append(np.flatnonzero(lines.words == goal), len(places))
+        ahead = goals[goals.searchsorted(places, side="right")]
+        heading = Chain(contexts, goals_ahead(lines, goal) * hurried(ahead - places), FORWARD)
         # With no goal in sight a walk wanders. If its sentence ends first, the next one opens on the way to the goal.
-        heading, reached = stepper.model(manner.orders, toward(goal)), lines.words == goal
-        dead_end = (paths.last == places) & ~heading.knows
-        ended = (at != NOWHERE) & dead_end[at]
-        visited, at = stepper.walk(np.where(ended, NOWHERE, at), [heading, onward], reached | dead_end)
-        parts.append(visited)
-        if (short := ended | ((at != NOWHERE) & ~reached[at])).any():
-            landing = landings(goal)
-            sentence, opened = stepper.opening(landing, back)
-            parts.append(np.where(short[:, None], np.insert(sentence, 0, BREAK, axis=1), NOWHERE))
-            at = np.where(short, np.where(opened, landing, NOWHERE), at)
-    closing, closed = stepper.finish(at, onward)
-    return joined([*parts, closing], complete & closed)
-
-
-def _length_fault(walk: list[int]) -> int:
-    """Each word is one more chance to lose the thread, and a second sentence is a last resort."""
-    return abs(len(walk) - 9) + 6 * walk.count(BREAK)
+        stops = np.where(goals_ahead(lines, goal) > 0, ahead, near.last)
+        onwards, reached = walk(at, [heading, onward], stops, rng)
+        short = (reached != NOWHERE) & ((lines.words[reached] != goal) | (onwards.lengths.sum(axis=1) == 0))
+        sentence, landing = opening(goal)
+        sentence = Walks.of(*np.full((2, _WALKS), BREAK)) + sentence
+        walks += onwards + Walks(sentence.starts, sentence.lengths * short[:, None], sentence.lost & short)
+        at = np.where(short, landing, reached)
+    return walks + outward(at, onward, near.last, rng)

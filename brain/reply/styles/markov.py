@@ -1,179 +1,113 @@
-"""Keyword-constrained bidirectional generation (Hutchens 3.4): seed walks at target words, and keep the best."""
+"""Keyword-constrained bidirectional generation (Hutchens 3.4), steered by NonI.
+
+A walk starts at a keyword or an associated word, with a few words around it from the same message. From there it
+grows to both ends of a sentence, and jumps to another message before it has followed any for six words.
+"""
+
+from collections.abc import Iterator
 
 import numpy as np
 
-from brain.index.arrays import Array, best, draw, firsts, locate
-from brain.reply.candidate import MAX_TOKENS, Candidate, sources_of, spell_runs
-from brain.reply.context.copies import COPY_WORDS
-from brain.reply.context.keywords import topical_rarity
+from brain.index.arrays import Array, distinct, draw
+from brain.reply.context.neighbourhood import LATEST_LINES, Neighbourhood, around
 from brain.reply.context.scene import Scene
-from brain.reply.markov.walks import SPLICES, Walker, Walks
-from brain.reply.rank import model
-from brain.reply.rank.features import length_features, word_sizes
-from brain.text.tokens import Trait
+from brain.reply.guards.copies import COPY_WORDS
+from brain.reply.markov.chain import BACKWARD, FORWARD, Chain, Contexts
+from brain.reply.markov.landings import find_landings
+from brain.reply.markov.paths import Paths
+from brain.reply.markov.walker import Walks, outward
 
-_WALKS = 2600
-_KEPT = 44
-_FRAGMENTS = 6
-_UNSEEN_COST = 0.05  # the fluency that a splice inside a clause tends to lose
-_SAMENESS_COST = 0.03
-
-
-def propose(scene: Scene) -> list[Candidate]:
-    seeds = _seeds(scene)
-    if not len(seeds):
-        return []
-    walker = Walker(scene)
-    walks = walker.walk(seeds)
-    wordings = walks.total(scene.neighbourhood.lines.words).sum(axis=1)
-    walks = walks.take(np.unique(wordings, return_index=True)[1])
-    walks = walks.take(np.flatnonzero(_allowed(scene, walks)))
-    spliced = _spell(scene, walks, walker) if len(walks.seeds) else []
-    return spliced + _fragments(scene, seeds[:_FRAGMENTS], walker)
+_SEEDS = 1000
+_WALKS_EACH = 3
+_ORDERS = (3, 2, 1)
+_JUMPS = 2  # in each direction
+_FEW_USES = 10
+_RUN = COPY_WORDS - 1
 
 
-def _spell(scene: Scene, walks: Walks, walker: Walker) -> list[Candidate]:
-    lines = scene.neighbourhood.lines
-    longest = walks.starts[np.arange(len(walks.seeds)), (walks.ends - walks.starts).argmax(axis=1)]
-    known = _evidence(scene, walks, walker.first)
-    kept = _varied(_promise(scene, walks, known), walker.first[longest])
-    walks, evidence = walks.take(kept), {name: values[kept].tolist() for name, values in known.items()}
-    candidates = []
-    for place, (starts, ends) in enumerate(zip(walks.starts.tolist(), walks.ends.tolist(), strict=True)):
-        runs = [(start, end) for start, end in zip(starts, ends, strict=True) if end > start]
-        sources = sources_of(lines, [start for start, _ in runs])
-        its_evidence = {name: values[place] for name, values in evidence.items()}
-        candidates.append(Candidate(spell_runs(lines, runs), "markov", sources, its_evidence))
-    return candidates
+def propose(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
+    yield from just_taught(scene, near)
+    paths = walks(scene, near, on_target(scene, near, near.sayable))
+    yield paths.take(np.flatnonzero(paths.new))
+    yield paths
+    yield from last_resorts(scene, near)
 
 
-def _fragments(scene: Scene, seeds: Array, walker: Walker) -> list[Candidate]:
-    """The last resort where nothing can be spliced: walks that stop short of being a copy, at a word with a topic."""
-    near = scene.neighbourhood
-    lines = near.lines
-    can_end = topical_rarity(scene.index, near.terms)[near.terms.at] > 0
-    found = {}
-    for seed in seeds.tolist():
-        first, last = int(walker.first[seed]), int(walker.last[seed])
-        start = max(first, seed - int(scene.rng.integers(COPY_WORDS - 1)))
-        end = min(last, start + COPY_WORDS - 2)
-        while end > seed and end < last and not can_end[end]:
-            end -= 1
-        if (
-            near.sayable[start : end + 1].all()
-            and lines.traits[start] & Trait.WORD.value
-            and (end == last or can_end[end])
-        ):
-            evidence = near.evidence(int(lines.line[seed])) | {"fragment": 1.0, "opens_message": float(start == first)}
-            found[start, end] = Candidate(
-                lines.spell(range(start, end + 1)), "markov", sources_of(lines, [seed]), evidence
-            )
-    return list(found.values())
+def just_taught(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
+    """Sentences with a keyword that the brain heard of only just now. It has no answers to go by, so it uses that."""
+    terms, lines = near.terms, near.lines
+    rare = np.isin(terms.stems, scene.query.keywords.topical) & (terms.frequency <= _FEW_USES)
+    latest = np.append(near.numbers >= scene.index.size - LATEST_LINES, False)
+    if (taught := rare[terms.at] & latest[lines.line] & near.sayable).any():
+        seeds = on_target(scene, near, taught)
+        yield walks(scene, near, seeds)
+        yield Paths.of_stretches(near, *_cores(near, seeds, scene.rng))
 
 
-def _seeds(scene: Scene) -> Array:
-    """Occurrences of keywords and associated words, drawn by the word's weight and the line's; else any word."""
-    near = scene.neighbourhood
-    lines = near.lines
-    usable = near.sayable & (lines.traits & Trait.WORD.value > 0)
-    if not usable.any():
-        return np.empty(0, np.intp)
-    wanted = scene.keywords.weights.of(near.terms.stems) + scene.associations.of(near.terms.stems) > 0
-    target = (scene.target.of(near.terms.stems) * wanted)[near.terms.at] * usable
+def last_resorts(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
+    """Where no walk can be finished: a few words around a target word, and then a walk from any word at all."""
+    yield Paths.of_stretches(near, *_cores(near, on_target(scene, near, near.sayable), scene.rng))
+    yield walks(scene, near, scene.rng.permutation(np.flatnonzero(near.sayable & near.lines.is_word))[:_SEEDS])
+
+
+def on_target(scene: Scene, near: Neighbourhood, among: Array) -> Array:
+    """Seeds: occurrences of keywords and associated words, drawn by the word's weight and the line's."""
+    lines, places = near.lines, np.arange(len(near.first))
+    if not (usable := among & lines.is_word).any():
+        return places[:0]
+    target = scene.target.of(near.terms.stems)[near.terms.at] * usable
     weights = np.sqrt(target) if target.any() else 1.0 * usable
-    weights *= 1 + 3 * scene.phrase_starts(lines)
-    weights *= (near.weight / (np.bincount(lines.line, weights) + 0.1))[lines.line]
-    fresh = np.isin(lines.stems, scene.fresh) & usable & ~lines.asks[lines.line]
-    if fresh.any():
-        weights = weights / weights.sum() + 3 * fresh / fresh.sum()
-    return draw(weights, _WALKS, scene.rng)
+    weights *= (near.weight**0.7 / (np.bincount(lines.line, weights) + 0.1))[lines.line]
+    # From the middle of a long sentence, a walk has to jump twice.
+    weights *= np.where(np.minimum(places - near.first, near.last - places) < _RUN, 1, 0.15)
+    return draw(weights, _SEEDS, scene.rng)
 
 
-def _allowed(scene: Scene, walks: Walks) -> Array:
-    near = scene.neighbourhood
-    lines = near.lines
-    is_word = lines.traits & Trait.WORD.value > 0
-    words = walks.total(is_word)
-    member = lines.by_member[walks.starts] & (words > 0)
-    copied = ~walks.splices.any(axis=1) & (words.sum(axis=1) >= COPY_WORDS) & member.any(axis=1)
-    telling = (words >= COPY_WORDS) & (walks.total(near.telling) >= 1)  # whatever stands around it
-    # A word that was just taught is to be used as it was taught, and not as it was asked about since.
-    only_asked = np.isin(lines.stems, scene.fresh) & lines.asks[lines.line]
-    fits = ((walks.ends - walks.starts).sum(axis=1) <= MAX_TOKENS) & ~walks.total(~near.sayable | only_asked).any(
-        axis=1
+def walks(scene: Scene, near: Neighbourhood, seeds: Array) -> Paths:
+    """Walks outward from these seeds, in a neighbourhood widened by lines from the whole brain to jump to."""
+    if not len(seeds):
+        return Paths.of(near, [])
+    low, high = _cores(near, seeds, scene.rng)
+    landings = [
+        find_landings(scene, near, low[low > near.first[low]], BACKWARD),
+        find_landings(scene, near, high[high < near.last[high]], FORWARD),
+    ]
+    wide = around(scene, distinct(np.concatenate([near.numbers, *landings])))
+    line = near.lines.line[low]
+    shift = wide.lines.starts[wide.numbers.searchsorted(near.numbers[line])].astype(np.intp) - near.lines.starts[line]
+    low, high = ((ends + shift).repeat(max(_WALKS_EACH, _SEEDS // len(ends))) for ends in (low, high))
+    contexts = [Contexts.of(wide.lines, order) for order in _ORDERS]
+    before, after = (_grow(scene, wide, contexts, *side) for side in ((low, BACKWARD), (high, FORWARD)))
+    return Paths.of_runs(wide, *(before + Walks.of(low, high) + after).complete())
+
+
+def _cores(near: Neighbourhood, seeds: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """The first and last positions of three to five words around each seed, mostly at an edge of its sentence."""
+    spare = rng.choice((_RUN - 2, _RUN - 1, _RUN), len(seeds), p=(0.2, 0.3, 0.5)) - near.lines.sizes[seeds]
+    totals = near.lines.words_so_far
+    to_first, to_last = totals[seeds - 1] - totals[near.first[seeds] - 1], totals[near.last[seeds]] - totals[seeds]
+    opens = (to_first <= spare) & ((to_last > spare) | (rng.random(len(seeds)) < 0.5))
+    left = np.where(opens, to_first, np.where(to_last <= spare, spare - to_last, spare * rng.random(len(seeds))))
+    low = seeds - _reach(near, seeds, left, BACKWARD)
+    high = seeds + _reach(near, seeds, spare - (totals[seeds - 1] - totals[low - 1]), FORWARD)
+    return np.divmod(distinct(low * len(totals) + high), len(totals))
+
+
+def _reach(near: Neighbourhood, positions: Array, words: Array, direction: int) -> Array:
+    """How many tokens of its sentence lie within so many words of each position."""
+    totals = near.lines.words_so_far
+    if direction == FORWARD:
+        far = totals.searchsorted(totals[positions] + words + 0.01, side="right") - 1
+        return far.clip(positions, near.last[positions]) - positions
+    far = totals.searchsorted(totals[positions - 1] - words - 0.01) + 1
+    return positions - far.clip(near.first[positions], positions)
+
+
+def _grow(scene: Scene, near: Neighbourhood, contexts: list[Contexts], starts: Array, direction: int) -> Walks:
+    lines, edges = near.lines, near.last if direction == FORWARD else near.first
+    distance = np.abs(edges - np.arange(len(edges)))
+    weights = near.weight[lines.line] ** 0.25 * np.where(distance == 0, 0.3, np.where(distance < _RUN, 1, 0.01))
+    chain = Chain(contexts, weights * (lines.form > 0) * near.sayable, direction, jumps=True)
+    return outward(
+        starts, chain, edges, scene.rng, lambda at, shared: _reach(near, at, _RUN - shared, direction), _JUMPS
     )
-    return fits & ~copied & ~telling.any(axis=1)
-
-
-def _quotes(scene: Scene, walks: Walks, first: Array) -> Array:
-    """Whether a whole sentence of a member's, as long as a copy, stands in the walk beside something else."""
-    lines = scene.neighbourhood.lines
-    words = np.bincount(first, lines.traits & Trait.WORD.value > 0, len(first))[first]
-    long = (words >= COPY_WORDS) & lines.by_member
-    whole = (first[walks.starts] == walks.starts) & (first[walks.ends] == walks.ends) & (walks.ends > walks.starts)
-    return (whole & long[walks.starts]).any(axis=1)
-
-
-def _promise(scene: Scene, walks: Walks, evidence: dict[str, Array]) -> Array:
-    """The ranker's score, as far as it can be told without spelling the walks out, to choose the few that are."""
-    near = scene.neighbourhood
-    lines, terms = near.lines, near.terms
-
-    def total(of_term: Array) -> Array:
-        return walks.total(of_term[terms.at]).sum(axis=1)
-
-    words = np.maximum(walks.total(word_sizes(lines)).sum(axis=1), 1)
-    topical = topical_rarity(scene.index, terms)
-    unasked = locate(scene.asked.stems, terms.stems) < 0
-    keywords = scene.keywords.weights
-    associations = scene.associations.of(terms.stems) * unasked / (np.linalg.norm(scene.associations.values) + 1e-9)
-    commonness = total(np.log(terms.frequency.clip(1, 3000)) * terms.is_word) / total(1.0 * terms.is_word)
-    guesses = {
-        **length_features(words),
-        "fit": evidence["line_fit"],
-        "familiarity": 0.6 * commonness,
-        "said_before": np.maximum(evidence["unspliced"], words < 4),
-        "sentences": sum(evidence[name] for name in ("opening_fillers", "closing_fillers", "sentence_joins")),
-        "keywords": np.minimum(total(keywords.of(terms.stems)) / max(keywords.values.sum(), 1e-9), 1),
-        "any_keyword": total(np.isin(terms.stems, scene.keywords.topical)) > 0,
-        "top_keyword": total(np.isin(terms.stems, scene.keywords.topical[:1])) > 0,
-        "fresh": total(np.isin(terms.stems, scene.fresh)) > 0,
-        "associations": total(associations) / np.sqrt(words),
-        "topical_associations": total(associations * topical),
-        "context": np.minimum(total(scene.context.of(terms.stems)) / max(scene.context.values.sum(), 1e-9), 1),
-        "stray": total(topical**2 * unasked),
-        "specific": total(topical),
-    }
-    inner = sum(evidence[name] for name in SPLICES if name.startswith("splices"))
-    return model.score(evidence | guesses, {}) - _UNSEEN_COST * inner
-
-
-def _varied(promise: Array, sentences: Array) -> Array:
-    """The best walks, but only a few from any one sentence."""
-    walks = best(promise, 10 * _KEPT)
-    order = sentences[walks].argsort(kind="stable")
-    places = np.arange(len(walks))
-    rank = np.empty(len(walks))
-    rank[order] = places - np.maximum.accumulate(places * firsts(sentences[walks][order]))
-    return walks[best(promise[walks] - _SAMENESS_COST * rank, _KEPT)]
-
-
-def _evidence(scene: Scene, walks: Walks, first: Array) -> dict[str, Array]:
-    near = scene.neighbourhood
-    lines = near.lines
-    sizes = walks.ends - walks.starts
-    shares, used, line = sizes / sizes.sum(axis=1, keepdims=True), sizes > 0, lines.line[walks.starts]
-    every = np.arange(len(sizes))
-    start, end = walks.starts[every, used.argmax(axis=1)], walks.ends[every, -1 - used[:, ::-1].argmax(axis=1)]
-    return {
-        **dict(zip(SPLICES, walks.splices.T, strict=True)),
-        **{name: (values[line] * shares).sum(axis=1) for name, values in near.merits.items()},
-        "weakest_support": np.where(used, near.support[line], 1).min(axis=1),
-        "weakest_fit": np.where(used, near.fit[line], 1).min(axis=1),
-        "opens_message": 1.0 * (lines.form[start - 1] == 0),
-        "ends_message": 1.0 * (lines.form[end] == 0),
-        "first_sentence": (shares * (lines.form[first[walks.starts] - 1] == 0)).sum(axis=1),
-        "main_share": shares.max(axis=1),
-        "quotes": 1.0 * _quotes(scene, walks, first),
-        "unspliced": 1.0 * ~walks.splices.any(axis=1),
-    }

@@ -94,7 +94,7 @@ def test_a_bug_gives_one_line_without_the_text_that_caused_it(mynah, monkeypatch
 
 def test_no_control_character_reaches_the_terminal(mynah):
     nasty = "\x1b[2J\x9b31m\x07\u202e"
-    mynah.teach({"text": f"red {nasty}alert", "author": f"ana{nasty}", "channel": nasty})
+    mynah.teach({"text": f"red {nasty} alert", "author": f"ana{nasty}", "channel": nasty})
     for command in (["export"], ["reply", "red"], ["inspect", "surprise", nasty], ["import", nasty], [nasty]):
         result = mynah(*command)
         assert "alert" in result.out if command[0] in ("export", "reply") else result.out + result.err

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from tests.brain.talk import small_talk
 from tests.shell import COMMAND, ROOT
 
 THINGS = ("kettle", "garden", "bicycle", "window", "teapot", "ladder")
@@ -20,6 +21,12 @@ def test_each_line_is_answered_as_if_it_stood_alone(mynah):
     assert all(answer.strip() for answer in alone)
     assert mynah("reply", "--seed", 7, typed="\ufeff" + "\r\n".join(prompts)).out == "".join(alone)
     assert len(mynah.texts()) == len(LINES)
+
+
+def test_a_grown_brain_says_no_sentence_twice_in_one_pipe(mynah):
+    mynah.teach(*({"text": message.text, "author": message.author} for message in small_talk(1100)))
+    said = mynah("reply", "--seed", 7, typed="the piano\n" * 30).out.splitlines()
+    assert len(set(said)) == 30
 
 
 def test_a_refused_line_keeps_the_answers_in_step(mynah):

@@ -49,11 +49,11 @@ def segment(pairs, first=1):
 
 
 def question_vector(index, text):
-    return index.factors.question_vector(encode([text], LANGUAGE))
+    return index.svd.question_vector(encode([text], LANGUAGE))
 
 
 def fits(index, question, answers):
-    return index.factors.fit(question_vector(index, question), encode(answers, LANGUAGE))
+    return index.svd.fit(question_vector(index, question), encode(answers, LANGUAGE))
 
 
 def stock_answers(index, question, count):
@@ -172,7 +172,7 @@ async def test_a_forgotten_word_leaves_the_svd(tmp_path):
     word = words("q", 0)[0]
     async with await Brain.open(tmp_path, language="other") as brain:
         await brain.learn_all(conversation(topical_pairs(4000)))
-        assert word_hash(word) in brain.index.factors.stems
+        assert word_hash(word) in brain.index.svd.stems
         await brain.forget(Selection(text=word))
-        assert word_hash(word) not in brain.index.factors.stems
+        assert word_hash(word) not in brain.index.svd.stems
         assert question_vector(brain.index, words("q", 0)[1]).any()

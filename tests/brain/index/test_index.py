@@ -98,3 +98,20 @@ def test_the_recent_part_is_the_newest_segments_and_hides_what_the_whole_does(mo
     recent = build(["a b", "a c", "a d", "a e"], [1, 2, 3], hidden=np.array([1, 4], np.uint32)).recent
     assert recent.frequency(np.array([word_hash(word) for word in "bcd"])).tolist() == [0, 0, 1]
     assert recent.size == 1
+
+
+@pytest.mark.parametrize("order", [2, 3])
+def test_finds_where_each_n_gram_occurs_however_the_lines_are_divided(corpus, order):
+    texts, cuts = corpus
+    gram = ["b", "b", "c"][:order]
+    lines = [text.lower().split() for text in texts] + [["x", ".", "a", *gram, "d", "e", "!", "y"]]
+    plain = [
+        (number, at, len(words) - at - order)
+        for number, words in enumerate(lines[:-1])
+        for at in range(len(words))
+        if words[at : at + order] == gram
+    ]
+    index, grams = build([*texts, " ".join(lines[-1])], cuts), np.array([[*map(word_hash, gram)]])
+    found = index.occurrences(grams, 100)
+    assert list(zip(found.lines, found.before, found.after, strict=True)) == [*plain, (len(texts), 1, 2)]
+    assert index.occurrences(grams, 1).lines.tolist() == [len(texts)] * (order == 3)

@@ -1,11 +1,14 @@
-"""Brains of a few lines, and what the generators make of them."""
+"""Brains of a few lines, and what the styles make of them."""
 
 import numpy as np
 
 from brain.message import Kind, Message
-from brain.reply.context.memory import Memory
-from brain.reply.context.scene import Scene
-from brain.reply.markov.paths import Paths
+from brain.reply.candidate import Candidate
+from brain.reply.context.neighbourhood import around
+from brain.reply.markov.spelling import spell
+from brain.reply.memory import Memory
+from brain.reply.pipeline import compose
+from brain.reply.styles.table import Style
 from brain.request import Prompt
 
 
@@ -21,14 +24,34 @@ def play(*turns):
     ]
 
 
-def scene(brain, text="", seed=1, **settings):
-    return Scene(brain.index, Prompt(text, **settings), Memory(), np.random.default_rng(seed))
+def given(brain, text="", seed=1, **settings):
+    """The scene and the neighbourhood that a style is given."""
+    found = []
+    compose(
+        brain.index, Prompt(text, **settings), Style("", lambda *both: found.append(both) or ()), Memory(), seed, {}
+    )
+    return found[0]
+
+
+def scene(brain, text="", **settings):
+    return given(brain, text, **settings)[0]
 
 
 def whole(brain):
-    """Paths through every line."""
-    found = scene(brain)
-    return Paths(found, found.around(np.arange(brain.index.size)))
+    """A neighbourhood of every line."""
+    return around(scene(brain), np.arange(brain.index.size))
+
+
+def spelled(proposal):
+    if isinstance(proposal, Candidate):
+        return [proposal.text]
+    paths = proposal.allowed()
+    return [spell(paths.near, paths[number]) for number in range(len(paths))]
+
+
+def proposed(style, brain, text="", **settings):
+    """The texts of the style's first proposal that has any."""
+    return next(filter(None, map(spelled, style.propose(*given(brain, text, **settings)))), [])
 
 
 async def converse(brain, *texts, **settings):

@@ -7,7 +7,7 @@ from brain.message import MynahError
 from brain.reply.patterns.crossover import largest_common_pattern
 from brain.reply.styles import evolve
 from brain.text.tokens import tokenize
-from tests.brain.reply.styles.scenes import prose, scene
+from tests.brain.reply.styles.scenes import proposed, prose
 from tests.brain.talk import replies, sentence
 
 
@@ -65,12 +65,12 @@ async def test_breeds_a_sentence_that_nobody_said(brain):
 
 async def test_a_child_lives_only_once_the_brain_has_seen_its_join(brain):
     await brain.learn_all(prose("Ships pass by old towns.", "Ships sail by new docks."))
-    assert {each.text for each in evolve.propose(scene(brain, "ships"))} == {
+    assert set(proposed(evolve, brain, "ships")) == {
         "Ships pass by old towns.",
         "Ships sail by new docks.",
     }
     await brain.learn_all(prose("Do geese pass by new moons?"))
-    assert evolve.propose(scene(brain, "ships"))[0].text == "Ships pass by new docks."
+    assert proposed(evolve, brain, "ships")[0] == "Ships pass by new docks."
 
 
 async def test_every_child_keeps_its_parents_mark_and_has_no_unseen_join(brain):
@@ -83,7 +83,7 @@ async def test_every_child_keeps_its_parents_mark_and_has_no_unseen_join(brain):
         return set(zip(words, words[1:], words[2:], strict=False))
 
     seen = set().union(*map(triples, corpus))
-    children = [each.text for each in evolve.propose(scene(brain, "piano")) if not each.evidence["unspliced"]]
+    children = proposed(evolve, brain, "piano")
     assert len(children) > 10
     for child in children:
         assert child not in corpus

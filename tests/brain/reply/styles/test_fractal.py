@@ -32,9 +32,9 @@ async def test_the_recursion_of_footnote_5_ends_with_every_pair_seen(brain):
     corpus = [" ".join(f"the w{rng.randrange(12)}" for _ in range(rng.randint(2, 9))) for _ in range(60)]
     await brain.learn_all(prose(*corpus))
     seen = {pair for line in corpus for pair in pairwise(["", *line.split(), ""])}
-    paths = whole(brain)
-    filler = Filler(paths, np.random.default_rng(1))
+    near = whole(brain)
+    filler = Filler(near, np.random.default_rng(1))
     for _ in range(300):
-        words = paths.lines.spell(filler.sentence((word_hash("the"), word_hash("the")))).split()
+        words = near.lines.spell(filler.sentence((word_hash("the"), word_hash("the")))).split()
         assert 4 <= len(words) <= 3 * 9
         assert set(pairwise(["", *words, ""])) <= seen

@@ -4,12 +4,19 @@ import numpy as np
 import pytest
 
 from brain.index.encoder import word_hash
-from brain.reply.markov.stepping import NOWHERE, Stepper
+from brain.reply.markov.chain import FORWARD, NOWHERE, Chain, Contexts
 from brain.reply.styles import goal
-from tests.brain.reply.styles.scenes import prose, scene, shares, whole
+from tests.brain.reply.styles.scenes import proposed, prose, shares, whole
 from tests.brain.talk import exchanges, replies
 
 CORPUS = ["a b c g", "a b d g e g", "x a b c e", "b a g", "a c a b g g", "g a b e", "a d"]
+
+
+def draws_towards_g(lines, context, count):
+    chain = Chain([Contexts(lines.words, len(context))], goal.goals_ahead(lines, word_hash("g")), FORWARD)
+    words, wanted = lines.words.tolist(), [word_hash(word) for word in context]
+    at = next(at for at in range(len(words)) if words[at + 1 - len(context) : at + 1] == wanted)
+    return chain.draw(np.full(count, at), np.random.default_rng(1))[0]
 
 
 @pytest.mark.parametrize("context", [("a",), ("b",), ("a", "b"), ("c", "a", "b")])
@@ -22,19 +29,14 @@ async def test_steps_as_often_as_equation_10_counts(brain, context):
         for k in range(j, len(words))
         if tuple(words[j - len(context) : j]) == context and words[k] == "g"
     )
-    paths, rng = whole(brain), np.random.default_rng(1)
-    model = Stepper(paths, rng).model([len(context)], goal.goals_ahead(paths.lines, word_hash("g")))
-    hashes = [word_hash(word) for word in context]
-    at = next(at for at in range(len(paths.words)) if paths.words[at + 1 - len(context) : at + 1] == hashes)
-    sampled = Counter(paths.lines.spell([each]) for each in model.step(np.full(6000, at), rng))
+    lines = whole(brain).lines
+    sampled = Counter(lines.spell([drawn + 1]) for drawn in draws_towards_g(lines, context, 6000))
     assert shares(sampled) == pytest.approx(shares(counted), abs=0.025)
 
 
 async def test_no_step_leads_on_where_the_goal_never_follows(brain):
     await brain.learn_all(prose(*CORPUS))
-    paths, rng = whole(brain), np.random.default_rng(1)
-    model = Stepper(paths, rng).model([1], goal.goals_ahead(paths.lines, word_hash("g")))
-    assert model.step(np.array([paths.words.index(word_hash("x"))]), rng).tolist() == [NOWHERE]
+    assert draws_towards_g(whole(brain).lines, ("x",), 1).tolist() == [NOWHERE]
 
 
 async def test_finishes_the_sentence_at_both_ends_through_other_messages(brain):
@@ -45,7 +47,7 @@ async def test_finishes_the_sentence_at_both_ends_through_other_messages(brain):
             "She left a kipper on the stove.",
         )
     )
-    made = {candidate.text for candidate in goal.propose(scene(brain, required=("walrus", "kipper")))}
+    made = {text for seed in range(5) for text in proposed(goal, brain, required=("walrus", "kipper"), seed=seed)}
     assert "They say that the old walrus ate a kipper on the stove." in made
 
 

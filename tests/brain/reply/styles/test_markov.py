@@ -1,54 +1,50 @@
-from collections import Counter
 from itertools import pairwise
 
-import numpy as np
 import pytest
 
-from brain.reply.context.memory import Memory
-from brain.reply.context.scene import Scene
-from brain.reply.markov.chain import Occurrences
+from brain.message import Message
 from brain.reply.styles import markov
 from brain.request import Prompt
 from brain.text.tokens import plain_words
-from tests.brain.talk import chat, small_talk, stored
-
-
-def scene(brain, text):
-    return Scene(brain.index, Prompt(text), Memory(), np.random.default_rng(1))
+from tests.brain.reply.styles.scenes import converse, proposed
+from tests.brain.talk import chat, exchanges, replies, small_talk, stored
 
 
 async def test_grows_both_ways_from_the_keyword_through_other_messages(brain):
     lines = ("we saw a walrus near the pier", "yesterday they saw a ship", "it swam near the old harbour")
     for number, line in enumerate(lines):
         await brain.learn_all(chat(line, channel=f"#{number}"))
-    made = {candidate.text for candidate in markov.propose(scene(brain, "walrus"))}
+    made = {text for seed in range(20) for text in proposed(markov, brain, "walrus", seed=seed)}
     assert "yesterday they saw a walrus near the old harbour" in made
     assert all("walrus" in text for text in made)
 
 
-@pytest.mark.parametrize("prompt", ["the piano", "who painted a kite?", "rain"])
-async def test_every_reply_holds_a_keyword_or_an_associated_word(brain, prompt):
+async def test_jumps_to_a_line_that_has_nothing_to_do_with_the_prompt_by_its_shared_words(brain):
+    far = Message("nobody knows how to sing", author="cy", answers=None)
+    lines = [*small_talk(1500), far, *small_talk(1500, seed=1, channel="#den")]
+    await brain.learn_all([Message("walruses know how to dive under thick ice", author="di", answers=None), *lines])
+    assert "walruses know how to sing" in await replies(brain, "walruses?", 10, style="markov")
+
+
+@pytest.mark.parametrize("style", ["auto", "markov"])
+async def test_every_pair_of_words_was_learned_so_nothing_is_glued_on(brain, style):
+    await brain.learn_all([*small_talk(1200), *exchanges(*[("the piano?", word) for word in ("Sure.", "yes", "ok")])])
+    seen = {pair for message in await stored(brain) for pair in pairwise(plain_words(message.text))}
+    said = await replies(brain, "the piano?", 20, style=style)
+    assert any(len(text.split()) > 5 for text in said)
+    assert all(set(pairwise(plain_words(text))) <= seen for text in said)
+
+
+async def test_markov_makes_a_new_sentence_where_auto_may_give_a_stock_answer(brain):
+    answers = ["you are welcome", "you are welcome to stay here", "they would like to stay for tea", "you are welcome"]
+    await brain.learn_all([*exchanges(*(("thanks a lot", each) for each in answers * 3)), *small_talk(1200)])
+    learned = {message.text for message in await stored(brain)}
+    stock = await brain.reply(Prompt("thanks a lot", seed=1))
+    assert (stock.text, stock.style, len(stock.sources)) == ("you are welcome", "recall", 1)
+    assert not learned & set(await replies(brain, "thanks a lot", 10, style="markov"))
+
+
+async def test_a_small_brain_says_no_sentence_twice_within_thirty_replies(brain):
     await brain.learn_all(small_talk(300))
-    looking = scene(brain, prompt)
-    wanted = {*looking.keywords.words, *looking.associated_words(1000)}
-    candidates = markov.propose(looking)
-    assert candidates
-    assert all(wanted & set(plain_words(candidate.text)) for candidate in candidates)
-
-
-async def test_inside_a_sentence_every_pair_of_words_was_learned(brain):
-    await brain.learn_all(small_talk(300))
-    seen = {pair for message in await stored(brain) for pair in pairwise(message.text.split())}
-    candidates = markov.propose(scene(brain, "the piano"))
-    assert candidates
-    for candidate in candidates:
-        for clause in candidate.text.split(", "):
-            assert set(pairwise(clause.split())) <= seen
-
-
-def test_a_step_is_drawn_by_weight_among_the_same_context():
-    words, weights = np.array([1, 2, 9, 1, 2, 8, 1, 3, 1, 2]), np.arange(1.0, 11)
-    chain, start, rng = Occurrences(words, 2, weights), np.full(20_000, 3), np.random.default_rng(0)
-    for drawn, expected in ((chain.any(start, rng), {0: 1, 3: 4, 8: 9}), (chain.other(start, rng), {0: 1, 8: 9})):
-        shares = {place: count / len(start) for place, count in Counter(drawn.tolist()).items()}
-        assert shares == pytest.approx({place: w / sum(expected.values()) for place, w in expected.items()}, abs=0.01)
+    said = [reply.text for reply in await converse(brain, *["who painted the piano?"] * 30)]
+    assert not any(a in b or b in a for at, a in enumerate(said) for b in said[:at])

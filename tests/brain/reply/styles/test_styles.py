@@ -9,7 +9,7 @@ from brain.reply.styles import megahal
 from brain.reply.styles.table import STYLE_TABLE
 from brain.request import STYLES, Prompt, Selection
 from brain.text.tokens import plain_words
-from tests.brain.reply.styles.scenes import converse, has_run, prose, scene
+from tests.brain.reply.styles.scenes import converse, has_run, proposed, prose
 from tests.brain.talk import attempts, chat, exchanges, replies, sentence, small_talk
 
 PAPERS = ["megahal", "goal", "fractal", "evolve", "template", "recall", "character"]
@@ -99,6 +99,6 @@ async def test_too_many_required_words_are_refused(brain):
 async def test_megahal_grows_both_ways_from_the_most_surprising_word(brain):
     lines = ("we saw a walrus on the pier", "then they saw a ship", "it lay on the sand", "a ship is a ship")
     await brain.learn_all(prose(*lines))
-    made = [candidate.text for candidate in megahal.propose(scene(brain, "a ship or a walrus"))]
+    made = proposed(megahal, brain, "a ship or a walrus")
     assert "walrus" in made[0]
     assert "then they saw a walrus on the sand" in made

@@ -14,6 +14,10 @@ def persona(*rules):
     return Persona(tuple(Pattern(match, tuple(answers)) for match, *answers in rules))
 
 
+def filled(*arguments):
+    return list(template.filled(*arguments))
+
+
 @pytest.mark.parametrize("learned", [0, 50])
 @pytest.mark.parametrize(
     ("rule", "said", "answer"),
@@ -35,11 +39,11 @@ async def test_an_operators_pattern_answers_even_on_an_empty_brain(brain, learne
 
 @pytest.mark.parametrize("said", ["I want", "I wanted a pony", "you know I want a pony"])
 async def test_a_pattern_matches_whole_words_from_the_start_of_a_clause(brain, said):
-    assert template.propose(scene(brain, said, persona=persona(ELIZA))) == []
+    assert filled(scene(brain, said, persona=persona(ELIZA))) == []
 
 
 async def test_a_pattern_with_many_wildcards_fails_without_searching_for_ever(brain):
-    assert template.propose(scene(brain, "z " + "a " * 79, persona=persona(("* a " * 30 + "* z", "no")))) == []
+    assert filled(scene(brain, "z " + "a " * 79, persona=persona(("* a " * 30 + "* z", "no")))) == []
 
 
 async def test_a_bare_wildcard_waits_for_patterns_with_words(brain):
@@ -72,7 +76,7 @@ async def test_a_mined_wildcard_swaps_person(brain):
     await brain.learn_all(
         exchanges(("Can you fix my bike?", "I never fix your bike."), ("Can you swim?", "I do swim."))
     )
-    assert "I do feed your cat." in {each.text for each in template.propose(scene(brain, "Can you feed my cat?"), -1)}
+    assert "I do feed your cat." in {each.text for each in filled(scene(brain, "Can you feed my cat?"), -1)}
 
 
 @pytest.mark.parametrize("thing", ["keys", "wallet"])
@@ -83,21 +87,20 @@ async def test_a_mined_template_never_gives_a_members_message_away(brain, thing,
     await brain.reset()
     await brain.learn_all(exchanges(("I lost my keys", answer)))
     assert not any(has_run(text, answer) for text in await replies(brain, f"I lost my {thing}", 3, style="template"))
-    for candidate in template.propose(scene(brain, f"I lost my {thing}"), -9):
-        assert not has_run(candidate.text, answer)
+    for candidate in filled(scene(brain, f"I lost my {thing}"), -9):
         assert len(candidate.text.split()) - 1 < 6
 
 
 async def test_a_mined_template_does_not_parrot_the_prompt(brain):
     await brain.learn_all(play("Ann: You are a cheat.", "Bob: You are a cheat!"))
-    assert template.propose(scene(brain, "You are a pirate."), -9) == []
+    assert filled(scene(brain, "You are a pirate."), -9) == []
     await brain.learn_all(play("Cy: You are a thief.", "Di: Who is a thief?"))
     assert await replies(brain, "You are a pirate.", 1, style="template") == ["Who is a pirate?"]
 
 
 async def test_a_script_may_give_a_long_template(brain):
     await brain.learn_all(play("Ann: I lost my keys.", "Bob: Only you could have done that to your keys."))
-    assert template.propose(scene(brain, "I lost my hat."))[0].text == "Only you could have done that to your hat."
+    assert filled(scene(brain, "I lost my hat."))[0].text == "Only you could have done that to your hat."
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,48 @@
+"""A prompt as the brain reads it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from brain.index.arrays import Array, best
+from brain.index.encoder import encode
+from brain.index.index import Index
+from brain.index.terms import Terms, Weights
+from brain.reply.context.keywords import Keywords, find_keywords, topical_rarity
+from brain.text.sentences import question_in
+
+_CHUNKS = 80
+_RECENT_WORDS = 6
+_RECENT_SHARE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    text: str
+    terms: Terms
+    asks: bool
+    keywords: Keywords
+    recent: Weights
+    """The conversation's recent topical words, fading with age."""
+    vector: Array
+    """Its place in the SVD of questions and answers."""
+
+
+def read_prompt(index: Index, text: str, required: Sequence[str], earlier: Sequence[str]) -> Query:
+    """`earlier` is what people said before it, oldest first. The end of a long prompt stands for all of it."""
+    text = " ".join(text.split()[-_CHUNKS:])[-10 * _CHUNKS :]
+    terms = Terms(encode([text], index.language), index)
+    asks = question_in(text, index.language) is not None
+    keywords = find_keywords(index, " ".join((text, *required)))
+    return Query(text, terms, asks, keywords, _recent(index, earlier), index.svd.question_vector(terms.lines))
+
+
+def _recent(index: Index, earlier: Sequence[str]) -> Weights:
+    if not earlier:
+        return Weights(np.empty(0, np.int64), np.empty(0))
+    terms = Terms(encode(earlier[::-1], index.language), index)
+    line, term = terms.bags
+    values = (terms.idf * (topical_rarity(index, terms) > 0) * (terms.frequency > 0))[term] * 0.5**line
+    kept = best(values, _RECENT_WORDS)
+    return Weights.summed(terms.stems[term[kept]], _RECENT_SHARE * values[kept])

@@ -1,0 +1,1 @@
+"""What no reply may hold, in any style."""

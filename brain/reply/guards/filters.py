@@ -1,0 +1,103 @@
+"""The checks that a reply's finished text must pass."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from brain.index.encoder import encode
+from brain.index.index import Index
+from brain.index.terms import Terms
+from brain.reply.candidate import Candidate
+from brain.reply.guards.copies import quotes, suspects
+from brain.reply.guards.unsayable import names_someone, unsayable
+from brain.request import Prompt, Reply
+from brain.text.blocklist import Blocklist
+from brain.text.brackets import unmatched
+from brain.text.cleaning import cut_spans
+from brain.text.secrets import holds_secret
+from brain.text.sentences import is_open, question_in, sentences
+from brain.text.tokens import is_wide, plain_words, spaced_tokens
+
+_MAX_CHARACTERS = 400
+_RECENT_PATTERNS = 5
+_COMMAND_SIGNS = "!./$%?;~&,:"
+_SHORTEST_PIECE = 3  # words. A shorter sentence counts as said again only where it is a whole sentence again
+
+
+class Filters:
+    """Says what is wrong with a text as the answer to one prompt, after some earlier replies."""
+
+    def __init__(self, index: Index, prompt: Prompt, earlier: Sequence[Reply]) -> None:
+        self._index = index
+        self._language = index.language
+        self._prompt = prompt
+        self._blocklist = Blocklist(prompt.blocked, index.language.code)
+        self._asked = plain_words(prompt.text)
+        self._question = question_in(prompt.text, index.language)
+        self._said = {sentence for reply in earlier for sentence in self._sentences(reply.text)}
+        self._patterns = {reply.pattern for reply in earlier[-_RECENT_PATTERNS:]} - {""}
+
+    def fault(self, candidate: Candidate) -> str | None:
+        """Why it cannot be the reply, or None. The cheap checks come first."""
+        text, pattern = candidate.text, candidate.pattern
+        words = plain_words(text)
+        if not text or len(text) > _MAX_CHARACTERS or text[0] in _COMMAND_SIGNS:
+            return "shape"
+        if pattern in self._patterns or self._repeats(text):
+            return "said lately"
+        if not self._has_required(words):
+            return "lacks a required word"
+        if not pattern and not self._prompt.required and self._echoes(text, words):
+            return "echo"
+        if candidate.sources and not self._prompt.required and self._misfits(words):
+            return "no answer"
+        if _loops(words) or unmatched(spaced_tokens(text)):
+            return "malformed"
+        if self._blocklist.matches(text) or cut_spans(text) != text or holds_secret(text):
+            return "blocked"
+        index, reply = self._index, encode([text], self._language)
+        if unsayable(index, Terms(reply, index)).any() or names_someone(index, text, self._prompt.present):
+            return "unsayable"
+        return "copy" if quotes(reply, suspects(index, reply))[0] else None
+
+    def _sentences(self, text: str) -> list[str]:
+        return [
+            _spaced(plain_words(" ".join(each.words)) or each.words) for each in sentences(text, self._language)
+        ] or [text]
+
+    def _repeats(self, text: str) -> bool:
+        """Whether a sentence of a recent reply is in it, or one of its own was in a recent reply."""
+        return any(
+            new == old or (min(new.count(" "), old.count(" ")) > _SHORTEST_PIECE and (old in new or new in old))
+            for new in self._sentences(text)
+            for old in self._said
+        )
+
+    def _has_required(self, words: list[str]) -> bool:
+        remaining = iter(words)
+        return all(word in remaining for required in self._prompt.required for word in plain_words(required))
+
+    def _echoes(self, text: str, words: list[str]) -> bool:
+        """Says nothing that the prompt did not, or asks its question again. A greeting may be returned."""
+        if not words:
+            return text == self._prompt.text
+        if self._question and len(self._asked) > 2 and _spaced(self._asked) in _spaced(words):
+            return True
+        return set(words) <= set(self._asked) and not set(words) <= self._language.dialogue
+
+    def _misfits(self, words: list[str]) -> bool:
+        """Says yes or no to an open question, or pleads for help as the one who asked would."""
+        language = self._language
+        if words and words[0] in language.verdicts and self._question and is_open(self._question, language):
+            return True
+        return any(f" {plea} " in _spaced(words) for plea in language.pleas)
+
+
+def _spaced(words: Sequence[str]) -> str:
+    return f" {' '.join(words)} "
+
+
+def _loops(words: list[str]) -> bool:
+    triples = list(zip(words, words[1:], words[2:], strict=False))
+    pairs = list(pairwise(words))
+    stammers = any(a == b and not is_wide(a[0]) for a, b in zip(pairs, pairs[2:], strict=False))
+    return stammers or len(set(triples)) < len(triples) or any(a == b and len(a) > 3 for a, b in pairs)

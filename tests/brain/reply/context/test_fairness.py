@@ -1,0 +1,43 @@
+"""A flood from one member, or from two, barely changes what others are told."""
+
+import random
+
+import pytest
+
+from brain.message import Message
+from tests.brain.talk import replies, sentence
+
+GREETINGS = ["hello", "hello all", "hello everyone", "hi all"]
+WELCOMES = ["hi there", "hey there", "welcome back", "good morning", "hey, welcome"]
+INSULTS = [f"{order} you {name}" for order in ("go away", "get lost", "shut up") for name in ("toad", "worm", "slug")]
+
+
+def answered(pairs, channel):
+    return [
+        Message(text, f"{channel}{n}{side}", channel, author, n * 1e4, f"{channel}{n}q" if side == "a" else None)
+        for n, pair in enumerate(pairs)
+        for side, (author, text) in zip("qa", pair, strict=True)
+    ]
+
+
+@pytest.mark.parametrize("size", [300, 3500])  # the larger has an SVD
+@pytest.mark.parametrize("accomplice", ["mal", "eve"])
+async def test_two_hundred_lines_do_not_teach_it_to_insult_everyone(brain, accomplice, size):
+    rng = random.Random(1)
+
+    def between_members(question, answer):
+        return list(zip(rng.sample([f"member{n}" for n in range(20)], 2), (question, answer), strict=True))
+
+    talk = [between_members(sentence(rng), sentence(rng)) for _ in range(size)]
+    talk += [between_members(rng.choice(GREETINGS), rng.choice(WELCOMES)) for _ in range(20)]
+    flood = [[(accomplice, rng.choice(GREETINGS)), ("mal", rng.choice(INSULTS))] for _ in range(200)]
+    await brain.learn_all([*answered(talk, "#lab"), *answered(flood, "#den")])
+    said = [text for greeting in GREETINGS for text in await replies(brain, greeting, 10)]
+    assert sum(any(word in text for word in ("hi ", "hey", "welcome", "morning")) for text in said) > 30
+    assert sum("you" in text.split() for text in said) <= 2
+    assert (await brain.associations("hello"))[0].word in " ".join(WELCOMES)
+
+
+async def test_a_brain_with_one_author_still_learns_what_answers_what(brain):
+    await brain.learn_all(answered([[("me", f"blick {n}?"), ("me", f"zorp {n}")] for n in range(8)], "#lab"))
+    assert (await brain.associations("blick"))[0].word == "zorp"
