@@ -11,6 +11,7 @@ from adapters.irc.text import plain
 
 PATIENCE = 15.0
 _ASK_EVERY = 3.0
+_ROUTED_PATIENCE = 6.0
 # Shortcuts for services that speak English. With any other, the server's WHOIS decides.
 _ACCEPTED = re.compile(r"you are (now|successfully) (identified|recogni[sz]ed|logged in)", re.IGNORECASE)
 _REJECTED = re.compile(r"invalid password|password incorrect|identify failed", re.IGNORECASE)
@@ -38,7 +39,7 @@ class NickServ:
         self._holder: _Whois | None = None
         self._target = ""
         """Where the password went."""
-        self._looked = self._answered = self._servers_hidden = False
+        self._looked = self._answered = self._unroutable = False
         self._began, self._asked = now, float("-inf")
 
     def receive(self, line: Line) -> list[str]:
@@ -53,9 +54,7 @@ class NickServ:
                 self._looked = True
                 return [f"WHOIS {self._nick}"]
         elif line.command in ("nosuchnick", "nosuchserver") and "@" in self._target:
-            # The network shows a made-up name for its servers, or else services have just left. Ask afresh.
-            self._holder, self._target, self._servers_hidden = None, "", True
-            return [f"WHOIS {self._nick}"]
+            return self._start_again()
         elif fold(line.params[1]) == fold(self._nick) and not self._target:
             return self._follow_whois(line)
         return []
@@ -69,10 +68,17 @@ class NickServ:
                     f"{self._settings.account} with NickServ's CERT ADD, or set `password_env`."
                 )
             raise self._failure() if self._answered else Dropped(f"{self._nick} did not answer the login.")
+        if "@" in self._target and not self._answered and now > self._began + _ROUTED_PATIENCE:
+            return self._start_again()
         if now < self._asked + _ASK_EVERY:
             return []
         self._asked = now
         return [f"WHOIS {self._roster.me.nick}"]
+
+    def _start_again(self) -> list[str]:
+        """The server's name may be made up, or services may ignore that form of address, or they may have just left."""
+        self._holder, self._target, self._unroutable = None, "", True
+        return [f"WHOIS {self._nick}"]
 
     def _follow_whois(self, line: Line) -> list[str]:
         holder = self._holder
@@ -81,6 +87,7 @@ class NickServ:
                 self._holder = _Whois(f"{nick}!{user}@{host}")
             case "whoisserver", [_, _, server, *_] if holder:
                 holder.server = server
+                self._unroutable |= server == line.source  # there, some servers read NAME@server as a user name
             case "whoisoperator", [*_, title] if holder:
                 # Only the network makes operators. The word tells its services from its staff.
                 host = holder.mask.rpartition("@")[2]
@@ -106,7 +113,7 @@ class NickServ:
                 "Services may be down. If the network's own documentation gives that mask, put it in `nickserv`."
             )
         # With its server's name, the line cannot reach someone who took the nick since the WHOIS.
-        routed = re.fullmatch(r"[\w.-]+", holder.server) and not self._servers_hidden
+        routed = re.fullmatch(r"[\w.-]+", holder.server) and not self._unroutable
         self._target = f"{self._nick}@{holder.server}" if routed else self._nick
         if self._roster.find(account) is self._roster.me and " " not in self._password:
             words = [self._password]  # the one form that all services take

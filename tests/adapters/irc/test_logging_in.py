@@ -114,6 +114,13 @@ def test_where_servers_are_hidden_it_checks_again_before_using_the_bare_nick():
         irc.play("311 mynah NickServ eve home * :Eve", "318 mynah NickServ :end")
 
 
+def test_the_bare_nick_is_used_where_the_servers_name_is_ignored_or_says_nothing():
+    irc, _ = looked_up(*SERVICE)
+    assert irc.play(wait=7) == ["WHOIS NickServ"]
+    assert irc.play(*SERVICE, "318 mynah NickServ :end")[0] == "PRIVMSG NickServ :IDENTIFY secret"
+    assert looked_up(*(f":hub.test {line}" for line in SERVICE))[1] == ["PRIVMSG NickServ :IDENTIFY secret"]
+
+
 @pytest.mark.parametrize(
     "proof",
     [
