@@ -28,7 +28,7 @@ class Decoder:
     def __init__(self, read: Callable[[int], bytes], encoding: str | None = None) -> None:
         self._read = read
         self._encoding = encoding and checked(encoding)
-        self._evidence = b""
+        self._code_page, self._evidence = "utf-8", b""
 
     @property
     def encoding(self) -> str:
@@ -53,18 +53,25 @@ class Decoder:
     def _decode(self, block: bytes) -> str:
         """Logs are appended to for years, by several programs, so one line says little about the next."""
         text = block.decode(errors="replace")
-        damage = text.count("\ufffd") - block.count("\ufffd".encode())
-        if not damage or 2 * damage <= len(text) - len(text.encode("ascii", "ignore")):
+        if "\ufffd" not in text:
             return text
         lines = block.splitlines(keepends=True)
         foreign = [line for line in lines if line.decode(errors="ignore").encode() != line]
+        if mostly_utf8 := 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore")):
+            # A stray byte or a character cut short is damage. Lines of another client have more, and no UTF-8.
+            foreign = [line for line in foreign if line.decode(errors="ignore").isascii()]
+            foreign *= any(line.decode(errors="replace").count("\ufffd") > 1 for line in foreign)
+        if not foreign:
+            return text
         if len(self._evidence) < _ENOUGH:
             self._evidence += b"".join(foreign)[:_ENOUGH].translate(None, _CONTROLS)
-            self._encoding = detect(self._evidence)
+            self._code_page = detect(self._evidence)
+        if not mostly_utf8:
+            self._encoding = self._code_page
         # In these, a line of one or two characters is often valid UTF-8 by chance.
-        if self.encoding in _EAST_ASIAN and len(foreign) > 0.8 * sum(not line.isascii() for line in lines):
-            return block.decode(self.encoding, "replace")
-        encodings = dict.fromkeys(foreign, self.encoding)
+        if self._code_page in _EAST_ASIAN and len(foreign) > 0.8 * sum(not line.isascii() for line in lines):
+            return block.decode(self._code_page, "replace")
+        encodings = dict.fromkeys(foreign, self._code_page)
         return "".join(line.decode(encodings.get(line, "utf-8"), "replace") for line in lines)
 
 

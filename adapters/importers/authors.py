@@ -12,12 +12,14 @@ from brain.message import Kind, Message
 
 RELAY_NICK = re.compile(r"relay|bridge|discord|gitter|slack|matrix|telegram|bot[\W_\d]*$", re.IGNORECASE)
 BOT_NICK = re.compile(
-    r"(?:bot(?:tu|u)?|(?:chan|nick)serv)[\W_\d]*$|^(?:bot\b|github|gitlab|travis|jenkins)", re.IGNORECASE
+    r"(?:bot(?:tu|u)?|(?:chan|nick)serv)[\W_\d]*$|^(?:bot\b|github|gitlab|travis-?ci|jenkins)", re.IGNORECASE
 )
+# How a bot opens its lines, and people seldom do: with a bracket, a mark or a link, or a label such as `Title:`.
+FORMULA = re.compile(r"[\[(^↳→]|https?:|(?:Title|New|Build|Commit|PR|Issue)\b")
 
 OWN, EXCLUDED = "the bot's own line", "excluded"
 
-_speaker = attrgetter("author")
+_author, _name = attrgetter("author"), attrgetter("name")
 
 
 class Authors:
@@ -34,6 +36,7 @@ class Authors:
         self._unwanted |= dict.fromkeys(map(str.casefold, excluded), EXCLUDED)
         self._lines: Counter[str] = Counter()
         self._relayed: Counter[str] = Counter()
+        self._strangers: Counter[str] = Counter()  # relayed lines of people who do not speak here themselves
         self._declared: set[str] = set()  # marked as a bot, or named like a bridge
         self._moments: defaultdict[str, set[float]] = defaultdict(set)
         self._names: defaultdict[str, set[str]] = defaultdict(set)
@@ -42,33 +45,38 @@ class Authors:
         """The same messages, each under its real author, or with the reason to skip it."""
         if messages[0].key is not None:  # Mynah's own export, in which this has been done
             return [self._wanted(each, excluded_only=True) for each in messages]
-        speakers = Counter(map(_speaker, messages))
+        speakers = Counter(map(_author, messages))
         self._lines.update(speakers)
-        self._observe(messages)
+        self._observe(messages, set(map(str.casefold, speakers)))
         if relays := {author for author in speakers if author and self._is_relay(author)}:
             messages = [self._unwrapped(each) if each.author in relays else each for each in messages]
-        names = {name.casefold() for each in set(map(attrgetter("author", "name"), messages)) for name in each}
-        return messages if names.isdisjoint(self._unwanted) else [self._wanted(each) for each in messages]
+        names = map(str.casefold, {*map(_author, messages), *map(_name, messages)})
+        return messages if self._unwanted.keys().isdisjoint(names) else [self._wanted(each) for each in messages]
 
-    def _observe(self, messages: list[Message]) -> None:
+    def _observe(self, messages: list[Message], present: set[str]) -> None:
         for place, message in enumerate(messages):
             if message.text[:1] in "<[*`" and (found := relayed(message.text)):
                 author = message.author
                 self._relayed[author] += 1
-                if len(self._moments[author]) < 10:
-                    self._moments[author].add(place if message.time is None else message.time // 60)
-                if len(self._names[author]) < 10:
-                    self._names[author].add(found[0])
                 if message.skip or RELAY_NICK.search(message.speaker):
                     self._declared.add(author)
+                if found[0].casefold() not in present:
+                    self._strangers[author] += 1
+                    if len(self._moments[author]) < 10:
+                        self._moments[author].add(place if message.time is None else message.time // 60)
+                    if len(self._names[author]) < 10:
+                        self._names[author].add(found[0])
 
     def _is_relay(self, author: str) -> bool:
-        """People paste `<ana> hello` too, but all at once, and between words of their own."""
+        """People write `<ana> hello` too, but of someone who is there, or all at once, or among words of their own."""
         if author.casefold() in self._bridges:
             return True
         if self._relayed[author] <= 0.6 * self._lines[author]:
             return False
-        return author in self._declared or (len(self._moments[author]) > 2 and len(self._names[author]) > 1)
+        if author in self._declared:
+            return True
+        varied = len(self._moments[author]) > 2 and len(self._names[author]) > 1
+        return varied and 2 * self._strangers[author] > self._relayed[author]
 
     def _unwrapped(self, message: Message) -> Message:
         logged = message.as_logged or message
@@ -106,10 +114,9 @@ class Suspects:
     def see(self, message: Message) -> None:
         if message.kind is Kind.MEMBER and message.author:
             openings = self._openings[message.speaker]
-            opening = re.sub(r"\d+", "0", message.text.partition(" ")[0][:8])
-            # `ana:` is how people open their lines, and `lol` is all that some ever say.
-            plain = " " not in message.text or (opening.islower() and opening[0].isalpha())
-            openings[opening if not plain and (opening in openings or len(openings) < 50) else ""] += 1
+            found = FORMULA.match(message.text)
+            opening = found[0] if found else ""
+            openings[opening if opening in openings or len(openings) < 50 else ""] += 1
 
     def names(self) -> Collection[str]:
         def is_bot(name: str, openings: Counter[str]) -> bool:

@@ -19,6 +19,8 @@ def find_header(document: Document, required: frozenset[str]) -> Header | None:
     """The first line that names these columns. A title may stand above it."""
     for number, line in enumerate(document.head_lines[:30], 1):
         for delimiter in DELIMITERS:
+            if line.count(delimiter) + 1 < len(required):
+                continue
             columns = ["".join(filter(str.isalnum, cell)).lower() for cell in line[:1000].split(delimiter)]
             if required.issubset(columns):
                 return Header(number, delimiter, columns)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
+from functools import cache
 from operator import attrgetter
 
 from cachetools import LRUCache
@@ -66,12 +67,10 @@ class Intake:
         self.disowned: list[Message] = []
         """What a brain may hold of skipped messages and should not, with keys. Whoever acts on it empties it."""
         self._labels = language.labels
-        self._openers = language.openers and frozenset(
-            _STRETCHED.sub(r"\1", word)
-            for word in language.openers | language.labels | language.ignored | language.dialogue | language.verdicts
-        )
+        self._openers = _openers(language)
         self._common = language.ignored | language.dialogue
         self._channels: LRUCache[str, _Channel] = LRUCache(_MAX_CHANNELS)
+        self._latest = "", self._channels.setdefault("", _Channel())
         self._new_keys, self._misread_keys = _Keys(), _Keys()
         self._misread: tuple[tuple[Message, ...], tuple[Message, ...]] = (), ()
         self._keys: dict[str, int] = {}
@@ -130,7 +129,7 @@ class Intake:
         text = cut_spans(text)
         if holds_secret(text):
             return "secret"
-        if fresh:
+        if fresh and (":" in text or "," in text or "@" in text):
             text, to = self.strip_address(text, message.channel, present, to)
             to = to or self._likely_name(text)
         if not text or (not to and not text.strip(HOLE + " \n")):
@@ -203,10 +202,19 @@ class Intake:
         return self._misread[1]
 
     def _channel(self, name: str) -> _Channel:
-        channel = self._channels.get(name)
-        if channel is None:
-            channel = self._channels[name] = _Channel()
-        return channel
+        if name != self._latest[0]:  # a file stays in one channel, and the cache is slow
+            channel = self._channels.get(name)
+            if channel is None:
+                channel = self._channels[name] = _Channel()
+            self._latest = name, channel
+        return self._latest[1]
+
+
+@cache
+def _openers(language: Language) -> frozenset[str]:
+    """Each with its doubled letters single, so that `hmmm` and `sooo` are found."""
+    words = language.openers | language.labels | language.ignored | language.dialogue | language.verdicts
+    return frozenset(_STRETCHED.sub(r"\1", word) for word in words if language.openers)
 
 
 def _floods(channel: _Channel, message: Message) -> bool:

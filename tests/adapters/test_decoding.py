@@ -1,4 +1,5 @@
 import io
+import random
 
 import pytest
 
@@ -35,10 +36,31 @@ def test_a_megabyte_of_ascii_does_not_decide_what_follows(encoding):
     assert decode(text.encode(encoding)) == (text, encoding)
 
 
-def test_a_log_that_mixes_encodings_is_read_in_one_of_them_with_no_line_lost():
-    text, _ = decode(b"plain\n" + FRENCH.encode() + RUSSIAN.encode("cp1251") * 5 + b"last\n")
-    assert text.splitlines()[::7] == ["plain", "last"]
-    assert RUSSIAN in text
+@pytest.mark.parametrize(("new", "old"), [(1, 5), (200, 2)])
+def test_a_log_that_mixes_utf_8_and_a_code_page_is_read_line_by_line(new, old):
+    text, _ = decode(b"plain\n" + FRENCH.encode() * new + RUSSIAN.encode("cp1251") * old + b"last\n")
+    assert text == f"plain\n{FRENCH * new}{RUSSIAN * old}last\n"
+
+
+@pytest.mark.parametrize("line", [FRENCH, RUSSIAN, JAPANESE, "one é only\n"])
+@pytest.mark.parametrize("lines", [2, 30, 9000])
+def test_a_bad_byte_spoils_its_own_line_and_no_other(line, lines):
+    rng = random.Random(lines)
+    for _ in range(5):
+        data, bad = [line.encode()] * lines, rng.randrange(lines)
+        at = rng.randrange(len(data[bad]))
+        data[bad] = data[bad][:at] + rng.choice([b"\xff", b"\x80", b"\xe2\x80", b"\xc3"]) + data[bad][at:]
+        read = decode(b"".join(data))[0].split("\n")[:-1]
+        assert read[:bad] + read[bad + 1 :] == [line[:-1]] * (lines - 1)
+
+
+def test_a_character_that_was_cut_short_becomes_one_replacement():
+    assert decode(FRENCH.encode() + b"cut \xe2\x80\n") == (f"{FRENCH}cut \ufffd\n", "utf-8")
+
+
+def test_a_short_chinese_line_that_is_also_utf_8_goes_with_its_file():
+    text = "昨天晚上服务器又不能用了，我们大家讨论了很长时间。\n" * 9 + "谢谢\n"
+    assert decode(text.encode("gb18030")) == (text, "gb18030")
 
 
 def test_a_stray_byte_spoils_nothing_else_once_the_encoding_is_named():

@@ -111,10 +111,29 @@ def packaged(*texts):
     return json.dumps(rows[::-1], ensure_ascii=False)
 
 
+def posted(id, name, text, **fields):
+    when = {"date": "2024-03-09T19:01:00", "date_unixtime": "1710007260"}
+    return {"id": id, "type": "message", **when, "from": name, "from_id": f"user{IDS[name]}", "text": text} | fields
+
+
+def telegram(messages, type="private_supergroup"):
+    return json.dumps({"name": "Lab", "type": type, "id": 77, "messages": messages}, indent=1, ensure_ascii=False)
+
+
 TEXTS = [text for _, text in TALK]
 FILES = IRC | {
     "jsonl": "".join(json.dumps({"author": a, "text": text}, ensure_ascii=False) + "\n" for a, text in TALK),
     "lines": "\n".join(TEXTS),
+    "named-lines": "".join(f"{author}: {text}\n" for author, text in TALK),
+    "discord-paste": "".join(f"{author} — Today at 6:01 PM\n{text}\n" for author, text in TALK),
+    "three-line-records": "".join(f"171000726{n}\n{author}\n{text}\n\n" for n, (author, text) in enumerate(TALK)),
+    "whatsapp": '09/03/2024, 18:00 - ana created group "Lab"\n'
+    + "".join(f"09/03/2024, 18:01 - {author}: {text}\n" for author, text in TALK),
+    "telegram-json": telegram([posted(n, *said) for n, said in enumerate(TALK, 1)]),
+    "chatterbot-yaml": "conversations:\n- - " + "\n  - ".join(TEXTS) + "\n",
+    "markovify-json": json.dumps(
+        {"state_size": 2, "chain": "[]", "parsed_sentences": [text.split() for text in TEXTS]}, ensure_ascii=False
+    ),
     "script": "".join(f"{author.upper()}: {text}\n\n" for author, text in TALK),
     "megahal-trn": "#\n# Greetings\n#\n" + "\n".join(TEXTS),
     "markov-discord-json": json.dumps([{"message": text} for text in TEXTS], ensure_ascii=False),

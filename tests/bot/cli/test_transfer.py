@@ -1,10 +1,12 @@
 import asyncio
 import gzip
+import json
 from pathlib import Path
 
 import pytest
 
 from bot.state.control import Control, Ignored
+from brain.brain import Brain
 
 LOG = '{"author": "ana", "text": "the kettle is on"}\n{"author": "bo", "text": "!tea please"}\n'
 
@@ -91,3 +93,87 @@ def test_a_new_brain_takes_the_configured_language_and_keeps_its_own(mynah):
     assert mynah("stats", "--json").json["language"] == "de"
     mynah("import", "-", "--language", "en", typed="the kettle is on")
     assert mynah("stats", "--json").json["language"] == "en"
+
+
+DAY = "18:00 < ana> the kettle is on\n18:01 < bo> my spare key is under the pot\n18:02 < ana> good to know\n"
+
+
+def test_a_folder_imports_its_good_files_and_names_each_refused_one(mynah):
+    Path("logs").mkdir()
+    write("logs/a.log", DAY)
+    write("logs/b.log", "(18:01) ana: unknown layout\n" * 5)
+    write("logs/c.jsonl", '{"text": "fine words"}\n{"text": \n')
+    write("logs/d.zip", b"PK\3\4 cut short")
+    write("logs/e.log", "18:00 < cy> last of all\n")
+    result = mynah("import", "logs", "--json")
+    assert all(name in result.refusal for name in ("3 of 5", "b.log: line 1", "c.jsonl: line 2", "d.zip is damaged"))
+    assert len(json.loads(result.out)["refused"]) == 3
+    assert len(mynah.texts()) == 4
+
+
+def test_the_configured_nick_and_bridge_are_honoured_and_a_dry_run_names_relays_and_bots(mynah):
+    write("config.toml", '[[irc]]\nhost = "irc.example.org"\nchannels = ["#lab"]\nnick = "polly"\nbridges = ["gw"]\n')
+    write("a.log", "18:00 < gw> <ana> hello there\n18:01 < polly> squawk\n18:02 < quizbot> next question\n")
+    report = mynah("import", "a.log", "--dry-run", "--json").json
+    assert (report["relays"], report["bots"]) == (["gw"], ["quizbot"])
+    mynah("import", "a.log", "--exclude", "quizbot")
+    assert [(each["author"], each["text"]) for each in mynah.export()] == [("ana", "hello there")]
+
+
+@pytest.mark.parametrize("first", ["#lab/2024-03-09.log", "-"])
+@pytest.mark.parametrize("second", ["-", "#other/2025-01-01.log", "copy.log"])
+def test_a_forgotten_line_stays_gone_wherever_its_log_comes_from(mynah, first, second):
+    for path in {first, second} - {"-"}:
+        Path(path).parent.mkdir(exist_ok=True)
+        write(path, DAY)
+    mynah("import", first, typed=DAY)
+    mynah("forget", "--text", "spare key", "--yes")
+    assert mynah("import", second, "--json", typed=DAY).json["skipped"]["erased"] == 1
+    assert set(mynah.texts()) == {"the kettle is on", "good to know"}
+
+
+def test_the_same_words_at_another_time_are_not_forgotten_with_it(mynah):
+    mynah("import", write("2024-03-09.log", DAY))
+    mynah("forget", "--text", "good to know", "--yes")
+    assert mynah("import", write("2024-03-10.log", "09:30 < ana> good to know\n"), "--json").json["learned"] == 1
+
+
+def test_a_log_with_no_date_is_not_pruned_by_age_and_forget_says_that_it_cannot_date_it(mynah):
+    async def prune():
+        async with await Brain.open(mynah.data) as brain:
+            return await brain.prune(before=1_800_000_000)
+
+    mynah("import", write("undated.log", DAY), write("2024-03-09.log", "18:00 < cy> a dated line\n"))
+    assert asyncio.run(prune()) == 1
+    result = mynah("forget", "--since", "90d", "--yes")
+    assert "no date" in result.out + result.err
+    assert len(mynah.texts()) == 3
+
+
+def test_a_secret_is_skipped_in_a_play_too(mynah):
+    play = "ANA: My password is hunter22.\n\nBO: Do not say so.\n\nANA: Too late.\n"
+    report = mynah("import", write("play.txt", play), "--json").json
+    assert (report["format"], report["skipped"]) == ("script", {"secret": 1})
+
+
+def test_a_stranger_who_is_addressed_with_a_comma_is_never_named(mynah):
+    words = ("lamp", "heater", "kettle", "radio")
+    mynah.teach(
+        "roberta, try this cable",
+        "honestly, try this cable first",
+        *(f"{start} try this {word} today" for start in ("please", "we can", "you should") for word in words),
+    )
+    assert [each.get("to") for each in mynah.export()[:2]] == ["roberta", None]
+    replies = [mynah("reply", "--seed", seed, "--style", "markov", "roberta try cable").out for seed in range(15)]
+    assert any("try" in reply for reply in replies)
+    assert not any("roberta" in reply.lower() for reply in replies)
+
+
+def test_a_later_whatsapp_export_adds_only_what_is_new_though_a_contact_was_renamed(mynah):
+    def exported(name):
+        return "".join(f"13/03/2024, 18:0{n} - {who}: pot {n} is dry\n" for n, who in enumerate(["Ana", "Bo", name]))
+
+    mynah("import", write("one.txt", exported("+1 555 010 0199")))
+    later = exported("Cy") + "14/03/2024, 09:00 - Ana: all fired\n"
+    assert mynah("import", write("two.txt", later), "--json").json["learned"] == 1
+    assert sorted(each["author"] for each in mynah.export()) == ["Ana", "Ana", "Bo", "Cy"]
