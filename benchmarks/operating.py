@@ -31,9 +31,12 @@ CHANNELS = [f"#room{number}" for number in range(8)]
 ASKERS = 40
 ASK_SECONDS = 0.25
 TALK_SECONDS = 0.05
+# Words that no filter skips, so that a missing line is a lost one.
+WORDS = ("the", "new", "map", "server", "is", "fun", "slow", "today", "we", "play", "race", "again", "with", "friends")
 
 
 def configuration(port: int, channels: list[str]) -> str:
+    """The default pace, a line a second, would itself hold up four replies a second."""
     return (
         f'[[irc]]\nhost = "{HOST}"\nport = {port}\ntls = false\nchannels = {json.dumps(channels)}\nbrain = "lab"\n'
         'admins = ["boss!boss@127.0.0.1"]\nlines_per_second = 20\n'
@@ -66,11 +69,11 @@ class Crowd:
         self._people, self._prompts = people, prompts
 
     async def talk(self) -> None:
-        rng, words = random.Random(1), [word for prompt in self._prompts for word in prompt.split() if word.isalpha()]
+        rng = random.Random(1)
         for number in count():
             if not self.talking:
                 return
-            self.said.append(f"{' '.join(rng.sample(words, 5))} mark{number}")
+            self.said.append(f"{' '.join(rng.sample(WORDS, 5))} mark{number}")
             self._people[number % ASKERS].say(self.said[-1], CHANNELS[number % len(CHANNELS)])
             await asyncio.sleep(TALK_SECONDS)
 
@@ -98,7 +101,9 @@ async def operate(folder: Path, server: Inspircd, corpus: Path) -> list[str]:
     author, _ = Counter(message.author for message in read(corpus)).most_common(1)[0]
     prompts = [prompt[:300] for prompt in prompts_for(corpus, 500) if prompt[0].isalpha()]
     boss = await Client.connect(server, "boss", "#added")
-    people = [await Client.connect(server, f"member{n}", CHANNELS[n % len(CHANNELS)]) for n in range(ASKERS)]
+    people = await asyncio.gather(
+        *(Client.connect(server, f"member{n}", CHANNELS[n % len(CHANNELS)]) for n in range(ASKERS))
+    )
     crowd, seconds, load = Crowd(people, prompts), {}, os.getloadavg()[0]
 
     @asynccontextmanager

@@ -22,6 +22,11 @@ _MAX_MANIFEST = 100_000_000
 _MEMBER = re.compile(
     r"(?:control|erased)\.db|(?:config|characters)\.toml|brains/([^/]+)/(?:brain|snapshots/([^/]+))\.db"
 )
+# A changed byte in a header can look like a missing member, a password or an unknown compression.
+_UNREADABLE = (
+    *(zipfile.BadZipFile, zlib.error, msgspec.DecodeError),
+    *(ArithmeticError, EOFError, KeyError, OSError, RuntimeError, ValueError),
+)
 
 
 class _Entry(msgspec.Struct, frozen=True):
@@ -108,12 +113,9 @@ def _blocks(file: Path, archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
 
 @contextmanager
 def _reading(file: Path) -> Iterator[None]:
-    """A changed byte in a header can look like a missing member, a password or an unknown compression."""
     try:
         yield
-    except (zipfile.BadZipFile, zlib.error, msgspec.DecodeError) as error:
-        raise _damaged(file) from error
-    except (ArithmeticError, EOFError, KeyError, OSError, RuntimeError, ValueError) as error:
+    except _UNREADABLE as error:
         raise _damaged(file) from error
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import time
 from pathlib import Path
 from shlex import quote
@@ -34,7 +35,7 @@ def create(file: Path, config_path: Path | None, yes: bool) -> None:
     from bot.admin import backup as backups
     from bot.runtime.signals import event_loop
 
-    data = find_data(config_path)
+    data = _own(find_data(config_path))
     if str(file) == "-":
         raise click.UsageError("A backup is written to a file, not to standard output. Give a file's name.")
     if file.resolve().is_relative_to(data.resolve()):
@@ -64,7 +65,7 @@ def restore(file: Path, config_path: Path | None, yes: bool) -> None:
 
     path = config_path or CONFIG_FILE
     unconfigured = not path.exists() and not load_environment(config_path, os.environ).get("MYNAH_CONFIG")
-    data = find_data(config_path, configured=not unconfigured)
+    data = _own(find_data(config_path, configured=not unconfigured))
 
     def agree(created: float) -> None:
         confirm(f"Replace the brains and settings in {data} with the backup of {moment(created)}?", yes)
@@ -84,6 +85,13 @@ def restore(file: Path, config_path: Path | None, yes: bool) -> None:
             note(f"Could not write {path}: {error.strerror}. The backup is a zip file, and holds a copy.")
         else:
             show(f"Wrote {path}. Secrets and certificates are not in a backup: `mynah doctor` says which it needs.")
+
+
+def _own(data: Path) -> Path:
+    """Root would leave locks and databases that the bot's own user cannot open."""
+    if sys.platform != "win32" and os.geteuid() == 0 and data.exists() and (owner := data.stat().st_uid):
+        raise MynahError(f"{data} belongs to user {owner}. Run this as that user: sudo -u '#{owner}' mynah ...")
+    return data
 
 
 def _settings(config_path: Path | None) -> dict[str, str]:

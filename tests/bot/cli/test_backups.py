@@ -213,6 +213,24 @@ def test_a_backup_is_not_written_where_it_would_do_harm(mynah):
     assert Path("notes.txt").read_text() == "mine" and {path.name for path in Path().iterdir()} == {"data", "notes.txt"}
 
 
+@pytest.mark.skipif(os.name == "nt" or os.geteuid() != 0, reason="Only root can write into another user's folder")
+def test_root_is_sent_to_the_folders_owner(mynah, backup):
+    os.chown(mynah.data, 12345, -1)
+    assert "Run this as that user" in mynah("backup", "restore", backup, "--yes").refusal
+    assert "Run this as that user" in mynah("backup", "create", "other.zip").refusal
+
+
+def test_a_damaged_snapshot_is_left_out_and_a_damaged_brain_is_named(mynah, backup):
+    (mynah.data / "brains/default/snapshots/first.db").write_bytes(b"rot")
+    result = mynah("backup", "create", "other.zip")
+    assert result.status == 0 and "first.db is damaged" in result.err
+    (mynah.data / "brains/default/brain.db").write_bytes(b"rot")
+    assert "Move it out" in mynah("backup", "restore", "other.zip", "--yes").refusal
+    (mynah.data / "brains/default/brain.db").unlink()
+    assert mynah("backup", "restore", "other.zip", "--yes").status == 0
+    assert mynah.texts() == list(SAID.values())
+
+
 def test_a_data_folder_of_the_first_release_survives_a_backup(mynah, monkeypatch, tmp_path):
     shutil.copytree(Path(__file__).parents[2] / "upgrade" / "0.1.0" / "data", mynah.data)
     exports = {name: mynah.export(name) for name in mynah("brains", "--json").json}
