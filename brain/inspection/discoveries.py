@@ -1,4 +1,4 @@
-"""What the UpWrite finds in a brain, as text with no blocked word in it.
+"""What the UpWrite finds in a brain, as text with no blocked word or private code in it.
 
 Each function works for seconds on the calling thread, so they suit the shell and not a running bot.
 """
@@ -9,7 +9,7 @@ import numpy as np
 
 from brain.brain import Brain
 from brain.index.encoder import word_hash
-from brain.text.blocklist import Blocklist
+from brain.inspection.screen import showable
 from brain.upwrite import characters
 from brain.upwrite.downwrite import downwrite
 from brain.upwrite.structure import discover
@@ -18,25 +18,21 @@ from brain.upwrite.structure import discover
 def phrases(brain: Brain, blocked: Iterable[str]) -> list[str]:
     """The brain's phrases, best first."""
     structure = discover(brain.index)
-    return _allowed(map(structure.spell_phrase, structure.phrases), blocked)
+    return list(filter(showable(brain.index, blocked), map(structure.spell_phrase, structure.phrases)))
 
 
 def similar_words(brain: Brain, word: str, blocked: Iterable[str]) -> list[str]:
     """The words that are used most like this one, nearest first."""
     classes = discover(brain.index).classes
-    return _allowed((classes.names[entry] for entry in classes.nearest(word_hash(word))[0]), blocked)
+    nearest = (classes.names[entry] for entry in classes.nearest(word_hash(word))[0])
+    return list(filter(showable(brain.index, blocked), nearest))
 
 
 def downwrites(brain: Brain, text: str, seed: int | None, blocked: Iterable[str]) -> dict[str, str]:
     """The text UpWritten and spelled out again, by the name of each way of doing so."""
-    return downwrite(discover(brain.index), text, np.random.default_rng(seed), Blocklist(blocked))
+    return downwrite(discover(brain.index), text, np.random.default_rng(seed), showable(brain.index, blocked))
 
 
 def babble(brain: Brain, lines: int, seed: int | None, blocked: Iterable[str]) -> list[str]:
     """New lines from a predictor that knows only the brain's characters."""
-    return _allowed(characters.babble(brain.index, lines, np.random.default_rng(seed)), blocked)
-
-
-def _allowed(texts: Iterable[str], blocked: Iterable[str]) -> list[str]:
-    blocklist = Blocklist(blocked)
-    return [text for text in texts if not blocklist.matches(text)]
+    return characters.babble(brain.index, lines, np.random.default_rng(seed), showable(brain.index, blocked))

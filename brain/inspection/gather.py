@@ -9,7 +9,7 @@ from brain.index.arrays import distinct
 from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.inspection.findings import Example, Findings, Piece
-from brain.inspection.screen import Screen, length
+from brain.inspection.screen import Screen, length, showable
 from brain.inspection.trees import class_trees, phrase_tree
 from brain.request import Association, Prompt, Reply, Selection
 from brain.text.tokens import Trait, fold, plain_words, tokenize, traits
@@ -33,7 +33,8 @@ async def gather(brain: Brain, blocked: tuple[str, ...], prompt: str | None = No
     replies = await _replies(brain, topics, blocked)
 
     words = [*structure.classes.names, *(each.word for found in associations.values() for each in found)]
-    screen = Screen([*words, *dict(phrases), *(reply.text for _, reply in replies)], blocked, index.language)
+    candidates = [*words, *dict(phrases), *(reply.text for _, reply in replies)]
+    screen = Screen(candidates, showable(index, blocked), index.language)
     times: list[float] = []
     async for page in brain.messages():
         screen.read(page)

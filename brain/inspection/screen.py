@@ -1,14 +1,22 @@
-"""Decides what the report may show: no author's name, no blocked word and no whole message."""
+"""Decides what may be shown: no blocked word or private code, and in the report no name or whole message."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
+from brain.index.index import Index
 from brain.message import Message
+from brain.reply.guards.unsayable import holds_private_code
 from brain.text.blocklist import Blocklist
 from brain.text.language import Language
 from brain.text.tokens import is_wide, plain_words
 
 SHORTEST_MESSAGE = 3
 """In words. Below this, as with `thanks` or `of course`, a message is vocabulary and nobody's own."""
+
+
+def showable(index: Index, blocked: Iterable[str]) -> Callable[[str], bool]:
+    """The test that every view's text must pass."""
+    blocklist = Blocklist(blocked, index.language.code)
+    return lambda text: not blocklist.matches(text) and not holds_private_code(index, text)
 
 
 def length(words: Sequence[str]) -> float:
@@ -24,8 +32,8 @@ def _runs(text: str) -> set[tuple[str, ...]]:
 class Screen:
     """Is told first what might be shown, and then every message, so that it need keep no message."""
 
-    def __init__(self, candidates: Iterable[str], blocked: Iterable[str], language: Language) -> None:
-        self._blocklist = Blocklist(blocked)
+    def __init__(self, candidates: Iterable[str], showable: Callable[[str], bool], language: Language) -> None:
+        self._showable = showable
         self._common = language.ignored | language.dialogue
         self._watched = {run for text in candidates for run in _runs(text) if length(run) >= SHORTEST_MESSAGE}
         self._people: set[str] = set()
@@ -40,7 +48,7 @@ class Screen:
                 self._hide(name)
 
     def allows(self, text: str) -> bool:
-        return not (_runs(text.replace("_", " ")) | _runs(text)) & self._private and not self._blocklist.matches(text)
+        return not (_runs(text.replace("_", " ")) | _runs(text)) & self._private and self._showable(text)
 
     def _hide(self, name: str) -> None:
         """Hide a name, and the parts by which people call its owner: `ana` for `Ana Lopez`, `ana_` or `ana2`."""

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 
-from brain.text.secrets import holds_secret as holds_secret
 from brain.text.tokens import HOLE
 
 _COLOURS = re.compile(r"\x03(?:\d\d?(?:,\d\d?)?)?|\x04(?:[0-9a-fA-F]{6})?|\x1b\[[0-9;?]*[A-Za-z]|\x01ACTION ")

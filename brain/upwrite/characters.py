@@ -1,6 +1,6 @@
 """The UpWrite predictor at the level of characters (Hutchens, figure 11)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -21,11 +21,16 @@ def number_characters(lines: Sequence[str]) -> tuple[Ints, list[str]]:
     return to_text(map(symbols.__getitem__, line) for line in lines), alphabet
 
 
-def babble(index: Index, count: int, rng: np.random.Generator) -> list[str]:
-    """New lines from a chain of first-order models that was told nothing of words. None if the brain is empty."""
+def babble(index: Index, count: int, rng: np.random.Generator, allowed: Callable[[str], bool]) -> list[str]:
+    """New lines from a chain of first-order models that was told nothing of words. None if the brain is empty.
+
+    It learns from allowed lines alone, or it would spell out most of a word that is not allowed.
+    """
     sample = spoken(index.sample(SAMPLE_TOKENS))
-    if not len(sample):
+    learned = "\n".join(filter(allowed, map(sample.text, range(len(sample)))))
+    if not learned:
         return []
-    text, alphabet = number_characters("\n".join(map(sample.text, range(len(sample))))[:SAMPLE_CHARACTERS].split("\n"))
+    text, alphabet = number_characters(learned[:SAMPLE_CHARACTERS].split("\n"))
     predictor = train(text, len(alphabet))
-    return ["".join(alphabet[symbol] for symbol in predictor.generate(rng, LONGEST_LINE)) for _ in range(count)]
+    made = ("".join(alphabet[symbol] for symbol in predictor.generate(rng, LONGEST_LINE)) for _ in range(count))
+    return list(filter(allowed, made))

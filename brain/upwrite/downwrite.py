@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brain.text.blocklist import Blocklist
 from brain.text.tokens import Trait
 from brain.upwrite.predictor import Predictor
 from brain.upwrite.structure import Structure, unstemmed
@@ -44,7 +43,7 @@ class Speller:
 
 
 def downwrite(
-    structure: Structure, text: str, rng: np.random.Generator, blocklist: Blocklist | None = None
+    structure: Structure, text: str, rng: np.random.Generator, allowed: Callable[[str], bool] = lambda _: True
 ) -> dict[str, str]:
     """The text rewritten in each of the WAYS. Every result UpWrites to the same highest-level form as the text."""
     predictor, vocabulary = structure.predictor, structure.vocabulary
@@ -68,12 +67,13 @@ def downwrite(
                 pieces.append(" " * int(line.tokens[at] & 1 if as_typed else structure.spaced[symbol]) + word)
         return "".join(pieces).strip()
 
-    screened = blocklist if blocklist is not None and not blocklist.matches(text) else None
+    exempt = set() if allowed(text) else set(text.split())  # the caller's own words may stay, but bring in no more
 
     def acceptable(parts: list[list[int]]) -> bool:
         # Read back from the finished text, where two tokens without a space between them may have become one.
         spelled = spell(parts)
-        return np.array_equal(structure.upwrite(spelled), top) and (screened is None or not screened.matches(spelled))
+        screened = " ".join(word for word in spelled.split() if word not in exempt)
+        return np.array_equal(structure.upwrite(spelled), top) and allowed(screened)
 
     def letters(symbol: int) -> int:
         return len(vocabulary.spell(symbol)) + int(structure.spaced[symbol]) if symbol < predictor.base else 0

@@ -25,6 +25,11 @@ def unsayable(index: Index, terms: Terms) -> Array:
     return found
 
 
+def holds_private_code(index: Index, text: str) -> bool:
+    """Whether the text holds a long number or a code that only one member has used."""
+    return any(map(str.isdigit, text)) and bool(_is_private_code(index, encode([text], index.language).forms).any())
+
+
 def names_someone(index: Index, text: str, present: Container[str]) -> bool:
     """Whether the text would highlight someone who is present, other than through an everyday word."""
     language = index.language

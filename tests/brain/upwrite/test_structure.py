@@ -86,8 +86,10 @@ def test_each_way_lives_up_to_its_name():
 
 
 def test_a_downwrite_brings_in_no_blocked_word(structure):
-    def words(blocklist):
-        return " ".join(downwrite(structure, "he sold my blue kite", np.random.default_rng(0), blocklist).values())
+    def words(*blocked):
+        refuses, rng = Blocklist(blocked).matches, np.random.default_rng(0)
+        return " ".join(downwrite(structure, "he sold my blue kite", rng, lambda text: not refuses(text)).values())
 
-    assert "red" in words(None).split()
-    assert "red" not in words(Blocklist(["red"])).split()
+    assert "red" in words().split()
+    assert "red" not in words("red").split()
+    assert "red" not in words("red", "sold").split()
