@@ -203,6 +203,7 @@ class Supervisor:
             await self._keep_only(old)
             raise
         self._setup = new
+        self._bot.configure(new.config, new.persona)  # only now, so that no talk goes to a brain that is refused
         report = [f"{name}: left." for name in await self._keep_only(new)]
         if new.config.language:
             await self._bot.use_language(new.config.language)
@@ -214,7 +215,6 @@ class Supervisor:
 
     async def _apply(self, setup: Setup) -> list[Connection]:
         """Bring each of its platforms into line, and return the connections that had to be started for that."""
-        self._bot.configure(setup.config, setup.persona)
         started = []
         for plan in plans(setup.config, setup.environ):
             if current := self._connections.get(plan.name):

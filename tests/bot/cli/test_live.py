@@ -196,6 +196,16 @@ async def test_settings_with_which_it_cannot_connect_are_taken_back(mynah, ngirc
     assert await bot.ask("back again?")
 
 
+async def test_a_reload_gives_a_channel_another_brain_and_language(bot):
+    assert await bot.ask("the kettle is on")
+    Path("config.toml").write_text('language = "de"' + Path("config.toml").read_text().replace('"lab"', '"zwei"'))
+    assert (await bot.shell("reload")).status == 0
+    assert await bot.ask("die Katzen schlafen")
+    status = await bot.until(lambda status: not status["queues"]["unwritten"])
+    assert [(each["name"], each["messages"]) for each in status["brains"]] == [("lab", 1), ("zwei", 1)]
+    assert (await bot.shell("stats --brain zwei --json")).json["language"] == "de"
+
+
 async def test_a_second_network_comes_and_goes_without_touching_the_first(bot, miniircd, visit):
     bo = await visit(miniircd, "bo", "#far")
     configure(bot.server, more=f'[[irc]]\nhost = "{HOST}"\nport = {miniircd.port}\ntls = false\nchannels = ["#far"]')
