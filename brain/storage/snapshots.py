@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shutil
+import sqlite3
 from collections.abc import AsyncIterator, Awaitable, Callable, Container, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
@@ -97,8 +98,12 @@ class Snapshots:
         found: list[T] = []
         for snapshot in reversed(self.list()):
             with suppress(MynahError):
-                async with _opened(self.path(snapshot.name)) as store:
-                    found += await question(store)
+                try:
+                    async with _opened(self.path(snapshot.name)) as store:
+                        found += await question(store)
+                except sqlite3.Error:  # damage can take any form, such as a missing column
+                    if await self._is_sound(snapshot.name):
+                        raise
         return found
 
     async def damaged(self) -> Sequence[Path]:
@@ -155,7 +160,7 @@ class Snapshots:
         try:
             async with _opened(self.path(name)) as store:
                 await store.check()
-        except DamagedError:
+        except (DamagedError, sqlite3.Error):
             return False
         return True
 

@@ -86,7 +86,7 @@ class Database:
 
     async def check(self) -> None:
         """Read every page, and raise if one is damaged."""
-        if await self.value("PRAGMA quick_check(1)") != "ok":
+        if await self.value("PRAGMA integrity_check(1)") != "ok":
             raise DamagedError(self.path, self._form)
 
     async def define(self, name: str, function: Any) -> None:
@@ -229,7 +229,11 @@ async def _migrate(database: Database, form: Format) -> None:
 def _explained(path: Path, form: Format) -> Iterator[None]:
     try:
         yield
+    except UnicodeDecodeError:  # SQLite's complaint quotes a damaged schema
+        raise DamagedError(path, form) from None
     except sqlite3.DatabaseError as error:
+        if str(error).startswith("Could not decode"):  # from Python, which gives it no code
+            raise DamagedError(path, form) from None  # its words quote the text
         match getattr(error, "sqlite_errorcode", 0) & 0xFF:
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
                 raise DamagedError(path, form) from error

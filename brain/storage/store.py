@@ -13,7 +13,7 @@ from brain.request import Selection
 from brain.storage.conditions import FUNCTIONS, condition
 from brain.storage.folder import BusyError
 from brain.storage.rows import Cached, Row
-from brain.storage.sqlite import LISTED, Database, Format, as_list, connect
+from brain.storage.sqlite import LISTED, DamagedError, Database, Format, as_list, connect
 
 FORMAT = Format(
     "brain",
@@ -254,7 +254,16 @@ class Store:
     # The whole file
 
     async def check(self) -> None:
+        """Raise if the file is damaged. SQLite's own check passes any value, even a text that is no longer UTF-8."""
         await self._db.check()
+        texts = "id || channel || author || name || addressee || server || parent || text"
+        sql = f"""SELECT max(row), min(kind BETWEEN 0 AND ? AND confidence BETWEEN 0 AND 255), group_concat({texts})
+                  FROM (SELECT * FROM messages WHERE row > ? ORDER BY row LIMIT {_PAGE})"""
+        after = 0
+        while after is not None:
+            ((after, in_range, _),) = await self._db.rows(sql, [len(KINDS) - 1, after])
+            if in_range == 0:
+                raise DamagedError(self._db.path, FORMAT)
 
     async def copy_to(self, path: Path) -> None:
         """Unlike the backup API, this copies no trace of deleted rows."""

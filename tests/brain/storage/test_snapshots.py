@@ -16,7 +16,17 @@ def zeroed(page):
     return lambda content: content[: page * PAGE] + bytes(PAGE) + content[(page + 1) * PAGE :]
 
 
-@pytest.mark.parametrize("damage", [*map(zeroed, (0, 1, 2, 7, 12)), lambda content: content[:-100], lambda _: b""])
+DAMAGE = [
+    *map(zeroed, (0, 1, 2, 7, 12)),
+    lambda content: content[:-100],
+    lambda content: b"",
+    lambda content: content.replace(b"velvet", b"vel\xffet"),
+    lambda content: content.replace(b"addressee", b"addressed"),
+    lambda content: content.replace(b"CREATE TABLE", b"CRE\xffTE TABLE"),
+]
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
 async def test_a_damaged_snapshot_is_named_and_holds_up_no_erasure(brain, tmp_path, damage):
     await brain.learn_all([Message("the velvet quokkalith", "900", author="cy"), *small_talk(400)])
     for name in ("bad", "good"):
@@ -29,7 +39,7 @@ async def test_a_damaged_snapshot_is_named_and_holds_up_no_erasure(brain, tmp_pa
     assert (len(await texts(brain)), len(await brain.snapshots())) == (401, 2)
 
     with pytest.raises(DamagedSnapshotError, match=r"delete .*bad\.db") as raised:
-        await brain.forget(Selection(author="cy"))
+        await brain.forget(Selection(text="quokkalith"))
     assert (raised.value.erased, await Brain.unscrubbed(tmp_path)) == (1, [])
     assert set(traces(tmp_path, "quokkalith")) <= {bad}
     await brain.restore("good")
