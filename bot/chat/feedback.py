@@ -15,7 +15,7 @@ class Feedback:
         self._learner = learner
 
     async def reacted(self, event: Reacted) -> None:
-        async with self._state.turns.turn(event.room.server, event.room.channel):
+        async with self._state.turns.turn(event.room.server, event.room.channel, slow=True):
             voter = Message("", channel=top(event.room), author=event.person.author, discord=True)
             route = self._state.router.route(event.room)
             if self._learner.may_learn(route, voter):

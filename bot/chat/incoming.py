@@ -21,7 +21,8 @@ async def hear(
     ):
         raise MynahError("messages arrive faster than they can be learned, so some are dropped.")
     reply, named = None, False
-    async with state.turns.turn(room.server, room.channel):
+    # A move must not pass an edit or a deletion, which would then miss the message.
+    async with state.turns.turn(room.server, room.channel, overtakes=not audiences.changed(room)):
         await audiences.settle(room)
         route = state.router.route(room)
         if state.clock() - arrived <= limits.stale_seconds and replier.should_answer(route, event):

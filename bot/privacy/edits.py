@@ -35,7 +35,7 @@ class Edits:
     async def edit(self, room: Room, messages: list[Message]) -> None:
         """Replace what has changed. Where the new version may not be learned, or cannot be, the old one still goes."""
         state = self._state
-        async with state.turns.turn(room.server, room.channel):
+        async with state.turns.turn(room.server, room.channel, slow=True):
             route = state.router.route(room)
             blocked = await state.router.blocked(route)
 
@@ -60,7 +60,7 @@ class Edits:
     async def deleted(self, event: Deleted) -> None:
         state, server, channel = self._state, event.server, event.channel
         if event.ids:
-            async with state.turns.turn(server, channel or None):
+            async with state.turns.turn(server, channel or None, slow=bool(channel)):
                 await self._erase_ids(holders(state, event.platform, server, channel), event.ids)
             return
         async with state.turns.turn(server):

@@ -5,6 +5,11 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+_PATIENCE = 0.25  # seconds for which chat waits behind a slow turn; it is not on disk meanwhile
+
+_Lane = tuple[str | None, str]
+"""A channel, or None for a whole server; and "chat" or "rest"."""
+
 
 class Turns:
     """A first-come queue for each channel, in which events wait for those before them."""
@@ -13,33 +18,51 @@ class Turns:
         self.total = 0
         """Turns begun and not yet ended."""
         self._lengths: Counter[tuple[str, str | None]] = Counter()
-        self._last: dict[str, dict[str | None, asyncio.Future[None]]] = {}
+        self._last: dict[str, dict[_Lane, asyncio.Future[None]]] = {}
 
     def waiting(self, server: str, channel: str) -> int:
         return self._lengths[server, channel]
 
     @asynccontextmanager
-    async def turn(self, server: str, channel: str | None = None) -> AsyncIterator[None]:
-        """Wait for what began earlier in the channel. With no channel, take a turn in all of the server's at once."""
-        lanes = self._last.setdefault(server, {})
-        earlier = list(lanes.values()) if channel is None else [lanes[key] for key in (channel, None) if key in lanes]
-        mine = lanes[channel] = asyncio.get_running_loop().create_future()
+    async def turn(
+        self, server: str, channel: str | None = None, *, slow: bool = False, overtakes: bool = False
+    ) -> AsyncIterator[None]:
+        """Wait for what began earlier in the channel. With no channel, take a turn in all of the server's at once.
+
+        A `slow` turn may have to wait for a brain's restore or scrub. If it does, one that `overtakes` goes ahead.
+        """
+        loop, lanes = asyncio.get_running_loop(), self._last.setdefault(server, {})
+        chat, rest = (channel, "chat"), (channel, "rest")
+        first = [lanes[lane] for lane in (lanes if channel is None else (chat, (None, "rest"))) if lane in lanes]
+        then = None if overtakes else lanes.get(rest)
+        mine = {lane: loop.create_future() for lane in ([chat] if overtakes else [chat, rest])}
+        lanes.update(mine)
         self._lengths[server, channel] += 1
         self.total += 1
+        timer = None
         try:
-            if earlier:
-                await asyncio.wait(earlier)
+            if first:
+                await asyncio.wait(first)
+            held_up = then is not None and not then.done()
+            if slow:
+                timer = loop.call_later(0 if held_up else _PATIENCE, mine[chat].set_result, None)
+            if then is not None and held_up:
+                await asyncio.wait([then])
             yield
         finally:
-            mine.set_result(None)
+            if timer:
+                timer.cancel()
             self.total -= 1
             self._lengths[server, channel] -= 1
             if not self._lengths[server, channel]:
                 del self._lengths[server, channel]
-            if lanes.get(channel) is mine:
-                del lanes[channel]
-                if not lanes:
-                    del self._last[server]
+            for lane, end in mine.items():
+                if not end.done():
+                    end.set_result(None)
+                if lanes.get(lane) is end:
+                    del lanes[lane]
+                    if not lanes:
+                        del self._last[server]
 
     async def drain(self, timeout: float | None = None) -> None:
         """Wait for every turn that has begun."""

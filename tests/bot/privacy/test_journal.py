@@ -16,6 +16,7 @@ from brain.request import Selection
 from brain.storage.folder import Folder
 from brain.storage.spool import Spool
 from tests.bot.stage import ANA, BO, GENERAL, MOD, STAFF
+from tests.brain.learn.test_spool import on_disk, stalled
 
 WAYS = {
     "forget": lambda stage, _: stage.confirmed("forget velvet walrus", MOD),
@@ -120,3 +121,17 @@ async def test_forgetme_finds_a_message_that_a_crash_left_in_the_spool(stage):
     await Spool(Folder(stage.data, "discord-1").spool).add([replace(stage.post("the velvet walrus"), key=7)])
     assert "Erased 1 message" in (await stage.confirmed("forgetme", ANA)).text
     assert stage.on_disk("velvet") == []
+
+
+@pytest.mark.parametrize("way", ["edit", "delete"])
+async def test_chat_reaches_the_disk_though_an_erasure_in_its_channel_waits_for_a_restore(stage, monkeypatch, way):
+    message = await stage.say("the velvet walrus")
+    await stage.command("save mine")
+    async with stalled(monkeypatch, "replace_with", stage.confirmed("restore mine")):
+        erasing = asyncio.create_task(WAYS[way](stage, message))
+        await asyncio.sleep(0)
+        await asyncio.wait_for(stage.say("heard meanwhile", BO), 20)
+        await on_disk(stage.data, "heard meanwhile")
+        assert not erasing.done()
+    await erasing
+    assert set((await stage.stored())["discord-1"]) - {"other words"} == {"heard meanwhile"}

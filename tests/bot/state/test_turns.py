@@ -26,3 +26,26 @@ async def test_a_busy_channel_holds_up_no_other():
     order = Turns()
     async with order.turn("server", "busy"), order.turn("server", "other"), order.turn("another server"):
         assert order.total == 3
+
+
+async def test_only_a_turn_that_overtakes_passes_a_slow_one_and_slow_ones_keep_their_order():
+    turns, go_on, ended = Turns(), asyncio.Event(), []
+
+    async def take(name, channel="a", **kind):
+        async with turns.turn("server", channel, **kind):
+            if name == "edit":
+                await go_on.wait()
+            ended.append(name)
+
+    edit, deletion, chat, command, later, move = (
+        asyncio.create_task(each)
+        for each in (
+            *(take("edit", slow=True), take("deletion", slow=True), take("chat", overtakes=True)),
+            *(take("command"), take("later", overtakes=True), take("move", None)),
+        )
+    )
+    await asyncio.wait_for(chat, 20)
+    assert ended == ["chat"]
+    go_on.set()
+    await asyncio.gather(edit, deletion, command, later, move)
+    assert (ended, turns.total) == (["chat", "edit", "deletion", "command", "later", "move"], 0)
