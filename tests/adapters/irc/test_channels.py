@@ -13,7 +13,6 @@ from adapters.membership import Membership
 from bot.app import Bot
 from bot.config.load import Config
 from bot.state.control import Control
-from bot.state.memberships import StoredMemberships
 from bot.wiring import serve
 from tests.adapters.irc.doubles import LAB, Script, until
 from tests.irc_servers import HOST, Inspircd, free_port
@@ -24,7 +23,7 @@ ADMINS = ("ana!~ana@127.0.0.1",)
 @asynccontextmanager
 async def running(data, settings):
     bot = await Bot.open(data, Config(irc=(settings,)))
-    adapter = IrcAdapter(settings, {}, memberships=StoredMemberships(bot._state, HOST))
+    adapter = IrcAdapter(settings, {}, memberships=bot.memberships(HOST))
     serving = asyncio.create_task(serve(bot, adapter))
     try:
         await until(lambda: adapter.health().connected)
