@@ -146,7 +146,7 @@ async def test_no_nick_colon_action_or_colour_is_learned_and_a_bridge_is_not_the
 async def test_a_reply_highlights_no_bystander(tmp_path, miniircd, visit):
     ana = await visit(miniircd, "ana", "#lab")
     async with running(tmp_path, miniircd, ana):
-        for line in ("ask Bo about lunch", "Bo likes lunch", "lunch with Bo today"):
+        for line in ("ask Bo about lunch", "Bo likes lunch", "lunch with Bo today", "lunch is at noon", "I like lunch"):
             ana.say(line)
         await visit(miniircd, "Bo", "#lab")
         said = " ".join([await ask(ana, f"lunch at {number}?") for number in range(6)])
