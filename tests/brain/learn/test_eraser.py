@@ -63,9 +63,9 @@ async def test_a_routine_delete_is_silent_at_once_and_scrubbed_after_a_restart(t
     async with await Brain.open(tmp_path) as brain:
         await brain.learn_all([SECRET, *small_talk(2500)])
         await brain.save()
-        assert any("okkal" in text for text in await replies(brain, "quokkalith", 3))
+        assert any("okkal" in text for text in await replies(brain, "quokkalith", 3, style="megahal"))
         await brain.forget(Selection(discord_ids=("900",)), scrub=False)
-        assert not any("okkal" in text for text in await replies(brain, "quokkalith", 3))
+        assert not any("okkal" in text for text in await replies(brain, "quokkalith", 3, style="megahal"))
     assert await unscrubbed(tmp_path) == ["default"]
     async with await Brain.open(tmp_path) as brain:
         await brain.scrub()
