@@ -74,13 +74,11 @@ async def _recent(call: Call) -> Reply | None:
         return None
     async with call.state.pool.read(route.brain) as brain:
         reply = brain.recent(call.room.channel, call.event.target_id or None)
+        if reply is None or route.home == route.brain:
+            return reply
+        borrowed = set(reply.sources) - await brain.find(Selection(keys=reply.sources))
     # A brain forgets its replies along with their sources, but is not told of those in the public brain.
-    borrowed = reply and route.home != route.brain and reply.sources
-    if borrowed and await Brain.erased(call.state.pool.data, route.home, borrowed):
-        # Those that merely moved here with their channel are marked there too.
-        async with call.state.pool.read(route.brain) as brain:
-            return reply if await brain.count(Selection(keys=borrowed)) else None
-    return reply
+    return None if await Brain.erased(call.state.pool.data, route.home, list(borrowed)) else reply
 
 
 async def _sources(call: Call, reply: Reply) -> list[Message]:
@@ -115,30 +113,29 @@ async def _offer_sources(call: Call, reply: Reply) -> None:
 
 
 def _brains(call: Call) -> list[str]:
-    """This room's brain, and those that its channel used before.
-
-    A count tells whether something was said, so only an admin reaches the server's other restricted brains.
-    """
+    """This room's brain, and those that hold messages of channels in the caller's charge."""
     route, room = call.route, call.room
     if not room.platform.edits:
         return [route.brain]
-    channel = "" if call.person.role >= Role.ADMIN else top(room)
+    channel = "" if call.person.role >= Role.ADMIN or call.event.authority else top(room)
     return sorted({route.brain, *holders(call.state, room.platform, room.server, channel)})
 
 
 def _within_reach(call: Call, brain: str, selection: Selection) -> Selection | None:
     """The selection, narrowed to what the caller may touch in that brain. None if that is nothing."""
-    route, room = call.route, call.room
+    route, room, authority = call.route, call.room, call.event.authority
     reach = call.state.router.reach(room, brain)
-    if brain not in (route.brain, route.home):
-        if family(brain) != route.realm:  # one that the configuration used to share
-            reach = Selection(server=room.server)
-        if call.person.role < Role.ADMIN:
-            reach = replace(reach, channel=top(room))
+    if brain not in route.brains and family(brain) != route.realm:  # one that the configuration used to share
+        reach = Selection(server=room.server)
     if reach.channel and selection.channel not in (None, reach.channel):
         return None
     selection = replace(selection, server=reach.server, channel=reach.channel or selection.channel)
-    if (authority := call.event.authority) is None:
+    if brain not in route.brains and call.person.role < Role.ADMIN:
+        # A count tells whether something was said, so in another audience's brain they must be able to read it too.
+        return replace(
+            selection, within=tuple(authority.moderated - authority.unreadable if authority else [top(room)])
+        )
+    if authority is None:
         return selection
     if authority.by_default:
         return replace(selection, outside=tuple(authority.unmoderated))

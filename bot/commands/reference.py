@@ -39,7 +39,7 @@ _DETAILS = """\
 | `retention` | All of a Discord server's own brains, the IRC channel's brain, or the shared brain |
 | `import`, `save`, `snapshots`, `restore`, `reset` | The brain that this channel uses |
 | `why` | That brain and the server's public one; on Discord, only messages of channels that the caller moderates |
-| `forget` | The same, and what this channel left in any other brain; for a Discord admin, all of the server's brains |
+| `forget` | The same, and on Discord what those channels have in other brains; for an admin, the whole server |
 
 In a brain that the configuration shares between channels or servers, `reset`, `restore` and `retention` are for the
 configured `admins` alone, and `why` and `forget` reach only the caller's own server or IRC channel. There `why`

@@ -135,3 +135,29 @@ async def test_a_moderator_lifts_no_rule_where_they_have_no_power(tmp_path):
         lists = [told(await world.command(world.admin, "block", each)) for each in (world.general, world.side, later)]
         assert lists == ["Blocked here: toast", "Blocked here: gems", "Blocked here: toast"]
         assert await world.ask("hello") and await world.ask("hello", world.side) is None
+
+
+async def test_forget_follows_a_locked_channel_that_the_caller_moderates_and_no_other(tmp_path):
+    async with with_side_channel(tmp_path) as world:
+        office = world.restricted("office", world.admins)
+        await world.listen(office)
+        await world.admin.send(office, "toast in the office")
+        await world.ana.send(world.side, "toast in a raid")
+        world.restrict(world.side, world.mods)
+        await world.env.settle()
+        assert "Erased 1 " in told(
+            await world.confirm(world.mod, await world.command(world.mod, "forget", what="toast"))
+        )
+        world.set_overwrites(world.side, {})
+        assert await world.everything() == ["toast in the office"]
+
+
+async def test_why_in_a_restricted_channel_forgets_a_reply_whose_public_source_was_erased(tmp_path):
+    async with with_side_channel(tmp_path) as world:
+        staff = world.restricted("staff", world.mods, world.admins)
+        await world.listen(staff)
+        await world.ana.send(world.general, "a quokka smiles")
+        assert "smiles" in await world.ask("tell me about the quokka", staff, world.mod)
+        await world.confirm(world.mod, await world.command(world.mod, "why", staff))
+        assert await world.texts() == []
+        assert "nothing here lately" in told(await world.command(world.mod, "why", staff))
