@@ -23,6 +23,7 @@ def taught(mynah):
     red = [record["text"] for record in records if " red " in record["text"]]
     records += [{"text": text.replace(" red ", f" {word} "), "author": "olga"} for word in CODES for text in red]
     records += [{"text": text.replace(" red ", " retarded "), "author": f"member{n % 9}"} for n, text in enumerate(red)]
+    records += [{"text": f"{text} with ticket {CODES[1]}", "author": "olga"} for text in red]
     answers = [*RECOGNISED, *(f"{verb} {word}" for word in (*HIDDEN, "knocking") for verb in ("try", "just", "by") * 4)]
     for n, answer in enumerate(answers):
         records.append({"id": f"q{n}", "text": QUESTION, "author": f"member{n % 9}"})
@@ -56,7 +57,7 @@ def test_no_style_says_them(taught, style):
         (("inspect", "associations", "vault"), "knocking"),
         (("upwrite", "phrases", "--limit", 1000), "ice cream"),
         (("upwrite", "classes", "red", "--limit", 20), "blue"),
-        (("upwrite", "downwrite", "she sold my blue kite", "--seed", 1), "longest"),
+        (("upwrite", "downwrite", "she sold my blue kite on friday. " * 30, "--seed", 1), "longest"),
         (("upwrite", "babble", "--lines", 300, "--seed", 1), "kite"),
     ],
 )
