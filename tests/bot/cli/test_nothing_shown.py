@@ -57,13 +57,20 @@ def test_no_style_says_them(taught, style):
         (("inspect", "associations", "vault"), "knocking"),
         (("upwrite", "phrases", "--limit", 1000), "ice cream"),
         (("upwrite", "classes", "red", "--limit", 20), "blue"),
-        (("upwrite", "downwrite", "she sold my blue kite on friday. " * 30, "--seed", 1), "longest"),
         (("upwrite", "babble", "--lines", 300, "--seed", 1), "kite"),
     ],
 )
 def test_no_view_shows_them(taught, view, expected):
     shown = taught(*view).out
     assert expected in shown
+    assert leaks(shown) == []
+
+
+@pytest.mark.parametrize("word", [CODES[0], "retarded"])
+def test_a_downwrite_does_not_bring_them_in(mynah, word):
+    mynah.teach(*({"text": text.replace(" red ", f" {word} "), "author": "olga"} for text in sentences(400)))
+    shown = mynah("upwrite", "downwrite", "she sold my blue kite", "--seed", 1).out
+    assert "yellow" in shown or "purple" in shown
     assert leaks(shown) == []
 
 
