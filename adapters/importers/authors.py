@@ -17,7 +17,7 @@ BOT_NICK = re.compile(
 # How a bot opens its lines, and people seldom do: with a bracket, a mark or a link, or a label such as `Title:`.
 FORMULA = re.compile(r"[\[(^↳→]|https?:|(?:Title|New|Build|Commit|PR|Issue)\b")
 
-OWN, EXCLUDED = "the bot's own line", "excluded"
+OWN, EXCLUDED, NOTICE = "the bot's own line", "excluded", "notice of a bridge"
 
 _author, _name = attrgetter("author"), attrgetter("name")
 
@@ -86,7 +86,7 @@ class Authors:
         elif message.discord and message.author in self._bridges and self._is_webhook(message):
             name, text = message.name, message.text
         else:
-            return replace(message, skip=message.skip or "notice of a bridge", as_logged=logged)
+            return replace(message, skip=message.skip or NOTICE, as_logged=logged)
         # As live on Discord, where the bridge's id is known. An IRC log knows only nicks.
         author = f"{message.author}/{name.casefold()}" if message.author.isdecimal() else name
         skip = "" if message.skip == "bot" else message.skip

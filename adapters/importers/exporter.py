@@ -1,9 +1,10 @@
 """DiscordChatExporter's JSON, CSV and plain text."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from itertools import pairwise
+from unicodedata import normalize
 
 from msgspec import UNSET, Struct
 from msgspec.structs import replace
@@ -68,8 +69,7 @@ def read_json(document: Document) -> Iterator[Message]:
         author = record.author
         for person in (author, *(record.mentions or ())):
             names[str(person.id)] = person.nickname or person.name
-        # Versions that did not know a type by name wrote its number.
-        kind = {"0": "Default", "19": "Reply"}.get(str(record.type), record.type)
+        kind = record.type if record.type == "Default" else _type(record.type)
         if kind not in ("Default", "Reply"):
             document.skipped["system message"] += 1
         elif not (text := readable(record.content or "", names)):
@@ -94,7 +94,7 @@ def read_json(document: Document) -> Iterator[Message]:
                 discord=True,
                 skip="bot" if author.is_bot else "",  # unless it turns out to be a bridge
             )
-            yield _unnamed(message, (names[str(person.id)] for person in record.mentions or ()), channel_name)
+            yield _unnamed(message, {names[str(person.id)] for person in record.mentions or ()}, channel_name)
 
 
 def read_csv(document: Document) -> Iterator[Message]:
@@ -171,22 +171,30 @@ class Unmarked:
         self._skipped = document.skipped
         self._channel = _channel_in_name(document)
         self._names: dict[str, str] = {}
+        self._known: set[str] = set()
         self._title = "".join(re.findall(r"^Channel: (?:.* / )?(.*)", document.head[:1000], re.MULTILINE)[:1])
 
     def message(self, content: str, author: str, account: str, time: float | None) -> Iterator[Message]:
-        name = self._names[author or account] = DISCRIMINATOR.sub("", account)
+        name = self._names[author] = DISCRIMINATOR.sub("", account)
+        self._known.add(name)
         if not (text := readable(content, self._names)):
             self._skipped["no text"] += 1
         elif SYSTEM.match(text):
             self._skipped["system message"] += 1
         else:
             message = Message(text, channel=self._channel, author=author or account, time=time, name=name)
-            yield _unnamed(message, self._names.values(), self._title)
+            yield _unnamed(message, self._known, self._title)
 
 
-def _unnamed(message: Message, names: Iterable[str], channel: str) -> Message:
+def _unnamed(message: Message, names: Container[str], channel: str) -> Message:
     text = unnamed(message.text, names, channel)
     return message if text == message.text else replace(message, text=text, as_logged=message)
+
+
+def _type(written: str | int) -> str:
+    """Versions that did not know a type by name wrote its number."""
+    name = normalize("NFKC", str(written)).strip(" .").capitalize()
+    return {"0": "Default", "19": "Reply"}.get(name, name)
 
 
 def _heading(line: str) -> re.Match[str] | None:

@@ -198,7 +198,7 @@ class Actions:
     def accept(self, line: re.Match[str] | None) -> re.Match[str] | None:
         if not line:
             return None
-        nick, text = line["nick"], line["text"] or ""
+        nick, text = line["nick"], (line["text"] or "").rstrip()
         if self._event(text):
             self.nicks.add(nick)
             # Events in another language cannot be told from actions, so from here on neither is learned.

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from adapters.importers.authors import NOTICE
 from adapters.importers.plain import STAMP
 from brain.message import MAX_TEXT, Message, MynahError
 
@@ -24,6 +25,13 @@ _REMNANT = re.compile("|".join(f"(?P<{name}>{pattern})" for name, (_, pattern) i
 
 def check_remnants(name: str, format: str, messages: Sequence[Message]) -> None:
     """Refuses a stretch of messages if many have the same kind of remnant, or would be skipped for their length."""
+    notices = [each for each in messages if each.skip == NOTICE]
+    if len(notices) >= max(20, 0.8 * len(messages)):
+        raise MynahError(
+            f"{name}: {len(notices) / len(messages):.0%} of a stretch of its messages would be skipped, as they are "
+            f"from the bridge {notices[0].speaker[:40]!r} and not like `<ana> text`, such as {notices[0].text[:120]!r}. "
+            f"Convert the file to JSON Lines, or give --format {format} to skip them."
+        )
     sample = [each for each in messages[:: len(messages) // _SAMPLE + 1] if not each.skip]
     kinds = [_kind(each.text) for each in sample]
     for kind, count in Counter(filter(None, kinds)).most_common(1):

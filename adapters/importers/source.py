@@ -1,5 +1,6 @@
 """One file, recognised and ready to be read as messages."""
 
+import re
 from codecs import getincrementaldecoder
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -17,6 +18,7 @@ from adapters.importers.misread import NOT_TALK, ReleasedDecoder, with_misreadin
 from adapters.importers.remnants import check_remnants
 from brain.message import Message, MynahError
 
+_COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _STRETCH = 1000
 """Messages that are looked at together, for bridges and for remnants."""
 # These say which field is the text, so nothing of their layout can be left in it.
@@ -52,7 +54,7 @@ class Source:
             if format in formats.BINARY_FORMATS or (binary and not format):
                 self.format: str = format or binary or ""
                 return
-            document = self._open(stack, Decoder, options.encoding)
+            document = self._open(stack, Decoder, options.encoding, plain=True)
             formats.check_text(document)
             self.format = format or formats.recognise(document)
             self.private = formats.is_private(document, self.format)
@@ -87,7 +89,8 @@ class Source:
             document = Document(self.file, (), self._options.read_jsonl)
         else:
             released = self._as_released(stack)
-            document = self._open(stack, Decoder, self._options.encoding, watched=True)
+            plain = self.format == "script" or self.format not in formats.RELEASED  # the others' keys hold the codes
+            document = self._open(stack, Decoder, self._options.encoding, plain=plain, watched=True)
         document.skipped, document.guessed, document.server = self.skipped, self._guessed, self._options.server
         messages = formats.READERS[self.format](document)
         return with_misreadings(document, messages, *released) if released else messages
@@ -131,7 +134,10 @@ class Source:
         with explained(self.name):
             return Unpacker(self.name, stack.enter_context(self.file.open()))
 
-    def _open(self, stack: ExitStack, kind: type[Decoder], encoding: str | None, *, watched: bool = False) -> Document:
+    def _open(
+        self, stack: ExitStack, kind: type[Decoder], encoding: str | None, *, plain: bool = False, watched: bool = False
+    ) -> Document:
+        """With `plain`, a terminal's colour codes are taken out."""
         unpacker = self._unpacker(stack)
         decoder = kind(unpacker.read, encoding)
 
@@ -140,7 +146,7 @@ class Source:
                 for block in decoder:
                     if watched:
                         self.position, self.encoding = unpacker.position, decoder.encoding
-                    yield block
+                    yield _COLOURS.sub("", block) if plain and "\x1b" in block else block
             except UnicodeError as error:
                 raise MynahError(f"{self.name} is not {decoder.encoding} ({error}). Try another --encoding.") from None
 

@@ -57,6 +57,8 @@ def read_telegram(document: Document) -> Iterator[Message]:
     channel = f"telegram-{first_in_head(document, 'id')}"
     for record in records(document, "messages.item", Record):
         parts = [record.text] if isinstance(record.text, str) else record.text
+        if record.type not in ("message", "service", "unsupported"):
+            raise MynahError(f"{document.file.name}: {record.type[:40]!r} is no type of message. Export it again.")
         if record.type != "message":
             document.skipped["system message"] += 1
         elif record.forwarded_from is not UNSET or record.via_bot or str(record.from_id).startswith("channel"):

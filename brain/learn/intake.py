@@ -72,7 +72,7 @@ class Intake:
         self._channels: LRUCache[str, _Channel] = LRUCache(_MAX_CHANNELS)
         self._latest = "", self._channels.setdefault("", _Channel())
         self._new_keys, self._misread_keys = _Keys(), _Keys()
-        self._misread: tuple[tuple[Message, ...], tuple[Message, ...]] = (), ()
+        self._misread: tuple[Message | None, tuple[Message, ...]] = None, ()
         self._keys: dict[str, int] = {}
         self._older_keys: dict[str, int] = {}
         self._remembered_ids = remembered_ids
@@ -90,7 +90,7 @@ class Intake:
         key = self._new_keys.next(message.as_logged or message)
         admitted = replace(message, text=cleaned[0], to=cleaned[1], key=key)
         if message.misreadings:
-            admitted = replace(admitted, misreadings=self._with_keys(message.misreadings))
+            admitted = replace(admitted, misreadings=self._with_keys(message))
         if message.discord and message.as_logged and not isinstance(old := self.clean(message.as_logged, None), str):
             admitted = replace(admitted, as_logged=replace(message.as_logged, text=old[0]))
         if len(channel.speakers) > 5000:
@@ -190,16 +190,18 @@ class Intake:
 
     def _disown(self, message: Message, *, itself: bool) -> None:
         if message.misreadings:
-            self.disowned += self._with_keys(message.misreadings)
+            self.disowned += self._with_keys(message)
         if (itself or message.as_logged) and not message.discord and message.key is None:
             logged = message.as_logged or message
             self.disowned.append(replace(logged, key=self._new_keys.next(logged)))
 
-    def _with_keys(self, misreadings: tuple[Message, ...]) -> tuple[Message, ...]:
-        """Neighbours share their misreadings if their lines were taken for one message. Those are not repeats."""
-        if misreadings is not self._misread[0]:
-            self._misread = misreadings, tuple(replace(old, key=self._misread_keys.next(old)) for old in misreadings)
-        return self._misread[1]
+    def _with_keys(self, message: Message) -> tuple[Message, ...]:
+        """Its misreadings. Neighbours share them if their lines were taken for one message, and that is no repeat."""
+        last, keyed = self._misread
+        if not (last and last.misreadings == message.misreadings and last.text != message.text):
+            keyed = tuple(replace(old, key=self._misread_keys.next(old)) for old in message.misreadings)
+        self._misread = message, keyed
+        return keyed
 
     def _channel(self, name: str) -> _Channel:
         if name != self._latest[0]:  # a file stays in one channel, and the cache is slow

@@ -12,7 +12,9 @@ from adapters.importers.files import MAX_WHOLE, too_large
 from brain.message import Message, MynahError
 
 BEGIN, END = "___BEGIN__", "___END__"
-START = re.compile(rf'\s*(?:\{{\s*"(?:state_size"\s*:\s*\d|chain"\s*:\s*"\[)|\[\s*\[\s*\[\s*"{BEGIN}")')
+START = re.compile(
+    rf'\s*(?:\{{\s*"(?:state_size"\s*:\s*\d|chain"\s*:\s*"\[|parsed_sentences")|\[\s*\[\s*\[\s*"{BEGIN}")'
+)
 TAG = re.compile(r"::[A-Z$.,:`'()#_-]+(?= |$)")  # markovify's README has subclasses add `::NOUN` to each word
 
 # What follows a state: counts by word or, once compiled, the words and their running totals.

@@ -227,3 +227,13 @@ def test_telegram_gives_text_names_and_replies(tmp_path):
 def test_what_is_not_one_whole_group_is_refused(tmp_path, content, cause):
     with pytest.raises(MynahError, match=cause):
         read(tmp_path, content)
+
+
+def test_a_bridge_that_writes_names_in_another_way_stops_the_import(tmp_path):
+    with pytest.raises(MynahError, match="from the bridge 'gw'"):
+        read(tmp_path, log(*["< gw> (ana) hello"] * 30), authors=Authors(["gw"]))
+
+
+def test_a_terminals_colours_hide_no_name(tmp_path):
+    content = "\x1b[32mAna\x1b[0m: glaze first\nBo: then fire\nAna: very hot\n"
+    assert said(tmp_path, content)[0] == ("Ana", "glaze first")
