@@ -51,8 +51,7 @@ def is_prose(document: Document) -> bool:
 
 
 def read_prose(document: Document) -> Iterator[Message]:
-    for number, lines in enumerate(paragraphs(document, book_lines(document)), 1):
-        document.span = number, number  # of paragraphs
+    for lines in paragraphs(document, book_lines(document)):
         text = unwrap(lines)
         if _is_heading(text):
             document.skipped["heading or front matter"] += 1
@@ -79,8 +78,9 @@ def book_lines(document: Document) -> Iterator[str]:
 def paragraphs(document: Document, lines: Iterable[str]) -> Iterator[list[str]]:
     paragraph: list[str] = []
     size = 0
-    for line in lines:
+    for number, line in enumerate(lines, 1):
         if text := line.strip():
+            document.span = number - len(paragraph), number
             paragraph.append(text)
             size += len(text)
         # A text without blank lines is cut at a sentence's end now and then, so that it is never held whole.

@@ -28,8 +28,8 @@ def check_remnants(name: str, format: str, messages: Sequence[Message]) -> None:
     notices = [each for each in messages if each.skip == NOTICE]
     if len(notices) >= max(20, 0.8 * len(messages)):
         raise MynahError(
-            f"{name}: {len(notices) / len(messages):.0%} of a stretch of its messages would be skipped, as they are "
-            f"from the bridge {notices[0].speaker[:40]!r} and not like `<ana> text`, such as {notices[0].text[:120]!r}. "
+            f"{name}: {len(notices):,} of {len(messages):,} messages in a row would be skipped. They are from the "
+            f"bridge {notices[0].speaker[:40]!r}, and not like `<ana> text`, such as {notices[0].text[:120]!r}. "
             f"Convert the file to JSON Lines, or give --format {format} to skip them."
         )
     sample = [each for each in messages[:: len(messages) // _SAMPLE + 1] if not each.skip]
