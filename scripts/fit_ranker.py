@@ -22,7 +22,8 @@ from scripts.rated_brains import RATINGS, RatedBrain, checksums, paths_of
 
 _WEIGHTS = Path(__file__).parents[1] / "brain" / "reply" / "rank" / "weights.json"
 _CREDIT = (
-    "Fitted by scripts/fit_ranker.py to model-labelled replies, drawn from #ubuntu (Kummerfeld et al. 2019, CC BY 4.0),"
+    "Fitted by scripts/fit_ranker.py to its `worth` of model-labelled replies,"
+    " drawn from #ubuntu (Kummerfeld et al. 2019, CC BY 4.0),"
     " the public #zig and #teeworlds logs, DailyDialog (Li et al. 2017) and XDailyDialog (Liu et al. 2023)."
 )
 # Someone who rates one reply is content with "yes", but a channel soon tires of it. These count towards its worth too.

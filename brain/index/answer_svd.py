@@ -66,7 +66,7 @@ def factorise(lines: Lines, stems: Array, frequency: Array) -> AnswerSvd:
     lengths = lines.starts[answers + 1] - lines.starts[answers] - 1
     stock = answers[(lengths <= _STOCK_TOKENS) & (lengths > 1)]
     term, sizes = _bags(lines, of_form, stock)
-    unusual = np.append(0, (of_form < 0)[lines.tokens >> 1].cumsum(dtype=np.uint32))
+    unusual = np.append(np.uint32(0), (of_form < 0)[lines.tokens >> 1].cumsum(dtype=np.uint32))
     usual = np.flatnonzero(unusual[lines.starts[stock + 1]] == unusual[lines.starts[stock] + 1])
     wordings = np.append(0, stems[term].cumsum())[offsets(sizes)]
     usual = usual[np.sort(np.unique(np.diff(wordings)[usual], return_index=True)[1])][:_STOCK_LINES]  # each only once

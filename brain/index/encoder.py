@@ -11,7 +11,7 @@ from brain.index.lines import ABOUT, Forms, Lines
 from brain.keys import digest
 from brain.storage.rows import Row
 from brain.text.language import Language
-from brain.text.tokens import fold, size, split_chunk, traits
+from brain.text.tokens import fold, shape, split_chunk, traits
 
 NAME_SHIFT = 31
 _BOUNDARY = "\0"  # never in a text: cleaning takes control characters out
@@ -51,8 +51,7 @@ class Encoder:
         self._chunk_starts = array("I", [0, 1])
         self._forms = _Numbering(self._add_form)
         self._hashes = array("q", [0, 0, 0])
-        self._traits = bytearray(1)
-        self._sizes = bytearray(1)
+        self._shapes = bytearray(4)
         self._letters = bytearray()
         self._letter_starts = array("I", [0, 0])
         self._names = _Numbering(name_hash)
@@ -79,8 +78,9 @@ class Encoder:
     def finish(self) -> Lines:
         tokens = np.concatenate([*self._tokens, np.zeros(1, np.uint32)])
         keys, words, stems = np.array(self._hashes).reshape(-1, 3).T.copy()
-        traits, sizes, letters = (np.array(each, np.uint8) for each in (self._traits, self._sizes, self._letters))
-        forms = Forms(keys, words, stems, traits, sizes, np.array(self._letter_starts), letters)
+        traits, sizes, digits, alphabetic = np.array(self._shapes, np.uint8).reshape(-1, 4).T.copy()
+        spelling = np.array(self._letter_starts), np.array(self._letters, np.uint8)
+        forms = Forms(keys, words, stems, traits, sizes, digits, alphabetic, *spelling)
         starts = np.flatnonzero(tokens == 0).astype(np.uint32)
         # The numbering tables call back into this object; let go of them now rather than at the next collection.
         del self._chunks, self._forms
@@ -100,11 +100,10 @@ class Encoder:
         key = digest(token)
         word_key = key if word == token else digest(word)
         self._hashes.extend((key, word_key, word_key if stem == word else digest(stem)))
-        self._traits.append(traits(token))
-        self._sizes.append(size(token))
+        self._shapes += bytes((traits(token), *shape(token)))
         self._letters += token.encode()
         self._letter_starts.append(len(self._letters))
-        return len(self._traits) - 1
+        return len(self._letter_starts) - 2
 
 
 def encode(texts: Sequence[str], language: Language) -> Lines:

@@ -15,6 +15,7 @@ from brain.index.segment import CROWD, Segment
 from brain.message import KINDS, Kind
 from brain.text.language import Language
 
+_AFFORDABLE_TOKENS = 60_000
 _RECENT_TOKENS = 3_500_000
 
 
@@ -22,7 +23,7 @@ class Occurrences(NamedTuple):
     """Places where some n-grams occur."""
 
     lines: Array
-    gram: Array  # which of them
+    gram: Array  # which of the different n-grams, in sorted order
     before: Array  # how many tokens of its sentence come before it
     after: Array  # and after it, not counting the final mark
 
@@ -170,6 +171,12 @@ class Index:
         """The number of tokens in each of these sorted lines."""
         found = [each.starts[chosen + 1] - each.starts[chosen] - 1 for each, chosen in self._split(lines)]
         return np.concatenate(found).astype(np.intp)
+
+    def affordable(self, lines: Array) -> Array:
+        """The places of as many of these sorted lines as a reply has time to read, leaving out the longest."""
+        lengths = self.lengths(lines)
+        order = lengths.argsort(kind="stable")
+        return np.sort(order[lengths[order].cumsum() <= _AFFORDABLE_TOKENS])
 
     def about(self, lines: Array, field: str) -> Array:
         """One ABOUT field of each of these sorted lines."""

@@ -6,9 +6,10 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from brain.index.arrays import Array, distinct, firsts, offsets, spans
+from brain.index.arrays import Array, distinct, firsts, offsets, range_sums, spans
+from brain.keys import digest
 from brain.message import KINDS, Kind
-from brain.text.tokens import Trait
+from brain.text.tokens import WHOLE_WORD, Trait, pieces
 
 ABOUT = np.dtype(
     [
@@ -22,6 +23,8 @@ ABOUT = np.dtype(
         ("to", "<u4"),
     ]
 )
+_JOINERS = np.isin(np.arange(256), list(b"'-./\\_:,+#@~\x99"))  # 0x99 ends a curly apostrophe
+_COLUMNS = ("keys", "words", "stems", "traits", "sizes", "digits", "alphabetic")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +38,9 @@ class Forms:
     words: Array  # [form] hash of the folded spelling
     stems: Array  # [form] hash of its stem
     traits: Array  # [form] Trait bits
-    sizes: Array  # [form] how many words it counts as, in tenths
+    sizes: Array  # [form] how many words it counts as, in twentieths
+    digits: Array  # [form] how many it has
+    alphabetic: Array  # [form] how many letters it has
     starts: Array  # [form + 1] into `letters`
     letters: Array  # UTF-8
 
@@ -45,13 +50,30 @@ class Forms:
     def spell(self, form: int) -> str:
         return self.letters[self.starts[form] : self.starts[form + 1]].tobytes().decode()
 
+    @cached_property
+    def compound(self) -> Array:
+        """Whether each form is a word with a sign in it, such as `apt-get` or `don't`."""
+        signs = _JOINERS[self.letters]
+        return (self.sizes > 0) & (range_sums(signs, self.starts[:-1], self.starts[1:]) > 0)
+
+    @cached_property
+    def pieces(self) -> tuple[Array, Array]:
+        """The hashes of the words in each form, one form after another, and how many each has."""
+        compound, letters = np.flatnonzero(self.compound), self.letters.tobytes()
+        ranges = zip(self.starts[compound].tolist(), self.starts[compound + 1].tolist(), strict=True)
+        parts = [pieces(letters[start:end].decode()) for start, end in ranges]
+        counts = (self.sizes > 0).astype(np.intp)
+        counts[compound] = [*map(len, parts)]
+        words = self.words.repeat(counts)
+        words[spans(offsets(counts)[compound], counts[compound])] = [digest(word) for each in parts for word in each]
+        return words, counts
+
     def take(self, forms: Array) -> "Forms":
         lengths = self.starts[forms + 1] - self.starts[forms]
         letters = self.letters[spans(self.starts[forms], lengths)]
         starts = offsets(lengths).astype(np.uint32)
-        columns = (self.keys, self.words, self.stems, self.traits, self.sizes)
-        keys, words, stems, traits, sizes = (column[forms] for column in columns)
-        return Forms(keys, words, stems, traits, sizes, starts, letters)
+        columns = {name: getattr(self, name)[forms] for name in _COLUMNS}
+        return Forms(**columns, starts=starts, letters=letters)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +130,7 @@ class Lines:
     @cached_property
     def sizes(self) -> Array:
         """How many words each token counts as."""
-        return self.forms.sizes[self.form] / 10
+        return self.forms.sizes[self.form] / WHOLE_WORD
 
     @cached_property
     def words_so_far(self) -> Array:
@@ -167,14 +189,12 @@ def _unite(tables: Sequence[Forms]) -> tuple[Forms, list[Array]]:
     """One table of forms, and for each given table its forms' new numbers."""
     if len(tables) == 1:
         return tables[0], [np.arange(len(tables[0]))]
-    keys, words, stems, traits, sizes, letters = (
-        np.concatenate([getattr(table, name) for table in tables])
-        for name in ("keys", "words", "stems", "traits", "sizes", "letters")
-    )
+    columns = {name: np.concatenate([getattr(table, name) for table in tables]) for name in (*_COLUMNS, "letters")}
+    keys = columns["keys"]
     starts = offsets(np.concatenate([np.diff(table.starts) for table in tables]))
     order = keys.argsort()
     first = firsts(keys[order])
     numbers = np.empty(len(keys), np.intp)
     numbers[order] = first.cumsum() - 1
-    united = Forms(keys, words, stems, traits, sizes, starts, letters).take(order[first])
+    united = Forms(**columns, starts=starts).take(order[first])
     return united, np.split(numbers, np.cumsum([len(table) for table in tables[:-1]]))

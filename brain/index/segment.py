@@ -14,7 +14,7 @@ from brain.text.tokens import Trait
 
 _WORD_BITS = 21
 _SIDE_BITS = 5  # for a distance within a sentence; a longer one is cut to fit
-CROWD = 3
+CROWD = 6
 MAX_TOKENS = 1 << _WORD_BITS
 """A segment has fewer tokens than this, so three of its word numbers fit one key, and a merge fits in memory."""
 

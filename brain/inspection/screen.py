@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from brain.index.index import Index
 from brain.message import Message
-from brain.reply.guards.unsayable import holds_private_code
+from brain.reply.guards.codes import holds_private_code
 from brain.text.blocklist import Blocklist
 from brain.text.language import Language
 from brain.text.tokens import is_wide, plain_words

@@ -1,5 +1,6 @@
 """The one tokenizer, for learning and for prompts. No token holds white space, so each chunk is split alone."""
 
+import re
 import unicodedata
 from enum import IntFlag
 
@@ -7,6 +8,8 @@ import regex
 
 HOLE = "\ufffc"
 """Stands where a link, an address, a code block, a spoiler or a quotation was cut out."""
+
+WHOLE_WORD = 20
 
 # Scripts written without spaces: each character is a token, and phrases do the work of words.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -33,6 +36,8 @@ _TOKEN = regex.compile(
     regex.VERBOSE | regex.VERSION1,
 )
 _PLAIN_WORD = regex.compile(rf"[{_UNSPACED}]|[[\p{{L}}\p{{N}}\p{{M}}_]--[{_UNSPACED}]]+", regex.VERSION1)
+_ASCII_WORD = re.compile(r"[a-z0-9]+")  # many times quicker
+_UNSPACED_LETTER = regex.compile(rf"[{_UNSPACED}]")
 _WIDE = regex.compile(rf"[{_UNSPACED}\u3000-\u303f\uff00-\uffef]")
 _PICTURE = regex.compile(rf"[\p{{So}}\p{{Extended_Pictographic}}]|<a?:\w|:\w+:|{_EMOTICON}")
 
@@ -76,14 +81,22 @@ def is_wide(text: str) -> bool:
     return bool(_WIDE.match(text))
 
 
-def size(token: str) -> int:
-    """How many words a token counts as, in tenths: `apt-get` is two, `don't` one, `猫` less, and a sign none."""
-    if token.isascii() and token.isalnum():
-        return 10
-    if token.startswith("<") and token.endswith(">"):  # a custom emoji
-        return 10
-    words = _PLAIN_WORD.findall(token.replace("'", "").replace("’", ""))
-    return 6 if words and is_wide(token) and len(token) < 4 else 10 * min(len(words), 25)
+def pieces(token: str) -> list[str]:
+    """The words in a token: `apt-get` and `my_name` have two, and `don't` has one."""
+    bare = fold(token).replace("'", "").replace("_", " ")
+    return (_ASCII_WORD if bare.isascii() else _PLAIN_WORD).findall(bare)
+
+
+def shape(token: str) -> tuple[int, int, int]:
+    """How many words a token counts as, in parts of WHOLE_WORD, and its numbers of digits and of letters."""
+    if token.isascii() and token.isalpha():
+        return WHOLE_WORD, 0, min(len(token), 255)
+    if token.startswith("<") and token.endswith(">"):  # a custom emoji, whose id is no code
+        return WHOLE_WORD, 0, 0
+    size = WHOLE_WORD * min(len(pieces(token)), 12)
+    if size and _UNSPACED_LETTER.match(token):  # a character of Thai and its neighbours is only a letter
+        size = 5 if "\u0e00" <= token[0] <= "\u17ff" else 12
+    return size, min(sum(map(str.isdecimal, token)), 255), min(sum(map(str.isalpha, token)), 255)
 
 
 def traits(token: str) -> int:

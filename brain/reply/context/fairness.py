@@ -5,9 +5,28 @@ import numpy as np
 from brain.index.arrays import Array
 from brain.index.index import Index
 from brain.index.lines import Lines
+from brain.index.segment import CROWD
 from brain.message import Kind
 
 _LINES_EACH = 3.0
+_MANY, _FLOOD = 8, 15  # answers to much the same message
+_MUCH_THE_SAME = 0.6  # similarity
+_STAND_IN = 0.4  # of the best similarity, for another's answer to do instead
+
+
+def flooders(index: Index, answers: Array, similarity: Array) -> Array:
+    """The members who gave too many of these sorted answers.
+
+    One answer of theirs would be enough to win, so no weight is small enough: for this prompt they are left out. Among
+    a few people, that happens only if someone else gave an answer that will do.
+    """
+    close = (similarity >= _MUCH_THE_SAME) & index.of_kind(answers, Kind.MEMBER)
+    authors = index.about(answers, "author")
+    members, counts = np.unique(authors[close], return_counts=True)
+    others = similarity[~np.isin(authors, members[counts >= _MANY])].max(initial=0)
+    if index.members > 2 and others >= _STAND_IN * similarity.max(initial=0):
+        return members[counts >= _MANY]
+    return members[(counts >= _FLOOD) & (index.members >= CROWD)]
 
 
 def fair_shares(index: Index, lines: Lines, weights: Array) -> Array:

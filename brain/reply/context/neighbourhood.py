@@ -27,7 +27,7 @@ class Neighbourhood:
     numbers: Array  # [line] in the index
     terms: Terms
     rarity: Array  # [term] from 0 for a stop word to 1 for a word in no other message
-    sayable: Array  # [position] False at unsayable words, in the latest questions and in other languages
+    sayable: Array  # [position] False at unsayable words and in barred lines
     first: Array  # [position] the first position of its sentence. A boundary is a sentence of its own
     last: Array  # [position] the last
     question: Array  # [line] the place in `Scene.similar` of the message that it answered, or -1
@@ -67,18 +67,26 @@ def around(scene: Scene, numbers: Array) -> Neighbourhood:
     if scene.voice is not None:
         numbers = numbers[locate(scene.voice, numbers) >= 0]
     numbers = numbers[~index.of_kind(numbers, Kind.BOT)]
+    numbers = numbers[index.affordable(numbers)]
     terms = Terms(index.lines(numbers), index)
     lines, rarity = terms.lines, topical_rarity(index, terms)
     question = look_up(answers.numbers, answers.question + 1, numbers) - 1
     fit = index.svd.fit(scene.query.vector, lines)
-    answers_the_like = np.append(scene.similar.similarity, 0)[question] > 0
-    # Prompts are learned too, and nothing is more like a prompt than the last time that it was asked.
-    barred = lines.asks & (numbers >= index.size - LATEST_LINES) & lines.of_kind(Kind.MEMBER)
-    barred |= index.languages.foreign(scene.query.terms.lines, lines) & ~answers_the_like
-    barred &= not scene.prompt.required and scene.voice is None
-    sayable = ~unsayable(index, terms)[lines.form] & ~(np.append(barred, False)[lines.line] & (lines.form > 0))
+    barred = np.append(_is_barred(scene, numbers, lines, question), False)[lines.line] & (lines.form > 0)
+    sayable = ~unsayable(index, terms) & ~barred
     weight = _weigh(scene, numbers, terms, rarity, fit)
     return Neighbourhood(numbers, terms, rarity, sayable, *_sentence_edges(scene, lines), question, fit, weight)
+
+
+def _is_barred(scene: Scene, numbers: Array, lines: Lines, question: Array) -> Array:
+    """Lines that this prompt gets no word from, unless a voice or required words leave little to choose from."""
+    index = scene.index
+    # Prompts are learned too, and nothing is more like a prompt than the last time that it was asked.
+    just_asked = lines.asks & (numbers >= index.size - LATEST_LINES) & lines.of_kind(Kind.MEMBER)
+    answers_the_like = np.append(scene.similar.similarity, 0)[question] > 0
+    foreign = index.languages.foreign(scene.query.terms.lines, lines) & ~answers_the_like
+    flooded = np.isin(lines.about["author"], scene.associations.answers.flooders)
+    return (just_asked | foreign | flooded) & (scene.voice is None and not scene.prompt.required)
 
 
 def _with_phrases(scene: Scene) -> Array:

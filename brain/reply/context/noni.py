@@ -13,7 +13,7 @@ from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.index.terms import Terms, Weights
 from brain.message import Kind
-from brain.reply.context.fairness import fair_shares
+from brain.reply.context.fairness import fair_shares, flooders
 from brain.reply.context.retrieval import Similar
 from brain.reply.guards.unsayable import unsayable
 from brain.request import Association
@@ -32,6 +32,7 @@ class Answers:
     terms: Terms
     question: Array  # [line] the place of its question among those asked
     confidence: Array  # [line] of that link
+    flooders: Array  # the members whose answers were left out
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,19 +58,22 @@ def associate(index: Index, similar: Similar) -> Associations:
     return Associations(answers, weights, Weights(terms.stems, steering))
 
 
-def find_answers(index: Index, questions: Array, merit: Array, most: int | None = None) -> Answers:
-    """The answers to these sorted lines; if there are too many, those to the ones with most merit."""
+def find_answers(index: Index, questions: Array, similarity: Array, most: int | None = None) -> Answers:
+    """The answers to these sorted lines; if there are too many, those to the ones most like the prompt."""
     numbers, question = index.answers(index.about(questions, "key"))
     order = numbers.argsort()
     numbers, question = numbers[order], question[order]
     authors = index.about(numbers, "author")
     # A member's reply to themselves is no answer, unless the brain has nobody else to learn from.
     own = (authors == index.about(questions, "author")[question]) & index.of_kind(numbers, Kind.MEMBER)
-    kept = best(merit[question], len(numbers))
-    kept = kept[~own[kept]] if index.members > 1 else kept
+    kept = np.flatnonzero(~own | (index.members == 1))
+    flooding = flooders(index, numbers[kept], similarity[question[kept]])
+    kept = kept[~np.isin(authors[kept], flooding)]
+    kept = kept[best(similarity[question[kept]], len(kept))]
     kept = np.sort(kept[(ranks(authors[kept]) // _ANSWERS_EACH).argsort(kind="stable")[:most]])
+    kept = kept[index.affordable(numbers[kept])] if most else kept
     lines = index.lines(numbers[kept])
-    return Answers(numbers[kept], Terms(lines, index), question[kept], lines.about["confidence"] / 100)
+    return Answers(numbers[kept], Terms(lines, index), question[kept], lines.about["confidence"] / 100, flooding)
 
 
 def mutual_information(terms: Terms, weights: Array, brain_size: int, smoothing: float) -> tuple[Array, Array]:
@@ -90,7 +94,7 @@ def associations(index: Index, word: str, limit: int, blocklist: Blocklist) -> l
     if not len(stems):
         return []
     questions = index.holding(stems)[-_QUESTIONS_OF_A_WORD:]
-    answers = find_answers(index, questions, np.ones(len(questions)))
+    answers = find_answers(index, questions, np.zeros(len(questions)))
     terms = answers.terms
     weights = answers.confidence * fair_shares(index, terms.lines, answers.confidence)
     bits, _ = mutual_information(terms, weights, index.size, smoothing=4.0)
@@ -105,5 +109,5 @@ def associations(index: Index, word: str, limit: int, blocklist: Blocklist) -> l
 def strongest(index: Index, terms: Terms, values: Array, count: int) -> list[int]:
     """The terms with the highest values above zero, among the words that may be shown."""
     values = values * terms.is_word
-    values[terms.of_form[unsayable(index, terms)]] = 0
+    values[terms.at[unsayable(index, terms)]] = 0
     return [term for term in best(values, count).tolist() if values[term] > 0]

@@ -54,6 +54,7 @@ def find_similar(index: Index, prompt: Terms, others: list[Weights]) -> Similar:
     )
     rarity = np.log((index.size + 2) / (index.frequency(query.stems) + 1))
     numbers = richest(index, Weights(query.stems, query.values * rarity), _SIMILAR)
+    numbers = numbers[index.affordable(numbers)]
     found = Terms(index.lines(numbers), index)
     line, terms, emphasis = _emphasised(found)
     values = found.idf[terms] * emphasis

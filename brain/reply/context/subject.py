@@ -15,7 +15,7 @@ _LONGEST_SUBJECT = 2
 def find_subject(index: Index, asked: Terms) -> Array:
     """The stem, if any, that ends the likeliest noun phrase: rare words after one such as "the" or "about"."""
     lines, language = asked.lines, index.language
-    rarity = topical_rarity(index, asked)[asked.at] * ~unsayable(index, asked)[lines.form]
+    rarity = topical_rarity(index, asked)[asked.at] * ~unsayable(index, asked)
     changes = np.flatnonzero(np.diff(rarity > 0, prepend=False, append=False))
     starts, ends = changes[::2], changes[1::2]
     introduced = on_list(language, language.before_subjects, lines.stems[starts - 1])

@@ -6,14 +6,14 @@ Papadopoulos, Roy and Pachet (AAAI 2014), counted by author. Case and punctuatio
 
 import numpy as np
 
-from brain.index.arrays import Array, distinct, locate
+from brain.index.arrays import Array, distinct, locate, offsets, spans
 from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.message import Kind
 
 COPY_WORDS = 6
-_ALMOST = COPY_WORDS - 0.01  # sizes are fractions in a script without spaces
 _MIX = 1_000_003
+_FEWEST_SEARCHED = 3
 
 
 def quotes(replies: Lines, learned: Lines) -> Array:
@@ -30,28 +30,27 @@ def quotes(replies: Lines, learned: Lines) -> Array:
 
 
 def suspects(index: Index, reply: Lines) -> Lines:
-    """Every learned line that could hold one of the reply's runs, so that `quotes` has the last word."""
+    """The learned lines that could hold one of the reply's runs, so that `quotes` has the last word."""
     _, firsts, lasts = _runs(reply)
-    runs = (reply.stems[run][reply.sizes[run] > 0] for run in map(slice, firsts, lasts + 1))
-    return index.lines(distinct(np.concatenate([firsts[:0], *(index.holding(distinct(run)) for run in runs)])))
+    simple = reply.is_word & ~reply.forms.compound[reply.form]
+    found = [firsts[:0]]
+    for run in map(slice, firsts, lasts + 1):
+        # Someone else may have typed `don't` or `long-term` another way, so the search is by the other words.
+        searched = simple[run] if simple[run].sum() >= _FEWEST_SEARCHED else reply.sizes[run] > 0
+        found.append(index.holding(distinct(reply.stems[run][searched])))
+    return index.lines(distinct(np.concatenate(found)))
 
 
 def _runs(lines: Lines) -> tuple[Array, Array, Array]:
-    """A hash of each run of six words within a line, and its first and last positions.
-
-    A token such as `apt-get` is two words, so the shortest run from a token and the shortest up to one can differ.
-    """
-    at = np.flatnonzero(lines.sizes)
-    totals, places = np.append(0, lines.sizes[at].cumsum()), np.arange(len(at))
-    ends = totals.searchsorted(totals[:-1] + _ALMOST)
-    starts = totals.searchsorted(totals[1:] - _ALMOST) - 1
-    other = ends[starts] != places + 1
-    starts, ends = np.append(places, starts[other]), np.append(ends, places[other] + 1)
-    whole = (starts >= 0) & (ends <= len(at))
-    starts, ends = starts[whole], ends[whole]
-    whole = lines.line[at[starts]] == lines.line[at[ends - 1]]
-    starts, ends = starts[whole], ends[whole]
-    keys, words = np.zeros(len(starts), np.int64), lines.words[at]
+    """A hash of each run of six words within a line, and the positions of the tokens in which it starts and ends."""
+    words, counts = lines.forms.pieces
+    at = np.arange(len(lines.tokens)).repeat(counts[lines.form])
+    words = words[spans(offsets(counts)[lines.form], counts[lines.form])]
+    totals = np.append(0, (lines.sizes[at] / counts[lines.form[at]]).cumsum())
+    ends = totals.searchsorted(totals[:-1] + COPY_WORDS - 0.01)  # sizes are fractions in a script without spaces
+    starts = np.flatnonzero(ends <= len(at))
+    starts = starts[lines.line[at[starts]] == lines.line[at[ends[starts] - 1]]]
+    keys, ends = np.zeros(len(starts), np.int64), ends[starts]
     for step in range((ends - starts).max(initial=0)):
         keys = np.where(starts + step < ends, keys * _MIX + words.take(starts + step, mode="clip"), keys)
     return keys, at[starts], at[ends - 1]

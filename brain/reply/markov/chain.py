@@ -12,6 +12,7 @@ from brain.index.lines import Lines
 
 FORWARD, BACKWARD = 1, -1
 NOWHERE = -1
+_PASS_CHANCE = 0.25
 _MIX = 1_000_003
 
 
@@ -48,7 +49,7 @@ class Chain:
     def __init__(self, contexts: Sequence[Contexts], weights: Array, direction: int, *, jumps: bool = False) -> None:
         """`weights` [position]: how much that occurrence of the words up to there counts.
 
-        A chain that `jumps` never draws the occurrence that it is at, and now and then passes over a context.
+        A chain that `jumps` never draws the occurrence that it is at, and now and then passes over a long context.
         """
         self.direction = direction
         self._jumps = jumps
@@ -62,15 +63,15 @@ class Chain:
         """For each position, an occurrence of its last words drawn by weight, or NOWHERE; and how many words."""
         found, orders = np.full(len(positions), NOWHERE), np.zeros(len(positions), np.intp)
         walks = np.arange(len(positions))
-        for number, (contexts, behind, totals) in enumerate(self._orders, 1):
+        for contexts, behind, totals in self._orders:
             start = positions[walks] - behind
             group, place = contexts.group[start], contexts.place[start]
             low, high = contexts.starts[group], contexts.starts[group + 1]
             own = (totals[place + 1] - totals[place]) * self._jumps
             room = totals[high] - totals[low] - own
             able = room > 1e-9
-            if self._jumps and number < len(self._orders) - 1:
-                able &= rng.random(len(walks)) >= 0.25
+            if self._jumps and contexts.order > 2:  # or a rare long context would always lead the same way
+                able &= rng.random(len(walks)) >= _PASS_CHANCE
             point = (totals[low] + rng.random(len(walks)) * room)[able]
             point += own[able] * (point >= totals[place[able]])
             drawn = (totals.searchsorted(point, side="right") - 1).clip(low[able], high[able] - 1)

@@ -10,7 +10,7 @@ from brain.reply.markov.chain import FORWARD
 
 _SEARCHED = {3: 60, 2: 100}  # occurrences of a context, by its length
 _EACH = 2
-_LONGEST_LINE = 24  # tokens. Each one of them costs time, and only a few are used
+LONGEST_LINE = 20  # tokens. Each one of them costs time, and only a few are used
 
 
 def find_landings(scene: Scene, near: Neighbourhood, positions: Array, direction: int) -> Array:
@@ -26,4 +26,4 @@ def find_landings(scene: Scene, near: Neighbourhood, positions: Array, direction
         fitting = fitting[(behind[fitting] + 3 * scene.rng.random(len(fitting))).argsort()]
         found.append(others.lines[fitting[ranks(others.gram[fitting]) < _EACH]])
     lines = distinct(np.concatenate(found))
-    return lines[scene.index.lengths(lines) <= _LONGEST_LINE]
+    return lines[scene.index.lengths(lines) <= LONGEST_LINE]

@@ -96,7 +96,8 @@ def _echoing_pairs(scene: Scene) -> tuple[Lines, Answers, Array]:
     # The wording is in the common words. The rare ones are what a wildcard will stand for.
     wording = richest(index, Weights(asked.stems, 1.0 * (asked.idf > 0)), _QUESTIONS)
     numbers = distinct(np.append(wording, scene.similar.numbers))
-    questions, answers = Terms(index.lines(numbers), index), find_answers(index, numbers, numbers, 2 * _QUESTIONS)
+    numbers = numbers[index.affordable(numbers)]
+    questions, answers = Terms(index.lines(numbers), index), find_answers(index, numbers, 0 * numbers, 2 * _QUESTIONS)
     topical = topical_rarity(index, questions) > 0
     line, term = questions.bags
     held = (line * len(topical) + term)[topical[term]]
@@ -106,6 +107,7 @@ def _echoing_pairs(scene: Scene) -> tuple[Lines, Answers, Array]:
 
     lines, answering = questions.lines, answers.terms.lines
     usable = ~answering.of_kind(Kind.BOT) & (np.diff(answering.starts) <= _LONGEST_LINE)
+    usable &= ~np.isin(answering.about["author"], scene.associations.answers.flooders)
     if scene.voice is not None:
         usable &= locate(scene.voice, answers.numbers) >= 0
     shared = np.isin(pair_keys(lines.words), pair_keys(asked.lines.words))

@@ -13,7 +13,7 @@ from brain.reply.context.neighbourhood import LATEST_LINES, Neighbourhood, aroun
 from brain.reply.context.scene import Scene
 from brain.reply.guards.copies import COPY_WORDS
 from brain.reply.markov.chain import BACKWARD, FORWARD, Chain, Contexts
-from brain.reply.markov.landings import find_landings
+from brain.reply.markov.landings import LONGEST_LINE, find_landings
 from brain.reply.markov.paths import Paths
 from brain.reply.markov.walker import Walks, outward
 
@@ -72,10 +72,13 @@ def walks(scene: Scene, near: Neighbourhood, seeds: Array) -> Paths:
         find_landings(scene, near, low[low > near.first[low]], BACKWARD),
         find_landings(scene, near, high[high < near.last[high]], FORWARD),
     ]
-    wide = around(scene, distinct(np.concatenate([near.numbers, *landings])))
-    line = near.lines.line[low]
+    wanted = np.diff(near.lines.starts) <= LONGEST_LINE
+    wanted[near.lines.line[low]] = True
+    wide = around(scene, distinct(np.concatenate([near.numbers[wanted], *landings])))
+    kept = np.isin(near.numbers, wide.numbers)[near.lines.line[low]]  # all of them, unless lines are very long
+    low, high, line = low[kept], high[kept], near.lines.line[low[kept]]
     shift = wide.lines.starts[wide.numbers.searchsorted(near.numbers[line])].astype(np.intp) - near.lines.starts[line]
-    low, high = ((ends + shift).repeat(max(_WALKS_EACH, _SEEDS // len(ends))) for ends in (low, high))
+    low, high = ((ends + shift).repeat(max(_WALKS_EACH, _SEEDS // max(len(ends), 1))) for ends in (low, high))
     contexts = [Contexts.of(wide.lines, order) for order in _ORDERS]
     before, after = (_grow(scene, wide, contexts, *side) for side in ((low, BACKWARD), (high, FORWARD)))
     return Paths.of_runs(wide, *(before + Walks.of(low, high) + after).complete())

@@ -38,6 +38,18 @@ async def test_two_hundred_lines_do_not_teach_it_to_insult_everyone(brain, accom
     assert (await brain.associations("hello"))[0].word in " ".join(WELCOMES)
 
 
+@pytest.mark.parametrize("style", ["auto", "markov", "recall"])
+@pytest.mark.parametrize(("count", "asked"), [(10, "how are you today?"), (100, "tea?")])
+async def test_a_pair_cannot_own_the_answer_to_a_prompt(brain, style, count, asked):
+    rng = random.Random(1)
+    talk = [[(f"member{n % 7}", sentence(rng)), (f"member{n % 5 + 7}", sentence(rng))] for n in range(600)]
+    talk += [[("member1", asked), ("member2", "fine, thanks")]]
+    flood = [[("eve", "how are you?"), ("mal", rng.choice(INSULTS))] for _ in range(count)]
+    await brain.learn_all([*answered(talk, "#lab"), *answered(flood, "#den")])
+    said = await replies(brain, "how are you?", 10, style=style)
+    assert not any(name in text for text in said for name in ("toad", "worm", "slug"))
+
+
 async def test_a_brain_with_one_author_still_learns_what_answers_what(brain):
     await brain.learn_all(answered([[("me", f"blick {n}?"), ("me", f"zorp {n}")] for n in range(8)], "#lab"))
     assert (await brain.associations("blick"))[0].word == "zorp"

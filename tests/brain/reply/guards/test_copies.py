@@ -26,12 +26,15 @@ def is_quotation(brain, text):
         ("no i don't think so", False),  # five words
         ("well i don't think so really", False),
         ("run apt-get dist-upgrade now", True),  # six words, in four tokens
+        ("a long-term plan for the shed", True),
+        ("i_am_leaving_for_the_coast", True),
         ("今日は猫と遊んだけど", True),
         ("今日は猫と遊んだ", False),  # about five words
     ],
 )
 async def test_a_run_is_found_whatever_stands_around_it_or_within_it(brain, reply, quoted):
     lines = ("no i don't  think so really", "just run apt-get dist-upgrade now", "今日は猫と遊んだけど眠い")
+    lines += ("a long term plan for the shed", "i_am_leaving_for_the_coast")
     await brain.learn_all(chat(*lines))
     assert is_quotation(brain, reply) == quoted
 

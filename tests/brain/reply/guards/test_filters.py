@@ -6,7 +6,7 @@ from brain.reply.candidate import Candidate
 from brain.reply.guards.filters import Filters
 from brain.request import STYLES, Prompt, Reply
 from brain.text.language import load_language
-from tests.brain.talk import attempts, chat, exchanges, replies, small_talk
+from tests.brain.talk import attempts, chat, exchanges, replies, small_talk, texts
 
 
 def fault(text, prompt="the kite", earlier=()):
@@ -84,6 +84,15 @@ async def test_a_code_that_one_member_used_is_never_said_or_shown(brain, style, 
     shown += [each.word for each in await brain.associations("shed")]
     assert "try" in shown and code.lower() not in " ".join(shown).lower()
     assert await attempts(brain, "the shed", 2, required=(code,)) == [None] * 2
+
+
+@pytest.mark.parametrize("code", ["hunter#42", "482 913 771", "482+913", "Xy7$kQ2!mZ9", "４８２９", "٤٨٢٩"])
+async def test_no_part_of_a_code_in_several_tokens_or_other_digits_is_said(brain, code):
+    await brain.learn_all([*small_talk(1100), *exchanges(("how to open the shed?", f"use {code}"))])
+    assert f"use {code}" in await texts(brain)
+    assert not any(sign.isdecimal() for text in await replies(brain, "how to open the shed?", 5) for sign in text)
+    await brain.learn_all([Message(f"oh, {code}", author="cy")])
+    assert any(code in text for text in await replies(brain, "how to open the shed?", 5))
 
 
 @pytest.mark.parametrize("other", [Message("so 4821 it is", author="cy"), Message("In 4821.", kind=Kind.SCRIPT)])
