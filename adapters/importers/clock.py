@@ -2,11 +2,13 @@
 
 import re
 from calendar import timegm
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import PurePath
 
 UNDATED = date(2000, 1, 1)
 """Where the clock starts in a log with no date. It is fixed, because keys are made from it, but it is never stored."""
+
+_EPOCH = datetime(1970, 1, 1)
 
 MONTHS = {name: n for n, name in enumerate("jan feb mar apr may jun jul aug sep oct nov dec".split(), 1)}  # noqa: SIM905
 BANNER_DATE = re.compile(r"(?P<month>[^\W\d]{3})\w*\.? +(?P<day>\d\d?) +(?:[\d:]+ +)?(?P<year>\d{4})")
@@ -26,7 +28,7 @@ def iso_seconds(text: str) -> float:
 def seconds(moment: datetime) -> float:
     if not 1970 < moment.year < 9999:
         raise ValueError(f"the year {moment.year} is out of range")
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    return moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()
 
 
 class Clock:

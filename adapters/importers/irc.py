@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from adapters.importers.clock import Clock
 from adapters.importers.document import MAX_LINE, Document
-from adapters.importers.layouts import CLOCK, LAYOUTS, MASK, STARRED_EVENT, STARRED_NOTICE, Layout
+from adapters.importers.layouts import CLOCK, LAYOUTS, MASK, NEVER, STARRED_EVENT, STARRED_NOTICE, Layout
 from brain.message import Message
 
 FORMATTING = re.compile(r"\x03(?:\d\d?(?:,\d\d?)?)?|\x04[0-9a-fA-F]{6}|\x1b\[[\d;]*m|[\x02\x0f\x11\x16\x1d-\x1f]")
@@ -89,7 +89,8 @@ def read_irc(layout: Layout, document: Document) -> Iterator[Message]:
     clock = Clock(document.file.plain_path)
     channel = channel_of(document.file.plain_path, layout.name)
     actions = Actions(layout)
-    playback = Playback()
+    playback, clock_only = Playback(), "<hour>" in layout.stamp
+    has_banners, continues = layout.banner != NEVER, layout.continuation != NEVER
     held: Message | None = None  # until the next line shows whether it goes on
     fitted = misfitted = unread = 0
     first_unread: tuple[int, str] | None = None
@@ -101,7 +102,7 @@ def read_irc(layout: Layout, document: Document) -> Iterator[Message]:
             line = FORMATTING.sub("", line)
         if not line or line.isspace():
             continue
-        if grammar.banner(line):
+        if has_banners and grammar.banner(line):
             clock.read_banner(line)
             skipped["banner"] += 1
             last_stamp = ""
@@ -109,7 +110,7 @@ def read_irc(layout: Layout, document: Document) -> Iterator[Message]:
         if (stamp := grammar.stamp(line)) and stamp[0] != last_stamp:
             try:
                 last_stamp, time = stamp[0], clock.read(stamp.groupdict())
-                undated = not clock.dated and "hour" in stamp.re.groupindex
+                undated = not clock.dated and clock_only
             except ValueError:
                 stamp = None
         if not stamp:
@@ -119,7 +120,7 @@ def read_irc(layout: Layout, document: Document) -> Iterator[Message]:
             continue
         fitted += 1
         end = stamp.end()
-        if held and (more := grammar.continuation(line, end)):
+        if held and continues and (more := grammar.continuation(line, end)):
             if len(held.text) < MAX_LINE // 10:  # far past what the brain takes, so the rest cannot matter
                 held = replace(held, text=f"{held.text}\n{line[more.end() :].rstrip()}")
             continue

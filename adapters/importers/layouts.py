@@ -10,6 +10,7 @@ TEXT = r"(?:[ \t](?P<text>.*)|$)"
 SPEAKER = r"[~&@%+!]*(?P<nick>[\w\[\]\\`^{|}][^\t<>]{0,80}?) *"
 SPEECH = rf"< *{SPEAKER}(?::[#&][^\s>]+)?>{TEXT}"
 ACTION = rf" ?\*[ \t]{NICK}{TEXT}"
+NEVER = "(?!)"
 NOTICE = r"-[^\s-]\S*- "
 MASK = r"\([^\s@()]*@[^()]*\)"
 
@@ -21,11 +22,11 @@ class Layout(NamedTuple):
     stamp: str
     event: str
     """Events as this writer marks them, which also tells it from writers with the same stamp."""
-    banner: str = "(?!)"
+    banner: str = NEVER
     """A whole line without a stamp. It may hold the date."""
     speech: str = SPEECH
     action: str = ACTION
-    continuation: str = "(?!)"
+    continuation: str = NEVER
     shares_star: bool = False
     """Events look just like actions."""
 

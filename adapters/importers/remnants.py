@@ -8,7 +8,7 @@ from adapters.importers.authors import NOTICE
 from adapters.importers.plain import STAMP
 from brain.message import MAX_TEXT, Message, MynahError
 
-_SAMPLE = 200
+_SAMPLE = 100
 _REMNANTS = {
     "stamp": ("start with a time or a date", STAMP),
     "heading": ("end with a time, as headings do", r"[^\n]{1,60}[ (\[]\d\d?:\d\d(?::\d\d)?(?:\s?[AP]M)?[)\]:]?$"),

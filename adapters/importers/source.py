@@ -59,15 +59,15 @@ class Source:
             self.format = format or formats.recognise(document)
             self.private = formats.is_private(document, self.format)
 
-    def messages(self, *, mistakes: bool = False) -> Iterator[Message]:
+    def messages(self, *, mistakes: bool = False, new_brain: bool = False) -> Iterator[Message]:
         """Streams the messages, blocking as it reads. Raises RefusedError on coming to something malformed.
 
         With `mistakes`, it also gives those that an earlier import may have learned and should not have. They have
-        their `skip` set, and a brain takes them out.
+        their `skip` set, and a brain takes them out. A `new_brain` has nothing to repair, which saves a reading.
         """
         try:
             with ExitStack() as stack:
-                stream = self._read(stack)
+                stream = self._read(stack, repair=mistakes and not new_brain)
                 while stretch := list(islice(stream, _STRETCH)):
                     stretch = self._options.authors.credit(stretch)
                     if self._guessed and self.format not in _STRUCTURED:
@@ -81,14 +81,14 @@ class Source:
             raise RefusedError(str(error)) from None
         self.position = self.size
 
-    def _read(self, stack: ExitStack) -> Iterator[Message]:
+    def _read(self, stack: ExitStack, *, repair: bool) -> Iterator[Message]:
         if self.private and self.format in formats.GROUPS_ONLY:
             raise MynahError(f"{self.name} is a private chat or a channel. Only groups are imported.")
         released = None
         if self.format in formats.BINARY_FORMATS:
             document = Document(self.file, (), self._options.read_jsonl)
         else:
-            released = self._as_released(stack)
+            released = self._as_released(stack) if repair else None
             plain = self.format == "script" or self.format not in formats.RELEASED  # the others' keys hold the codes
             document = self._open(stack, Decoder, self._options.encoding, plain=plain, watched=True)
         document.skipped, document.guessed, document.server = self.skipped, self._guessed, self._options.server

@@ -125,6 +125,7 @@ def import_(
     """
     from adapters.importers import find_sources
     from brain import jsonl
+    from brain.brain import Brain
 
     summary, authors = _Summary(), _authors(exclude)
     sources = list(
@@ -139,9 +140,12 @@ def import_(
         )
     )
     if sources:
+        existed = target.exists
         with target.learner(dry_run=dry_run, language=language) as (learn, wait):
             try:
-                wait(_learn(learn, sources, summary, dry_run))
+                # What was erased outlives its brain.
+                new_brain = not existed and not wait(Brain.erased(target.data, target.name))
+                wait(_learn(learn, sources, summary, dry_run, new_brain))
             except KeyboardInterrupt:
                 if not dry_run:
                     note("Run the same command again to go on: nothing is learned twice.")
@@ -180,7 +184,7 @@ def _expand(files: tuple[str, ...]) -> list[str]:
     return [path for file in files for path in ([] if Path(file).exists() else sorted(glob(file))) or [file]]  # noqa: PTH207
 
 
-async def _learn(learn: Learn, sources: list["Source"], summary: _Summary, dry_run: bool) -> None:
+async def _learn(learn: Learn, sources: list["Source"], summary: _Summary, dry_run: bool, new_brain: bool) -> None:
     from adapters.importers import EXCLUDED, OWN, RefusedError, Suspects
 
     suspects = Suspects()
@@ -188,7 +192,7 @@ async def _learn(learn: Learn, sources: list["Source"], summary: _Summary, dry_r
     def offered(source: "Source", advance: Callable[[int], object]) -> Iterator[Message]:
         shown = messages = 0
         authors = set()
-        for message in source.messages(mistakes=True):
+        for message in source.messages(mistakes=True, new_brain=new_brain):
             if message.skip in ("", OWN, EXCLUDED):
                 messages += 1
                 authors.add(message.author)

@@ -65,3 +65,9 @@ def test_a_message_that_was_edited_since_its_export_is_not_put_back(shell):
     shell.teach(record | {"text": "ask somebody else"}, brain="edited")
     shell("import", LOGS / "export.json", "--brain", "edited")
     assert shell.texts("edited")[0] == "ask somebody else"
+
+
+def test_erased_lines_stay_out_after_their_brain_was_deleted(shell):
+    shutil.rmtree(shell.data / "brains")
+    assert shell("import", LOGS, "--json").json["skipped"]["erased"] == 6
+    assert not any("quince" in text for text in shell.texts())
