@@ -16,10 +16,10 @@ from brain.reply.guards.unsayable import unsayable
 from brain.text.tokens import Trait
 
 LATEST_LINES = 20
-_RICH = 160
-_STOCK = 120
+_RICH = 110
+_STOCK = 100
 _FEWEST_LINES = 300
-_PHRASE_LINES = 12
+_PHRASE_LINES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +96,7 @@ def _with_phrases(scene: Scene) -> Array:
         np.isin(scene.query.keywords.lines.stems, scene.query.keywords.topical),
     )
     at = np.flatnonzero((keyword[:-1] | keyword[1:]) & (words[:-1] != 0) & (words[1:] != 0))
-    found = scene.index.occurrences(words[at[:, None] + (0, 1)], 2000)
+    found = scene.index.occurrences(words[at[:, None] + (0, 1)], 500)
     shortest = best(-(found.before + found.after), len(found.lines))
     return found.lines[shortest[ranks(found.gram[shortest]) < _PHRASE_LINES]]
 

@@ -20,7 +20,7 @@ from brain.request import Association
 from brain.text.blocklist import Blocklist
 from brain.text.tokens import fold
 
-_ANSWERS = 180
+_ANSWERS = 130
 _ANSWERS_EACH = 10  # from one author, before another's get a turn
 _SHARPNESS = 4  # an answer counts by this power of its question's similarity to the prompt
 _QUESTIONS_OF_A_WORD = 20_000

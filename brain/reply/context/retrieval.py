@@ -10,9 +10,9 @@ from brain.index.lines import Lines
 from brain.index.terms import Terms, Weights
 from brain.text.tokens import Trait
 
-_SIMILAR = 350
+_SIMILAR = 250
 _QUERY_STEMS = 16
-_POSTINGS = 3000  # of one stem, the newest: this is what keeps a large brain as quick as a small one
+_POSTINGS = 2000  # of one stem, the newest: this is what keeps a large brain as quick as a small one
 _EARLIER_SENTENCES = 0.6  # people answer the last sentence most
 
 

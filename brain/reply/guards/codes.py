@@ -21,6 +21,8 @@ _USES_SEARCHED = 40
 def private_codes(index: Index, lines: Lines) -> Array:
     """Whether each position is part of one. `hunter#42` and `482 913` are each one code, in several tokens."""
     forms = lines.forms
+    if not forms.digits.any():
+        return np.zeros(len(lines.tokens), bool)
     codes = np.flatnonzero(_is_code(forms.digits, forms.alphabetic))
     private = np.zeros(len(forms), bool)
     private[codes] = _from_one_member(index, *index.postings(forms.stems[codes], _USES_SEARCHED), len(codes))

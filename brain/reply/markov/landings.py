@@ -8,7 +8,7 @@ from brain.reply.context.scene import Scene
 from brain.reply.guards.copies import COPY_WORDS
 from brain.reply.markov.chain import FORWARD
 
-_SEARCHED = {3: 60, 2: 100}  # occurrences of a context, by its length
+_SEARCHED = {3: 30, 2: 40}  # occurrences of a context, by its length
 _EACH = 2
 LONGEST_LINE = 20  # tokens. Each one of them costs time, and only a few are used
 

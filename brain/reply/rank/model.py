@@ -20,7 +20,7 @@ GOOD_SCORE = 1.65
 POOR_SCORE = 1.15
 """Below this, fewer than half did."""
 _TEMPERATURE = 0.03
-_SHORTLIST = 150
+_SHORTLIST = 120
 _RATE = 0.03
 _ONE_VOTER = 0.15  # the most that one person's votes can move the weights, as a distance
 _ALL_VOTERS = 0.8

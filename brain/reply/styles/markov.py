@@ -17,7 +17,7 @@ from brain.reply.markov.landings import LONGEST_LINE, find_landings
 from brain.reply.markov.paths import Paths
 from brain.reply.markov.walker import Walks, outward
 
-_SEEDS = 1000
+_SEEDS = 850
 _WALKS_EACH = 3
 _ORDERS = (3, 2, 1)
 _JUMPS = 2  # in each direction
