@@ -27,7 +27,7 @@ class PlatformStatus(Struct, frozen=True):
 class BrainStatus(Struct, frozen=True):
     name: str
     messages: int | None
-    """None while it is not loaded."""
+    """Those that are written. None while it is not loaded."""
     queued: int
     """Messages that wait to be written."""
     trouble: str | None

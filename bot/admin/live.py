@@ -63,7 +63,8 @@ class LiveOperations(Operations):
                         await self.size(name)
         names = await asyncio.to_thread(brain_names, pool.data)
         found = {name: BrainStatus(name, None, 0, pool.refusals.get(name)) for name in (*names, *pool.refusals)}
-        found |= {name: BrainStatus(name, each.size, each.buffered, each.trouble) for name, each in pool.brains.items()}
+        for name, brain in pool.brains.items():
+            found[name] = BrainStatus(name, brain.size - brain.buffered, brain.buffered, brain.trouble)
         return [found[name] for name in sorted(found)]
 
     async def _in_turns(self, brain: str, pages: AsyncIterator[list[Message]]) -> AsyncGenerator[list[Message], None]:

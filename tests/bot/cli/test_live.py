@@ -201,7 +201,7 @@ async def test_a_reload_gives_a_channel_another_brain_and_language(bot):
     Path("config.toml").write_text('language = "de"' + Path("config.toml").read_text().replace('"lab"', '"zwei"'))
     assert (await bot.shell("reload")).status == 0
     assert await bot.ask("die Katzen schlafen")
-    status = await bot.until(lambda status: not status["queues"]["unwritten"])
+    status = await bot.until(lambda status: all(each["messages"] for each in status["brains"]))
     assert [(each["name"], each["messages"]) for each in status["brains"]] == [("lab", 1), ("zwei", 1)]
     assert (await bot.shell("stats --brain zwei --json")).json["language"] == "de"
 
@@ -219,6 +219,7 @@ async def test_a_second_network_comes_and_goes_without_touching_the_first(bot, m
 
 async def test_status_shows_what_it_serves_and_fails_while_it_is_cut_off(bot):
     assert await bot.ask("the kettle is on")
+    await bot.until(lambda status: status["brains"][0]["messages"])
     result = await bot.shell("status")
     assert result.status == 0
     for line in (f"IRC {HOST}: connected", "in #lab", "Brain lab: 1 message", "Queues:", "Last error: none"):
