@@ -93,7 +93,8 @@ class Control(Tables):
     async def refusals(self, brain: str) -> Callable[[Message], str | None]:
         """Says why a message may not enter this brain. Safe to call from a worker thread."""
         realms = {realm for realm, _, ignored in self.ignores if family(brain) in (realm, ignored.brain)}
-        return lambda message: self.refusal(message, *realms)
+        # Asked for every line of an import, and on most bots there is nobody to refuse.
+        return lambda message: self.refusal(message, *realms) if realms or self.opted_out.scopes else None
 
     def refusal(self, message: Message, *realms: str) -> str | None:
         if message.kind is not Kind.MEMBER:
