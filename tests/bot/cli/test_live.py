@@ -56,6 +56,8 @@ class Running:
         return status
 
     async def texts(self):
+        if remote := await RemoteBot.find(Path(os.environ["MYNAH_DATA"])):
+            await remote.flush()
         return [json.loads(line)["text"] for line in (await self.shell("export --brain lab")).out.splitlines()]
 
     async def ask(self, text, channel="#lab"):
