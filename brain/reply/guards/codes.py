@@ -13,7 +13,6 @@ from brain.message import Kind
 from brain.text.tokens import Trait
 
 _LONG_NUMBER = 4  # digits, as in a door code
-_LONG_GROUPS = 6  # digits, in numbers that follow each other
 _SHORTEST_CODE = 4  # letters and digits; "mp3" and "2nd" are words
 _USES_SEARCHED = 40
 
@@ -57,8 +56,7 @@ def _compound_codes(lines: Lines) -> tuple[Array, Array]:
     if not len(heads):
         return at, at
     starts, lasts = at[heads], at[np.append(heads[1:], len(at)) - 1]
-    digits, letters, groups = (np.add.reduceat(each[at].astype(int), heads) for each in (digits, letters, spaced))
-    coded = (lasts > starts) & np.where(groups > 1, digits >= _LONG_GROUPS, _is_code(digits, letters))
+    coded = (lasts > starts) & _is_code(*(np.add.reduceat(each[at].astype(int), heads) for each in (digits, letters)))
     return starts[coded], lasts[coded]
 
 

@@ -1,13 +1,13 @@
 """Candidate replies as paths: sequences of positions in a neighbourhood's lines."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
 import numpy as np
 
-from brain.index.arrays import Array, offsets, spans
+from brain.index.arrays import Array, distinct, offsets, spans
 from brain.index.lines import ABOUT, Lines
 from brain.reply.context.neighbourhood import Neighbourhood
 from brain.reply.guards.copies import quotes
@@ -89,11 +89,6 @@ class Paths:
             shared += alike
         return Joins(at, self.lines.line[at], shared)
 
-    @property
-    def spliced(self) -> Array:
-        """Whether each path has a join."""
-        return np.bincount(self.joins.path, minlength=len(self)) > 0
-
     @cached_property
     def new(self) -> Array:
         """Whether each path has a clause of some length that is in neither of the messages that it joins."""
@@ -105,13 +100,22 @@ class Paths:
         long = np.bincount(clause, lines.sizes)[clause[joins.at]] >= _SHORTEST_NEW
         return np.bincount(joins.path[inside & long], minlength=len(self)) > 0
 
+    def where(self, chosen: Array) -> "Paths":
+        return self.take(np.flatnonzero(chosen))
+
+    def new_first(self) -> Iterator["Paths"]:
+        """The new sentences; then those that at least join two messages; then all."""
+        yield self.where(self.new)
+        yield self.take(distinct(self.joins.path))
+        yield self
+
     def allowed(self) -> "Paths":
         """Each wording once, in order, less those that are too long, hold an unsayable word or quote a member."""
         kept = np.sort(np.unique(self.lines.fingerprints, return_index=True)[1])
         fit = (np.diff(self.starts) <= MAX_TOKENS + 1) & (self.total(self.lines.is_word) > 0)
         fit &= self.total(~self.near.sayable[self.positions]) == 0
         paths = self.take(kept[fit[kept]])
-        return paths.take(np.flatnonzero(~quotes(paths.lines, self.near.lines)))
+        return paths.where(~quotes(paths.lines, self.near.lines))
 
     def sources(self, number: int) -> tuple[int, ...]:
         """The keys of the messages that a path runs through."""

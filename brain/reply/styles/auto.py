@@ -17,8 +17,8 @@ _NEW_CHANCE = 0.25  # that only new sentences compete, so that any brain makes s
 def propose(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
     yield from markov.just_taught(scene, near)
     paths = mixed(scene, near)
-    if scene.rng.random() < _NEW_CHANCE:
-        yield paths.take(np.flatnonzero(paths.new))
+    if scene.rng.random() < _NEW_CHANCE and not scene.prompt.unprompted:
+        yield paths.where(paths.new)
     yield paths
     yield from markov.last_resorts(scene, near)
 

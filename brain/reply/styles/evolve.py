@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brain.index.arrays import Array, best, draw, pair_keys, range_sums, shuffled
+from brain.index.arrays import Array, best, distinct, draw, pair_keys, range_sums, shuffled
 from brain.reply.context.neighbourhood import Neighbourhood
 from brain.reply.context.scene import Scene
 from brain.reply.markov.paths import Paths
@@ -51,7 +51,7 @@ def propose(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
     children = population[founders:]
     order = shuffled(breeder.fitness(children) ** 6, scene.rng)
     paths = Paths.of(near, (children[at].path for at in order))
-    yield paths.take(np.flatnonzero(paths.spliced))
+    yield paths.take(distinct(paths.joins.path))
     yield from recall.propose(scene, near)
 
 

@@ -130,5 +130,4 @@ def propose(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
     filler = Filler(near, scene.rng)
     turns = (plans[turn % len(plans)] for turn in range(_SENTENCES) if len(filler.gaps) < _MOST_GAPS)
     paths = Paths.of(near, map(filler.sentence, turns))
-    yield paths.take(np.flatnonzero(paths.spliced))
-    yield paths
+    yield from paths.new_first()

@@ -39,11 +39,9 @@ def propose(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
         contexts, paths = [Contexts.of(near.lines, order)], Paths.of(near, [])
         for plan in plans:
             paths += Paths.of_runs(near, *_walk(near, plan, contexts, hurry, scene.rng).complete())
-        yield paths.take(
-            np.flatnonzero(paths.spliced & (paths.total(paths.positions != BREAK) == np.diff(paths.starts) - 1))
-        )
+        yield paths.where(paths.new & (paths.total(paths.positions != BREAK) == np.diff(paths.starts) - 1))
         rest += paths
-    yield rest
+    yield from rest.new_first()
 
 
 def _walk(

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from brain.index.arrays import Array, distinct, draw
+from brain.message import Kind
 from brain.reply.context.neighbourhood import LATEST_LINES, Neighbourhood, around
 from brain.reply.context.scene import Scene
 from brain.reply.guards.copies import COPY_WORDS
@@ -27,9 +28,7 @@ _RUN = COPY_WORDS - 1
 
 def propose(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
     yield from just_taught(scene, near)
-    paths = walks(scene, near, on_target(scene, near, near.sayable))
-    yield paths.take(np.flatnonzero(paths.new))
-    yield paths
+    yield from walks(scene, near, on_target(scene, near, near.sayable)).new_first()
     yield from last_resorts(scene, near)
 
 
@@ -37,7 +36,7 @@ def just_taught(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
     """Sentences with a keyword that the brain heard of only just now. It has no answers to go by, so it uses that."""
     terms, lines = near.terms, near.lines
     rare = np.isin(terms.stems, scene.query.keywords.topical) & (terms.frequency <= _FEW_USES)
-    latest = np.append(near.numbers >= scene.index.size - LATEST_LINES, False)
+    latest = np.append((near.numbers >= scene.index.size - LATEST_LINES) & lines.of_kind(Kind.MEMBER), False)
     if (taught := rare[terms.at] & latest[lines.line] & near.sayable).any():
         seeds = on_target(scene, near, taught)
         yield walks(scene, near, seeds)

@@ -39,8 +39,7 @@ def propose(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
 
     firsts, lengths = (grow(BACKWARD, near.first) + Walks.of(seeds, seeds) + grow(FORWARD, near.last)).complete()
     paths = Paths.of_runs(near, bounds[firsts], bounds[firsts + lengths] - bounds[firsts])
-    yield paths.take(np.flatnonzero(paths.spliced))
-    yield paths
+    yield from paths.new_first()
 
 
 def _upwrite(scene: Scene, words: Array) -> tuple[Array, Array]:
