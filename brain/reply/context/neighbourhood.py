@@ -19,6 +19,8 @@ LATEST_LINES = 20
 _RICH = 110
 _STOCK = 100
 _FEWEST_LINES = 300
+_LIKE_THE_PROMPT = 0.3
+_ANSWERS_ENOUGH = 50
 _PHRASE_LINES = 8
 
 
@@ -86,7 +88,12 @@ def _is_barred(scene: Scene, numbers: Array, lines: Lines, question: Array) -> A
     answers_the_like = np.append(scene.similar.similarity, 0)[question] > 0
     foreign = index.languages.foreign(scene.query.terms.lines, lines) & ~answers_the_like
     flooded = np.isin(lines.about["author"], scene.associations.answers.flooders)
-    return (just_asked | foreign | flooded) & (scene.voice is None and not scene.prompt.required)
+    # A line that is like the prompt, and was answered, is the asker's part. With answers enough, it is not needed.
+    answers, similar = scene.associations.answers, scene.similar
+    asked = similar.numbers[answers.question[similar.similarity[answers.question] >= _LIKE_THE_PROMPT]]
+    askers = np.isin(numbers, asked) & ~answers_the_like & (numbers < index.size - LATEST_LINES)
+    askers &= len(answers.numbers) >= _ANSWERS_ENOUGH
+    return (just_asked | askers | foreign | flooded) & (scene.voice is None and not scene.prompt.required)
 
 
 def _with_phrases(scene: Scene) -> Array:

@@ -20,6 +20,8 @@ GOOD_SCORE = 1.65
 POOR_SCORE = 1.15
 """Below this, fewer than half did."""
 _TEMPERATURE = 0.03
+# Now and then new sentences get a head start, so that a brain makes some however good its stock answers are.
+_BOLD_CHANCE, _BOLDNESS = 0.25, 0.35
 _SHORTLIST = 120
 _RATE = 0.03
 _ONE_VOTER = 0.15  # the most that one person's votes can move the weights, as a distance
@@ -32,6 +34,8 @@ def rank(scene: Scene, paths: Paths, votes: Mapping[str, float], by_score: bool)
     if not len(paths):
         return
     features, luck = measure(scene, paths), _TEMPERATURE * scene.rng.gumbel(size=len(paths))
+    if scene.rng.random() < _BOLD_CHANCE and not scene.prompt.unprompted:
+        luck += _BOLDNESS * paths.new
     kept = best(score(features, votes) + luck, _SHORTLIST) if by_score else np.arange(len(paths))[:_SHORTLIST]
     paths = paths.take(kept)
     features = {name: values[kept] for name, values in features.items()} | measure_fluency(scene, paths)

@@ -11,15 +11,10 @@ from brain.reply.markov.paths import Paths
 from brain.reply.styles import markov
 from brain.text.tokens import Trait
 
-_NEW_CHANCE = 0.25  # that only new sentences compete, so that any brain makes some, however good its stock answers
-
 
 def propose(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
     yield from markov.just_taught(scene, near)
-    paths = mixed(scene, near)
-    if scene.rng.random() < _NEW_CHANCE and not scene.prompt.unprompted:
-        yield paths.where(paths.new)
-    yield paths
+    yield mixed(scene, near)
     yield from markov.last_resorts(scene, near)
 
 

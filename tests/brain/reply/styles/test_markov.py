@@ -48,3 +48,10 @@ async def test_a_small_brain_says_no_sentence_twice_within_thirty_replies(brain)
     await brain.learn_all(small_talk(300))
     said = [reply.text for reply in await converse(brain, *["who painted the piano?"] * 30)]
     assert not any(a in b or b in a for at, a in enumerate(said) for b in said[:at])
+
+
+async def test_it_takes_the_answerers_part_and_not_the_askers(brain):
+    complaints = [f"my {thing} gives error {n}" for thing in ("grub", "old grub", "new grub") for n in range(20)]
+    advice = ("try a rescue disk", "check the boot order")
+    await brain.learn_all([*exchanges(*zip(complaints, advice * 30, strict=True)), *small_talk(1200, channel="#den")])
+    assert not any("gives" in text for text in await replies(brain, "grub gives an error", 20))
