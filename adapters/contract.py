@@ -42,6 +42,8 @@ class Platform:
     """People come back under one name as another author, so an opt-out covers the name too."""
     joins: bool = False
     """The bot enters and leaves channels itself."""
+    reactions: bool = False
+    """A message can be answered with an emoji."""
     terminal: bool = False
     """The operator's own: it uses the brain named on the command line, and has no limits."""
     server_pattern: str = ""
@@ -177,7 +179,10 @@ class Responder(Protocol):
 
 @dataclass(frozen=True)
 class Heard:
-    """Somebody spoke. The message has an id and a time; the bot's own name or mention is gone from its text."""
+    """Somebody spoke. The message has an id and a time; the bot's own name or mention is gone from its text.
+
+    An action or a reaction is heard too, with a Mark as its `to`.
+    """
 
     room: Room
     message: Message
@@ -291,6 +296,12 @@ class Adapter(Protocol):
 
     async def send(self, room: Room, text: str, answering: Message | None = None) -> str | None:
         """Say untrusted text as one message that pings nobody. Returns its id, or None if it was dropped."""
+
+    async def act(self, room: Room, text: str) -> str | None:
+        """As `send`, but shown as something that the bot does."""
+
+    async def react(self, room: Room, emoji: str, message: Message) -> bool:
+        """Put an emoji on a message. False if the platform cannot, or will not."""
 
     def typing(self, room: Room) -> AbstractAsyncContextManager[object]:
         """Show that a reply is on its way, where the platform can."""

@@ -17,12 +17,12 @@ from brain.learn.editor import Editor
 from brain.learn.eraser import Eraser
 from brain.learn.restoring import replace_contents
 from brain.learn.writer import Writer
-from brain.message import MAX_TEXT, Kind, Message, MynahError
+from brain.message import MAX_TEXT, Kind, Mark, Message, MynahError
 from brain.reply.context.noni import associations
 from brain.reply.context.surprise import surprises
 from brain.reply.handover import GROWN, answer
 from brain.reply.memory import Memories, Said
-from brain.request import STYLES, Association, Prompt, Reply, Selection, Snapshot, Stats, Surprise, Tally
+from brain.request import STYLES, TOLD, Association, Gesture, Prompt, Reply, Selection, Snapshot, Stats, Surprise, Tally
 from brain.storage.folder import DamagedSnapshotError, Folder, writer_lock
 from brain.storage.snapshots import Snapshots
 from brain.storage.spool import Spool
@@ -138,12 +138,23 @@ class Brain:
 
     # Learning
 
-    async def learn(self, message: Message | str, *, present: Container[str] = (), blocked: Iterable[str] = ()) -> None:
-        """Learn a live message. It counts in the very next reply, and is on disk within a second."""
+    async def learn(
+        self,
+        message: Message | str,
+        *,
+        present: Container[str] = (),
+        blocked: Iterable[str] = (),
+        told: Mark | None = None,
+    ) -> None:
+        """Learn a live message. It counts in the very next reply, and is on disk within a second.
+
+        If it was said to the bot, `told` is Mark.TOLD; or Mark.PERSONAL, to keep any fact in it for its teller.
+        """
         self._need_writer()
         message = Message(message) if isinstance(message, str) else message
-        if heard := self._writer.add(message, Blocklist(blocked) or None, present):
-            self._memories[heard.channel] = self._memories[heard.channel].hearing(heard.text)
+        if heard := self._writer.add(message, Blocklist(blocked) or None, present, told):
+            if heard.to != Mark.REACTION:
+                self._memories[heard.channel] = self._memories[heard.channel].hearing(heard.text)
             await self._writer.backpressure()
 
     async def learn_all(
@@ -213,9 +224,19 @@ class Brain:
         # A reply may hold words of its prompt, so it is forgotten with that too, and never kept without it.
         sources = (*reply.sources, prompt or 0) if message.answers else reply.sources
         message = replace(message, kind=Kind.BOT, from_bot=False, sources=sources, answers_key=prompt)
-        if self._write:
+        if reply.style == TOLD:  # it may hold what somebody said of themselves
+            message = replace(message, to=Mark.PERSONAL)
+        if self._write and reply.gesture is not Gesture.REACTION:
             self._writer.add(message, None, ())
         self._memories[message.channel] = self._memories[message.channel].saying(Said(reply, message))
+
+    def follows_up(self, message: Message, reply_id: str, present: Container[str] = ()) -> float:
+        """The chance, by the link model, that a message not yet learned answers this reply. 0 if it names anyone."""
+        cleaned = self._writer.intake.clean(message, None, present)
+        if isinstance(cleaned, str) or cleaned[1]:
+            return 0
+        question, chance = self._writer.would_answer(replace(message, text=cleaned[0]))
+        return chance if question and question.kind is Kind.BOT and question.id == reply_id else 0
 
     def recent(self, channel: str, message_id: str | None = None) -> Reply | None:
         said = self._memories[channel].find(message_id)

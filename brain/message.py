@@ -27,6 +27,18 @@ KINDS = tuple(Kind)
 """A kind is stored as its place here, so new ones go at the end."""
 
 
+class Mark(StrEnum):
+    """Reserved values of `Message.to`. They are stored, and are longer than any name on Discord or IRC."""
+
+    TOLD = "(told to the bot, for anyone who asks)"
+    PERSONAL = "(told to the bot, for its teller alone)"
+    ACTION = "(an action, which describes its author)"
+    REACTION = "(a reaction to the message it answers)"
+
+
+MARKS = frozenset(Mark)
+
+
 class Message(Struct, frozen=True, gc=False):
     """One thing that somebody said. Only `text` is required."""
 
@@ -43,7 +55,7 @@ class Message(Struct, frozen=True, gc=False):
     name: str = ""
     """What people call the author, where that differs from `author`."""
     to: str = ""
-    """The name that it was addressed to, if that was taken off the front of the text."""
+    """The name that it was addressed to, if that was taken off the front of the text; or a Mark."""
     server: str = ""
     """A Discord server's id or an IRC network's host."""
     parent: str = ""

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 STYLES = ("auto", "markov", "megahal", "goal", "fractal", "evolve", "template", "recall", "character", "upwrite")
+TOLD = "told"
+"""The `Reply.style` of a told fact, and of the response to being told one."""
 
 
 class Filter(StrEnum):
@@ -16,6 +18,14 @@ class Filter(StrEnum):
     OFF = "FILTER=OFF"
     SLURS = "FILTER=SLURS"
     SWEARING = "FILTER=SWEARING"
+
+
+class Gesture(StrEnum):
+    """How a reply is to be shown."""
+
+    NONE = ""
+    ACTION = "action"
+    REACTION = "reaction"
 
 
 @dataclass(frozen=True)
@@ -57,6 +67,12 @@ class Prompt:
     unprompted: bool = False
     """Nobody asked, so stay silent unless the best candidate is good."""
     persona: Persona = Persona()
+    teller: str = ""
+    """The `Message.author` who is talking to it, and who may hear what they told it of themselves."""
+    kept: bool = True
+    """The teller's line will be learned, so the bot may say that it will remember it."""
+    gestures: frozenset[Gesture] = frozenset()
+    """Those that the caller can show."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +88,9 @@ class Reply:
     starter: bool = False
     pattern: str = ""
     """The pattern that made it, so that short-term memory can avoid using that one again."""
+    subject: tuple[str, ...] = ()
+    """What the exchange was about, for a pronoun in the next prompt. It is never shown."""
+    gesture: Gesture = Gesture.NONE
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from brain.learn.writer import Writer
 from brain.message import Kind
 from brain.reply.memory import Said
 from brain.reply.rank import model
-from brain.request import Selection
+from brain.request import Gesture, Selection
 from brain.storage.store import Store, liked_key
 
 _REMEMBERED_DELETIONS = 1000
@@ -41,7 +41,7 @@ class Votes:
         await self.load()
         if not await self._store.is_liked(key):
             await self._eraser.discard(await self._store.keys(Selection(keys=(key,))))
-        elif len(reply.sources) > 1:
+        elif len(reply.sources) > 1 and reply.gesture is not Gesture.REACTION:
             await self._writer.insert([replace(message, kind=Kind.LIKED, id="", key=key, discord=False)])
         return True
 

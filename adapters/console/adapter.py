@@ -53,6 +53,12 @@ class ConsoleAdapter:
         self._write(self._stdout, f"{self._label}{printable(text)}\n")
         return next(self._ids)
 
+    async def act(self, room: Room, text: str) -> str | None:
+        return await self.send(room, f"*{text}*")
+
+    async def react(self, room: Room, emoji: str, message: Message) -> bool:
+        return False
+
     def typing(self, room: Room) -> AbstractAsyncContextManager[object]:
         return nullcontext()
 

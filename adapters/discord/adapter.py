@@ -15,7 +15,7 @@ from adapters.discord.client import Client
 from adapters.discord.reading import is_talk, read
 from adapters.discord.rooms import room_of
 from adapters.discord.settings import DiscordSettings
-from adapters.discord.writing import pieces
+from adapters.discord.writing import LIMIT, pieces
 from brain.message import Message, MynahError
 
 log = logging.getLogger(__name__)
@@ -105,7 +105,28 @@ class DiscordAdapter:
         self._closed.set()
 
     async def send(self, room: Room, text: str, answering: Message | None = None) -> str | None:
-        channel, content = self._speakable(room), next(pieces(text), "")
+        return await self._post(room, next(pieces(text), ""), answering)
+
+    async def act(self, room: Room, text: str) -> str | None:
+        content = next(pieces(" ".join(text.split())[: LIMIT // 4]), "")
+        return await self._post(room, content and f"*{content}*", None)
+
+    async def react(self, room: Room, emoji: str, message: Message) -> bool:
+        channel, allowed = self._speakable(room), self._allowed(room)
+        if not isinstance(channel, discord.TextChannel | discord.Thread | discord.VoiceChannel):
+            return False
+        if not (allowed.add_reactions and allowed.read_message_history):
+            return False
+        try:
+            async with asyncio.timeout(_STALE_SECONDS):
+                await channel.get_partial_message(int(message.id)).add_reaction(emoji)
+        except FAILURES as error:
+            log.warning("Dropped a reaction in the Discord channel %s: %r", room.channel, error)
+            return False
+        return True
+
+    async def _post(self, room: Room, content: str, answering: Message | None) -> str | None:
+        channel = self._speakable(room)
         if channel is None or not content:
             return None
         send = partial(channel.send, content, suppress_embeds=True)

@@ -4,17 +4,18 @@ import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import discord
-from cachetools import FIFOCache
+from cachetools import FIFOCache, TTLCache
 from discord.abc import GuildChannel
 
 from adapters.contract import Called, Deleted, Edited, Event, Heard, Joined, Reacted, Room, Signature, Surveyed
 from adapters.discord.access import FAILURES, invite_link
 from adapters.discord.commands import Commands, person_of
 from adapters.discord.platform import DISCORD
-from adapters.discord.reading import is_talk, read
+from adapters.discord.reading import is_talk, reaction_id, read, read_reaction
 from adapters.discord.relayed import Relayed, Say
 from adapters.discord.rooms import channel_room, may_read, room_of, survey
 from adapters.discord.settings import DiscordSettings
@@ -23,6 +24,8 @@ log = logging.getLogger(__name__)
 
 _THUMBS = {"👍": True, "👎": False}
 _RECENT_NAMES = 200
+_POINTER = "I only chat in servers, and learn nothing here. Try `/mynah help`."
+_POINTED_PEOPLE, _POINTER_SECONDS = 1000, 600
 
 
 class Client(discord.AutoShardedClient):
@@ -35,8 +38,9 @@ class Client(discord.AutoShardedClient):
         tell: Callable[[Event], Awaitable[None]],
         say: Say,
     ) -> None:
-        # Without the intent for direct messages, Discord never sends one.
-        intents = discord.Intents(guilds=True, guild_messages=True, message_content=True, guild_reactions=True)
+        intents = discord.Intents(
+            guilds=True, guild_messages=True, message_content=True, guild_reactions=True, dm_messages=True
+        )
         super().__init__(intents=intents, allowed_mentions=discord.AllowedMentions.none(), max_messages=None)
         self._settings = settings
         self._tell = tell
@@ -46,6 +50,7 @@ class Client(discord.AutoShardedClient):
         self._surveys: dict[int, tuple[Room, ...]] = {}
         self._unreadable: dict[int, frozenset[str]] = {}  # by server, at its last survey
         self._names: defaultdict[int, FIFOCache[str, None]] = defaultdict(lambda: FIFOCache(_RECENT_NAMES))
+        self._pointed: TTLCache[int, None] = TTLCache(_POINTED_PEOPLE, _POINTER_SECONDS)
         self._ready_shards: set[int] = set()
         self._dropped_shards: set[int] = set()
         self._outdated: dict[int, discord.Guild] = {}
@@ -179,6 +184,8 @@ class Client(discord.AutoShardedClient):
 
     async def on_message(self, message: discord.Message) -> None:
         guild = message.guild
+        if guild is None:
+            await self._point_to_help(message)
         if guild is None or message.author.id == guild.me.id or not message.content:
             return
         if is_talk(message) and (room := self._room(guild, message.channel)):
@@ -214,10 +221,24 @@ class Client(discord.AutoShardedClient):
 
     async def on_raw_reaction_add(self, event: discord.RawReactionActionEvent) -> None:
         member, liked = event.member, _THUMBS.get(event.emoji.name[:1])  # a skin tone follows the thumb
-        if member is None or member.bot or liked is None or event.message_author_id not in (None, member.guild.me.id):
+        if member is None or member.bot:
             return
-        if room := self._room(member.guild, member.guild.get_channel_or_thread(event.channel_id)):
+        room = self._room(member.guild, member.guild.get_channel_or_thread(event.channel_id))
+        if room and event.message_author_id not in (None, member.guild.me.id):
+            await self._tell(Heard(room, read_reaction(event, member, room)))
+        elif room and liked is not None:
             await self._tell(Reacted(room, person_of(member, self._settings), str(event.message_id), liked))
+
+    async def on_raw_reaction_remove(self, event: discord.RawReactionActionEvent) -> None:
+        if event.guild_id:
+            await self._tell(Deleted(DISCORD, str(event.guild_id), str(event.channel_id), (reaction_id(event),)))
+
+    async def _point_to_help(self, message: discord.Message) -> None:
+        """A direct message is not read, and never reaches the bot."""
+        if not message.author.bot and message.author.id not in self._pointed:
+            self._pointed[message.author.id] = None
+            with suppress(*FAILURES):
+                await message.channel.send(_POINTER)
 
     async def _called(self, event: Called) -> None:
         await self._tell(replace(event, present=frozenset(self._names.get(int(event.room.server or 0), ()))))

@@ -10,6 +10,7 @@ DISCORD = Platform(
     history=True,
     edits=True,
     files=True,
+    reactions=True,
     stable_ids=True,
     server_pattern=r"\d+",
 )

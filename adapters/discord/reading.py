@@ -9,7 +9,7 @@ from msgspec import UNSET
 from adapters.bridges import relayed
 from adapters.contract import Room
 from adapters.discord.rooms import room_of
-from brain.message import Message
+from brain.message import Mark, Message
 
 _TAG = re.compile(
     r"<(?:(?P<kind>@[!&]?|#)(?P<id>\d{1,20})|/(?P<command>[-\w ]{1,100}):\d+|t:-?\d+(?::\w)?|id:[\w:-]+)>"
@@ -51,6 +51,28 @@ def read(message: discord.Message, room: Room, me: discord.Member, bridges: Coll
         discord=True,
         from_bot=from_bot,
     ), addressed
+
+
+def read_reaction(event: discord.RawReactionActionEvent, member: discord.Member, room: Room) -> Message:
+    """A reaction as a message of one emoji, which answers the message that it is on."""
+    return Message(
+        str(event.emoji),
+        id=reaction_id(event),
+        channel=room.channel,
+        author=str(member.id),
+        time=discord.utils.utcnow().timestamp(),
+        answers=str(event.message_id),
+        name=member.display_name,
+        to=Mark.REACTION,
+        server=room.server,
+        parent=room.parent,
+        discord=True,
+    )
+
+
+def reaction_id(event: discord.RawReactionActionEvent) -> str:
+    """Discord gives a reaction none."""
+    return f"{event.message_id}/{event.user_id}/{event.emoji.id or event.emoji.name.encode().hex()}"
 
 
 def _speaker(message: discord.Message, bridges: Collection[int]) -> tuple[str, str, str, bool]:

@@ -54,6 +54,9 @@ def backoff(failures: int, rng: random.Random) -> float:
     return min(300.0, 2.0 ** min(failures, 9)) * rng.uniform(0.5, 1.0)
 
 
+_ACTION = "\x01ACTION {}\x01"
+
+
 class IrcAdapter:
     """The Adapter for one IRC network: it reconnects, and starts a new Session each time."""
 
@@ -90,6 +93,12 @@ class IrcAdapter:
         if answering and answering.time and self._clock() > answering.time + TOO_LATE:
             return None
         return await self._say(room, text, 1, answering.name if answering else "")
+
+    async def act(self, room: Room, text: str) -> str | None:
+        return await self._say(room, text, 1, frame=_ACTION)
+
+    async def react(self, room: Room, emoji: str, message: Message) -> bool:
+        return False
 
     def typing(self, room: Room) -> AbstractAsyncContextManager[object]:
         return nullcontext()
@@ -248,17 +257,17 @@ class IrcAdapter:
         if not task.cancelled() and (error := task.exception()):
             log.error("%s: a message or command failed", self._settings.host, exc_info=error)
 
-    async def _say(self, room: Room, text: str, most_lines: int, to: str = "") -> str | None:
+    async def _say(self, room: Room, text: str, most_lines: int, to: str = "", frame: str = "{}") -> str | None:
         """The one way into a channel. Returns an id once the text is on its way, or None if it was dropped."""
         connection = self._connection
         if connection is None or self._closed or not connection.session.joins.is_in(room.channel):
             return None
         session = connection.session
         others = session.roster.channels[room.channel].present - {session.roster.me.nick.casefold()}
-        lines = for_channel(text, others, session.budget(room.channel), most_lines, to)
+        lines = for_channel(text, others, session.budget(room.channel) - len(frame.format("")), most_lines, to)
         outcomes: asyncio.Queue[bool] = asyncio.Queue()
         for line in lines:
-            session.outbox.say(room.channel, line, time.monotonic(), outcomes.put_nowait)
+            session.outbox.say(room.channel, frame.format(line), time.monotonic(), outcomes.put_nowait)
         connection.wake()
         return self._new_id() if any([await outcomes.get() for _ in lines]) else None
 

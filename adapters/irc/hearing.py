@@ -11,7 +11,7 @@ from adapters.irc.platform import IRC
 from adapters.irc.roster import User
 from adapters.irc.session import Session
 from adapters.irc.text import plain, unaddress
-from brain.message import Message
+from brain.message import Mark, Message
 
 _PREFIXED = re.compile(r"!mynah(?: (.*))?", re.IGNORECASE)
 _CONFIRMATION = re.compile(r"confirm \d{4}", re.IGNORECASE)
@@ -68,7 +68,7 @@ def hear(
         author=speaker.author,
         time=time,
         name=speaker.name,
-        to=to,
+        to=Mark.ACTION if action else to,
         server=room.server,
         from_bot=from_bot,
     )

@@ -1,12 +1,15 @@
 """What happens to each message that the bot hears: it may be answered, then it is learned, then the reply is sent."""
 
+from dataclasses import replace
+
 from adapters.contract import Adapter, Heard
 from bot.chat.learning import Learner
 from bot.chat.replying import Replier
 from bot.privacy.restricted_channels import Audiences
 from bot.state.routing import is_direct
 from bot.state.shared import State
-from brain.message import MAX_TEXT, MynahError
+from brain.message import MAX_TEXT, Mark, MynahError
+from brain.request import Gesture, Reply
 
 
 async def hear(
@@ -20,20 +23,39 @@ async def hear(
         state.turns.total >= limits.total_queue
     ):
         raise MynahError("messages arrive faster than they can be learned, so some are dropped.")
-    reply, named = None, False
+    reply, named, told = None, False, Mark.TOLD if event.addressed else None
     # A move must not pass an edit or a deletion, which would then miss the message.
     async with state.turns.turn(room.server, room.channel, overtakes=not audiences.changed(room)):
         await audiences.settle(room)
         route = state.router.route(room)
-        if state.clock() - arrived <= limits.stale_seconds and replier.should_answer(route, event):
+        answerable = state.clock() - arrived <= limits.stale_seconds and message.to != Mark.REACTION
+        with state.failures.contained("tell whether a message is a follow-up"):
+            if answerable and await replier.follow_ups.is_one(route, event):
+                # It is only a guess that this was meant for the bot, so nobody else will hear it repeated.
+                event, told = replace(event, addressed=True), Mark.PERSONAL
+        if answerable and replier.should_answer(route, event):
             named = event.addressed and state.limiter.names(message.author)
             with state.failures.contained("reply"):
-                reply = await replier.reply_to(adapter, route, event)
+                reply = await replier.reply_to(adapter, route, event, kept=learner.may_learn(route, message))
         with state.failures.contained("learn"):
-            await learner.learn(event)
+            await learner.learn(event, told)
     # Outside the turn, as a platform may make a reply wait, and the channel's learning must not wait with it.
     if reply and state.clock() - arrived <= limits.stale_seconds:
-        sent = await adapter.send(room, reply.text, message if named else None)
+        sent = await _deliver(adapter, event, reply, named=named)
         state.limiter.answered(message.author)
         if sent is not None:
             await replier.said(route, reply, sent, message)
+            if named:
+                replier.follow_ups.expect(room, message.author, sent)
+
+
+async def _deliver(adapter: Adapter, event: Heard, reply: Reply, *, named: bool) -> str | None:
+    """The id of the message sent, if one was."""
+    if reply.gesture is Gesture.ACTION:
+        return await adapter.act(event.room, reply.text)
+    if reply.gesture is Gesture.REACTION:
+        if await adapter.react(event.room, reply.text, event.message):
+            return ""
+        if not event.addressed:
+            return None
+    return await adapter.send(event.room, reply.text, event.message if named else None)

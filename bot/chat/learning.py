@@ -7,7 +7,7 @@ from bot.privacy.edits import Edits
 from bot.state.routing import Route
 from bot.state.shared import State
 from brain.brain import Brain
-from brain.message import Message
+from brain.message import Mark, Message
 
 _BACKLOG = 5000
 
@@ -20,7 +20,7 @@ class Learner:
         """Brains that have learned from chat since their last scheduled snapshot."""
         self._state = state
         self._edits = edits
-        self._backlogs: dict[str, deque[Heard]] = {}  # by brain
+        self._backlogs: dict[str, deque[tuple[Heard, Mark | None]]] = {}  # by brain
 
     def may_learn(self, route: Route, message: Message) -> bool:
         return route.learns and not (
@@ -33,14 +33,14 @@ class Learner:
                 async with self._state.pool.use(name) as brain:
                     await self._empty_backlog(brain)
 
-    async def learn(self, event: Heard) -> None:
+    async def learn(self, event: Heard, told: Mark | None = None) -> None:
         state = self._state
         route = state.router.route(event.room)
         if not self.may_learn(route, event.message):
             return
         if state.router.note_place(route.room, route.brain, event.message.time):
             await state.save_or_retry()
-        self._backlogs.setdefault(route.brain, deque(maxlen=_BACKLOG)).append(event)
+        self._backlogs.setdefault(route.brain, deque(maxlen=_BACKLOG)).append((event, told))
         async with state.pool.use(route.brain) as brain:
             await self._empty_backlog(brain)
             if route.room.platform.terminal:  # nobody else is waiting, so a line that is answered is on disk
@@ -48,9 +48,10 @@ class Learner:
 
     async def _empty_backlog(self, brain: Brain) -> None:
         while backlog := self._backlogs.get(brain.name):
-            event = backlog.popleft()
+            event, told = backlog.popleft()
             route = self._state.router.route(event.room)
             if route.brain == brain.name and self.may_learn(route, event.message):
-                await brain.learn(event.message, present=event.present, blocked=await self._state.router.blocked(route))
+                blocked = await self._state.router.blocked(route)
+                await brain.learn(event.message, present=event.present, blocked=blocked, told=told)
         self._backlogs.pop(brain.name, None)
         self.taught.add(brain.name)

@@ -7,7 +7,7 @@ from cachetools import FIFOCache
 from bot.state.routing import Route
 from bot.state.shared import State
 from brain.keys import digest
-from brain.request import Prompt, Reply, Surprise
+from brain.request import TOLD, Prompt, Reply, Surprise
 
 _TRIES = 3
 _REPEAT_SECONDS = 3600
@@ -29,7 +29,9 @@ class PublicReplies:
             words = await brain.surprise(prompt.text) if own and own.sources else []
             for _ in range(_TRIES):
                 other = await brain.reply(replace(prompt, channel=None, seed=state.rng.getrandbits(63)))
-                if other is None or (own and _merit(own, words) >= _merit(other, words)):
+                if other and other.style == TOLD and other.sources and not (own and own.style == TOLD):
+                    return other  # a fact is given as often as it is asked for
+                if other is None or (own and own.style == TOLD) or (own and _merit(own, words) >= _merit(other, words)):
                     return own
                 said = route.room.channel, digest(other.text)
                 if said not in self._said or state.clock() - self._said[said] > _REPEAT_SECONDS:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from cachetools import FIFOCache
 
 from adapters.contract import Adapter, Heard
+from bot.chat.follow_ups import FollowUps
 from bot.chat.public_replies import PublicReplies
 from bot.chat.voices import Voices
 from bot.privacy.edits import Edits
@@ -13,7 +14,7 @@ from bot.state.routing import Route
 from bot.state.shared import State
 from bot.times import describe_duration
 from brain.message import Kind, Message
-from brain.request import Prompt, Reply
+from brain.request import Gesture, Prompt, Reply
 from brain.text.cleaning import is_command
 
 BOT_NAME = "mynah"
@@ -29,6 +30,7 @@ class Replier:
         self._edits = edits
         self._audiences = audiences
         self._voices = voices
+        self.follow_ups = FollowUps(state)
         self._public = PublicReplies(state)
         self._answered: FIFOCache[tuple[tuple[str, str], str], None] = FIFOCache(_REMEMBERED_PROMPTS)
 
@@ -116,9 +118,16 @@ class Replier:
             return state.limiter.admit(channel, message.author)
         return state.limiter.refusal(channel, message.author) is None
 
-    async def reply_to(self, adapter: Adapter, route: Route, event: Heard) -> Reply | None:
+    async def reply_to(self, adapter: Adapter, route: Route, event: Heard, *, kept: bool) -> Reply | None:
         room, message = route.room, event.message
-        prompt = Prompt(message.text, present=event.present, unprompted=not event.addressed)
+        prompt = Prompt(
+            message.text,
+            present=event.present,
+            unprompted=not event.addressed,
+            teller=message.author if event.addressed else "",
+            kept=kept,
+            gestures=frozenset({Gesture.ACTION, Gesture.REACTION} if room.platform.reactions else {Gesture.ACTION}),
+        )
         if event.addressed:
             async with adapter.typing(room):
                 return await self.reply(route, prompt)

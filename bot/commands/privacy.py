@@ -26,7 +26,8 @@ def notice(call: Call, room: Room | None = None) -> str:
     shared = " This brain is shared with other channels or servers." if route.shared else ""
     return (
         f"Where learning is on, I store messages with their author, channel and time on my operator's machine, {kept}. "
-        f"My replies reuse pieces of them.{shared} I never learn from direct messages.{deleting}\n"
+        "My replies reuse pieces of them. What you tell me directly I may repeat whole when asked, "
+        f"but what is about you only when you ask.{shared} I never learn from direct messages.{deleting}\n"
         f"{call.prefix}optout stops me learning from you, {call.prefix}forgetme also erases what I have, "
         f"and {call.prefix}mydata shows it to you."
     )

@@ -10,9 +10,9 @@ from brain.index.answer_svd import AnswerSvd
 from brain.index.arrays import Array, distinct, locate, look_up, offsets, spans
 from brain.index.encoder import encode
 from brain.index.languages import Languages
-from brain.index.lines import Lines, gather
-from brain.index.segment import CROWD, Segment
-from brain.message import KINDS, Kind
+from brain.index.lines import ABOUT, Lines, gather
+from brain.index.segment import CROWD, WITHHELD, Segment, has_mark
+from brain.message import KINDS, Kind, Mark
 from brain.text.language import Language
 
 _AFFORDABLE_TOKENS = 60_000
@@ -31,8 +31,18 @@ class Occurrences(NamedTuple):
 class Index:
     """Lines are numbered from 0, oldest first. The numbers hold for this Index alone."""
 
-    def __init__(self, language: Language, segments: Sequence[Segment] = (), hidden: Array | None = None) -> None:
-        """`hidden`: sorted rows that were forgotten. No search finds them, while their segments await rewriting."""
+    def __init__(
+        self,
+        language: Language,
+        segments: Sequence[Segment] = (),
+        hidden: Array | None = None,
+        withheld: Sequence[Mark] = WITHHELD,
+    ) -> None:
+        """`hidden`: sorted rows that were forgotten. No search finds them, while their segments await rewriting.
+
+        Lines with a `withheld` mark are found by `marked` and `told_holding` alone.
+        """
+        self._withheld = withheld
         self.language = language
         self.segments = tuple(segments)
         self._offsets = offsets(np.array([len(segment.lines) for segment in segments], np.intp))
@@ -54,7 +64,41 @@ class Index:
         """The newest few million tokens: enough to tell what reads well, at a cost that does not grow."""
         tokens = np.cumsum([segment.size for segment in reversed(self.segments)])
         kept = int(tokens.searchsorted(_RECENT_TOKENS)) + 1
-        return Index(self.language, self.segments[-kept:], self.hidden_rows)
+        return Index(self.language, self.segments[-kept:], self.hidden_rows, self._withheld)
+
+    @cached_property
+    def overheard(self) -> "Index":
+        """The same lines, less all that the bot was told."""
+        return Index(self.language, self.segments, self.hidden_rows, (*WITHHELD, Mark.TOLD))
+
+    @property
+    def usable(self) -> int:
+        """How many lines a search can find."""
+        return self.size - len(self._withheld_lines)
+
+    @cached_property
+    def told(self) -> tuple[Array, Array]:
+        """The lines that members told the bot, and their ABOUT records."""
+        lines, about = self.marked(Mark.TOLD, Mark.PERSONAL)
+        kept = about["kind"] == KINDS.index(Kind.MEMBER)
+        return lines[kept], about[kept]
+
+    def marked(self, *marks: Mark) -> tuple[Array, Array]:
+        """The sorted lines that have one of these marks, and their ABOUT records."""
+        lines = np.concatenate([np.empty(0, np.intp), *(each.marked + offset for each, offset in self._placed())])
+        about = np.concatenate([np.empty(0, ABOUT), *(each.lines.about[each.marked] for each in self.segments)])
+        kept = has_mark(about, *marks) & (True if self._hidden is None else ~self._hidden[lines])
+        return lines[kept], about[kept]
+
+    def told_holding(self, stem: int) -> Array:
+        """The places in `told` of the lines that hold a stem."""
+        found = [np.empty(0, np.intp)]
+        for segment, offset in self._placed():
+            if len(segment.marked):
+                (start,), (count,) = segment.posting_ranges(np.array([stem]))
+                found.append(locate(self.told[0], segment.tables.postings[start : start + count] + offset))
+        places = np.concatenate(found)
+        return places[places >= 0]
 
     def postings(self, stems: Array, limit: int) -> tuple[Array, Array]:
         """Up to `limit` of the newest lines that hold each stem, and for each line its stem's place in `stems`."""
@@ -222,7 +266,14 @@ class Index:
         ]
         return parts or [(encode((), self.language), lines)]
 
+    @cached_property
+    def _withheld_lines(self) -> Array:
+        return self.marked(*self._withheld)[0]
+
     def _visible(self, lines: Array, beside: Array) -> tuple[Array, Array]:
+        if len(self._withheld_lines):
+            kept = locate(self._withheld_lines, lines) < 0
+            lines, beside = lines[kept], beside[kept]
         if self._hidden is None:
             return lines, beside
         kept = ~self._hidden[lines]

@@ -7,14 +7,17 @@ import numpy as np
 
 from brain.index.answer_svd import AnswerSvd, factorise
 from brain.index.arrays import Array, distinct, firsts, locate, spans
+from brain.index.encoder import name_hash
 from brain.index.languages import Languages, find_languages
 from brain.index.lines import Lines
-from brain.message import Kind
+from brain.message import Kind, Mark
 from brain.text.tokens import Trait
 
 _WORD_BITS = 21
 _SIDE_BITS = 5  # for a distance within a sentence; a longer one is cut to fit
 CROWD = 6
+WITHHELD = (Mark.PERSONAL, Mark.REACTION)
+"""No style may draw on lines with these marks."""
 MAX_TOKENS = 1 << _WORD_BITS
 """A segment has fewer tokens than this, so three of its word numbers fit one key, and a merge fits in memory."""
 
@@ -55,6 +58,11 @@ class Segment:
         """A few of its different members' hashes: enough to tell one or two people from a crowd."""
         authors = self.lines.about["author"][self.lines.of_kind(Kind.MEMBER)]
         return distinct(authors)[:CROWD]
+
+    @cached_property
+    def marked(self) -> Array:
+        """Its lines whose `to` is a Mark."""
+        return np.flatnonzero(has_mark(self.lines.about, *Mark))
 
     def occurrence_ranges(self, words: Array, grams: Array) -> tuple[Array, Array]:
         """Where each n-gram's occurrences start, and how many. `grams` [gram, 1 to 3] holds places in `words`."""
@@ -97,6 +105,11 @@ class Segment:
         return self.tables.trigrams.searchsorted(keys), self.tables.trigrams.searchsorted(keys + (1 << free))
 
 
+def has_mark(about: Array, *marks: Mark) -> Array:
+    """Whether each of these ABOUT records has one of the marks."""
+    return np.isin(about["to"], [name_hash(mark) for mark in marks])
+
+
 def build_segment(lines: Lines, first: int, last: int) -> Segment:
     about = lines.about
     answers = np.flatnonzero(about["question"])
@@ -131,7 +144,7 @@ def _trigrams(lines: Lines) -> tuple[Array, Array, Array, Array]:
     keys |= numbers[2:] * (numbers[1:-1] != 0)  # no n-gram reaches into the next message
     del numbers
     places = _places(lines)
-    own = lines.of_kind(Kind.BOT)
+    own = lines.of_kind(Kind.BOT) | has_mark(lines.about, *WITHHELD)
     if own.any():  # the bot does not learn its language from itself
         kept = (~own).repeat(np.diff(lines.starts))
         keys, places = keys[kept], places[kept]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from brain.index.index import Index
-from brain.message import Message
+from brain.message import MARKS, Message
 from brain.reply.guards.codes import holds_private_code
 from brain.text.blocklist import Blocklist
 from brain.text.language import Language
@@ -43,7 +43,7 @@ class Screen:
         for message in messages:
             if (words := tuple(plain_words(message.text))) in self._watched:
                 self._private.add(words)
-            for name in {message.speaker, message.author, message.to} - self._people:
+            for name in {message.speaker, message.author, message.to} - self._people - MARKS:
                 self._people.add(name)
                 self._hide(name)
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
+from copy import copy
 from functools import cache
 from operator import attrgetter
 
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 
 from brain.keys import discord_key, message_key
 from brain.learn.links import Conversation
-from brain.message import MAX_TEXT, Kind, Message
+from brain.message import MARKS, MAX_TEXT, Kind, Mark, Message
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, is_command, tidy
 from brain.text.language import Language
@@ -96,7 +97,7 @@ class Intake:
         if len(channel.speakers) > 5000:
             channel.speakers.clear()
         channel.speakers.add(message.speaker.casefold())
-        if message.key is None and _floods(channel, admitted):
+        if message.key is None and message.to != Mark.REACTION and _floods(channel, admitted):
             self.skipped["flood"] += 1
             self.disowned += admitted.misreadings
             if message.as_logged:
@@ -104,6 +105,8 @@ class Intake:
             return None
         if message.answers:
             admitted = replace(admitted, answers_key=self._question_key(message))
+        if message.to == Mark.REACTION:  # it is kept only with the message that it is on
+            admitted = replace(admitted, sources=(admitted.answers_key or 0,))
         if message.id and not message.discord:
             if len(self._keys) >= self._remembered_ids:
                 self._older_keys, self._keys = self._keys, {}
@@ -162,13 +165,18 @@ class Intake:
         linked = list(messages)
         by_channel: defaultdict[str, list[int]] = defaultdict(list)
         for position, message in enumerate(messages):
-            by_channel[message.channel].append(position)
+            if message.to != Mark.REACTION:
+                by_channel[message.channel].append(position)
         for name, positions in by_channel.items():
-            guesses = self._channel(name).conversation.add([messages[position] for position in positions])
+            guesses = self._channel(name).conversation.add([_unmarked(messages[at]) for at in positions])
             for position, (question, confidence) in zip(positions, guesses, strict=True):
                 if question is not None and messages[position].answers is UNSET:
                     linked[position] = replace(messages[position], answers_key=question.key, confidence=confidence)
         return linked
+
+    def would_answer(self, message: Message) -> tuple[Message | None, float]:
+        """The link that a message would get if it came next. Nothing changes."""
+        return copy(self._channel(message.channel).conversation).add([message])[0]
 
     def key_of(self, message_id: str, *, discord: bool) -> int | None:
         if discord:
@@ -217,6 +225,10 @@ def _openers(language: Language) -> frozenset[str]:
     """Each with its doubled letters single, so that `hmmm` and `sooo` are found."""
     words = language.openers | language.labels | language.ignored | language.dialogue | language.verdicts
     return frozenset(_STRETCHED.sub(r"\1", word) for word in words if language.openers)
+
+
+def _unmarked(message: Message) -> Message:
+    return replace(message, to="") if message.to in MARKS else message
 
 
 def _floods(channel: _Channel, message: Message) -> bool:

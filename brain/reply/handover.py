@@ -1,4 +1,4 @@
-"""Who answers: the brain; while it is young, the starter brain; or a plain request to hear more."""
+"""Who answers: a told fact; the brain; while it is young, the phrasebook and the starter brain; or a stock line."""
 
 import math
 from collections.abc import Mapping
@@ -14,28 +14,76 @@ from brain.reply.candidate import Candidate
 from brain.reply.context.query import Query, read_prompt
 from brain.reply.context.retrieval import find_similar
 from brain.reply.context.subject import find_subject
+from brain.reply.conversation import Turn, take_turn
+from brain.reply.gestures import as_action, reaction
 from brain.reply.guards.filters import Filters
 from brain.reply.memory import Memory
 from brain.reply.pipeline import compose, find_voice
 from brain.reply.rank.model import GOOD_SCORE, POOR_SCORE
 from brain.reply.styles.fallback import stock_lines
 from brain.reply.styles.table import STOCK_ANSWERS, STYLE_TABLE, style_for
-from brain.request import Prompt, Reply
+from brain.request import Gesture, Prompt, Reply
 from brain.upwrite.structure import Structure
 
 GROWN = 1000
 """From this many messages on, the starter brain speaks only when the brain has nothing at all to say."""
 _WALKING = ("megahal", "goal", "fractal", "upwrite")
+_PRACTISED = 5  # answers to messages just like a piece of small talk, from which the brain's own may be better
 _FAMILIAR = 0.45  # how like one of its lines a prompt must be for the starter brain to have a real answer
+_VERY_FAMILIAR = 0.75
 
 
 def answer(
     index: Index, structure: Structure | None, prompt: Prompt, memory: Memory, votes: Mapping[str, float], seed: int
 ) -> Reply | None:
     seed ^= digest(prompt.text)  # or one seed for a file of prompts would toss every coin the same way
+    young, turn = index.size < GROWN, Turn()
+    if (prompt.teller or young or len(index.told[0])) and prompt.voice is None and not prompt.required:
+        turn = take_turn(index, prompt, memory, seed, young=young)
+    reply = turn.reply if turn.final else None
+    if prompt.style == "auto" and not prompt.required and prompt.voice is None and len(index.told[0]):
+        index = index.overheard  # a told fact comes back whole or not at all, unless a remix is asked for
+    if not reply and Gesture.REACTION in prompt.gestures and (prompt.unprompted or seed & 1):
+        reply = reaction(index, prompt, memory)
+    if not reply and turn.small_talk and not _is_practised(index, prompt.text):
+        reply = turn.reply
+    if not reply:
+        reply = _from_styles(index, structure, replace(prompt, text=turn.text or prompt.text), memory, votes, seed)
+        if turn.reply and not (reply and _is_better(reply, index, prompt)):
+            reply = turn.reply
+        elif reply and Gesture.ACTION in prompt.gestures:
+            reply = as_action(index, reply)
+    return reply and replace(reply, subject=turn.subject)
+
+
+def _is_better(reply: Reply, index: Index, prompt: Prompt) -> bool:
+    """Whether a style's reply is better than a line from the phrasebook."""
+    if reply.starter:
+        return _is_familiar(_starter(index), prompt.text, _VERY_FAMILIAR)
+    if index.size < GROWN and not _knows(index, read_prompt(index, prompt.text, (), ()).keywords.topical):
+        return False
+    return bool(reply.pattern) or (bool(reply.sources) and reply.scores["total"] >= GOOD_SCORE)
+
+
+def _is_practised(index: Index, text: str) -> bool:
+    if index.usable < GROWN:
+        return False
+    similar = find_similar(index, read_prompt(index, text, (), ()).terms, [])
+    return len(index.answers(similar.lines.about["key"][similar.similarity >= _VERY_FAMILIAR])[0]) >= _PRACTISED
+
+
+def _starter(index: Index) -> Index:
+    from brain.reply.starter import starter_index  # a grown brain never pays for loading it
+
+    return starter_index(index.language.code)
+
+
+def _from_styles(
+    index: Index, structure: Structure | None, prompt: Prompt, memory: Memory, votes: Mapping[str, float], seed: int
+) -> Reply | None:
     style = style_for(index, prompt, find_voice(index, prompt.voice))
-    own = compose(index, prompt, style, memory, seed, votes, structure) if index.size else None
-    if index.size and not own and style.name in _WALKING:  # the copy rule left them nothing
+    own = compose(index, prompt, style, memory, seed, votes, structure) if index.usable else None
+    if index.usable and not own and style.name in _WALKING:  # the copy rule left them nothing
         own = compose(index, prompt, STYLE_TABLE["markov"], memory, seed, votes)
     score, young = own.scores["total"] if own else -math.inf, index.size < GROWN
     if not prompt.unprompted and (
@@ -50,13 +98,10 @@ def answer(
         return asking or own
     if not young and prompt.style not in ("auto", "markov"):
         return None
-
-    from brain.reply.starter import starter_index  # a grown brain never pays for loading it
-
-    starter = starter_index(index.language.code)
-    if asking and not _is_familiar(starter, prompt.text):
+    starter = _starter(index)
+    if asking and not _is_familiar(starter, prompt.text, _FAMILIAR):
         return asking
-    if index.size:  # the brain has had the operator's patterns, and the starter brain cannot tell what they quote
+    if index.usable:  # the brain has had the operator's patterns, and the starter brain cannot tell what they quote
         prompt = replace(prompt, persona=replace(prompt.persona, patterns=()))
     # The starter brain is too small to splice well, and its lines are nobody's own.
     borrowed = compose(starter, prompt, style if style.name else STOCK_ANSWERS, memory, seed, {})
@@ -79,8 +124,8 @@ def _ask_for_more(index: Index, prompt: Prompt, query: Query, memory: Memory, se
     return Reply(str(np.random.default_rng(seed).choice(lines)), "template", scores={"total": 0}) if lines else None
 
 
-def _is_familiar(starter: Index, text: str) -> bool:
-    return find_similar(starter, read_prompt(starter, text, (), ()).terms, []).similarity.max(initial=0) >= _FAMILIAR
+def _is_familiar(starter: Index, text: str, least: float) -> bool:
+    return find_similar(starter, read_prompt(starter, text, (), ()).terms, []).similarity.max(initial=0) >= least
 
 
 def _knows(index: Index, stems: Array) -> bool:

@@ -1,0 +1,185 @@
+"""Told lines as facts: which of them an asker may hear, and what each says."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+import Stemmer
+
+from brain.index.arrays import Array, best, distinct
+from brain.index.encoder import encode
+from brain.index.index import Index
+from brain.index.segment import has_mark
+from brain.message import Mark
+from brain.text.language import Language
+from brain.text.phrasebook import Phrasebook
+from brain.text.utterances import Utterance, read
+
+SHARE = 200
+"""How many of one member's statements, the newest, are given to other people."""
+_READ = 40  # lines that get a closer look
+_READ_OF_EACH = 15
+_NEAR = 8  # lines between a statement and one that goes on with a pronoun
+
+
+class Meanings:
+    """Gives one key to a word's inflections and synonyms."""
+
+    def __init__(self, book: Phrasebook, language: Language) -> None:
+        self._book = book
+        self._stem = Stemmer.Stemmer(language.stemmer, 0).stemWord if language.stemmer else str
+        groups = [group.casefold().split() for group in book.synonyms]
+        self._groups = {self._stem(word): group for group in groups for word in group}
+        self.naming = groups[0][0] if groups else ""
+
+    def key(self, word: str) -> str:
+        stem = self._stem(word)
+        return self._groups[stem][0] if stem in self._groups else stem
+
+    def keys(self, words: Iterable[str]) -> frozenset[str]:
+        return frozenset(map(self.key, words))
+
+    def is_listed(self, word: str) -> bool:
+        return self._stem(word) in self._groups
+
+    def among(self, word: str, keys: frozenset[str]) -> bool:
+        return any(self.key(each) in keys for each in self.spellings(word))
+
+    def spellings(self, word: str) -> list[str]:
+        stem, endings = self._stem(word), self._book.endings
+        if stem in self._groups:
+            return self._groups[stem]
+        roots = [root for root in {stem, *map(stem.removesuffix, endings)} if len(root) > 3]
+        return [word, *(root + ending for root in roots for ending in ("", *endings))]
+
+
+meanings = cache(Meanings)
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    """A told sentence, with any that go on from it."""
+
+    sentences: tuple[Utterance, ...]
+    meanings: Meanings
+    antecedent: Utterance | None = None
+    """The statement that its opening pronoun points to."""
+    line: int = 0
+    key: int = 0
+    author: int = 0
+    speaker: int = 0
+
+    @property
+    def first(self) -> Utterance:
+        return self.sentences[0]
+
+    @property
+    def topic(self) -> Utterance:
+        return self.antecedent or self.first
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [word for each in self.sentences for word in each.words]
+
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        if self.antecedent:  # "He is black" is about the cat, and about Pickles
+            return self.meanings.keys(self.antecedent.content) - {self.meanings.naming}
+        return self.meanings.keys(self.first.subject)
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        own = (word for each in self.sentences for word in (*each.content, *each.implied))
+        return self.meanings.keys(own) | self.subject
+
+    @cached_property
+    def types(self) -> frozenset[str]:
+        """The types of answer that it holds beyond its subject."""
+        first = self.first
+        rest = " ".join((*first.tokens[first.verb :], *(each.text for each in self.sentences[1:])))
+        whole = f"{first.text} {rest}" if first.words[0] in first.book.minor else rest
+        types = first.book.types.items()
+        found = {name for name, each in types if each.shows.search(rest)}
+        return frozenset(found or (name for name, each in types if each.shows.search(whole)))
+
+    def replaces(self, old: "Fact") -> bool:
+        """Whether the two give different values to one thing, so that only the newer holds."""
+        one, other = self.topic, old.topic
+        if self.subject != old.subject or one.person != other.person or (one.personal and self.author != old.author):
+            return False
+        if self.subject and self.types & old.types - {"reason"}:
+            return self._relation == old._relation or "" in (self._relation, old._relation)
+        if self._relation != old._relation or self.types != old.types:
+            return False
+        if self._relation:
+            return self._relation == self.meanings.naming or "place" in self.types
+        return one.words[0] in one.book.owning and len(self.subject) > 1  # "my favourite colour", but not "my cat"
+
+    @cached_property
+    def _relation(self) -> str:
+        """Its verb, unless that is a mere "is"."""
+        if self.meanings.naming in self.terms:
+            return self.meanings.naming
+        verb = self.first.words[self.first.verb : self.first.verb + 1]
+        return self.meanings.key(verb[0]) if verb and verb[0] in self.first.content else ""
+
+
+def facts_in(said: Sequence[Utterance], language: Language, before: Utterance | None = None, **line: int) -> list[Fact]:
+    groups: list[list[Utterance]] = []
+    for each in said:
+        if groups and each.continues and not each.asks:
+            groups[-1].append(each)
+        elif each.states:
+            groups.append([each])
+    return [
+        Fact(tuple(group), meanings(group[0].book, language), before if group[0].continues else None, **line)
+        for group in groups
+    ]
+
+
+def find_facts(index: Index, words: Iterable[str], asker: int) -> Iterator[Fact]:
+    """Those that `asker`, a name hash, may hear and that hold most of the words. With no words, the asker's own."""
+    told, about = index.told
+    own = (about["author"] == asker) & bool(asker)
+    stems = distinct(encode([" ".join(words)], index.language).stems)[1:]
+    hits = np.zeros(len(told)) if len(stems) else 1.0 * own
+    for holding in map(index.told_holding, stems.tolist()):
+        hits[holding] += 1 + 1 / (len(holding) + 1)
+    public = has_mark(about, Mark.TOLD)
+    places = np.flatnonzero((hits > 0) & (own | public))
+    if index.members > 1 and len(told) > SHARE:
+        places = places[own[places] | (_later(np.where(public, about["author"], 0))[places] < SHARE)]
+    places = places[np.argsort(hits[places] + 10 * own[places], kind="stable")]
+    places = places[_later(about["author"][places]) < _READ_OF_EACH]
+    places = np.sort(places[best(hits[places] + places / (1e3 * len(told)), _READ)])
+    lines = index.lines(told[places])
+    for at, place in enumerate(places.tolist()):
+        said, line = read(lines.text(at), index.language), about[place]
+        before = _antecedent(index, place, own | public) if said and said[0].continues else None
+        fields = {name: int(line[name]) for name in ("key", "author", "speaker")}
+        yield from facts_in(said, index.language, before, line=int(told[place]), **fields)
+
+
+def _antecedent(index: Index, place: int, audible: Array) -> Utterance | None:
+    """The teller's last statement with a subject of its own, if it came just before."""
+    told, about = index.told
+    for earlier in range(place - 1, -1, -1):
+        if about["row"][place] - about["row"][earlier] > _NEAR:
+            break
+        if about["author"][earlier] == about["author"][place]:
+            if not audible[earlier]:
+                break
+            said = read(index.lines(told[earlier : earlier + 1]).text(0), index.language)
+            if stating := [each for each in said if each.states and not each.continues]:
+                return stating[-1]
+            place = earlier
+    return None
+
+
+def _later(groups: Array) -> Array:
+    """For each item, how many of its group come after it."""
+    order = groups.argsort(kind="stable")
+    counts = np.empty(len(groups), np.intp)
+    counts[order] = groups[order].searchsorted(groups[order], side="right") - 1 - np.arange(len(groups))
+    return counts

@@ -1,0 +1,98 @@
+"""The told fact that answers a question, as the bot says it."""
+
+import re
+from collections.abc import Iterable
+
+from brain.index.encoder import encode, name_hash
+from brain.index.index import Index
+from brain.reply.guards.codes import private_codes
+from brain.reply.memory import Memory
+from brain.reply.told.facts import Fact, find_facts
+from brain.reply.told.questions import Question
+from brain.request import TOLD, Prompt, Reply
+from brain.text.blocklist import Blocklist
+from brain.text.cleaning import cut_spans, is_command
+from brain.text.secrets import holds_secret
+from brain.text.tokens import HOLE
+from brain.text.utterances import Person
+
+_LONGEST = 400
+# Digits that are no code: a time, a date, a sum, an ordinal, a measure, a year, or a count of something.
+_QUANTITY = re.compile(
+    r"""\b(?: \d{1,2}(?:[:.h]\d\d)?\s?(?:[ap]m|uhr)\b | \d{1,2}[:h]\d\d\b | \d{1,4}[./-]\d{1,2}[./-]\d{1,4}\b
+      | \d{1,3}(?:[.,]\d{3})*[.,]\d{1,3}\b | \d+(?:st|nd|rd|th|s|[kcm]?m|k?g|[kmgt]b|ml|k|h|min|fps|hz)\b
+      | (?<!is\ )(?:1\d|20)\d\d\b | \d{4,7}(?=\ (?!and\b)[^\W\d]{3,}) ) | [$€£]\d+ | \b\d+[€%]""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def recall(index: Index, prompt: Prompt, question: Question, memory: Memory) -> Reply | None:
+    if not len(index.told[0]):
+        return None
+    asker = name_hash(prompt.teller)
+    answers = _answers(index, question, asker)
+    said = {key for each in memory.said[-5:] for key in each.reply.sources}
+    if question.asked.request:  # asked again, it tells something else
+        answers.sort(key=lambda fact: fact.key in said)
+    for fact in answers:
+        text = " ".join(each.turned() for each in fact.sentences)
+        if may_repeat(index, prompt, text) and not _is_overruled(index, question, fact):
+            keywords = tuple(word for word in question.terms if fact.meanings.among(word, fact.terms))
+            subject = tuple(fact.topic.content)
+            return Reply(text, TOLD, keywords, scores={"total": 0.0}, sources=(fact.key,), subject=subject)
+    return None
+
+
+def may_repeat(index: Index, prompt: Prompt, text: str) -> bool:
+    """The filters that hold for a told line too. Those on copies, repeats and names do not."""
+    if len(text) > _LONGEST or HOLE in text or is_command(text) or cut_spans(text) != text or holds_secret(text):
+        return False
+    if Blocklist(prompt.blocked, index.language.code).matches(text):
+        return False
+    rest = _QUANTITY.sub(" ", text)
+    return not (any(map(str.isdecimal, rest)) and private_codes(index, encode([rest], index.language), 0).any())
+
+
+def current(facts: Iterable[Fact]) -> list[Fact]:
+    """Those that no later one replaces. What members say of themselves by name, only they can replace."""
+    facts = list(facts)
+    return [
+        old
+        for old in facts
+        if not any(
+            new.line > old.line and new.replaces(old) and (new.author == old.author or not _is_own(old))
+            for new in facts
+        )
+    ]
+
+
+def _answers(index: Index, question: Question, asker: int) -> list[Fact]:
+    """The best first, and among equals the newest."""
+    words = [*question.terms, *(question.earlier if question.refers else ())]
+    spellings = [spelling for word in words for spelling in question.meanings.spellings(word)]
+    facts = list(find_facts(index, spellings, asker))
+    if question.asked.implied and asker:  # "I'm Sam" holds no word for "name"
+        facts += find_facts(index, (), asker)
+    rated = [(merit, _is_own(fact), fact.line, fact) for fact in current(facts) if (merit := question.merit(fact))]
+    return [each[-1] for each in sorted(rated, key=lambda each: each[:-1])][::-1]
+
+
+def _is_own(fact: Fact) -> bool:
+    return fact.speaker in _names(fact.topic.subject)
+
+
+def _names(words: Iterable[str]) -> set[int]:
+    return {name_hash(word.removesuffix("'s")) for word in words}
+
+
+def _is_overruled(index: Index, question: Question, fact: Fact) -> bool:
+    """Whether it is about another member, who has told the bot something of their own on the same matter."""
+    about = index.told[1]
+    for word in fact.topic.subject if fact.topic.person is Person.NOBODY and not _is_own(fact) else ():
+        for author in set(about["author"][about["speaker"] == _names([word]).pop()].tolist()):
+            matter = [each for each in question.needed if _names([each]) != _names([word])]
+            spellings = [spelling for each in matter for spelling in question.meanings.spellings(each)]
+            for own in find_facts(index, spellings, author) if matter else ():
+                if own.topic.person is Person.TELLER and all(own.meanings.among(each, own.terms) for each in matter):
+                    return True
+    return False

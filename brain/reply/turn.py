@@ -1,0 +1,101 @@
+"""The answers that come before any style: a told fact, small talk, a response to a statement, or not knowing."""
+
+from dataclasses import dataclass, replace
+
+from brain.index.arrays import distinct
+from brain.index.encoder import encode, name_hash
+from brain.index.index import Index
+from brain.message import Kind
+from brain.reply.memory import Memory
+from brain.reply.told.facts import facts_in, meanings
+from brain.reply.told.questions import Question
+from brain.reply.told.recollection import recall
+from brain.reply.told.responses import Responder
+from brain.request import Prompt, Reply
+from brain.text.utterances import Person, Utterance, read
+
+_LAST_SENTENCES = 6
+_SUBJECT_WORDS = 8
+_BARE_TOPIC = 3  # words
+_STALE = 3  # replies since a subject was last spoken of
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What a prompt calls for, before the styles have had a try."""
+
+    reply: Reply | None = None
+    final: bool = False
+    """Otherwise a good answer of the brain's own is better."""
+    small_talk: bool = False
+    subject: tuple[str, ...] = ()
+    text: str = ""
+    """The prompt with the last subject in place of its pronoun, if it has one."""
+
+
+def take_turn(index: Index, prompt: Prompt, memory: Memory, seed: int, *, young: bool) -> Turn:
+    said = read(prompt.text[-800:], index.language)[-_LAST_SENTENCES:]
+    if not said:
+        return Turn()
+    responder, chats = Responder(index, prompt, memory, seed), prompt.style == "auto" and not prompt.unprompted
+    earlier = next((each.reply.subject for each in memory.said[: -_STALE - 1 : -1] if each.reply.subject), ())
+    facts = facts_in(said, index.language, author=name_hash(prompt.teller))
+    last = next((each for each in reversed(said) if each.asks), said[-1])
+    stock, always = responder.small_talk(last) if chats and (young or prompt.teller) else (None, False)
+    if not (last.asks or facts or stock) and chats and 0 < len(last.content) <= len(last.words) <= _BARE_TOPIC:
+        last = replace(last, request=last.person is Person.NOBODY or last.words[0] in last.book.owning)
+    question = Question(last, meanings(last.book, index.language), earlier)
+    is_greeting = not always and any(each.hears.fullmatch(last.bare) for each in last.book.small_talk)
+    if (last.asks or last.request) and not is_greeting and (told := recall(index, prompt, question, memory)):
+        return Turn(told, final=True, subject=told.subject)
+    if not chats:
+        return Turn()
+    if stock and (last.asks or not facts):
+        return Turn(stock, always, small_talk=True)
+    if not prompt.teller:
+        return Turn()
+    refers = question.refers and bool(earlier) if last.asks else last.continues
+    subject = earlier if refers else tuple(last.content[:_SUBJECT_WORDS])
+    text = _with_subject(index, last, earlier) if refers and earlier else ""
+    if facts and not (last.asks and (question.terms or not _is_firm(facts[-1].first))):
+        reply, firm = responder.acknowledge(facts[-1])
+        subject = earlier if facts[-1].first.continues else tuple(facts[-1].first.content[:_SUBJECT_WORDS])
+        return Turn(reply, firm, subject=subject, text=text)
+    if not last.asks:
+        return Turn(responder.nod(last) if young else None, subject=subject, text=text)
+    unheard = not _has_heard(index, [*question.needed, *(_rarest(index, earlier) if refers else ())])
+    final = question.is_personal or (unheard and (young or question.seeks_fact))
+    return Turn(responder.admit_ignorance(question) if final or young else None, final, subject=subject, text=text)
+
+
+def _is_firm(said: Utterance) -> bool:
+    return said.person is not Person.NOBODY or bool(said.subject)
+
+
+def _has_heard(index: Index, words: list[str]) -> bool:
+    """Whether one overheard line holds all the words, and states something or was answered."""
+    stems = distinct(encode([" ".join(words)], index.language).stems)[1:]
+    if not len(stems):
+        return False
+    lines = index.lines(index.overheard.holding(stems)[-20:])
+    asked = [any(each.asks for each in read(lines.text(at), index.language)) for at in range(len(lines))]
+    members = ~lines.of_kind(Kind.BOT)
+    if any(member and not asks for member, asks in zip(members, asked, strict=True)):
+        return True
+    answers = distinct(index.overheard.answers(lines.about["key"][members])[0])
+    return bool((~index.of_kind(answers, Kind.BOT)).any()) and index.members > 1
+
+
+def _rarest(index: Index, words: tuple[str, ...]) -> list[str]:
+    """The word of a subject that says most, among those that the brain knows."""
+    if not words:
+        return []
+    lines = encode(words, index.language)
+    uses = index.frequency(lines.stems[lines.starts[:-1] + 1]).tolist()
+    return [min(zip(words, uses, strict=True), key=lambda each: (each[1] < 3, each[1]))[0]]
+
+
+def _with_subject(index: Index, said: Utterance, subject: tuple[str, ...]) -> str:
+    (word,), pronouns = _rarest(index, subject), said.book.pronouns
+    at = next((at for at, each in enumerate(said.words) if each in pronouns and "'" not in each), len(said.words))
+    return " ".join((*said.tokens[:at], word, *said.tokens[at + 1 :])) + "?" * said.asks

@@ -1,0 +1,133 @@
+"""What it takes to hold a conversation in a language: a little grammar, and some lines to say. All of it is data."""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from brain.text.language import Language, load_language
+from brain.text.tokens import fold, tokenize
+
+_FOLDER = Path(__file__).parent / "phrasebooks"
+
+
+class Phrases:
+    """A regular expression for whole words in any case, compiled when it is first used. An empty one finds nothing."""
+
+    def __init__(self, pattern: str = "") -> None:
+        self._pattern = pattern.replace("\n", "") or "(?!)"
+
+    def search(self, text: str) -> re.Match[str] | None:
+        return _compiled(self._pattern).search(text)
+
+    def fullmatch(self, text: str) -> re.Match[str] | None:
+        return _compiled(self._pattern).fullmatch(text)
+
+    def remove(self, text: str) -> str:
+        return _compiled(self._pattern).sub(" ", text)
+
+    def after(self, text: str) -> str:
+        """The text less any of these at its start."""
+        while (found := _compiled(self._pattern).match(text)) and found.end():
+            text = text[found.end() :].lstrip(" ,:;!-")
+        return text
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    letter = r"[^\W\u0e00-\u0e7f\u3000-\u9fff]"  # of a script that has spaces
+    edge = rf"(?:(?<!{letter})|(?!{letter}))"
+    return re.compile(rf"{edge}(?:{pattern}){edge}", re.IGNORECASE)
+
+
+class AnswerType(Struct, frozen=True):
+    """What a question is after, such as a time or a place."""
+
+    asks: Phrases
+    shows: Phrases
+
+
+class Exchange(Struct, frozen=True):
+    """Lines that answer whatever matches `hears` as a whole. `{0}` stands for its first group."""
+
+    hears: Phrases
+    says: tuple[str, ...]
+    always: bool = False
+    """A community's answers are no better, as they are about other people."""
+
+
+class Phrasebook(Struct, frozen=True, forbid_unknown_fields=True):
+    """One language's patterns. Only `teller` is needed; with none, every statement counts as personal."""
+
+    code: str
+    teller: Phrases | None = None
+    """The first person singular."""
+    listener: Phrases = Phrases()
+    minor: frozenset[str] = frozenset()
+    """Words that name no subject, beside the language's stop lists."""
+    light: frozenset[str] = frozenset()
+    """Words that a question may have although its answer does not."""
+    owning: frozenset[str] = frozenset()
+    pronouns: frozenset[str] = frozenset()
+    """Words that stand for the last subject."""
+    copulas: frozenset[str] = frozenset()
+    auxiliaries: frozenset[str] = frozenset()
+    verb: Phrases = Phrases()
+    """What a verb tends to look like."""
+    endings: tuple[str, ...] = ()
+    """Those that the stemmer leaves on."""
+    synonyms: tuple[str, ...] = ()
+    """Groups of words that state and ask for the same thing. The first is for names."""
+    implies: dict[str, Phrases] = {}
+    """Words that a sentence is about without holding them."""
+    lead_ins: Phrases = Phrases()
+    insisting: Phrases = Phrases()
+    """Lead-ins that make a statement of whatever follows."""
+    requests: Phrases = Phrases()
+    """Lead-ins that make a question of it."""
+    orders: Phrases = Phrases()
+    """Openings of sentences that neither state nor ask."""
+    advice: Phrases = Phrases()
+    """What marks a question with "I" as one that anybody could ask."""
+    types: dict[str, AnswerType] = {}
+    agreement: tuple[tuple[str, str], ...] = ()
+    """Substitutions that mend the verbs, once I and you are swapped."""
+    small_talk: tuple[Exchange, ...] = ()
+    responses: tuple[Exchange, ...] = ()
+    """To statements of a familiar shape."""
+    lines: dict[str, tuple[str, ...]] = {}
+
+    def __hash__(self) -> int:
+        return hash(self.code)
+
+    @property
+    def language(self) -> Language:
+        return load_language(self.code)
+
+
+def phrasebook_for(text: str, language: Language) -> Phrasebook:
+    """The brain's own, unless the text has clearly more of another's little words. Many a brain is left at English."""
+    words, books = set(map(fold, tokenize(text))), _phrasebooks()
+    own = books.get(language.code) or Phrasebook(language.code)
+    other = max(books.values(), key=lambda book: len(words & book.minor))
+    return other if len(words & other.minor) > max(1, len(words & own.minor)) else own
+
+
+@cache
+def _phrasebooks() -> dict[str, Phrasebook]:
+    tables = tomllib.loads((_FOLDER / "brief.toml").read_text("utf-8"))
+    tables = {path.stem: tomllib.loads(path.read_text("utf-8")) for path in sorted(_FOLDER.glob("??.toml"))} | tables
+    return {code: _phrasebook(code, table) for code, table in tables.items()}
+
+
+def _phrasebook(code: str, table: dict[str, Any]) -> Phrasebook:
+    language = load_language(code)
+    lists = ("minor", "light", "owning", "pronouns", "copulas", "auxiliaries")
+    words = {name: set(fold(table.get(name, "")).split()) for name in lists}
+    words["minor"] |= language.ignored | language.dialogue | language.asking | language.wondering
+    words["minor"] |= words["owning"] | words["pronouns"] | words["copulas"] | words["auxiliaries"]
+    return msgspec.convert(table | words | {"code": code}, Phrasebook, dec_hook=lambda _, pattern: Phrases(pattern))

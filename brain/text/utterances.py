@@ -1,0 +1,159 @@
+"""What someone says to the bot, as statements and questions: whom each is about, and its subject."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+
+from brain.message import Mark
+from brain.text.language import Language
+from brain.text.person import swap_person
+from brain.text.phrasebook import Phrasebook, phrasebook_for
+from brain.text.sentences import sentences
+from brain.text.tokens import Trait, fold, tokenize, traits
+
+_SENTENCES = 12  # of one message. A longer one is a paste
+_MARKS = "?？؟"
+_LAST_CLAUSE = re.compile(r"(.{6,}), ([^,]+\?+)")
+
+
+class Person(Enum):
+    NOBODY = 0
+    TELLER = 1
+    BOT = 2
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """One sentence, less its lead-in."""
+
+    text: str
+    book: Phrasebook
+    asks: bool = False
+    request: bool = False
+    """It asks for anything on a subject."""
+    insists: bool = False
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        return [token.removeprefix("@") for token in tokenize(self.text) if traits(token) & Trait.WORD or "@" in token]
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [fold(token) for token in self.tokens]
+
+    @cached_property
+    def content(self) -> list[str]:
+        return [word for word in self.words if word not in self.book.minor and any(map(str.isalnum, word))]
+
+    @cached_property
+    def implied(self) -> list[str]:
+        return [word for word, phrases in self.book.implies.items() if phrases.search(self.text)]
+
+    @cached_property
+    def personal(self) -> bool:
+        return self.book.teller is None or bool(self.book.teller.search(self.text))
+
+    @cached_property
+    def person(self) -> Person:
+        """Whichever of the two it mentions first."""
+        teller, bot = (each and each.search(self.text) for each in (self.book.teller, self.book.listener))
+        if teller and not (bot and bot.start() < teller.start()):
+            return Person.TELLER
+        return Person.BOT if bot else Person.NOBODY
+
+    @cached_property
+    def verb(self) -> int:
+        """The place of the word that seems to end its subject."""
+        book, words = self.book, self.words
+        if words and not self.continues and self.person is not Person.NOBODY:
+            opening = (book.teller and book.teller.search(words[0])) or book.listener.search(words[0])
+            if opening and words[0] not in book.owning:
+                return 1
+        first = words.index(self.content[0]) if self.content else 0
+        helpers = (at for at, word in enumerate(words) if word in book.copulas or word in book.auxiliaries)
+        verbs = (at for at in range(first + 1, len(words)) if book.verb.fullmatch(self.tokens[at]))
+        helper = next(helpers, len(words))
+        return helper if helper <= first + 4 and helper < len(words) else next(verbs, min(helper, first + 1))
+
+    @cached_property
+    def subject(self) -> list[str]:
+        return [] if self.continues else [word for word in self.words[: self.verb] if word in self.content]
+
+    @property
+    def continues(self) -> bool:
+        """It opens with a pronoun, and so leans on what came before."""
+        return bool(self.words) and self.words[0] in self.book.pronouns
+
+    @cached_property
+    def states(self) -> bool:
+        """Whether there is anything in it to remember."""
+        if self.asks or self.book.orders.after(self.text) != self.text or len(self.words) < 2:
+            return False
+        if any(each.hears.fullmatch(self.bare) for each in self.book.small_talk):
+            return False
+        if self.person is not Person.NOBODY:
+            return bool(self.content)
+        return len(self.words) > 2 and len(self.content) > 1
+
+    @property
+    def bare(self) -> str:
+        """Its words alone."""
+        return " ".join(self.tokens).replace("’", "'")
+
+    def turned(self) -> str:
+        """As the bot would say it to the teller. It is quoted where the language has no table for that."""
+        text, language = re.sub(r"(?<!\w)@(?=\w)", "", self.text), self.book.language
+        if self.person is not Person.NOBODY:
+            if not language.swaps:
+                return f"“{text}”"
+            text = swap_person(text, language)
+            for pattern, mended in self.book.agreement:
+                text = re.sub(pattern, mended, text)
+        return text[0].upper() + text[1:] if text.split()[0].islower() else text
+
+
+def read(text: str, language: Language) -> list[Utterance]:
+    book, found = phrasebook_for(text, language), []
+    for line in text.replace("’", "'").splitlines():
+        for sentence in sentences(line, book.language):
+            whole = "".join(sentence.tokens).strip()
+            rest = book.lead_ins.after(whole)
+            split = _LAST_CLAUSE.fullmatch(rest)  # "I am Sam, who are you?"
+            if split and book.requests.after(rest) == rest and _opens_question(book.lead_ins.after(split[2]), book):
+                found += [_utterance(part, book) for part in split.groups()]
+            else:
+                found.append(_utterance(whole, book))
+    return found
+
+
+def mark_for(text: str, language: Language, before: str = "") -> str:
+    """The Mark of a line that was said to the bot, if it tells anything. `before` is that of its teller's last."""
+    said = read(text, language)
+    if any(each.personal and each.content and not each.asks for each in said):
+        return Mark.PERSONAL
+    stating = [each for each in said if each.states]
+    if not stating or len(said) > _SENTENCES:
+        return ""
+    return Mark.PERSONAL if stating[0].continues and before != Mark.TOLD else Mark.TOLD
+
+
+def _utterance(whole: str, book: Phrasebook) -> Utterance:
+    text = book.lead_ins.after(whole)
+    if not any(map(str.isalnum, text)):
+        text = whole
+    if (rest := book.insisting.after(text)) != text and rest.strip(_MARKS) and not _opens_question(rest, book):
+        return Utterance(rest.rstrip(_MARKS), book, insists=True)
+    if (rest := book.requests.after(text)) != text:
+        return Utterance(rest, book, asks=True, request=True)
+    marked = any(mark in text[-4:] for mark in _MARKS) or text.startswith("¿")
+    return Utterance(text, book, asks=marked or _opens_question(text, book))
+
+
+def _opens_question(text: str, book: Phrasebook) -> bool:
+    """A name such as Will looks like the start of one, so the second word and the full stop count too."""
+    first, second, *_ = (*map(fold, tokenize(text)), "", "")
+    if first.split("'")[0] in book.language.wondering:
+        return not text.endswith("!")
+    helpers = book.copulas | book.auxiliaries
+    return first in helpers | book.language.asking and second not in helpers and not text.endswith((".", "!"))
