@@ -291,6 +291,8 @@ class Listener(Protocol):
 
 
 class Adapter(Protocol):
+    """A platform, as the bot sees it."""
+
     async def run(self, listener: Listener) -> None:
         """Connect, and stay connected until closed. Raises MynahError for what no retry can mend."""
 

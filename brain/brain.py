@@ -12,12 +12,13 @@ from msgspec.structs import replace
 
 from brain.index.index import Index
 from brain.index.indexer import Indexer
+from brain.keys import message_key
 from brain.learn.bulk import BulkLearner
 from brain.learn.editor import Editor
 from brain.learn.eraser import Eraser
 from brain.learn.restoring import replace_contents
 from brain.learn.writer import Writer
-from brain.message import MAX_TEXT, Kind, Mark, Message, MynahError
+from brain.message import MARKS, MAX_TEXT, Kind, Mark, Message, MynahError
 from brain.reply.context.noni import associations
 from brain.reply.context.surprise import surprises
 from brain.reply.handover import GROWN, answer
@@ -31,6 +32,7 @@ from brain.storage.tombstones import Tombstones, unscrubbed
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, tidy
 from brain.text.language import load_language
+from brain.text.utterances import mark_for
 from brain.threads import Worker
 from brain.upwrite.refresh import Refresher
 from brain.upwrite.structure import Structure
@@ -152,7 +154,8 @@ class Brain:
         """
         self._need_writer()
         message = Message(message) if isinstance(message, str) else message
-        if heard := self._writer.add(message, Blocklist(blocked) or None, present, told):
+        message = self._writer.intake.told(message, told, present) if told else message
+        if heard := self._writer.add(message, Blocklist(blocked) or None, present):
             if heard.to != Mark.REACTION:
                 self._memories[heard.channel] = self._memories[heard.channel].hearing(heard.text)
             await self._writer.backpressure()
@@ -190,6 +193,13 @@ class Brain:
     async def edit(self, message: Message, *, blocked: Iterable[str] = ()) -> None:
         """Replace a known message's text, or unlearn it if it would now be skipped. No restore brings the old back."""
         async with self._changing():
+            for old in (await self._eraser.versions([message_key(message)]))[:1]:
+                if old.to == Mark.TOLD:  # it may have become personal
+                    message = replace(
+                        message, to=mark_for(tidy(message.text), self.index.language, old.to) or message.to
+                    )
+                elif old.to in MARKS:
+                    message = replace(message, to=old.to)
             await self._editor.edit(message, Blocklist(blocked) or None)
         await self.flush()
 
@@ -230,12 +240,13 @@ class Brain:
             self._writer.add(message, None, ())
         self._memories[message.channel] = self._memories[message.channel].saying(Said(reply, message))
 
-    def follows_up(self, message: Message, reply_id: str, present: Container[str] = ()) -> float:
+    async def follows_up(self, message: Message, reply_id: str, present: Container[str] = ()) -> float:
         """The chance, by the link model, that a message not yet learned answers this reply. 0 if it names anyone."""
         cleaned = self._writer.intake.clean(message, None, present)
         if isinstance(cleaned, str) or cleaned[1]:
             return 0
-        question, chance = self._writer.would_answer(replace(message, text=cleaned[0]))
+        await self._writer.catch_up()
+        question, chance = self._writer.intake.would_answer(replace(message, text=cleaned[0]))
         return chance if question and question.kind is Kind.BOT and question.id == reply_id else 0
 
     def recent(self, channel: str, message_id: str | None = None) -> Reply | None:

@@ -50,6 +50,8 @@ class Persona:
 
 @dataclass(frozen=True)
 class Prompt:
+    """A text to answer, and all that bears on the answer."""
+
     text: str
     style: str = "auto"
     seed: int | None = None

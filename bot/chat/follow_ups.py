@@ -52,7 +52,7 @@ class FollowUps:
         if message.answers is not UNSET or _names_someone(event) or state.control.has_opted_out(message):
             return False
         async with state.pool.use(route.brain) as brain:
-            if brain.follows_up(message, exchange.reply_id, event.present) < LIKELY:
+            if await brain.follows_up(message, exchange.reply_id, event.present) < LIKELY:
                 return False
         self._exchanges[key] = _Exchange(run=exchange.run + 1, instant=instant)
         return True

@@ -19,6 +19,7 @@ from brain.text.cleaning import cut_spans, is_command, tidy
 from brain.text.language import Language
 from brain.text.secrets import holds_secret
 from brain.text.tokens import HOLE
+from brain.text.utterances import mark_for
 
 _NICK = r"[\w\[\]\\`^{|}][\w\[\]\\`^{|}.-]{0,31}+"
 _ADDRESS = re.compile(rf"@({_NICK})[:,]?(?:\s+|$)|({_NICK}) ?([:,])(?:\s+|$|(?=[^\W\d]{{2}}))")
@@ -38,6 +39,7 @@ class _Channel:
         self.speakers: set[str] = set()
         self.last: Message | None = None
         self.repeats = 0
+        self.marks: dict[str, str] = {}  # of what each author last told the bot
 
 
 class _Keys:
@@ -67,6 +69,7 @@ class Intake:
         self.skipped: Counter[str] = Counter()
         self.disowned: list[Message] = []
         """What a brain may hold of skipped messages and should not, with keys. Whoever acts on it empties it."""
+        self._language = language
         self._labels = language.labels
         self._openers = _openers(language)
         self._common = language.ignored | language.dialogue
@@ -96,6 +99,7 @@ class Intake:
             admitted = replace(admitted, as_logged=replace(message.as_logged, text=old[0]))
         if len(channel.speakers) > 5000:
             channel.speakers.clear()
+            channel.marks.clear()
         channel.speakers.add(message.speaker.casefold())
         if message.key is None and message.to != Mark.REACTION and _floods(channel, admitted):
             self.skipped["flood"] += 1
@@ -173,6 +177,16 @@ class Intake:
                 if question is not None and messages[position].answers is UNSET:
                     linked[position] = replace(messages[position], answers_key=question.key, confidence=confidence)
         return linked
+
+    def told(self, message: Message, widest: Mark, present: Container[str]) -> Message:
+        """A message that was said to the bot, with a Mark if it tells anything."""
+        cleaned, marks = self.clean(message, None, present), self._channel(message.channel).marks
+        if isinstance(cleaned, str) or message.to in MARKS:
+            return message
+        if mark := mark_for(cleaned[0], self._language, marks.get(message.author, "")):
+            marks[message.author] = widest if mark == Mark.TOLD else mark
+            return replace(message, to=marks[message.author])
+        return message
 
     def would_answer(self, message: Message) -> tuple[Message | None, float]:
         """The link that a message would get if it came next. Nothing changes."""

@@ -14,7 +14,6 @@ from brain.reply.candidate import Candidate
 from brain.reply.context.query import Query, read_prompt
 from brain.reply.context.retrieval import find_similar
 from brain.reply.context.subject import find_subject
-from brain.reply.conversation import Turn, take_turn
 from brain.reply.gestures import as_action, reaction
 from brain.reply.guards.filters import Filters
 from brain.reply.memory import Memory
@@ -22,13 +21,13 @@ from brain.reply.pipeline import compose, find_voice
 from brain.reply.rank.model import GOOD_SCORE, POOR_SCORE
 from brain.reply.styles.fallback import stock_lines
 from brain.reply.styles.table import STOCK_ANSWERS, STYLE_TABLE, style_for
+from brain.reply.turn import Turn, take_turn
 from brain.request import Gesture, Prompt, Reply
 from brain.upwrite.structure import Structure
 
 GROWN = 1000
 """From this many messages on, the starter brain speaks only when the brain has nothing at all to say."""
-_WALKING = ("megahal", "goal", "fractal", "upwrite")
-_PRACTISED = 5  # answers to messages just like a piece of small talk, from which the brain's own may be better
+_PRACTISED = 3  # answers to messages just like a piece of small talk, from which the brain's own may be better
 _FAMILIAR = 0.45  # how like one of its lines a prompt must be for the starter brain to have a real answer
 _VERY_FAMILIAR = 0.75
 
@@ -66,10 +65,11 @@ def _is_better(reply: Reply, index: Index, prompt: Prompt) -> bool:
 
 
 def _is_practised(index: Index, text: str) -> bool:
-    if index.usable < GROWN:
+    if not index.usable:
         return False
     similar = find_similar(index, read_prompt(index, text, (), ()).terms, [])
-    return len(index.answers(similar.lines.about["key"][similar.similarity >= _VERY_FAMILIAR])[0]) >= _PRACTISED
+    answers, _ = index.answers(similar.lines.about["key"][similar.similarity >= _VERY_FAMILIAR])
+    return int((~index.of_kind(distinct(answers), Kind.BOT)).sum()) >= _PRACTISED
 
 
 def _starter(index: Index) -> Index:
@@ -83,7 +83,7 @@ def _from_styles(
 ) -> Reply | None:
     style = style_for(index, prompt, find_voice(index, prompt.voice))
     own = compose(index, prompt, style, memory, seed, votes, structure) if index.usable else None
-    if index.usable and not own and style.name in _WALKING:  # the copy rule left them nothing
+    if index.usable and not own and style.only_walks:
         own = compose(index, prompt, STYLE_TABLE["markov"], memory, seed, votes)
     score, young = own.scores["total"] if own else -math.inf, index.size < GROWN
     if not prompt.unprompted and (
@@ -104,7 +104,7 @@ def _from_styles(
     if index.usable:  # the brain has had the operator's patterns, and the starter brain cannot tell what they quote
         prompt = replace(prompt, persona=replace(prompt.persona, patterns=()))
     # The starter brain is too small to splice well, and its lines are nobody's own.
-    borrowed = compose(starter, prompt, style if style.name else STOCK_ANSWERS, memory, seed, {})
+    borrowed = compose(starter, prompt, STOCK_ANSWERS if style.mixed else style, memory, seed, {})
     # The brain's own words need to be better by a margin that shrinks to nothing as it grows.
     if not borrowed or (own and score - borrowed.scores["total"] > math.log(GROWN / index.size) / 8):
         return own

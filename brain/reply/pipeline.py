@@ -70,5 +70,5 @@ def _explained(scene: Scene, chosen: Candidate, style: Style) -> Reply:
         tuple(word for word in words if not blocklist.matches(word))
         for words in (scene.query.keywords.words, [fold(terms.spell(term)) for term in steering])
     )
-    name = style.name or ("markov" if len(chosen.sources) > 1 else "recall")
+    name = ("markov" if len(chosen.sources) > 1 else "recall") if style.mixed else style.name
     return Reply(chosen.text, name, keywords, associations, chosen.scores, chosen.sources, pattern=chosen.pattern)

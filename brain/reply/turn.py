@@ -64,8 +64,9 @@ def take_turn(index: Index, prompt: Prompt, memory: Memory, seed: int, *, young:
     if not last.asks:
         return Turn(responder.nod(last) if young else None, subject=subject, text=text)
     unheard = not _has_heard(index, [*question.needed, *(_rarest(index, earlier) if refers else ())])
-    final = question.is_personal or (unheard and (young or question.seeks_fact))
-    return Turn(responder.admit_ignorance(question) if final or young else None, final, subject=subject, text=text)
+    final = question.is_personal or (unheard and (question.seeks_fact or (young and bool(question.terms))))
+    reply = responder.admit_ignorance(question) if final or unheard else None
+    return Turn(reply, final, subject=subject, text=text)
 
 
 def _is_firm(said: Utterance) -> bool:

@@ -74,6 +74,11 @@ class Phrasebook(Struct, frozen=True, forbid_unknown_fields=True):
     owning: frozenset[str] = frozenset()
     pronouns: frozenset[str] = frozenset()
     """Words that stand for the last subject."""
+    dummies: Phrases = Phrases()
+    """Phrases in which they do not."""
+    before_verbs: frozenset[str] = frozenset()
+    ordinal_stops: bool = False
+    """A full stop after a small number makes an ordinal, and ends no sentence."""
     copulas: frozenset[str] = frozenset()
     auxiliaries: frozenset[str] = frozenset()
     verb: Phrases = Phrases()
@@ -126,7 +131,7 @@ def _phrasebooks() -> dict[str, Phrasebook]:
 
 def _phrasebook(code: str, table: dict[str, Any]) -> Phrasebook:
     language = load_language(code)
-    lists = ("minor", "light", "owning", "pronouns", "copulas", "auxiliaries")
+    lists = ("minor", "light", "owning", "pronouns", "before_verbs", "copulas", "auxiliaries")
     words = {name: set(fold(table.get(name, "")).split()) for name in lists}
     words["minor"] |= language.ignored | language.dialogue | language.asking | language.wondering
     words["minor"] |= words["owning"] | words["pronouns"] | words["copulas"] | words["auxiliaries"]

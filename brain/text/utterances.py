@@ -14,6 +14,7 @@ from brain.text.tokens import Trait, fold, tokenize, traits
 
 _SENTENCES = 12  # of one message. A longer one is a paste
 _MARKS = "?？؟"
+_ORDINAL = re.compile(r"\b(?:[ai]m|vom|zum|de[mnr]|die|das) \d\d?\.$")
 _LAST_CLAUSE = re.compile(r"(.{6,}), ([^,]+\?+)")
 
 
@@ -116,8 +117,7 @@ class Utterance:
 def read(text: str, language: Language) -> list[Utterance]:
     book, found = phrasebook_for(text, language), []
     for line in text.replace("’", "'").splitlines():
-        for sentence in sentences(line, book.language):
-            whole = "".join(sentence.tokens).strip()
+        for whole in _sentences(line, book):
             rest = book.lead_ins.after(whole)
             split = _LAST_CLAUSE.fullmatch(rest)  # "I am Sam, who are you?"
             if split and book.requests.after(rest) == rest and _opens_question(book.lead_ins.after(split[2]), book):
@@ -136,6 +136,14 @@ def mark_for(text: str, language: Language, before: str = "") -> str:
     if not stating or len(said) > _SENTENCES:
         return ""
     return Mark.PERSONAL if stating[0].continues and before != Mark.TOLD else Mark.TOLD
+
+
+def _sentences(line: str, book: Phrasebook) -> list[str]:
+    found: list[str] = []
+    for sentence in sentences(line, book.language):
+        goes_on = book.ordinal_stops and found and _ORDINAL.search(found[-1])
+        found.append(((found.pop() if goes_on else "") + "".join(sentence.tokens)).strip())
+    return found
 
 
 def _utterance(whole: str, book: Phrasebook) -> Utterance:

@@ -17,26 +17,29 @@ from brain.request import Prompt
 @dataclass(frozen=True)
 class Style:
     name: str
-    """Empty where each reply goes by how it was made."""
     propose: Callable[[Scene, Neighbourhood], Iterable[Paths | Candidate]]
     """A later proposal is asked for only if nothing in the earlier ones may be said."""
     ranked: bool = True
     """The ranker chooses. Otherwise the style has its paper's own way, and its order stands."""
     rewords: bool = False
     """It looks for the language's synonyms of words that the brain has never met."""
+    mixed: bool = False
+    """It has several methods, and each reply is named for the one that made it."""
+    only_walks: bool = False
+    """The copy rule can leave it nothing to say, and then `markov` answers."""
 
 
 STYLE_TABLE = {
-    "auto": Style("", auto.propose),
+    "auto": Style("auto", auto.propose, mixed=True),
     "markov": Style("markov", markov.propose),
-    "megahal": Style("megahal", megahal.propose, ranked=False),
-    "goal": Style("goal", goal.propose),
-    "fractal": Style("fractal", fractal.propose),
+    "megahal": Style("megahal", megahal.propose, ranked=False, only_walks=True),
+    "goal": Style("goal", goal.propose, only_walks=True),
+    "fractal": Style("fractal", fractal.propose, only_walks=True),
     "evolve": Style("evolve", evolve.propose, ranked=False),
     "template": Style("template", template.propose, ranked=False),
     "recall": Style("recall", recall.propose, ranked=False, rewords=True),
     "character": Style("character", character.propose, ranked=False, rewords=True),
-    "upwrite": Style("upwrite", upwrite.propose),
+    "upwrite": Style("upwrite", upwrite.propose, only_walks=True),
 }
 STOCK_ANSWERS = Style("recall", lambda _, near: [auto.stock_answers(near, near.numbers)])
 

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 import numpy as np
 import Stemmer
 
-from brain.index.arrays import Array, best, distinct
+from brain.index.arrays import Array, distinct
 from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.index.segment import has_mark
@@ -150,9 +150,11 @@ def find_facts(index: Index, words: Iterable[str], asker: int) -> Iterator[Fact]
     places = np.flatnonzero((hits > 0) & (own | public))
     if index.members > 1 and len(told) > SHARE:
         places = places[own[places] | (_later(np.where(public, about["author"], 0))[places] < SHARE)]
-    places = places[np.argsort(hits[places] + 10 * own[places], kind="stable")]
-    places = places[_later(about["author"][places]) < _READ_OF_EACH]
-    places = np.sort(places[best(hits[places] + places / (1e3 * len(told)), _READ)])
+    if len(stems):
+        places = places[np.argsort(hits[places], kind="stable")]
+        places = places[_later(about["author"][places]) < _READ_OF_EACH]
+        places = np.sort(places[np.argsort(hits[places] + 0.5 * own[places], kind="stable")[-_READ:]])
+    places = places[-SHARE:]
     lines = index.lines(told[places])
     for at, place in enumerate(places.tolist()):
         said, line = read(lines.text(at), index.language), about[place]

@@ -40,7 +40,7 @@ class Question:
     def refers(self) -> bool:
         """Whether it is about the last subject: it has a pronoun and little else, or is a bare "why?"."""
         asked = self.asked
-        if asked.book.pronouns.isdisjoint(asked.words):
+        if asked.book.pronouns.isdisjoint(asked.words) or asked.book.dummies.search(asked.text):
             return not self.terms and asked.person is Person.NOBODY
         return len(self.needed) < 2 or (len(self.needed) == 2 and not self.owns and len(asked.words) < 6)
 
@@ -82,7 +82,7 @@ class Question:
         if not needed or not book.copulas:
             return ""
         for at, word in enumerate(words[1:]):
-            if word in needed and words[at] in book.language.dialogue - book.owning - book.language.asking:
+            if word in needed and words[at] in book.before_verbs:
                 return word
         if not book.copulas.isdisjoint(words):
             return needed[-1] if len(needed) > 1 and book.verb.fullmatch(needed[-1]) else ""
@@ -108,7 +108,7 @@ class Question:
             return None
         if not fits and self._wants_more(fact, matched):
             return None
-        if self.type and not named and len(matched) == 1 and fact.subject:
+        if self.type in ("time", "place") and not named and len(matched) == 1 and fact.subject:
             return None  # "where is the library?" is not about what happens there
         return not missing, len(matched), fits, named
 
@@ -162,4 +162,4 @@ class Question:
         if not self.type:
             return (only_names and self._category not in ("", *matched)) or not (self.terms or self.asked.request)
         strict = self.type in ("reason", "amount", "colour") or not self.terms
-        return strict or only_names or bool(fact.types) or len(fact.terms - fact.subject) < 2
+        return strict or only_names or len(fact.terms - fact.subject) < 2

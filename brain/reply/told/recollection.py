@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from brain.index.encoder import encode, name_hash
 from brain.index.index import Index
+from brain.index.segment import build_segment
 from brain.reply.guards.codes import private_codes
 from brain.reply.memory import Memory
 from brain.reply.told.facts import Fact, find_facts
@@ -36,21 +37,27 @@ def recall(index: Index, prompt: Prompt, question: Question, memory: Memory) -> 
         answers.sort(key=lambda fact: fact.key in said)
     for fact in answers:
         text = " ".join(each.turned() for each in fact.sentences)
-        if may_repeat(index, prompt, text) and not _is_overruled(index, question, fact):
+        if may_repeat(index, prompt, text, fact.author) and not _is_overruled(index, question, fact):
             keywords = tuple(word for word in question.terms if fact.meanings.among(word, fact.terms))
             subject = tuple(fact.topic.content)
             return Reply(text, TOLD, keywords, scores={"total": 0.0}, sources=(fact.key,), subject=subject)
     return None
 
 
-def may_repeat(index: Index, prompt: Prompt, text: str) -> bool:
+def may_repeat(index: Index, prompt: Prompt, text: str, teller: int) -> bool:
     """The filters that hold for a told line too. Those on copies, repeats and names do not."""
     if len(text) > _LONGEST or HOLE in text or is_command(text) or cut_spans(text) != text or holds_secret(text):
         return False
     if Blocklist(prompt.blocked, index.language.code).matches(text):
         return False
     rest = _QUANTITY.sub(" ", text)
-    return not (any(map(str.isdecimal, rest)) and private_codes(index, encode([rest], index.language), 0).any())
+    if not any(map(str.isdecimal, rest)):
+        return True
+    # The line may be withheld or not yet learned, so codes are judged as if the teller had just said it aloud.
+    line = encode([rest], index.language)
+    line.about["author"] = teller
+    with_it = Index(index.language, [build_segment(line, 0, 0), *index.segments], index.hidden_rows)
+    return not private_codes(with_it, line).any()
 
 
 def current(facts: Iterable[Fact]) -> list[Fact]:
@@ -71,8 +78,9 @@ def _answers(index: Index, question: Question, asker: int) -> list[Fact]:
     words = [*question.terms, *(question.earlier if question.refers else ())]
     spellings = [spelling for word in words for spelling in question.meanings.spellings(word)]
     facts = list(find_facts(index, spellings, asker))
-    if question.asked.implied and asker:  # "I'm Sam" holds no word for "name"
-        facts += find_facts(index, (), asker)
+    book = question.asked.book
+    if question.asked.person is Person.TELLER and question.meanings.keys(book.implies) & question.meanings.keys(words):
+        facts += (fact for fact in find_facts(index, (), asker) if fact.first.implied)  # "I'm Sam" lacks "name"
     rated = [(merit, _is_own(fact), fact.line, fact) for fact in current(facts) if (merit := question.merit(fact))]
     return [each[-1] for each in sorted(rated, key=lambda each: each[:-1])][::-1]
 

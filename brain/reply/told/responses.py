@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from brain.index.encoder import name_hash
 from brain.index.index import Index
 from brain.reply.memory import Memory
 from brain.reply.told.facts import Fact, find_facts
@@ -36,7 +37,7 @@ class Responder:
         said, lines = fact.first, fact.first.book.lines
         if not self.prompt.kept:
             return self.nod(said), False
-        if not may_repeat(self.index, self.prompt, " ".join(each.text for each in fact.sentences)):
+        if not may_repeat(self.index, self.prompt, " ".join(each.text for each in fact.sentences), fact.author):
             return self._one_of(lines.get("not_kept", ())), True
         for each in said.book.responses:
             if heard := each.hears.fullmatch(said.bare):
@@ -68,7 +69,7 @@ class Responder:
         last_said = {each.reply.text: at for at, each in enumerate(self.memory.said)}
         shuffled = [lines[at] for at in np.random.default_rng(self.seed).permutation(len(lines)).tolist()]
         for line in sorted(shuffled, key=lambda line: last_said.get(_capital(line), -1)):
-            if may_repeat(self.index, self.prompt, line):
+            if may_repeat(self.index, self.prompt, line, name_hash(self.prompt.teller)):
                 return Reply(_capital(line), style, scores={"total": 0.0}, starter=True)
         return None
 

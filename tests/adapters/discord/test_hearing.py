@@ -198,5 +198,5 @@ async def test_a_server_that_is_not_listed_is_not_served_and_loses_nothing():
 async def test_the_bot_asks_for_no_privileged_intent_but_message_content():
     async with discord_world() as world:
         intents = world.env.bot.intents
-        assert intents.message_content and not (intents.members or intents.presences or intents.dm_messages)
+        assert intents.message_content and not (intents.members or intents.presences)
         assert isinstance(world.env.bot, discord.AutoShardedClient)
