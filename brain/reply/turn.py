@@ -41,17 +41,17 @@ def take_turn(index: Index, prompt: Prompt, memory: Memory, seed: int, *, young:
     earlier = next((each.reply.subject for each in memory.said[: -_STALE - 1 : -1] if each.reply.subject), ())
     facts = facts_in(said, index.language, author=name_hash(prompt.teller))
     last = next((each for each in reversed(said) if each.asks), said[-1])
-    stock, always = responder.small_talk(last) if chats and (young or prompt.teller) else (None, False)
+    stock = responder.small_talk(last) if chats and (young or prompt.teller) else None
     if not (last.asks or facts or stock) and chats and 0 < len(last.content) <= len(last.words) <= _BARE_TOPIC:
         last = replace(last, request=last.person is Person.NOBODY or last.words[0] in last.book.owning)
     question = Question(last, meanings(last.book, index.language), earlier)
-    is_greeting = not always and any(each.hears.fullmatch(last.bare) for each in last.book.small_talk)
+    is_greeting = last.small_talk is not None and not last.small_talk.always
     if (last.asks or last.request) and not is_greeting and (told := recall(index, prompt, question, memory)):
         return Turn(told, final=True, subject=told.subject)
     if not chats:
         return Turn()
     if stock and (last.asks or not facts):
-        return Turn(stock, always, small_talk=True)
+        return Turn(stock, final=not is_greeting, small_talk=True)
     if not prompt.teller:
         return Turn()
     refers = question.refers and bool(earlier) if last.asks else last.continues
@@ -64,7 +64,7 @@ def take_turn(index: Index, prompt: Prompt, memory: Memory, seed: int, *, young:
     if not last.asks:
         return Turn(responder.nod(last) if young else None, subject=subject, text=text)
     unheard = not _has_heard(index, [*question.needed, *(_rarest(index, earlier) if refers else ())])
-    final = question.is_personal or (unheard and (question.seeks_fact or (young and bool(question.terms))))
+    final = question.is_personal or (unheard and (question.seeks_fact or (young and (refers or bool(question.terms)))))
     reply = responder.admit_ignorance(question) if final or unheard else None
     return Turn(reply, final, subject=subject, text=text)
 

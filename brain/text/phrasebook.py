@@ -59,6 +59,10 @@ class Exchange(Struct, frozen=True):
     always: bool = False
     """A community's answers are no better, as they are about other people."""
 
+    def answers(self, text: str) -> list[str]:
+        heard = self.hears.fullmatch(text)
+        return [line.format(*filter(None, heard.groups())) for line in self.says] if heard else []
+
 
 class Phrasebook(Struct, frozen=True, forbid_unknown_fields=True):
     """One language's patterns. Only `teller` is needed; with none, every statement counts as personal."""

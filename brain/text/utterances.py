@@ -8,7 +8,7 @@ from functools import cached_property
 from brain.message import Mark
 from brain.text.language import Language
 from brain.text.person import swap_person
-from brain.text.phrasebook import Phrasebook, phrasebook_for
+from brain.text.phrasebook import Exchange, Phrasebook, phrasebook_for
 from brain.text.sentences import sentences
 from brain.text.tokens import Trait, fold, tokenize, traits
 
@@ -84,18 +84,25 @@ class Utterance:
     @property
     def continues(self) -> bool:
         """It opens with a pronoun, and so leans on what came before."""
-        return bool(self.words) and self.words[0] in self.book.pronouns
+        return bool(self.words) and self.words[0] in self.book.pronouns and not self.book.dummies.search(self.text)
 
     @cached_property
     def states(self) -> bool:
         """Whether there is anything in it to remember."""
         if self.asks or self.book.orders.after(self.text) != self.text or len(self.words) < 2:
             return False
-        if any(each.hears.fullmatch(self.bare) for each in self.book.small_talk):
+        if self.small_talk:
             return False
         if self.person is not Person.NOBODY:
             return bool(self.content)
         return len(self.words) > 2 and len(self.content) > 1
+
+    @cached_property
+    def small_talk(self) -> Exchange | None:
+        bare, exchanges = self.bare, self.book.small_talk
+        return next(
+            (each for each in exchanges if (each.always or not self.request) and each.hears.fullmatch(bare)), None
+        )
 
     @property
     def bare(self) -> str:
@@ -149,7 +156,7 @@ def _sentences(line: str, book: Phrasebook) -> list[str]:
 def _utterance(whole: str, book: Phrasebook) -> Utterance:
     text = book.lead_ins.after(whole)
     if not any(map(str.isalnum, text)):
-        text = whole
+        text = whole.split()[-1]
     if (rest := book.insisting.after(text)) != text and rest.strip(_MARKS) and not _opens_question(rest, book):
         return Utterance(rest.rstrip(_MARKS), book, insists=True)
     if (rest := book.requests.after(text)) != text:

@@ -136,6 +136,10 @@ class Question:
         if len(missing) > 1 or not (named or found > 1):
             return False
         word = missing[0]
+        if not self.is_open and fact.subject and fact.subject <= self.meanings.keys(self.terms):
+            types = self.asked.book.types  # "is it on Thursday?" is answered by "it is on Friday"
+            if any(types[name].shows.search(word) for name in fact.types):
+                return True
         if word == self._verb:
             told = fact.first.words[fact.first.verb : fact.first.verb + 1]
             differs = self.meanings.is_listed(word) and any(map(self.meanings.is_listed, told))

@@ -34,7 +34,7 @@ def recall(index: Index, prompt: Prompt, question: Question, memory: Memory) -> 
     answers = _answers(index, question, asker)
     said = {key for each in memory.said[-5:] for key in each.reply.sources}
     if question.asked.request:  # asked again, it tells something else
-        answers.sort(key=lambda fact: fact.key in said)
+        answers.sort(key=lambda fact: (fact.key in said, fact.first.continues))
     for fact in answers:
         text = " ".join(each.turned() for each in fact.sentences)
         if may_repeat(index, prompt, text, fact.author) and not _is_overruled(index, question, fact):

@@ -14,6 +14,8 @@ from brain.reply.told.recollection import may_repeat
 from brain.request import TOLD, Prompt, Reply
 from brain.text.utterances import Person, Utterance
 
+_PLAIN_WORDS = 14  # a longer sentence is more often talk than a fact
+
 
 @dataclass(frozen=True)
 class Responder:
@@ -24,13 +26,8 @@ class Responder:
     memory: Memory
     seed: int
 
-    def small_talk(self, said: Utterance) -> tuple[Reply | None, bool]:
-        """With whether no community's own answer would be better."""
-        for each in said.book.small_talk:
-            if heard := each.hears.fullmatch(said.bare):
-                groups = [group.lower() for group in heard.groups() if group]
-                return self._one_of([line.format(*groups) for line in each.says], "template"), each.always
-        return None, False
+    def small_talk(self, said: Utterance) -> Reply | None:
+        return self._one_of(said.small_talk.answers(said.bare.lower()), "template") if said.small_talk else None
 
     def acknowledge(self, fact: Fact) -> tuple[Reply | None, bool]:
         """With whether the statement is plainly meant to be remembered, as against a passing remark."""
@@ -40,14 +37,14 @@ class Responder:
         if not may_repeat(self.index, self.prompt, " ".join(each.text for each in fact.sentences), fact.author):
             return self._one_of(lines.get("not_kept", ())), True
         for each in said.book.responses:
-            if heard := each.hears.fullmatch(said.bare):
-                return self._one_of([line.format(*filter(None, heard.groups())) for line in each.says]), True
+            if answers := each.answers(said.bare):
+                return self._one_of(answers), True
         if said.continues:
             return self._one_of(lines.get("noted" if fact.types else "heard", ())), False
         older = find_facts(self.index, said.content, fact.author) if len(self.index.told[0]) else ()
         if any(fact.replaces(old) and fact.terms != old.terms for old in older):
             return self._one_of(lines.get("corrected", ())), True
-        firm = said.insists or bool(said.subject) or bool(fact.types)
+        firm = said.insists or (bool(said.subject or fact.types) and len(said.words) <= _PLAIN_WORDS)
         plain = said.person is Person.NOBODY or (said.person is Person.TELLER and bool(said.subject))
         return self._one_of(lines.get("noted" if plain else f"noted_{said.person.name.lower()}", ())), firm
 
@@ -60,6 +57,8 @@ class Responder:
             name = "unknown_teller" if question.is_personal else "unknown_advice"
         elif asked.person is Person.BOT:
             name = "unknown_bot"
+        elif not (question.is_open or asked.request):
+            name = "unknown_whether"
         return self._one_of(asked.book.lines.get(name, ()), "template")
 
     def nod(self, said: Utterance) -> Reply | None:
