@@ -1,6 +1,7 @@
 """Confines a change of blocks or ignores to the channels that the caller moderates.
 
-A rule is the realm's, or absent from it, and each channel records only where it differs from that.
+A rule is the realm's, or absent from it, and each channel records where it differs from that.
+A local moderator's rules are recorded even where they do not differ, lest they give away what the realm's are.
 """
 
 from collections.abc import Collection, Container
@@ -10,7 +11,6 @@ from msgspec.structs import replace
 
 from bot.commands.call import Call
 from bot.state.channel_record import Channel
-from brain.message import MynahError
 
 
 def set_in_channels(
@@ -24,27 +24,26 @@ def set_in_channels(
     if authority is None:
         return True
     whole = authority.by_default
-    if not (whole or wanted) and any(key in in_realm for key in keys):
-        # What a channel learns, the others hear, so even an exception for one would reach further.
-        raise MynahError("That was set for the whole server, so only a moderator of the whole server can undo it.")
     for channel in authority.moderated | (authority.unmoderated if whole else frozenset()):
         record = table.get(realm, channel) or Channel()
         rules: dict[str, bool] = dict(getattr(record, kind))
         for key in keys:
             before = rules.pop(key, key in in_realm)
             after = wanted if channel in authority.moderated else before
-            if after != (wanted if whole else key in in_realm):
+            # A local moderator makes no exception to a realm's rule: what one channel learns, the others hear.
+            if after != (whole and wanted):
                 rules[key] = after
         if rules != getattr(record, kind):
             table.put(realm, channel, replace(record, **{kind: rules}))
     return whole
 
 
+def is_local(call: Call) -> bool:
+    """Whether the caller's power comes from some channels' own permissions, and not from the server's."""
+    return call.event.authority is not None and not call.event.authority.by_default
+
+
 def where(call: Call) -> str:
     """Words to add to an answer, if the caller's power stops short of the whole server."""
     authority = call.event.authority
-    return (
-        " in the channels that you moderate"
-        if authority and (authority.unmoderated or not authority.by_default)
-        else ""
-    )
+    return " in the channels that you moderate" if is_local(call) or (authority and authority.unmoderated) else ""

@@ -4,7 +4,7 @@ import re
 
 from adapters.contract import Argument, Role
 from bot.commands.call import Call, command
-from bot.commands.rule_scope import set_in_channels, where
+from bot.commands.rule_scope import is_local, set_in_channels, where
 from bot.state.control import Ignored
 from bot.state.routing import in_force
 from bot.wording import counted
@@ -50,6 +50,8 @@ async def unignore(call: Call) -> None:
         for author, ignored in ignores.under(realm).items()
         if author == call.who().author or (nick and ignored.nick == nick)
     ]
+    if found and is_local(call):
+        raise MynahError("That was set for the whole server, so only a moderator of the whole server can undo it.")
     was_ignored = found or call.route.settings.ignores.get(call.who().author)
     if set_in_channels(call, "ignores", [call.who().author], ignores.under(realm), wanted=False):
         for author in found:
@@ -71,7 +73,7 @@ async def unignore(call: Call) -> None:
 async def block(call: Call) -> None:
     blocks, route, listed = call.state.control.blocks, call.route, _blocked(call)
     if not call.text("text"):
-        await call.responder.whisper(f"Blocked here: {', '.join(sorted(listed)) or 'nothing'}")
+        await call.responder.whisper(f"Blocked here: {', '.join(sorted(listed)) or 'nothing'}{_apart(call)}")
         return
     phrases = _phrases(call)
     if len(listed | phrases) > MAX_RULES:
@@ -102,13 +104,13 @@ async def unblock(call: Call) -> None:
     found = listed & {whole} or listed & {whole.replace("*", "\\*")}
     phrases = found or _phrases(call)
     if not phrases & listed:
-        raise MynahError(f"That is not blocked here. To see what is: {call.prefix}block")
+        raise MynahError(f"That is not on the list here. To see the list: {call.prefix}block{_apart(call)}")
     blocks, realm = call.state.control.blocks, call.route.realm
     if set_in_channels(call, "blocks", phrases & listed, blocks.under(realm), wanted=False):
         for phrase in phrases & listed:
             blocks.drop(realm, phrase)
     missed = f", except for {counted(len(phrases - listed), 'phrase')} not on the list" if phrases - listed else ""
-    await call.done(f"Unblocked{where(call)}{missed}.")
+    await call.done(f"Unblocked{where(call)}{missed}.{_apart(call)}")
 
 
 @command(
@@ -132,8 +134,14 @@ def _nick(call: Call) -> str:
 
 
 def _blocked(call: Call) -> set[str]:
-    route = call.route
-    return set(in_force(call.state.control.blocks.under(route.realm), route.settings.blocks)).difference(Filter)
+    """The phrases that the caller may know of. A blocked phrase is often one that somebody wants kept quiet."""
+    in_realm = () if is_local(call) else call.state.control.blocks.under(call.route.realm)
+    return set(in_force(in_realm, call.route.settings.blocks)).difference(Filter)
+
+
+def _apart(call: Call) -> str:
+    note = "\nWhat is blocked for the whole server holds too. Only its moderators can see or undo that."
+    return note if is_local(call) else ""
 
 
 def _phrases(call: Call) -> set[str]:

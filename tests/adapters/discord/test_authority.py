@@ -161,3 +161,18 @@ async def test_why_in_a_restricted_channel_forgets_a_reply_whose_public_source_w
         await world.confirm(world.mod, await world.command(world.mod, "why", staff))
         assert await world.texts() == []
         assert "nothing here lately" in told(await world.command(world.mod, "why", staff))
+
+
+async def test_a_moderator_of_one_channel_learns_nothing_of_the_servers_blocks(tmp_path):
+    async with with_side_channel(tmp_path) as world:
+        await world.command(world.admin, "block", text="falcon")
+
+        async def answers(guess):
+            steps = [("block", ""), ("unblock", guess), ("block", guess), ("block", ""), ("unblock", guess)]
+            asked = [(name, {"text": text} if text else {}) for name, text in steps]
+            return [told(await world.command(world.sid, name, world.side, **options)) for name, options in asked]
+
+        right, wrong = await answers("falcon"), await answers("eagle")
+        assert right == [each.replace("eagle", "falcon") for each in wrong]
+        assert "nothing" in right[0] and "1 phrase" in right[2] and "falcon" in right[3]
+        assert told(await world.command(world.mod, "block", world.side)) == "Blocked here: falcon"
