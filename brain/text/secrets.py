@@ -98,6 +98,10 @@ _CARD = re.compile(
 _IBAN = re.compile(r"\b[a-z]{2}\d\d(?: ?[a-z0-9]{4}){2,7}(?: ?[a-z0-9]{1,3})?\b", re.ASCII)
 _SHORTEST_IBAN = 15
 
+# A code is private until a second person uses it, so a list of guesses would free them wholesale.
+_ANY_CODE = re.compile(r"\d{4,}|(?<![^\W_])(?=[a-z]*+\d)(?=\d*+[a-z])[a-z\d]{4,}", re.ASCII)
+_MOST_CODES = 4
+
 _LONG_RUN = re.compile(r"[\w+=-]{20,}", re.ASCII)
 _KEY = re.compile(
     r"[0-9a-fA-F]{32}|^(?:gh[pousr]_|github_pat_|glpat-|[sr]k[-_]|xox[a-z]-|AKIA|AIza|eyJ|hf_|npm_)"
@@ -113,7 +117,10 @@ _WIDE = re.compile("[\uff10-\uff5e\xa0\u202f\u2013\u2019]")
 
 
 def holds_secret(text: str) -> bool:
-    """Whether it seems to hold a password, a code, a key, an e-mail address, or a phone, card or account number."""
+    """Whether it seems to hold a password, a code, a key, an e-mail address, or a phone, card or account number.
+
+    A list of many long numbers or codes counts too.
+    """
     plain = text.isascii()
     if not plain and _WIDE.search(text):
         text = text.translate(_NARROW)
@@ -133,6 +140,8 @@ def holds_secret(text: str) -> bool:
     if (_MAYBE_CODE.search(lower) and _LABELLED_CODE.search(lower)) or (not plain and _OTHER_CODE.search(lower)):
         return True
     if digits >= _FEWEST_DIGITS and _has_number(text.lower()):
+        return True
+    if digits > _MOST_CODES and len(set(_ANY_CODE.findall(text.lower()))) > _MOST_CODES:
         return True
     return _KEY_MARKS in marks.replace(_DIGIT, b"a") and any(map(_is_key, _LONG_RUN.findall(text)))
 

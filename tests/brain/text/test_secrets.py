@@ -49,3 +49,10 @@ async def test_a_secret_is_not_stored(brain, text):
 async def test_talk_about_passwords_and_numbers_is_stored(brain):
     await brain.learn_all(chat(*TALK))
     assert await texts(brain) == TALK
+
+
+@pytest.mark.parametrize("guess", ["{:04} or", "x_{:04}", "otter{},", "{:06}\n"])
+async def test_a_list_of_guesses_at_a_code_is_not_stored(brain, guess):
+    few, many = (" ".join(guess.format(7 * n) for n in range(count)) for count in (4, 5))
+    await brain.learn_all(chat(f"try {many}", f"try {few}", "in 1999, yes 1999, 1999 and 1999, i said 1999"))
+    assert [text[:3] for text in await texts(brain)] == ["try", "in "]
