@@ -1,15 +1,21 @@
 """The work that comes round by the clock: scrubbing, retention and scheduled snapshots."""
 
+import logging
+
 from bot.state.brain_names import family
 from bot.state.shared import State
 from bot.times import DAY, HOUR, MINUTE
 from brain.brain import Brain
 from brain.storage.folder import brain_names
 
+log = logging.getLogger(__name__)
+
 SCRUB_SECONDS = HOUR
 PRUNE_SECONDS = 10 * MINUTE
 """For a loaded brain. One that is not loaded is pruned daily."""
 SNAPSHOT_SECONDS = DAY
+_LONGEST_STEP = 30 * DAY
+_DOUBT_SECONDS = 7 * DAY
 
 
 class Upkeep:
@@ -36,6 +42,7 @@ class Upkeep:
 
     async def prune_due(self) -> None:
         state = self._state
+        self._believed_time()  # also with no retention, for the day that one is set
         if not state.control.retention.scopes:
             return
         loaded = set(state.pool.loaded)
@@ -45,12 +52,12 @@ class Upkeep:
                     await self.prune(name)
 
     async def prune(self, name: str) -> int:
-        state = self._state
+        state, now = self._state, self._believed_time()
         rule = state.control.retention.get(family(name))
         if rule is None:
             return 0
         async with state.pool.use(name) as brain:
-            before = None if rule.seconds is None else state.clock() - rule.seconds
+            before = None if rule.seconds is None else now - rule.seconds
             pruned = await brain.prune(before=before, keep=rule.messages)
         state.control.last_run.put(name, "prune", state.clock())
         return pruned
@@ -69,6 +76,20 @@ class Upkeep:
                 with state.failures.contained(f"take a snapshot of the brain {name}"):
                     async with state.pool.peek(name) as brain:
                         await brain.save(scheduled=True)
+
+    def _believed_time(self) -> float:
+        """The time by which messages age. Pruning cannot be undone, so a leap of the clock has to last a week first."""
+        noted, now = self._state.control.last_run, self._state.clock()
+        believed, leapt = noted.get("", "clock") or now, noted.get("", "leap")
+        if now - believed > _LONGEST_STEP:
+            if leapt is None or leapt > now:
+                noted.put("", "leap", leapt := now)
+                log.warning("The clock has leapt ahead by over a month, so retention by age pauses for a week.")
+            if now - leapt < _DOUBT_SECONDS:
+                return believed
+        noted.drop("", "leap")
+        noted.put("", "clock", max(believed, now // DAY * DAY))
+        return now
 
     def _due(self, last: float, period: float) -> bool:
         """A last run that lies ahead was timed by a clock that has since been put back."""

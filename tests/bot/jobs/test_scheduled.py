@@ -128,3 +128,17 @@ async def test_in_the_terminal_an_erasure_that_was_cut_short_is_finished_at_the_
     assert traces(tmp_path, "xylograph")
     async with staged(tmp_path, Config()) as stage:
         assert stage.on_disk("xylograph") == []
+
+
+@pytest.mark.parametrize("corrected", [True, False])
+async def test_retention_believes_a_leap_of_the_clock_only_once_it_has_lasted_a_week(stage, corrected):
+    await stage.say("said today")
+    await stage.confirmed("retention 90d")
+    stage.now += 365 * DAY
+    for _ in range(6):
+        await stage.bot.upkeep()
+        assert await stage.stored() == {"discord-1": ["said today"]}
+        stage.now += DAY
+    stage.now += -360 * DAY if corrected else 2 * DAY
+    await stage.bot.upkeep()
+    assert bool(await stage.stored()) == corrected
