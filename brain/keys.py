@@ -32,6 +32,11 @@ def message_key(message: Message, repeat: int = 0) -> int:
     return hashed if time is None else _dated(hashed, int(time // 86400))
 
 
+def liked_key(reply: int) -> int:
+    """The key of the copy that is kept of a liked reply."""
+    return digest(f"liked\0{reply}")
+
+
 def fingerprint(message: Message) -> int | None:
     """What is left of a learned log line's identity without its channel and date, which its file's path may give.
 

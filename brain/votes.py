@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from cachetools import FIFOCache
 from msgspec.structs import replace
 
-from brain.keys import digest, message_key
+from brain.keys import digest, liked_key, message_key
 from brain.learn.eraser import Eraser
 from brain.learn.writer import Writer
 from brain.message import Kind
 from brain.reply.memory import Said
 from brain.reply.rank import model
 from brain.request import Gesture, Selection
-from brain.storage.store import Store, liked_key
+from brain.storage.store import Store
 
 _REMEMBERED_DELETIONS = 1000
 

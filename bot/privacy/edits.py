@@ -69,6 +69,12 @@ class Edits:
             self._drop_records(event)  # saved together with the journal's entries
             await self._erasure.erase(dict.fromkeys(names, selection), scrub=False)
 
+    async def erase_keys(self, room: Room, keys: tuple[int, ...]) -> None:
+        """For a deletion that is known only by what was stored of the message."""
+        async with self._state.turns.turn(room.server, room.channel, slow=True):
+            names = holders(self._state, room.platform, room.server, room.channel)
+            await self._erasure.erase(dict.fromkeys(names, Selection(keys=keys)), scrub=False)
+
     async def _erase_ids(self, names: list[str], ids: tuple[str, ...]) -> None:
         self._note_deleted(ids)
         await self._erasure.erase(dict.fromkeys(names, Selection(discord_ids=ids)), scrub=False)

@@ -2,12 +2,14 @@
 
 import asyncio
 import re
+from math import inf
 
 from adapters.contract import Adapter, Deleted, Joined, Room, Surveyed
 from bot.privacy.edits import Edits
 from bot.privacy.holders import holders
 from bot.state.shared import State
-from bot.times import DAY
+from bot.times import DAY, HOUR
+from brain.keys import liked_key, message_key
 from brain.message import Kind, Message
 from brain.request import Selection
 
@@ -59,7 +61,10 @@ class Downtime:
                 for room in found:
                     if room.channel in known and known[room.channel].day >= first_day:
                         with self._state.failures.contained(f"check channel {room.channel} for deleted messages"):
-                            await self._compare(adapter, room, 0 if event.regained else first_day * DAY)
+                            # Read first, so that a message which arrives meanwhile cannot look deleted.
+                            held, liked = await self._held(room, 0 if event.regained else first_day * DAY)
+                            await self._compare(adapter, room, held)
+                            await self._compare_liked(adapter, room, liked)
 
     async def _living_threads(self, adapter: Adapter, room: Room, known: set[str]) -> list[Room]:
         with self._state.failures.contained(f"check channel {room.channel} for deleted threads"):
@@ -69,15 +74,13 @@ class Downtime:
             return threads
         return []
 
-    async def _compare(self, adapter: Adapter, room: Room, since: float) -> None:
-        """What is held is read first, so that a message which arrives meanwhile cannot look deleted."""
-        held = await self._held(room, since)
+    async def _compare(self, adapter: Adapter, room: Room, held: dict[int, Message]) -> None:
         if not held:
             return
         pages = 0
         async for page in adapter.history(room, before=str(max(held) + 1)):
             found = [(held.pop(int(message.id)), message) for message in page if int(message.id) in held]
-            if changed := [new for old, new in found if old.text != new.text]:
+            if changed := [new for old, new in found if old.kind is Kind.MEMBER and old.text != new.text]:
                 await self._edits.edit(room, changed)
             pages += 1
             if page and (pages >= _MAX_PAGES or int(page[0].id) <= min(held, default=int(page[0].id))):
@@ -86,19 +89,31 @@ class Downtime:
         if held:
             await self._edits.deleted(Deleted(room.platform, room.server, room.channel, tuple(map(str, held))))
 
-    async def _held(self, room: Room, since: float) -> dict[int, Message]:
-        """The newest messages learned from this very channel or thread, by id."""
+    async def _compare_liked(self, adapter: Adapter, room: Room, liked: dict[int, float]) -> None:
+        """The copy of a liked reply does not keep the reply's id, so the reply is looked for around its time."""
+        if not liked:
+            return
+        pages = 0
+        async for page in adapter.history(room):
+            for message in page:
+                liked.pop(liked_key(message_key(message)), None)
+            pages += 1
+            covered = (page[0].time or 0) + HOUR if page else inf  # the bot's clock timed the copies
+            if pages >= _MAX_PAGES or covered < min(liked.values(), default=inf):
+                liked = {key: time for key, time in liked.items() if time > covered}
+                break
+        if liked:
+            await self._edits.erase_keys(room, tuple(liked))
+
+    async def _held(self, room: Room, since: float) -> tuple[dict[int, Message], dict[int, float]]:
+        """Of this very channel or thread: the newest messages by id, and the times of the liked replies by key."""
         held: dict[int, Message] = {}
+        liked: dict[int, float] = {}
         for name in holders(self._state, room.platform, room.server, room.channel):
             async with self._state.pool.peek(name) as brain:
                 async for page in brain.messages(Selection(channel=room.channel, since=since)):
-                    held |= {
-                        int(message.id): message
-                        for message in page
-                        if message.discord
-                        and message.kind is Kind.MEMBER
-                        and message.channel == room.channel
-                        and message.id.isdecimal()
-                    }
+                    here = [each for each in page if each.channel == room.channel]
+                    held |= {int(each.id): each for each in here if each.discord and each.id.isdecimal()}
                     held = {number: held[number] for number in sorted(held)[-WINDOW_MESSAGES:]}
-        return held
+                    liked |= {each.key or 0: each.time or 0 for each in here if each.kind is Kind.LIKED}
+        return held, liked

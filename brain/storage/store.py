@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from brain.keys import digest, discord_key, fingerprint, key_id
+from brain.keys import digest, discord_key, fingerprint, key_id, liked_key
 from brain.message import KINDS, Kind, Message
 from brain.request import Selection
 from brain.storage.conditions import FUNCTIONS, condition
@@ -42,11 +42,6 @@ _WITH_DEPENDANTS = f"""WITH RECURSIVE gone(key) AS (
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
 _PAGE = 2000
 _VOTES_KEPT = 2000
-
-
-def liked_key(reply: int) -> int:
-    """The key of the copy that is kept of a liked reply."""
-    return digest(f"liked\0{reply}")
 
 
 class Store:

@@ -1,5 +1,8 @@
 """The real bot and brain on a simulated server: nothing leaks, and what is deleted is unlearned."""
 
+from brain.brain import Brain
+from brain.message import Kind
+from brain.request import Reply
 from tests.discord_world import discord_world, small_talk, told
 
 SECRET = "the velvet walrus arrives tonight"
@@ -162,3 +165,33 @@ async def test_a_restore_undoes_no_forgetme(tmp_path):
         await world.confirm(world.admin, await world.command(world.admin, "restore", name=undo))
         await world.ana.send(world.general, "ana is back")
         assert await world.texts() == ["bo was here"]
+
+
+async def test_the_bots_replies_that_were_deleted_during_downtime_lose_their_copies(tmp_path, monkeypatch):
+    async def reply(brain, prompt):
+        keys = [each.key async for page in brain.messages() for each in page]
+        return Reply(f"a quokka likes {prompt.text}", "markov", sources=tuple(keys[:2]))
+
+    async def own_lines():
+        await world.env.settle()
+        async with await Brain.open(world.data, f"discord-{world.guild.id}", write=False) as brain:
+            held = [each async for page in brain.messages() for each in page if each.kind is not Kind.MEMBER]
+        return sorted((each.text.split()[-1], each.kind.name) for each in held)
+
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        await world.chat(world.general, ["a quokka smiles", "my quokka naps"])
+        monkeypatch.setattr(Brain, "reply", reply)
+        sent = {}
+        for food in ("figs", "hay", "kale"):
+            assert await world.ask(food)
+            sent[food] = world.general.last_message
+            await world.command(world.ana, "good")
+        await world.ana.send(world.general, "not kale surely", reply_to=sent["kale"])
+        await world.restart()
+        assert {("figs", "LIKED"), ("hay", "LIKED"), ("kale", "LIKED"), ("kale", "BOT")} <= set(await own_lines())
+        async with world.downtime():
+            world.backend.bulk_delete_messages(world.general.id, [sent["figs"].id, sent["kale"].id])
+            await world.chat(world.general, small_talk(150), heard=False)
+        left = await own_lines()
+        assert ("hay", "LIKED") in left and not {"figs", "kale"} & {food for food, _ in left}
