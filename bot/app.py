@@ -47,7 +47,7 @@ class Bot:
     def __init__(self, state: State, defaults: Prompt) -> None:
         """Use `Bot.open`."""
         erasure = Erasure(state.control, state.pool, state.failures.report)
-        edits, audiences, voices = Edits(state, erasure), Audiences(state), Voices(state, defaults)
+        edits, audiences, voices = Edits(state, erasure), Audiences(state, erasure), Voices(state, defaults)
         learner = Learner(state, edits)
         self._state = state
         self._edits = edits

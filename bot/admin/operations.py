@@ -44,9 +44,10 @@ class Operations:
             return await brain.learn_all(screened, blocked=await control.blocked(name))
 
     async def search(self, name: str, selection: Selection) -> Matches:
+        async with self._erasure() as erasure:
+            count, examples = await erasure.preview(name, selection)
         async with self._brain(name) as brain:
-            keys = await brain.find(selection)
-            return Matches(len(keys), await brain.examples(keys), await brain.undated(selection))
+            return Matches(count, examples, await brain.undated(selection))
 
     async def forget(self, name: str, selection: Selection) -> int:
         async with self._erasure() as erasure:

@@ -104,7 +104,7 @@ class Backfill:
         if cursor == _DONE:
             return
         async for page in adapter.history(room, before=cursor):
-            async with state.turns.turn(room.server, room.channel):
+            async with state.turns.turn(room.server, room.channel, slow=True):
                 if page:
                     await self._learn(room, page, job)
             if job.cancelled:

@@ -4,28 +4,32 @@ Each erasure is saved in the journal before it starts and taken out when it is d
 a crash, a full disk or another writer cut short. The journal names messages by key, id or owner, never by their text.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import blake2b
+from pathlib import Path
 from typing import Protocol
 
 from msgspec import json
 
+from bot.state.brain_names import is_restricted
 from bot.state.control import Control
-from bot.wording import counted
 from brain.brain import Brain
 from brain.message import Message, MynahError
 from brain.request import Selection
-from brain.storage.folder import DamagedSnapshotError
 
+_EXAMPLES = 5
 _EDIT = "edit-"
 """Starts the label of an edit, so that finishing one does not strike out a deletion of the same message."""
 
 
 class Brains(Protocol):
-    """The brains that this process may write to: the bot's pool, or the one that the shell has open."""
+    """The brains that this process may write to: the bot's pool, or the shell's."""
+
+    @property
+    def data(self) -> Path: ...
 
     def exists(self, name: str) -> bool: ...
 
@@ -39,7 +43,7 @@ class Outcome:
     erased: int = 0
     errors: list[Exception] = field(default_factory=list)
     """One for each erasure that failed, and so is still in the journal."""
-    damaged: list[DamagedSnapshotError] = field(default_factory=list)
+    damaged: list[Exception] = field(default_factory=list)
     """One for each erasure that is finished but for a damaged snapshot, which the operator must delete."""
 
 
@@ -64,29 +68,43 @@ class Erasure:
             await self._save()
         return outcome
 
+    async def preview(self, name: str, search: Selection) -> tuple[int, list[Message]]:
+        """How many messages `erase_matches` would erase for one brain, and a few of them."""
+        count, examples = 0, []
+        for each, narrowed in (await self._following(name, search)).items():
+            async with self._brains.read(each) as brain:
+                keys = await brain.find(narrowed)
+                count += len(keys)
+                examples += await brain.examples(keys)
+        return count, examples[:_EXAMPLES]
+
     async def erase_matches(self, searches: Mapping[str, Selection]) -> int:
         """Erase what a person's filters match now, and return the count. Raises the first error.
 
         The journal gets the keys. The filters may quote the text, and on a later try would match other messages.
         """
-        selections = {}
+        selections: dict[str, Selection] = {}
+        found: defaultdict[str, set[int]] = defaultdict(set)
         unsearched: list[MynahError] = []
-        for name, search in searches.items():
-            try:
-                async with self._brains.read(name) as brain:  # which works where writing does not
-                    selections[name] = Selection(keys=tuple(await brain.find(search)))
-            except MynahError as error:
-                if search.text is None and (search.keys is not None or search.discord_ids is not None):
-                    selections[name] = search  # it quotes nothing, and can never match more than it does now
-                else:
-                    unsearched.append(error)
+        for asked, search in searches.items():
+            for name, narrowed in (await self._following(asked, search)).items():
+                try:
+                    async with self._brains.read(name) as brain:  # which works where writing does not
+                        keys = await brain.find(narrowed)
+                    if keys or name == asked:
+                        found[name] |= keys
+                except MynahError as error:
+                    if search.text is None and (search.keys is not None or search.discord_ids is not None):
+                        # It quotes nothing, and can never match more than it does now.
+                        selections.setdefault(name, searches.get(name, narrowed))
+                    else:
+                        unsearched.append(error)
+        selections = {name: Selection(keys=tuple(keys)) for name, keys in found.items()} | selections
         outcome = await self.erase(selections, scrub=True)
         if unsearched:
             raise MynahError(f"{unsearched[0]} That brain could not be searched, so ask for the erasure again then.")
         for failure in outcome.errors:
             raise MynahError(f"{failure} {self._outlook()}") if isinstance(failure, MynahError) else failure
-        if outcome.damaged:
-            raise MynahError(f"Erased {counted(outcome.erased)}. {outcome.damaged[0]}")
         return outcome.erased
 
     async def replace(self, name: str, messages: Sequence[Message], blocked: Iterable[str]) -> None:
@@ -100,12 +118,13 @@ class Erasure:
         await self._save()
 
     async def finish(self, brain: str | None = None) -> Outcome:
-        """Complete what is left in the journal, for one brain or for all."""
+        """Complete what is left in the journal, for all brains, or for one and those that its messages move to."""
         with suppress(MynahError):  # what is known here can still be finished
             await self._control.reload(self._journal)  # the shell and the bot both write to it
         outcome = Outcome()
+        names = self._journal.scopes.keys() if brain is None else {brain, *self._control.partners(brain)}
         for name, label, selection in self._journal:
-            if brain in (None, name) and (name, label) not in self._under_way and self._journal.get(name, label):
+            if name in names and (name, label) not in self._under_way and self._journal.get(name, label):
                 await self._carry_out(name, label, selection, outcome, scrub=True)
         await self._save()
         return outcome
@@ -127,17 +146,23 @@ class Erasure:
         """Take out an entry for a brain that turned out to hold nothing of it."""
         self._journal.drop(name, _label(selection))
 
+    async def _following(self, name: str, search: Selection) -> dict[str, Selection]:
+        """A search of one brain, and of those that its messages have moved to, from where they could come back."""
+        searches = {name: search}
+        for other, channels in self._control.partners(name).items():
+            if search.keys is not None:  # they may have moved either way since they were found
+                searches[other] = replace(search, within=channels)
+            elif is_restricted(other):  # a message that moves there leaves a tombstone behind
+                left = tuple(await Brain.erased(self._brains.data, name))
+                searches[other] = replace(search, within=channels, keys=left)
+        return {each: search for each, search in searches.items() if each == name or self._brains.exists(each)}
+
     async def _carry_out(self, name: str, label: str, selection: Selection, outcome: Outcome, *, scrub: bool) -> None:
         try:
             if self._brains.exists(name):
                 async with self._brains.use(name) as brain:
                     outcome.erased += await brain.forget(selection, scrub=scrub)
             self._journal.drop(name, label)
-        except DamagedSnapshotError as error:
-            self._report(f"scrub a snapshot of the brain {name}", error)
-            self._journal.drop(name, label)
-            outcome.erased += error.erased
-            outcome.damaged.append(error)
         except Exception as error:
             self._report(f"erase from the brain {name} yet", error)
             outcome.errors.append(error)

@@ -7,10 +7,12 @@ and goes back when they are let in again. It never reaches a wider audience by i
 import asyncio
 import struct
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from adapters.contract import Room, Surveyed
+from bot.privacy.erase import Erasure
 from bot.privacy.holders import holders
 from bot.privacy.readers import by_group, nearly_public, within
 from bot.state.brain_names import is_restricted, parked_name, restricted_name
@@ -28,42 +30,40 @@ _KEYS_AT_ONCE = 50_000  # each page of a selection reads all of its keys
 class Audiences:
     """Notices when a channel's readers change, and moves its messages to the right brain."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, erasure: Erasure) -> None:
         self._state = state
+        self._erasure = erasure
+        self._announced: Counter[str] = Counter()  # channels whose new readers wait for their turn to be noted
+        self._sorting: dict[str, set[str]] = {}  # channel: the brains that its messages are leaving
         self._stuck: dict[str, tuple[Room, set[str]]] = {}  # channel: the brains that its messages could not leave
         self._moving = asyncio.Lock()  # a move holds two brains, and many at once could fill the pool and wait for ever
 
     def leaks(self, brain: str) -> bool:
         """Whether it still holds messages that its listeners may no longer read. If so it must say nothing."""
-        return any(brain in sources for _, sources in self._stuck.values())
+        stuck = (sources for _, sources in self._stuck.values())
+        return any(brain in sources for sources in (*self._sorting.values(), *stuck))
 
     def changed(self, room: Room) -> bool:
-        if not room.platform.edits or room.private:
-            return False
-        route = self._state.router.route(room)
-        record = route.settings
-        if room.audience != record.audience or record.unsorted:
-            return True
-        return bool(room.audience) and record.origins.get(route.brain, Origin()).readers != room.readers
+        """Whether `settle` may have work to do when its turn comes."""
+        return top(room) in self._announced or self._differs(room)
 
     async def surveyed(self, event: Surveyed) -> None:
-        if any(map(self.changed, event.rooms)):
-            async with self._state.turns.turn(event.server):
-                for room in event.rooms:
-                    await self.settle(room, late=event.after_downtime and event.regained is None)
-            await self._state.save_or_retry()
-
-    async def settle(self, room: Room, *, late: bool = False) -> None:
-        """Call within a turn. `late` says that the change may have come about at any time while the bot was away."""
-        if not self.changed(room):
+        """Chat goes on during a long move, so that it reaches the disk."""
+        if not (announced := Counter(map(top, filter(self.changed, event.rooms)))):
             return
-        self._note(room, late)
-        if self._record(room).unsorted:
-            await self._sort(room)
+        self._announced += announced
+        async with self._state.turns.turn(event.server, slow=True):
+            self._announced -= announced
+            await self._settle(event.rooms, late=event.after_downtime and event.regained is None)
+        await self._state.save_or_retry()
+
+    async def settle(self, room: Room) -> None:
+        """Call within a turn."""
+        await self._settle([room])
 
     async def retry(self) -> None:
         for room, _ in list(self._stuck.values()):
-            async with self._state.turns.turn(room.server):
+            async with self._state.turns.turn(room.server, slow=True):
                 if stuck := self._stuck.pop(top(room), None):
                     await self.settle(stuck[0])
 
@@ -92,6 +92,44 @@ class Audiences:
 
     def _record(self, room: Room) -> Channel:
         return self._state.router.route(room).settings
+
+    def _differs(self, room: Room) -> bool:
+        if not room.platform.edits or room.private:
+            return False
+        route = self._state.router.route(room)
+        record = route.settings
+        if room.audience != record.audience or (record.unsorted and top(room) not in self._sorting):
+            return True
+        return bool(room.audience) and record.origins.get(route.brain, Origin()).readers != room.readers
+
+    async def _settle(self, rooms: Iterable[Room], *, late: bool = False) -> None:
+        """`late` says that the change may have come about at any time while the bot was away."""
+        unsorted = []
+        for room in filter(self._differs, rooms):  # all before the first wait, after which chat may pass
+            self._note(room, late)
+            if self._record(room).unsorted:
+                self._sorting[top(room)] = self._exposed(room, self._sources(room))
+                unsorted.append(room)
+        try:
+            while unsorted:
+                await self._sort(unsorted[0])
+                self._sorting.pop(top(unsorted.pop(0)), None)
+        finally:
+            for room in unsorted:
+                self._stuck[top(room)] = room, self._sorting.pop(top(room), set())
+
+    def _sources(self, room: Room) -> list[str]:
+        """The brains that some of a channel's messages may have to leave."""
+        any_away = any(origin.away for origin in self._record(room).origins.values())
+        return [
+            name
+            for name in holders(self._state, room.platform, room.server, top(room))
+            if self._destination(room, name, name) != name or (any_away and is_restricted(name))
+        ]
+
+    def _exposed(self, room: Room, sources: Iterable[str]) -> set[str]:
+        """Public messages that wait to go back do no harm where they are, and nor does anything in its own brain."""
+        return set(sources) - {self._state.router.route(room).brain} if room.audience else set()
 
     def _note(self, room: Room, late: bool) -> None:
         """Take down the new audience, so that what is said from now on goes to its brain even if a move fails."""
@@ -137,18 +175,17 @@ class Audiences:
         away: dict[int, str] = {}
         moved: Counter[bool] = Counter()  # by whether they went back
         failed = set()
-        for name in holders(state, room.platform, room.server, channel):
-            if self._destination(room, name, name) == name and not (origins and is_restricted(name)):
-                continue
+        for name in self._sources(room):
             failed.add(name)
             with state.failures.contained(f"move a channel's messages out of the brain {name}"):
+                if state.control.journal.under(name):  # or it would look for its messages here in vain
+                    await self._erasure.finish(name)
                 moved += await self._sort_brain(room, name, origins, away)
                 failed.remove(name)
         if moved:
             state.router.change(room, move=Move(state.clock(), left=moved[False], returned=moved[True]))
         if failed:
-            # Public messages that wait to go back do no harm where they are, and nor does anything in its own brain.
-            self._stuck[channel] = room, (failed - {state.router.route(room).brain} if room.audience else set())
+            self._stuck[channel] = room, self._exposed(room, failed)
         else:
             self._stuck.pop(channel, None)
             state.router.change(room, unsorted=(), origins=_packed(self._record(room), away))

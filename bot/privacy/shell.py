@@ -1,7 +1,7 @@
-"""Erasing without a running bot: in the one brain that a shell command holds."""
+"""Erasing without a running bot: from a shell command that holds a brain."""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from bot.privacy.erase import Erasure
 from bot.state.control import Control
 from brain.brain import Brain
 from brain.message import MynahError
-from brain.storage.folder import BusyError
+from brain.storage.folder import BusyError, brain_names
 
 Warn = Callable[[str], None]
 
@@ -23,7 +23,7 @@ async def erasure_for(data: Path, brain: Brain, warn: Warn) -> AsyncIterator[Era
         warn(f"{error} Erasures that are noted only there have to wait.")
         control = await Control.unsaved()
     try:
-        yield Erasure(control, _OpenBrain(brain), report=lambda *_: None)
+        yield Erasure(control, _ShellBrains(data, brain), report=lambda *_: None)
     finally:
         await control.close()
 
@@ -34,7 +34,7 @@ async def finish_erasures(data: Path, brain: Brain, warn: Warn) -> None:
     if await _journaled(data, brain.name):
         async with erasure_for(data, brain, warn) as erasure:
             outcome = await erasure.finish(brain.name)
-        problems += [*outcome.errors, *outcome.damaged]
+        problems += outcome.errors
     try:
         if not problems and brain.name in await Brain.unscrubbed(data):
             await brain.scrub()
@@ -58,19 +58,22 @@ async def _journaled(data: Path, name: str) -> bool:
     except MynahError:  # reported by the commands that need the file
         return False
     await control.close()
-    return bool(control.journal.under(name))
+    return any(map(control.journal.under, (name, *control.partners(name))))
 
 
 @dataclass(frozen=True)
-class _OpenBrain:
-    """The one brain that the shell holds, in place of the bot's pool."""
+class _ShellBrains:
+    """In place of the bot's pool: the brain that the shell holds, and any other for as long as it is needed."""
 
-    brain: Brain
+    data: Path
+    held: Brain
 
     def exists(self, name: str) -> bool:
-        return name == self.brain.name
+        return name == self.held.name or name in brain_names(self.data)
 
-    def use(self, name: str) -> AbstractAsyncContextManager[Brain]:
-        return nullcontext(self.brain)
+    @asynccontextmanager
+    async def use(self, name: str) -> AsyncIterator[Brain]:
+        async with nullcontext(self.held) if name == self.held.name else await Brain.open(self.data, name) as brain:
+            yield brain
 
     read = use

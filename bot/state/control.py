@@ -17,6 +17,7 @@ from bot.times import describe_duration
 from brain.message import Kind, Message
 from brain.request import Selection
 from brain.storage.sqlite import Database, connect, in_memory
+from brain.text.blocklist import from_first_release
 
 
 class Place(Struct, frozen=True, omit_defaults=True):
@@ -57,7 +58,8 @@ class Control(Tables):
         self.nicks = self.table("opted-out nick", str)  # nick, the author who asked: their network
         self.imitable = self.table("imitable", bool)  # author
         self.voted = self.table("voted", bool)  # author, brain: where `forgetme` must look for votes
-        self.blocks = self.table("block", str)  # realm, phrase: the realm's brain
+        self.blocks = self.table("blocked phrase", str)  # realm, phrase: the realm's brain
+        self._first_blocks = self.table("block", str)  # the same, as release 0.1.0 stored them
         self.ignores = self.table("ignore", Ignored)  # realm, author
         self.channels = self.table("channel", Channel)  # realm, channel
         self.retention = self.table("retention", Retention)  # realm or shared brain
@@ -86,9 +88,27 @@ class Control(Tables):
         control.lasting = False
         return control
 
+    async def load(self) -> None:
+        """Old blocks are converted here, and not in the file, which may be read-only. The next save stores them."""
+        await super().load()
+        for realm, phrase, home in self._first_blocks:
+            self._first_blocks.drop(realm, phrase)
+            for each in from_first_release(phrase):
+                self.blocks.put(realm, each, home)
+
     async def blocked(self, brain: str) -> tuple[str, ...]:
         """Everything that is blocked in any realm that uses this brain."""
         return tuple(sorted({text for realm, text, home in self.blocks if family(brain) in (realm, home)}))
+
+    def partners(self, brain: str) -> dict[str, tuple[str, ...]]:
+        """The brains between which and this one a change of readers moves messages, each with those channels."""
+        restricted = {channel for _, channel, record in self.channels if record.origins}
+        found: dict[str, set[str]] = {}
+        for _, key, place in self.places:
+            if (channel := place.parent or key) in restricted and brain in place.brains:
+                for other in set(place.brains) - {brain}:
+                    found.setdefault(other, set()).add(channel)
+        return {other: tuple(sorted(channels)) for other, channels in found.items()}
 
     async def refusals(self, brain: str) -> Callable[[Message], str | None]:
         """Says why a message may not enter this brain. Safe to call from a worker thread."""

@@ -17,8 +17,7 @@ FORMAT = Format(
     remedy="Put back a copy from a backup. If there is none, move it away: opt-outs, rules and settings are then lost.",
     migrations=(
         ("CREATE TABLE records (kind TEXT, scope TEXT, key TEXT, value TEXT, PRIMARY KEY (kind, scope, key))",),
-        # A star in a blocked phrase is now a wildcard, so those that were stored as stars are escaped.
-        (r"UPDATE OR REPLACE records SET key = replace(key, '*', '\*') WHERE kind = 'block'",),
+        (),  # release 0.1.0 would overlook the blocked phrases, which have moved to a table of another name
     ),
 )
 

@@ -29,12 +29,12 @@ class Turns:
     ) -> AsyncIterator[None]:
         """Wait for what began earlier in the channel. With no channel, take a turn in all of the server's at once.
 
-        A `slow` turn may have to wait for a brain's restore or scrub. If it does, one that `overtakes` goes ahead.
+        A `slow` turn may take long, or wait for a brain's restore or scrub. If so, one that `overtakes` goes ahead.
         """
         loop, lanes = asyncio.get_running_loop(), self._last.setdefault(server, {})
         chat, rest = (channel, "chat"), (channel, "rest")
-        first = [lanes[lane] for lane in (lanes if channel is None else (chat, (None, "rest"))) if lane in lanes]
-        then = None if overtakes else lanes.get(rest)
+        first = [lanes[lane] for lane in (lanes if channel is None else (chat, (None, "chat"))) if lane in lanes]
+        then = [] if overtakes else [lanes[lane] for lane in (rest, (None, "rest")) if lane in lanes]
         mine = {lane: loop.create_future() for lane in ([chat] if overtakes else [chat, rest])}
         lanes.update(mine)
         self._lengths[server, channel] += 1
@@ -43,11 +43,11 @@ class Turns:
         try:
             if first:
                 await asyncio.wait(first)
-            held_up = then is not None and not then.done()
+            held_up = not all(end.done() for end in then)
             if slow:
                 timer = loop.call_later(0 if held_up else _PATIENCE, mine[chat].set_result, None)
-            if then is not None and held_up:
-                await asyncio.wait([then])
+            if held_up:
+                await asyncio.wait(then)
             yield
         finally:
             if timer:

@@ -4,14 +4,17 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from cachetools import FIFOCache
+
 from brain.index.indexer import Indexer
 from brain.keys import digest
 from brain.message import Message, MynahError
 from brain.request import Selection
-from brain.storage.folder import DamagedSnapshotError
 from brain.storage.snapshots import Snapshots, erased_keys
 from brain.storage.store import Store
 from brain.storage.tombstones import EVERY_VERSION, Entry, Tombstones, entries_against
+
+_REMEMBERED = 1000
 
 
 class Eraser:
@@ -26,11 +29,18 @@ class Eraser:
         on_deleted: Callable[[set[int]], None],
     ) -> None:
         """`on_deleted` is told the keys, so that what memory holds of them can go too."""
+        self.revision = 0
+        """How many times messages have been deleted or rewritten."""
+        self._deleted_in: FIFOCache[int, int] = FIFOCache(_REMEMBERED)  # key: the revision
         self._on_deleted = on_deleted
         self._store = store
         self._indexer = indexer
         self._tombstones = tombstones
         self._snapshots = snapshots
+
+    def changed_since(self, revision: int, keys: Iterable[int]) -> bool:
+        """Whether any of these was deleted or rewritten lately, and after that revision."""
+        return any(self._deleted_in.get(key, 0) > revision for key in keys)
 
     async def find(self, selection: Selection) -> set[int]:
         """What matches in the brain or in a snapshot, with all that was made from it."""
@@ -68,6 +78,8 @@ class Eraser:
             async with self._indexer.hiding(rows):
                 await self._store.delete(rows, then_insert)
         finally:
+            self.revision += 1
+            self._deleted_in.update(dict.fromkeys(keys[-_REMEMBERED:], self.revision))
             self._on_deleted(set(keys))
 
     async def erase(self, keys: Sequence[int], *, moved: bool = False) -> None:
@@ -123,12 +135,9 @@ class Eraser:
         await self._indexer.remove_stale()
 
     async def scrub(self, damaged: Sequence[Path]) -> None:
-        """No later try would get further with a damaged snapshot, so the erasures count as done."""
         if erasures := await self._tombstones.erasures(pending=True):
             await self.recover()
             await self.scrub_store()
         async with self._snapshots.locked():
             await self._snapshots.purge(erasures, damaged)
         await self._tombstones.scrubbed(erasures)
-        if damaged:
-            raise DamagedSnapshotError(damaged)

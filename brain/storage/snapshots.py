@@ -1,6 +1,7 @@
 """Snapshots: whole copies of a brain's file, which forgetting reaches too."""
 
 import asyncio
+import logging
 import os
 import shutil
 import sqlite3
@@ -19,6 +20,8 @@ from brain.storage.folder import Folder, check_name, file_errors, make_private
 from brain.storage.sqlite import DamagedError
 from brain.storage.store import Store
 from brain.storage.tombstones import EVERY_VERSION, Erasures, Tombstones
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -116,11 +119,18 @@ class Snapshots:
         return found
 
     async def purge(self, erasures: Erasures, damaged: Container[Path] = ()) -> None:
-        """Take erased messages out of every other snapshot that allows it, and then raise if one did not."""
+        """Take erased messages out of every snapshot that allows it, and then raise if one did not.
+
+        A damaged one is deleted: it can be neither searched nor rewritten, and nothing can be restored from it.
+        """
         failure = None
         for snapshot in self.list():
             try:
-                if self.path(snapshot.name) not in damaged:
+                if (path := self.path(snapshot.name)) in damaged:
+                    with file_errors(path):
+                        path.unlink()
+                    log.warning("Deleted the damaged snapshot %s, as it may have held erased text.", path)
+                else:
                     await self._purge(snapshot, erasures)
             except MynahError as error:
                 failure = failure or f"The snapshot {snapshot.name} may still hold erased messages. {error}"

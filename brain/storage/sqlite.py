@@ -4,9 +4,8 @@ import asyncio
 import os
 import sqlite3
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, closing, contextmanager
+from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,6 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 LISTED = "(SELECT value FROM json_each(?))"
 """In a statement, the values of one `as_list` parameter, however many they are."""
 _MEMORY = "file::memory:"
-_FROZEN = "immutable=1"
 _PAGE = 4096
 _BUSY_SECONDS = 10
 
@@ -35,7 +33,10 @@ class Format:
     """What to call the file in a message, such as "brain"."""
     application_id: int
     migrations: tuple[tuple[str, ...], ...]
-    """Entry n holds the statements that lead from version n to n + 1. Append only."""
+    """Entry n holds the statements that lead from version n to n + 1. Append only.
+
+    An empty one only shuts older releases out, so a file that is not written to does without it.
+    """
     wal: bool = False
     """Only for a file with one writer: before SQLite 3.51.3, two could corrupt it."""
     remedy: str = "Move it out of the data folder, then restore a snapshot or a backup."
@@ -145,7 +146,7 @@ async def in_memory(form: Format) -> Database:
 
 async def _connect(target: str, path: Path, form: Format, write: bool) -> Database:
     with _explained(path, form):
-        connection = await aiosqlite.Connection(partial(_open, target, form), iter_chunk_size=64)
+        connection = await aiosqlite.connect(target, uri=True, isolation_level=None, timeout=_BUSY_SECONDS)
     database = Database(connection, path, form)
     try:
         await database.rows("PRAGMA secure_delete = ON")
@@ -153,21 +154,11 @@ async def _connect(target: str, path: Path, form: Format, write: bool) -> Databa
         if form.wal and write:
             await database.rows("PRAGMA journal_mode = WAL")
             await database.rows("PRAGMA journal_size_limit = 4194304")
-        await _migrate(database, form)
+        await _migrate(database, form, write)
     except BaseException:
         await database.close()
         raise
     return database
-
-
-def _open(target: str, form: Format) -> sqlite3.Connection:
-    """An older file in a read-only folder is copied into memory, where it can be migrated."""
-    connection = sqlite3.connect(target, uri=True, isolation_level=None, timeout=_BUSY_SECONDS)
-    if not target.endswith(_FROZEN) or connection.execute("PRAGMA user_version").fetchone()[0] == len(form.migrations):
-        return connection
-    with closing(connection):
-        connection.backup(copy := sqlite3.connect(":memory:", isolation_level=None))
-    return copy
 
 
 def _prepare(path: Path, form: Format, write: bool) -> str:
@@ -183,7 +174,7 @@ def _prepare(path: Path, form: Format, write: bool) -> str:
         raise DamagedError(path, form)
     # In a read-only folder SQLite cannot make the files that it reads a WAL database through.
     frozen = not write and not has_log and not os.access(path.parent, os.W_OK)
-    uri = f"{path.resolve().as_uri()}?{_FROZEN if frozen else 'mode=rw'}"
+    uri = f"{path.resolve().as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
     with _explained(path, form), closing(sqlite3.connect(uri, uri=True, timeout=_BUSY_SECONDS)) as probe:
         probe.execute("SELECT count(*) FROM sqlite_schema").fetchall()
         identity, version = probe.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
@@ -214,15 +205,22 @@ def _create(path: Path, form: Format) -> None:
         draft.replace(path)
 
 
-async def _migrate(database: Database, form: Format) -> None:
-    while await database.value("PRAGMA user_version") < len(form.migrations):
-        async with database.transaction():
-            version = await database.value("PRAGMA user_version")  # another process may have been quicker
-            for statements in form.migrations[version : version + 1]:
-                for statement in statements:
-                    await database.rows(statement)
-                await database.rows(f"PRAGMA application_id = {form.application_id}")
-                await database.rows(f"PRAGMA user_version = {version + 1}")
+async def _migrate(database: Database, form: Format, write: bool) -> None:
+    while any(due := form.migrations[await database.value("PRAGMA user_version") :]):
+        await _migrate_once(database, form)
+    with suppress(MynahError):
+        for _ in due if write else ():
+            await _migrate_once(database, form)
+
+
+async def _migrate_once(database: Database, form: Format) -> None:
+    async with database.transaction():
+        version = await database.value("PRAGMA user_version")  # another process may have been quicker
+        for statements in form.migrations[version : version + 1]:
+            for statement in statements:
+                await database.rows(statement)
+            await database.rows(f"PRAGMA application_id = {form.application_id}")
+            await database.rows(f"PRAGMA user_version = {version + 1}")
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from pathlib import Path
 import regex
 
 from brain.request import Filter
-from brain.text.matching import Phrase, canonical, letter_runs, without_particles
+from brain.text.matching import Phrase, canonical, letter_runs, without_particles, without_pictures
 
 FEWEST_LETTERS = 3
 """In a phrase with a wildcard. With fewer, a star is only a star."""
@@ -66,6 +66,13 @@ def filter_in(phrases: Collection[str]) -> Filter:
 def is_too_broad(phrase: str) -> bool:
     """Whether it is meant as a wildcard, but has too few letters to be one."""
     return bool(_WILDCARD.search(phrase)) and 0 < _letters(phrase) < FEWEST_LETTERS
+
+
+def from_first_release(phrase: str) -> set[str]:
+    """Phrases that block what this one did in release 0.1.0, which had no wildcards and ignored emoji beside words."""
+    bare = without_pictures(canonical(phrase))
+    phrases = {phrase, bare} if _letters(bare) and not Phrase(phrase).only_words else {phrase}
+    return {each.replace("*", "\\*") for each in phrases}
 
 
 class _Terms:

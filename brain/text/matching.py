@@ -63,6 +63,11 @@ def letter_runs(text: str) -> list[str]:
     return _ASCII_RUN.findall(text) if text.isascii() else _LETTER_RUN.findall(text)
 
 
+def without_pictures(text: str) -> str:
+    """Canonical text less its emoji and emoticons."""
+    return " ".join(_UNIT.sub(lambda unit: " " if unit["picture"] else unit[0], text).split())
+
+
 def without_particles(word: str) -> list[str]:
     """What the word may be once Korean particles are off its end, or Hebrew or Arabic ones off its start."""
     if "가" <= word[0] <= "힣":

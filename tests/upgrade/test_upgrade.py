@@ -1,7 +1,10 @@
 """What a release stored opens whole today. `write_release.py` wrote the files in `0.1.0/`; never write them again."""
 
 import json
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -75,3 +78,26 @@ async def test_settings_rules_and_the_opt_out_hold(shell):
         stored = await stage.stored()
     assert [text for text in stored["discord-1"] if "ripe" in text] == ["the pears are ripe"]
     assert stored["discord-1-aa"] == ["the rota is pinned in the kitchen", "the rota has changed"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no permission bits")
+@pytest.mark.parametrize("write", [False, True])
+@pytest.mark.parametrize("folder_mode", [0o555, 0o755])
+def test_read_only_control_data_opens_with_its_blocks(tmp_path, write, folder_mode):
+    file = Path(shutil.copy(Path(__file__).with_name("0.1.0") / "data/control.db", tmp_path))
+    before = file.read_bytes()
+    file.chmod(0o444)
+    tmp_path.chmod(folder_mode)
+    program = f"""
+import asyncio, pathlib, sys
+from bot.state.control import Control
+async def main():
+    control = await Control.open(pathlib.Path(sys.argv[1]), write={write})
+    await control.close()
+    print(await control.blocked("discord-1"))
+asyncio.run(main())"""
+    # Root may write anywhere, until it gives up that capability.
+    powerless = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    done = subprocess.run([*powerless, sys.executable, "-c", program, tmp_path], capture_output=True, text=True)
+    assert "free gems" in done.stdout, done.stderr
+    assert file.read_bytes() == before

@@ -56,3 +56,19 @@ async def test_an_admin_widens_the_filter_or_turns_it_off_in_one_realm(stage, pr
     assert await refused() == []
     assert await refused(ELSEWHERE) == ["retard"]
     assert "nothing" in await stage.tells("block", MOD)
+
+
+async def test_a_word_that_the_first_format_blocked_beside_an_emoji_stays_blocked(stage, prompts):
+    await stage.bot.close()
+    with closing(sqlite3.connect(stage.data / "control.db")) as old, old:
+        for phrase in ("zorblat 🍆", "quokka :)", ":d", "c++"):
+            old.execute("INSERT INTO records VALUES ('block', 'discord-1', ?, '\"discord-1\"')", [phrase])
+        old.execute("PRAGMA user_version = 1")
+    await stage.start()
+    await stage.command("block kites 🪁", MOD)
+    await stage.restart()
+    texts = ("a z0rblat", "quokka", "yay :D", "plan d", "c", "kites")
+    assert [text for text in texts if await refuses(stage, prompts, text)] == ["a z0rblat", "quokka", "yay :D"]
+    await stage.command("unblock zorblat", MOD)
+    await stage.restart()
+    assert not await refuses(stage, prompts, "zorblat")

@@ -1,7 +1,17 @@
-"""Moves between a channel's brains that are cut short."""
+"""Moves between a channel's brains that are slow, are cut short, or meet an erasure."""
 
+import asyncio
+
+import pytest
+
+from bot.admin.operations import Operations
+from bot.privacy.shell import finish_erasures
 from brain.brain import Brain
-from tests.bot.stage import GENERAL, restricted
+from brain.message import MynahError
+from brain.request import Selection
+from tests.bot.stage import BO, GENERAL, RANDOM, restricted
+
+LOCKED = restricted(GENERAL)
 
 
 async def test_public_messages_that_could_not_go_back_do_so_after_a_restart(stage):
@@ -25,3 +35,119 @@ async def test_what_is_said_while_a_move_fails_never_counts_as_public(stage):
     await stage.bot.upkeep()
     await stage.survey(GENERAL)
     assert await stage.stored() == {"discord-1": ["said in public"], "discord-1-bb": ["said in private"]}
+
+
+async def lock_with_walruses(stage):
+    await stage.say("the velvet walrus")
+    await stage.say("something else", BO)
+    await stage.survey(LOCKED)
+    await stage.say("a private walrus", room=LOCKED)
+
+
+@pytest.mark.parametrize("running", [True, False])
+async def test_the_shell_forgets_what_is_away_from_a_brain_and_not_what_was_never_in_it(stage, running):
+    async def forget(operations):
+        found = await operations.search("discord-1", Selection(text="walrus"))
+        assert (found.count, [each.text for each in found.examples]) == (1, ["the velvet walrus"])
+        assert await operations.forget("discord-1", Selection(text="walrus")) == 1
+
+    await lock_with_walruses(stage)
+    if running:
+        await forget(stage.bot.operations)
+    else:
+        await stage.bot.close()
+        async with await Brain.open(stage.data, "discord-1") as brain:
+            await forget(Operations.on(stage.data, brain, pytest.fail))
+        await stage.start()
+    assert stage.on_disk("velvet") == []
+    await stage.survey(GENERAL)
+    assert await stage.stored() == {"discord-1": ["something else"], "discord-1-bb": ["a private walrus"]}
+
+
+@pytest.mark.parametrize("finisher", ["shell", "move"])
+async def test_a_forget_that_was_cut_short_is_finished_before_its_messages_go_back(stage, monkeypatch, finisher):
+    async def full_disk(*_, **__):
+        raise MynahError("The disk is full.")
+
+    await lock_with_walruses(stage)
+    with monkeypatch.context() as patch, pytest.raises(MynahError, match="will be finished"):
+        patch.setattr(Brain, "forget", full_disk)
+        await stage.bot.operations.forget("discord-1", Selection(text="walrus"))
+    await stage.bot.close()
+    if finisher == "shell":
+        async with await Brain.open(stage.data, "discord-1") as brain:
+            await finish_erasures(stage.data, brain, pytest.fail)
+        assert stage.on_disk("velvet") == []
+    await stage.start()
+    await stage.survey(GENERAL)
+    assert (await stage.stored())["discord-1"] == ["something else"]
+
+
+@pytest.mark.parametrize(("asked_in", "then"), [(GENERAL, LOCKED), (LOCKED, GENERAL)])
+async def test_a_forget_follows_messages_that_move_before_it_is_confirmed(stage, asked_in, then):
+    await stage.say("the velvet walrus")
+    await stage.survey(asked_in)
+    question = await stage.command("forget velvet", room=asked_in)
+    await stage.survey(then)
+    assert "Erased 1 message" in (await question.agree()).text
+    await stage.survey(GENERAL)
+    assert await stage.stored() == {}
+
+
+def hold_up(monkeypatch, name):
+    """Make a method of Brain wait. Returns two events: it has been called, and it may go on."""
+    called, go_on, method = asyncio.Event(), asyncio.Event(), getattr(Brain, name)
+
+    async def held(*arguments, **options):
+        called.set()
+        await go_on.wait()
+        return await method(*arguments, **options)
+
+    monkeypatch.setattr(Brain, name, held)
+    return called, go_on
+
+
+async def on_disk_soon(stage, *words):
+    while not all(map(stage.on_disk, words)):
+        await asyncio.sleep(0.05)
+
+
+async def test_chat_reaches_the_disk_during_a_long_move_and_hears_nothing_of_what_moves(stage, monkeypatch):
+    await stage.listen(RANDOM)
+    await stage.say("the velvet walrus")
+    called, go_on = hold_up(monkeypatch, "move")
+    move = asyncio.create_task(stage.survey(LOCKED, RANDOM))
+    try:
+        async with asyncio.timeout(10):
+            await called.wait()
+            await stage.say("a private xylograph", room=LOCKED)
+            assert await stage.ask("which quokkalith walrus", room=RANDOM) is None
+            await on_disk_soon(stage, "xylograph", "quokkalith")
+    finally:
+        go_on.set()
+        await move
+    assert await stage.ask("hello", room=RANDOM)
+    await stage.survey(GENERAL, RANDOM)
+    stored = await stage.stored()
+    assert stored["discord-1-bb"] == ["a private xylograph"] and "the velvet walrus" in stored["discord-1"]
+
+
+async def test_chat_reaches_the_disk_while_a_backfill_waits(stage, monkeypatch):
+    stage.post("said long ago")
+    called, go_on = hold_up(monkeypatch, "learn_all")
+    backfill = asyncio.create_task(stage.command("backfill"))
+    try:
+        async with asyncio.timeout(10):
+            await called.wait()
+            await stage.say("a new xylograph")
+            await on_disk_soon(stage, "xylograph")
+    finally:
+        go_on.set()
+        await backfill
+    assert await stage.stored() == {"discord-1": ["a new xylograph", "said long ago"]}
+
+
+async def test_a_channel_that_is_opened_and_locked_again_at_once_stays_locked(stage):
+    await lock_with_walruses(stage)
+    await asyncio.gather(stage.say("keeps them waiting", room=LOCKED), stage.survey(GENERAL), stage.survey(LOCKED))
+    assert "discord-1" not in await stage.stored()

@@ -49,11 +49,11 @@ def test_a_damaged_control_file_does_not_stop_a_forget(shell, monkeypatch):
 def test_a_forget_names_the_damaged_snapshot_and_leaves_nothing_else_to_do(shell):
     path = shell.data / "brains/default/snapshots/old.db"
     path.write_bytes(path.read_bytes()[:4096] + bytes(4096) + path.read_bytes()[8192:])
-    refusal = shell("forget", "--author", "ana", "--yes").refusal
-    assert "Erased 1 message" in refusal and f"delete {path}" in refusal and "brain.db" not in refusal
+    result = shell.finish(shell.start("forget", "--author", "ana", "--yes"))
+    assert (result.status, "Erased 1 message" in result.out) == (0, True)
+    assert f"Deleted the damaged snapshot {path}" in result.err and "brain.db" not in result.err
+    assert traces(shell.data, "quokkalith") == []
     assert shell("save").err == ""
-    path.unlink()
-    assert shell("forget", "--author", "bo", "--yes").status == 0
 
 
 def test_the_question_shows_a_few_of_the_messages_even_those_of_a_snapshot(shell):

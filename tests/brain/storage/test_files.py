@@ -132,16 +132,6 @@ async def test_reset_and_restore_can_be_undone_and_save_overwrites_nothing(brain
     assert await texts(brain) == ["first", "second"]
 
 
-async def test_an_older_file_in_a_read_only_folder_is_migrated_in_memory(tmp_path, monkeypatch):
-    path, steps = tmp_path / "old.db", (("CREATE TABLE t (n)", "INSERT INTO t VALUES (1)"), ("UPDATE t SET n = 2",))
-    await (await connect(path, Format("test", 7, steps[:1]))).close()
-    before = path.read_bytes()
-    monkeypatch.setattr(os, "access", lambda *_: False)
-    async with await connect(path, Format("test", 7, steps), write=False) as database:
-        assert await database.value("SELECT n FROM t") == 2
-    assert path.read_bytes() == before
-
-
 async def test_only_scheduled_snapshots_rotate(tmp_path):
     async with await Brain.open(tmp_path, clock=iter(range(10**9, 10**9 + 99)).__next__) as brain:
         await brain.save("mine")

@@ -5,7 +5,6 @@ import pytest
 from brain.brain import Brain
 from brain.message import Message, MynahError
 from brain.request import Selection
-from brain.storage.folder import DamagedSnapshotError
 from tests.brain.talk import START, small_talk, texts, traces
 
 PAGE = 4096
@@ -27,7 +26,7 @@ DAMAGE = [
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
-async def test_a_damaged_snapshot_is_named_and_holds_up_no_erasure(brain, tmp_path, damage):
+async def test_a_damaged_snapshot_is_named_and_holds_up_no_erasure(brain, tmp_path, caplog, damage):
     await brain.learn_all([Message("the velvet quokkalith", "900", author="cy"), *small_talk(400)])
     for name in ("bad", "good"):
         await brain.save(name)
@@ -38,13 +37,11 @@ async def test_a_damaged_snapshot_is_named_and_holds_up_no_erasure(brain, tmp_pa
         await brain.restore("bad")
     assert (len(await texts(brain)), len(await brain.snapshots())) == (401, 2)
 
-    with pytest.raises(DamagedSnapshotError, match=r"delete .*bad\.db") as raised:
-        await brain.forget(Selection(text="quokkalith"))
-    assert (raised.value.erased, await Brain.unscrubbed(tmp_path)) == (1, [])
-    assert set(traces(tmp_path, "quokkalith")) <= {bad}
+    assert await brain.forget(Selection(text="quokkalith")) == 1
+    assert (traces(tmp_path, "quokkalith"), await Brain.unscrubbed(tmp_path)) == ([], [])
+    assert f"Deleted the damaged snapshot {bad}" in caplog.text
     await brain.restore("good")
     assert len(await texts(brain)) == 400
-    bad.unlink()
     assert await brain.forget(Selection(author="ana")) == 200
 
 
