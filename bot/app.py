@@ -144,6 +144,13 @@ class Bot:
             async with pool.read(name):
                 pass
 
+    async def warm_up(self) -> None:
+        """Make one reply for nobody, so that the first person to ask does not wait for the models to load."""
+        state = self._state
+        with state.failures.contained("try out a reply"):
+            async with state.pool.read(min(state.router.configured_brains(), default="default")) as brain:
+                await brain.reply("Hello, what is new today?")
+
     def configure(self, config: Config, persona: Persona) -> None:
         """Go on with another configuration. `use_language` then brings the loaded brains into line."""
         self._state.router.assign(config.assignments)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import sys
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -11,9 +12,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from bot.admin.backup import clear_staging
 from bot.admin.endpoint import listening
 from bot.admin.health import LastError, PlatformStatus, Status, write_trouble
+from bot.admin.staging import clear_abandoned
 from bot.app import Bot
 from bot.config.load import Config, load_config, load_environment, load_persona, secrets_in_use
 from bot.runtime.bot_lock import only_bot
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 UPKEEP_SECONDS = 60
 TRIAL_SECONDS = 30
 """How long a reload gives a platform to connect with new settings."""
+_SWITCH_SECONDS = 0.001
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ class Setup:
 def run(config_path: Path | None, environ: Mapping[str, str], log_level: str) -> None:
     """Serve every configured platform until a signal arrives, or until all of them have failed."""
     errors, secrets = LatestError(), set[str]()
+    # A reply lets go of the interpreter's lock hundreds of times, and may wait this long each time, not 5 ms.
+    sys.setswitchinterval(_SWITCH_SECONDS)
 
     def read() -> Setup:
         return Setup.read(config_path, environ)
@@ -64,9 +68,10 @@ def run(config_path: Path | None, environ: Mapping[str, str], log_level: str) ->
         taken = f"Another bot is already running on {setup.data}. Stop it first, or give this one its own MYNAH_DATA."
         with only_bot(setup.data, taken):
             log.info("Data folder: %s", setup.data)
-            clear_staging(setup.data)
+            clear_abandoned(setup.data)
             bot = wait(Bot.open(setup.data, setup.config, persona=setup.persona))
             try:
+                wait(bot.warm_up())
                 wait(Supervisor(bot, setup, read, hide_secrets, errors).serve())
             finally:
                 wait(bot.close())

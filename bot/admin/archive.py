@@ -83,7 +83,7 @@ def unpack(file: Path, folder: Path) -> Manifest:
                     output.flush()
                     os.fsync(output.fileno())
                 if _checksum(path) != entry.sha256:
-                    raise _damaged(file)
+                    raise damaged(file)
                 with _reading(file):
                     os.utime(path, (entry.time, entry.time))
     return manifest
@@ -91,7 +91,7 @@ def unpack(file: Path, folder: Path) -> Manifest:
 
 def _manifest(file: Path, archive: zipfile.ZipFile) -> Manifest:
     if archive.getinfo(_MANIFEST).file_size > _MAX_MANIFEST:
-        raise _damaged(file)
+        raise damaged(file)
     text = archive.read(_MANIFEST)
     if msgspec.json.decode(text, type=_Version).format > FORMAT:
         raise MynahError(f"{file} is from a newer Mynah. Upgrade Mynah. Nothing was changed.")
@@ -99,7 +99,7 @@ def _manifest(file: Path, archive: zipfile.ZipFile) -> Manifest:
     for name, entry in manifest.files.items():
         # Names become paths, and zipfile stops at a member's stated size, which the free space is checked against.
         if not (found := _MEMBER.fullmatch(name)) or archive.getinfo(name).file_size != entry.size:
-            raise _damaged(file)
+            raise damaged(file)
         for part in filter(None, found.groups()):
             check_name(part)
     return manifest
@@ -116,10 +116,10 @@ def _reading(file: Path) -> Iterator[None]:
     try:
         yield
     except _UNREADABLE as error:
-        raise _damaged(file) from error
+        raise damaged(file) from error
 
 
-def _damaged(file: Path) -> MynahError:
+def damaged(file: Path) -> MynahError:
     return MynahError(f"{file} is damaged, cut short, or not a Mynah backup. Nothing was changed. Try another copy.")
 
 

@@ -6,25 +6,25 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from time import gmtime, strftime
 
 from bot.admin import archive
 from bot.admin.operations import opened_control
 from bot.admin.remote import RemoteBot
+from bot.admin.staging import staging
 from bot.privacy.shell import Warn, finish_erasures
 from bot.runtime.bot_lock import only_bot
 from bot.runtime.signals import Wait
+from bot.state.brain_names import family
 from bot.state.control import Control, Place
 from bot.state.tables import FORMAT
 from brain.brain import Brain
 from brain.message import MynahError
 from brain.storage.folder import BusyError, Folder, brain_names, file_errors, make_private
 from brain.storage.replica import Replica, merge_tombstones
-from brain.storage.sqlite import connect
+from brain.storage.sqlite import DamagedError, connect
 
 _CONTROL = "control.db"
-_STAGING = "restoring"
 _UNDO = "before-restore-"
 _TRIES = 3
 
@@ -52,8 +52,7 @@ def create(data: Path, file: Path, settings: Mapping[str, str], now: float, wait
         bot = wait(RemoteBot.find(data))
         wait(bot.flush() if bot else _settle(data, warn))
     for _ in range(_TRIES):
-        with file_errors(file), TemporaryDirectory(prefix=".mynah-backup-", dir=file.parent) as folder:
-            staged = Path(folder)
+        with file_errors(file), staging(file.parent) as staged:
             if wait(_copy(data, staged, warn)):
                 for name, text in settings.items():
                     (staged / name).write_text(text, "utf-8")
@@ -65,29 +64,50 @@ def create(data: Path, file: Path, settings: Mapping[str, str], now: float, wait
 def restore(data: Path, file: Path, now: float, agree: Callable[[float], None], wait: Wait, warn: Warn) -> Restored:
     """Put a backup in place of what is there. `agree` gets the backup's time, and raises to change nothing."""
     running = f"A bot is running on {data}. Stop it first, or restore into another MYNAH_DATA. Nothing was changed."
-    with _removed_if_unused(data), only_bot(data, running), _staging(data) as staged:
-        manifest = archive.unpack(file, staged)
-        for name, snapshot in manifest.snapshots.items():
-            try:
-                wait(Replica(staged, name).copy_snapshot(Replica(data, name), snapshot))
-            except MynahError as error:
-                raise MynahError(f"{file} undoes a restore, and needs a snapshot of `{name}`. {error}") from None
+    with _removed_if_unused(data), only_bot(data, running), staging(data) as staged:
+        manifest = _unpack(file, staged, data, wait)
+        if replacing := has_data(data):
+            agree(manifest.created)  # before the data folder is read, as it may change while the question waits
+        try:
+            wait(_check(data))
+        except DamagedError as error:
+            raise MynahError(f"{error} Once it is moved away, this restore can replace it.") from None
         names, here = brain_names(staged), brain_names(data)
         wait(_carry_over(data, staged))
         undo = None
-        if has_data(data):
-            agree(manifest.created)
+        if replacing:
             wait(_settle(data, warn))
             undo = _save_undo(data, staged / "undo", now, wait)
-        wait(_install(staged, data, sorted({*names, *here}), warn))
+        try:
+            wait(_install(staged, data, sorted({*names, *here}), warn))
+        except BaseException:
+            warn("The restore is unfinished: run it again." + (f" To go back, restore {undo}" if undo else ""))
+            raise
         texts = {name: staged / name for name in (archive.CONFIG, archive.CHARACTERS) if name in manifest.files}
         settings = {name: path.read_text("utf-8") for name, path in texts.items()}
     return Restored(manifest.created, names, sorted({*here} - {*names}), undo, settings)
 
 
-def clear_staging(data: Path) -> None:
-    """Remove what a killed restore left, where no erasure would reach it. Call it with the bot's lock held."""
-    shutil.rmtree(data / _STAGING, ignore_errors=True)
+def _unpack(file: Path, staged: Path, data: Path, wait: Wait) -> archive.Manifest:
+    manifest = archive.unpack(file, staged)
+    for name, snapshot in manifest.snapshots.items():
+        try:
+            wait(Replica(staged, name).copy_snapshot(Replica(data, name), snapshot))
+        except MynahError as error:
+            raise MynahError(f"{file} undoes a restore, and needs a snapshot of `{name}`. {error}") from None
+    try:
+        wait(_check(staged))
+    except DamagedError:
+        raise archive.damaged(file) from None
+    return manifest
+
+
+async def _check(data: Path) -> None:
+    """Raise if a database is damaged or too new, or if another process is writing to a brain."""
+    async with opened_control(data, write=False):
+        await Brain.unscrubbed(data)
+    for name in brain_names(data):
+        await Replica(data, name).check()
 
 
 async def _copy(data: Path, staged: Path, warn: Warn) -> bool:
@@ -125,21 +145,30 @@ async def _copy_control(data: Path, staged: Path) -> None:
 
 async def _carry_over(data: Path, staged: Path) -> None:
     """Bring every opt-out and erasure of the data folder into the staged copy. The data folder is only read."""
+    await _readmit_returned(data, staged)
     await merge_tombstones(data, staged)
     async with opened_control(data, write=False) as live, opened_control(staged) as control:
         later = [author for author, _, _ in live.opted_out if not control.opted_out.get(author)]
         if (data / _CONTROL).exists():
             _merge(live, control)
             await control.save()
-    for name in brain_names(data):
-        await Replica(data, name).check()
     for name in brain_names(staged):
         replica = Replica(staged, name)
-        await replica.check()
         # A `forgetme` leaves no tombstone for what a reset or retention had already taken, but the backup has it.
         await replica.withhold(later, Replica(data, name))
         await replica.drop_votes(author for author in later if not live.voted.get(author, name))
         await replica.purge()
+
+
+async def _readmit_returned(data: Path, staged: Path) -> None:
+    """A message that moves between a server's brains leaves a tombstone, which is lifted if it moves back.
+
+    Brought back by the backup, that tombstone would erase the message from the snapshot that undoes the restore.
+    """
+    names = brain_names(staged)
+    for name in brain_names(data):
+        if siblings := [Replica(staged, each) for each in names if each != name and family(each) == family(name)]:
+            await Replica(staged, name).readmit(Replica(data, name), siblings)
 
 
 def _merge(live: Control, restored: Control) -> None:
@@ -188,16 +217,6 @@ async def _settle(data: Path, warn: Warn) -> None:
         with suppress(BusyError):
             async with await Brain.open(data, name) as brain:
                 await finish_erasures(data, brain, warn)
-
-
-@contextmanager
-def _staging(data: Path) -> Iterator[Path]:
-    clear_staging(data)
-    make_private(data / _STAGING)
-    try:
-        yield data / _STAGING
-    finally:
-        clear_staging(data)
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from brain.request import Selection, Tally
 from brain.storage.folder import brain_names
 
 _REOPEN_SECONDS = 1
+_GIVE_WAY_SECONDS = 0.1
 
 
 class LiveOperations(Operations):
@@ -69,6 +70,8 @@ class LiveOperations(Operations):
 
     async def _in_turns(self, brain: str, pages: AsyncIterator[list[Message]]) -> AsyncGenerator[list[Message], None]:
         """A `forgetme` waits for the page in hand, and its opt-out keeps the member out of those that follow."""
+        turns = self._services.state.turns
         async for page in pages:
-            async with self._services.state.turns.turn("shell", brain):
+            await turns.drain(_GIVE_WAY_SECONDS)  # a reply in the making gets the processor first
+            async with turns.turn("shell", brain):
                 yield page

@@ -14,6 +14,7 @@ from bot.state.control import Control
 from brain.brain import Brain
 from brain.message import Message, MynahError
 from brain.request import Selection, Snapshot, Tally
+from brain.text.language import load_language
 
 Messages = Iterable[Message] | AsyncIterator[list[Message]]
 
@@ -37,6 +38,8 @@ class Operations:
         return cls(lambda _: nullcontext(brain), partial(opened_control, data), partial(erasure_for, data, brain, warn))
 
     async def learn(self, name: str, language: str | None, messages: Messages) -> Tally:
+        if language:
+            load_language(language)  # an unknown one must not leave a new brain behind
         async with self._control() as control, self._brain(name) as brain:
             if language:
                 await brain.set_language(language)

@@ -11,7 +11,7 @@ import click
 
 from bot.cli.common import config_option, find_data, yes_option
 from bot.cli.output import confirm, moment, note, show, size
-from bot.config.load import CONFIG_FILE, config_text, load_config, load_environment, read_file
+from bot.config.load import CONFIG_FILE, DATA_DIR_LINE, config_text, load_config, load_environment, read_file
 from bot.wording import counted
 from brain.message import MynahError
 
@@ -63,12 +63,14 @@ def restore(file: Path, config_path: Path | None, yes: bool) -> None:
     from bot.admin import backup as backups
     from bot.runtime.signals import event_loop
 
+    if not file.exists():
+        raise MynahError(f"There is no {file}. Check its name. Nothing was changed.")
     path = config_path or CONFIG_FILE
     unconfigured = not path.exists() and not load_environment(config_path, os.environ).get("MYNAH_CONFIG")
     data = _own(find_data(config_path, configured=not unconfigured))
 
     def agree(created: float) -> None:
-        confirm(f"Replace the brains and settings in {data} with the backup of {moment(created)}?", yes)
+        confirm(f"Replace the brains and channel settings in {data} with the backup of {moment(created)}?", yes)
 
     with event_loop() as wait:
         done = backups.restore(data, file, time.time(), agree, wait, note)
@@ -85,6 +87,8 @@ def restore(file: Path, config_path: Path | None, yes: bool) -> None:
             note(f"Could not write {path}: {error.strerror}. The backup is a zip file, and holds a copy.")
         else:
             show(f"Wrote {path}. Secrets and certificates are not in a backup: `mynah doctor` says which it needs.")
+    elif done.settings:
+        show("The configuration was left as it is. The backup is a zip file, and holds its own as config.toml.")
 
 
 def _own(data: Path) -> Path:
@@ -101,7 +105,7 @@ def _settings(config_path: Path | None) -> dict[str, str]:
     try:
         characters = load_config(config_path, environ, platforms=False).characters
         if (found := config_text(config_path, environ)) is None:
-            return {}
+            raise MynahError(f"There is no {CONFIG_FILE} here. If it is elsewhere, add --config FILE.")
         load_config(config_path, environ)  # a stray key may be a secret, or the file another program's
         return {CONFIG: found[1]} | ({CHARACTERS: read_file(Path(characters))} if characters else {})
     except MynahError as error:
@@ -113,7 +117,7 @@ def _write_settings(path: Path, settings: dict[str, str]) -> None:
     """The old machine's paths mean nothing here, and its `data_dir` would lead away from what was just restored."""
     from bot.admin.archive import CHARACTERS, CONFIG
 
-    text = re.sub(r"""(?m)^\s*["']?data_dir["']?\s*=.*\n?""", "", settings.get(CONFIG, ""))
+    text = DATA_DIR_LINE.sub("", settings.get(CONFIG, ""))
     path.parent.mkdir(parents=True, exist_ok=True)
     if CHARACTERS in settings:
         text = re.sub(r"""(?m)^\s*["']?characters["']?\s*=.*""", f'characters = "{CHARACTERS}"', text)

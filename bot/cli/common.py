@@ -98,8 +98,10 @@ class Target:
     ) -> Iterator[tuple["Administration", "Wait"]]:
         """The way to change the brain: through the bot if one is running, and otherwise in this process."""
         from bot.admin.remote import RemoteBot
+        from bot.admin.staging import clear_abandoned
         from bot.runtime.signals import event_loop
 
+        clear_abandoned(self.data)
         with event_loop() as wait:
             if bot := wait(RemoteBot.find(self.data)):
                 self._check(new)

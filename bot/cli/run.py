@@ -11,11 +11,13 @@ import click
 
 from bot.cli.common import config_option, find_data, json_option
 from bot.cli.output import moment, show, show_json
+from bot.config.load import data_folder, load_data_dir, load_environment
 from bot.wording import counted
 from brain.message import MynahError
 
 if TYPE_CHECKING:
     from bot.admin.health import Status
+    from bot.admin.remote import RemoteBot
 
 _BRAINS_SHOWN = 50
 
@@ -40,16 +42,14 @@ def reload(config_path: Path | None) -> None:
 
     A bad one is refused, and the old one kept. SIGHUP does the same.
     """
-    from bot.admin.remote import RemoteBot
     from bot.runtime.signals import event_loop
 
     try:
-        data = find_data(config_path)
+        find_data(config_path)
     except MynahError as error:
         raise MynahError(f"{error} A running bot keeps its old configuration.") from None
     with event_loop() as wait:
-        if (bot := wait(RemoteBot.find(data))) is None:
-            raise MynahError(_not_running(data))
+        bot = wait(_running_bot(config_path))
         show(*wait(bot.reload()))
 
 
@@ -62,15 +62,11 @@ def status(config_path: Path | None, as_json: bool) -> None:
     Exits with 0 only if the bot runs, is connected and can write.
     """
     from bot.admin.health import Status
-    from bot.admin.remote import RemoteBot
     from bot.runtime.signals import event_loop
 
     with event_loop() as wait:
         try:
-            data = find_data(config_path)
-            if (bot := wait(RemoteBot.find(data))) is None:
-                raise MynahError(_not_running(data))
-            found = wait(bot.status())
+            found = wait(wait(_running_bot(config_path)).status())
         except MynahError as error:
             found = Status(healthy=False, running=False, problems=(str(error),))
     if as_json:
@@ -81,12 +77,28 @@ def status(config_path: Path | None, as_json: bool) -> None:
         raise MynahError(" ".join(found.problems))
 
 
-def _not_running(data: Path) -> str:
-    return f"No bot is running on {data}, or it is still starting. `mynah run` starts one."
+async def _running_bot(config_path: Path | None) -> "RemoteBot":
+    """A bot goes on running while its configuration has a mistake, so that is blamed only if none is found."""
+    from bot.admin.remote import RemoteBot
+
+    try:
+        data = find_data(config_path)
+        reason = (
+            f"No bot is running on {data}, or it is still starting. `mynah run` starts one. "
+            "If it uses another data folder, set MYNAH_DATA or --config; only a restart moves it."
+        )
+    except MynahError as error:
+        environ = load_environment(config_path, os.environ)
+        data, reason = data_folder(load_data_dir(config_path, environ), environ), str(error)
+    if (bot := await RemoteBot.find(data)) is None:
+        raise MynahError(reason)
+    return bot
 
 
 def _lines(found: "Status") -> Iterator[str]:
     yield f"Running since {moment(found.started or 0)}, as process {found.pid}."
+    if found.stale:
+        yield "The configuration has changed since the bot read it. Run: mynah reload"
     for platform in found.platforms:
         yield f"{platform.name}: {'connected' if platform.connected else 'not connected'}"
         yield from (f"  in {channel}" for channel in platform.channels)

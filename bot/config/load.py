@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -24,6 +25,8 @@ ENV_FILE = Path(".env")
 MAX_BYTES = 1_000_000
 PLATFORMS = (DISCORD, IRC)
 """Those that have a table in `Config`, under their name."""
+
+DATA_DIR_LINE = re.compile(r"""(?m)^[ \t]*["']?data_dir["']?[ \t]*=.*\n?""")
 
 # A tab or a newline in a path comes from a Windows backslash between double quotes.
 PathText = Annotated[str, Meta(pattern=r"^[^\x00-\x1f]+\Z")]
@@ -114,6 +117,13 @@ def load_config(path: Path | None, environ: Mapping[str, str], *, platforms: boo
             table.pop(platform.name, None)
     config = convert(table, Config, origin)
     return _anchored(config, (path or CONFIG_FILE).parent)
+
+
+def load_data_dir(path: Path | None, environ: Mapping[str, str]) -> Config:
+    """The `data_dir` alone, of a configuration that has a mistake elsewhere."""
+    origin, text = config_text(path, environ) or ("", "")
+    table = parse_toml("".join(DATA_DIR_LINE.findall(text)), origin)
+    return _anchored(convert(table, Config, origin), (path or CONFIG_FILE).parent)
 
 
 def config_text(path: Path | None, environ: Mapping[str, str]) -> tuple[str, str] | None:

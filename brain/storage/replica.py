@@ -63,6 +63,16 @@ class Replica:
             if keys := await self._keys(Selection(author=author)):
                 await self._tombstones.record(list(keys - await holder._keys(Selection(author=author))))
 
+    async def readmit(self, holder: "Replica", siblings: Iterable["Replica"]) -> None:
+        """Lift the tombstones of messages that moved to a sibling, and that another copy of this brain has back."""
+        gone, moved = Selection(keys=tuple(await self._tombstones.erased())), set[int]()
+        for sibling in siblings:
+            async with _opened(sibling._folder.database) as store:
+                moved.update(await store.keys(gone))
+        async with _opened(holder._folder.database) as store:
+            async for page in store.messages(Selection(keys=tuple(moved))):
+                await self._tombstones.lift(page)
+
     async def drop_votes(self, authors: Iterable[str]) -> None:
         async with _opened(self._folder.database) as store:
             for author in authors:

@@ -1,18 +1,24 @@
 """`mynah backup`, on real data folders."""
 
 import asyncio
+import hashlib
 import json
 import os
 import random
 import shlex
 import shutil
+import sys
 import zipfile
 from pathlib import Path
 
 import pytest
 
+from bot.admin.staging import staging
+from bot.cli import backups
 from bot.config.load import load_config, load_persona
 from bot.state.control import Channel, Control
+from brain.brain import Brain
+from brain.message import Message
 from brain.request import Selection
 
 SAID = {"ana": "the kettle is on", "bo": "my xylograph collection", "cy": "who wants a biscuit?"}
@@ -141,6 +147,80 @@ def test_a_restore_can_be_undone_and_forgetting_reaches_what_is_kept_for_that(my
     assert undo(mynah, undone).status == 0 and mynah.texts() == list(SAID.values())
 
 
+def test_messages_that_moved_back_since_the_backup_survive_a_restore_and_its_undoing(mynah):
+    async def move(source, target):
+        async with await Brain.open(mynah.data, source) as giver, await Brain.open(mynah.data, target) as taker:
+            await giver.learn(Message("the kettle is on", "77", "5", "ana", server="1", discord=True))
+            assert await giver.move(Selection(channel="5"), taker) == 1
+
+    asyncio.run(move("discord-1", "discord-1-bb"))
+    mynah("backup", "create", "all.zip")
+    asyncio.run(move("discord-1-bb", "discord-1"))
+    assert undo(mynah, mynah("backup", "restore", "all.zip", "--yes")).status == 0
+    assert (mynah.texts("discord-1"), mynah.texts("discord-1-bb")) == (["the kettle is on"], [])
+
+
+def test_an_opt_out_made_while_the_question_waits_is_kept(mynah, backup, monkeypatch):
+    monkeypatch.setattr(backups, "confirm", lambda *_: control(mynah.data, lambda it: it.opt_out("cy")))
+    assert mynah("backup", "restore", backup).status == 0
+    assert control(mynah.data, lambda it: it.opted_out.get("cy"))
+
+
+def stopped_at(mynah, function, how, *arguments):
+    """Run a command that ends on reaching a function of the backup module."""
+    patch = f"import os, sys, bot.cli, bot.admin.backup as it; it.{function} = lambda *_: {how}"
+    script = f"{patch}; sys.exit(bot.cli.main())"
+    return mynah.finish(mynah.start(*map(str, arguments), command=(sys.executable, "-c", script)))
+
+
+@pytest.mark.parametrize("function", ["_save_undo", "_install", "Replica.replace_with"])
+def test_a_killed_restore_leaves_no_copy_that_forgetting_misses_and_can_be_run_again(mynah, backup, function):
+    mynah.teach("said later")
+    assert stopped_at(mynah, function, "os._exit(9)", "backup", "restore", backup, "--yes").status == 9
+    assert mynah("forget", "--author", "bo", "--yes").status == 0
+    assert not holding(mynah.data, "xylograph")
+    restored = mynah("backup", "restore", backup, "--yes")
+    assert mynah.texts() == [SAID["ana"], SAID["cy"]]
+    assert undo(mynah, restored).status == 0 and "said later" in mynah.texts()
+
+
+def test_an_interrupted_restore_names_the_way_back(mynah, backup):
+    control(mynah.data, lambda it: it.channels.put("realm", "#lab", Channel(chance=0.5)))
+    how = "__import__('signal').raise_signal(2)"
+    result = stopped_at(mynah, "Replica.replace_with", how, "backup", "restore", backup, "--yes")
+    assert result.status and "unfinished" in result.err
+    assert mynah("backup", "restore", result.err.partition("back, restore ")[2].splitlines()[0], "--yes").status == 0
+    assert control(mynah.data, lambda it: it.channels.get("realm", "#lab").chance) == 0.5
+
+
+def test_the_next_backup_clears_what_a_killed_one_left_but_not_what_another_is_using(mynah, backup):
+    whole = backup.read_bytes()
+    with staging(Path()) as other:
+        (other / "control.db").touch()
+        assert stopped_at(mynah, "archive.pack", "os._exit(9)", "backup", "create", backup, "--yes").status == 9
+        assert backup.read_bytes() == whole and len(list(Path().glob(".*"))) == 2
+        assert mynah("backup", "create", "next.zip").status == 0
+        assert [path.name for path in Path().glob(".*")] == [other.name]
+
+
+def test_it_says_when_the_configuration_is_not_backed_up_or_not_put_back(mynah, backup):
+    assert "--config" in mynah("backup", "create", "other.zip").err
+    Path("config.toml").write_text("[discord]")
+    assert mynah("backup", "create", "other.zip", "--yes").err == ""
+    Path("config.toml").write_text("memory_mb = 99\n[discord]")
+    assert "left as it is" in mynah("backup", "restore", "other.zip", "--yes").out
+    assert load_config(None, {}).memory_mb == 99
+    assert "There is no lost.zip" in mynah("backup", "restore", "lost.zip").refusal
+
+
+@pytest.mark.parametrize("name", ["control.db", "erased.db"])
+def test_a_damaged_record_is_replaced_only_once_it_is_moved_away(mynah, backup, name):
+    (mynah.data / name).write_bytes(b"rot")
+    assert "this restore can replace it" in mynah("backup", "restore", backup, "--yes").refusal
+    (mynah.data / name).unlink()
+    assert mynah("backup", "restore", backup, "--yes").status == 0
+
+
 def test_two_snapshots_of_one_name_are_both_kept(mynah, backup):
     mynah("backup", "restore", backup, "--yes")
     (mynah.data / "brains/default/snapshots/first.db").unlink()
@@ -186,9 +266,17 @@ def rename(name):
     return change
 
 
+def spoil(members, manifest):
+    members["control.db"] = b"rot"
+    manifest["files"]["control.db"].update(size=3, sha256=hashlib.sha256(b"rot").hexdigest())
+
+
 @pytest.mark.parametrize(
     ("change", "said"),
     [
+        (spoil, "not a Mynah backup"),
+        (rename("/absolute/control.db"), "damaged"),
+        (rename("brains/..\\..\\x/brain.db"), "cannot be a name"),
         (lambda members, manifest: members.pop("control.db"), "damaged"),
         (lambda members, manifest: members.update({"control.db": bytes(len(members["control.db"]))}), "damaged"),
         (lambda members, manifest: manifest.update(format=99), "newer Mynah"),

@@ -13,7 +13,7 @@ import pytest
 
 from adapters.importers import RefusedError
 from bot.admin.remote import RemoteBot
-from brain.message import Message
+from brain.message import Message, MynahError
 from tests.irc_servers import HOST, Miniircd
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has neither these signals nor mode bits")
@@ -142,6 +142,25 @@ async def test_an_interrupted_import_is_kept_and_can_be_carried_on(bot):
     assert len(await bot.texts()) == 3000
 
 
+async def test_an_unknown_language_leaves_no_brain_behind(bot):
+    assert "no language" in (await bot.shell("import - --brain new --language xx", log(("bo", "hello there")))).refusal
+    assert (await bot.shell("brains")).out == ""
+
+
+async def test_an_import_says_so_if_the_bot_stops_midway_and_can_be_carried_on(bot):
+    def stopping():
+        yield from long_log(3000)[:1500]
+        bot.process.terminate()
+        bot.process.wait()
+        yield from long_log(3000)[1500:]
+
+    with pytest.raises(MynahError, match="Run the same command again"):
+        await (await bot.remote()).learn("lab", None, stopping())
+    lines = log(*((each.author, each.text) for each in long_log(3000)))
+    assert (await bot.shell("import - --brain lab", lines)).status == 0
+    assert set(await bot.texts()) == {each.text for each in long_log(3000)}
+
+
 async def test_an_import_changes_the_language_of_a_loaded_brain(bot):
     assert await bot.ask("guten Morgen")
     assert (await bot.shell("import - --brain lab --language de", log(("bo", "die Katzen schlafen")))).status == 0
@@ -232,6 +251,20 @@ async def test_status_shows_what_it_serves_and_fails_while_it_is_cut_off(bot):
     assert "not connected" in (await bot.shell("status")).refusal
 
 
+async def test_status_finds_the_bot_while_its_configuration_has_a_mistake(mynah, ngircd, visit, monkeypatch):
+    monkeypatch.delenv("MYNAH_DATA")
+    configure(ngircd, top='data_dir = "data"')
+    bot = Running(mynah, ngircd, await visit(ngircd, "ana", "#lab"))
+    await bot.start()
+    configure(ngircd, top='data_dir = "data"', more="nick = ")
+    assert "not valid TOML" in (await bot.shell("reload")).refusal
+    result = await bot.shell("status")
+    assert result.status == 0 and "in #lab" in result.out and "mynah reload" in result.out
+    bot.process.terminate()
+    mynah.finish(bot.process)
+    assert "not valid TOML" in (await bot.shell("status")).refusal
+
+
 async def test_status_fails_while_a_brain_cannot_be_written_and_recovers(bot):
     chat = bot.mynah.start("chat", "--brain", "lab")
     print("hello there", file=chat.stdin, flush=True)
@@ -257,6 +290,8 @@ async def test_doctor_asks_the_bot_and_so_learns_of_a_kick(bot):
     assert (await bot.shell("doctor")).status == 0
     bot.ana.send("KICK #lab mynah :out")
     await bot.until(lambda status: status["platforms"][0]["problems"])
+    result = await bot.shell("status")
+    assert result.status == 0 and "problem: was kicked from #lab" in result.out
     result = await bot.shell("doctor")
     assert result.status == 1 and f"FIX  IRC {HOST}" in result.out and "kick" in result.out
     assert len([line for line in bot.ana.lines if b" JOIN " in line and not line.startswith(b":ana!")]) == 1
