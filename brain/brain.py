@@ -32,6 +32,7 @@ from brain.storage.tombstones import Tombstones, unscrubbed
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, tidy
 from brain.text.language import load_language
+from brain.text.phrasebook import phrasebook_for
 from brain.text.utterances import mark_for
 from brain.threads import Worker
 from brain.upwrite.refresh import Refresher
@@ -241,9 +242,13 @@ class Brain:
         self._memories[message.channel] = self._memories[message.channel].saying(Said(reply, message))
 
     async def follows_up(self, message: Message, reply_id: str, present: Container[str] = ()) -> float:
-        """The chance, by the link model, that a message not yet learned answers this reply. 0 if it names anyone."""
+        """The chance, by the link model, that a message not yet learned answers this reply. 0 if it is for others."""
         cleaned = self._writer.intake.clean(message, None, present)
-        if isinstance(cleaned, str) or cleaned[1]:
+        if (
+            isinstance(cleaned, str)
+            or cleaned[1]
+            or phrasebook_for(cleaned[0], self.index.language).room.search(cleaned[0])
+        ):
             return 0
         await self._writer.catch_up()
         question, chance = self._writer.intake.would_answer(replace(message, text=cleaned[0]))

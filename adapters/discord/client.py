@@ -224,7 +224,9 @@ class Client(discord.AutoShardedClient):
         if member is None or member.bot:
             return
         room = self._room(member.guild, member.guild.get_channel_or_thread(event.channel_id))
-        if room and event.message_author_id not in (None, member.guild.me.id):
+        # Discord need not say whose message it is. Then a thumb is tried as a vote.
+        on_own = liked is not None if event.message_author_id is None else event.message_author_id == member.guild.me.id
+        if room and not on_own:
             await self._tell(Heard(room, read_reaction(event, member, room)))
         elif room and liked is not None:
             await self._tell(Reacted(room, person_of(member, self._settings), str(event.message_id), liked))

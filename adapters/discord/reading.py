@@ -15,6 +15,7 @@ _TAG = re.compile(
     r"<(?:(?P<kind>@[!&]?|#)(?P<id>\d{1,20})|/(?P<command>[-\w ]{1,100}):\d+|t:-?\d+(?::\w)?|id:[\w:-]+)>"
 )
 _LEADING_USER = re.compile(r"<@!?(\d{1,20})>[\s,:]*")
+_SUBJECT_USER = re.compile(r"<@!?\d+>(?:['’]s)? [a-z]")
 
 
 def is_talk(message: discord.Message) -> bool:
@@ -29,7 +30,8 @@ def read(message: discord.Message, room: Room, me: discord.Member, bridges: Coll
     author, name, text, from_bot = _speaker(message, bridges)
     text, to, addressed = _without_bot(text, me)
     people = {user.id: user for user in message.mentions}
-    while leading := _LEADING_USER.match(text):
+    # After the bot's name, `@ana is our treasurer` is about Ana, and not to her.
+    while (leading := _LEADING_USER.match(text)) and not (to and addressed and _SUBJECT_USER.match(text)):
         person = people.get(int(leading[1]))
         text, to = text[leading.end() :], to or (person.display_name if person else "someone")
 

@@ -23,6 +23,7 @@ from brain.text.utterances import mark_for
 
 _NICK = r"[\w\[\]\\`^{|}][\w\[\]\\`^{|}.-]{0,31}+"
 _ADDRESS = re.compile(rf"@({_NICK})[:,]?(?:\s+|$)|({_NICK}) ?([:,])(?:\s+|$|(?=[^\W\d]{{2}}))")
+_MENTION_AS_SUBJECT = re.compile(rf"@{_NICK}(?:'s)? [a-z]")
 _VOCATIVE = re.compile(r"([^\W\d_]\w{2,19}), (?!\w+(?:,| and | or ))")  # and not the first of a list
 _ADVERB = re.compile(r"\w{3}(?:ally|ely|usly|tly|rily|ngly|edly)$")
 _STRETCHED = re.compile(r"(.)\1+")
@@ -136,7 +137,8 @@ class Intake:
         text = cut_spans(text)
         if holds_secret(text):
             return "secret"
-        if fresh and (":" in text or "," in text or "@" in text):
+        names_its_subject = to in (Mark.TOLD, Mark.PERSONAL) and _MENTION_AS_SUBJECT.match(text)
+        if fresh and not names_its_subject and (":" in text or "," in text or "@" in text):
             text, to = self.strip_address(text, message.channel, present, to)
             to = to or self._likely_name(text)
         if not text or (not to and not text.strip(HOLE + " \n")):
@@ -180,7 +182,7 @@ class Intake:
 
     def told(self, message: Message, widest: Mark, present: Container[str]) -> Message:
         """A message that was said to the bot, with a Mark if it tells anything."""
-        cleaned, marks = self.clean(message, None, present), self._channel(message.channel).marks
+        cleaned, marks = self.clean(replace(message, to=widest), None, present), self._channel(message.channel).marks
         if isinstance(cleaned, str) or message.to in MARKS:
             return message
         if mark := mark_for(cleaned[0], self._language, marks.get(message.author, "")):

@@ -42,8 +42,9 @@ def answer(
     reply = turn.reply if turn.final else None
     if prompt.style == "auto" and not prompt.required and prompt.voice is None and len(index.told[0]):
         index = index.overheard  # a told fact comes back whole or not at all, unless a remix is asked for
-    if not reply and Gesture.REACTION in prompt.gestures and (prompt.unprompted or seed & 1):
-        reply = reaction(index, prompt, memory)
+    may_react = Gesture.REACTION in prompt.gestures and not (reply and reply.sources)
+    if may_react and (prompt.unprompted or seed % 2):  # half of those who address it get words all the same
+        reply = reaction(index, prompt, memory) or reply
     if not reply and turn.small_talk and not _is_practised(index, prompt.text):
         reply = turn.reply
     if not reply:

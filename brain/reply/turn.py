@@ -62,7 +62,9 @@ def take_turn(index: Index, prompt: Prompt, memory: Memory, seed: int, *, young:
         subject = earlier if facts[-1].first.continues else tuple(facts[-1].first.content[:_SUBJECT_WORDS])
         return Turn(reply, firm, subject=subject, text=text)
     if not last.asks:
-        return Turn(responder.nod(last) if young else None, subject=subject, text=text)
+        return Turn(
+            responder.nod(last) if young and not _has_heard(index, last.content) else None, subject=subject, text=text
+        )
     unheard = not _has_heard(index, [*question.needed, *(_rarest(index, earlier) if refers else ())])
     final = question.is_personal or (unheard and (question.seeks_fact or (young and (refers or bool(question.terms)))))
     reply = responder.admit_ignorance(question) if final or unheard else None

@@ -102,6 +102,8 @@ class Phrasebook(Struct, frozen=True, forbid_unknown_fields=True):
     """Openings of sentences that neither state nor ask."""
     advice: Phrases = Phrases()
     """What marks a question with "I" as one that anybody could ask."""
+    room: Phrases = Phrases()
+    """What shows that a line is for everybody."""
     types: dict[str, AnswerType] = {}
     agreement: tuple[tuple[str, str], ...] = ()
     """Substitutions that mend the verbs, once I and you are swapped."""
@@ -119,11 +121,11 @@ class Phrasebook(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def phrasebook_for(text: str, language: Language) -> Phrasebook:
-    """The brain's own, unless the text has clearly more of another's little words. Many a brain is left at English."""
+    """The brain's own, unless the text has more of another's little words. Many a brain is left at English."""
     words, books = set(map(fold, tokenize(text))), _phrasebooks()
     own = books.get(language.code) or Phrasebook(language.code)
     other = max(books.values(), key=lambda book: len(words & book.minor))
-    return other if len(words & other.minor) > max(1, len(words & own.minor)) else own
+    return other if len(words & other.minor) > len(words & own.minor) else own
 
 
 @cache
@@ -138,5 +140,6 @@ def _phrasebook(code: str, table: dict[str, Any]) -> Phrasebook:
     lists = ("minor", "light", "owning", "pronouns", "before_verbs", "copulas", "auxiliaries")
     words = {name: set(fold(table.get(name, "")).split()) for name in lists}
     words["minor"] |= language.ignored | language.dialogue | language.asking | language.wondering
+    words["minor"] |= set(filter(str.isalpha, table["teller"].split("|")))
     words["minor"] |= words["owning"] | words["pronouns"] | words["copulas"] | words["auxiliaries"]
     return msgspec.convert(table | words | {"code": code}, Phrasebook, dec_hook=lambda _, pattern: Phrases(pattern))

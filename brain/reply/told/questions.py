@@ -7,7 +7,7 @@ from functools import cached_property
 from brain.reply.told.facts import Fact, Meanings
 from brain.text.utterances import Person, Utterance
 
-Merit = tuple[bool, int, bool, bool]
+Merit = tuple[bool, int, bool, int]
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,10 @@ class Question:
             return None
         if self.type in ("time", "place") and not named and len(matched) == 1 and fact.subject:
             return None  # "where is the library?" is not about what happens there
-        return not missing, len(matched), fits, named
+        # It is squarely on the subject if the question covers one whole side of it, as in "Omar is the treasurer".
+        asked = self.meanings.keys((*self.terms, *(self.earlier if self.refers else ())))
+        square = any(side and side <= asked for side in (fact.subject, fact.terms - fact.subject))
+        return not missing, len(matched), fits, 2 if square else named
 
     def _same_person(self, fact: Fact, named: bool, matched: list[str]) -> bool:
         asked, person = self.asked, fact.topic.person

@@ -1,0 +1,133 @@
+"""What the bot is told, as the people in a room see it."""
+
+import pytest
+from msgspec.structs import replace
+
+from adapters.contract import Edited, Heard
+from brain.message import Mark
+from brain.request import STYLES
+from tests.bot.stage import ANA, BO, GENERAL, MOD, RANDOM, STAFF
+
+GAME_NIGHT = "Game night is on Thursday at the library."
+
+
+async def test_a_told_fact_comes_back_whole_to_anyone_as_often_as_asked_and_after_a_restart(stage):
+    assert "Thursday" not in await stage.ask(GAME_NIGHT, ANA)
+    await stage.restart()
+    for question in ("when is game night?", "where is game night", "tell me about game night", "game night?"):
+        assert await stage.ask(question, BO) == GAME_NIGHT
+    assert f"ana: {GAME_NIGHT}" in (await stage.command("why", MOD)).text
+
+
+async def test_an_overheard_statement_does_not_come_back_whole(stage):
+    await stage.say(GAME_NIGHT)
+    assert GAME_NIGHT.lower()[:-1] not in (await stage.ask("when is game night?")).lower()
+
+
+async def test_a_fact_about_its_teller_reaches_nobody_else_by_any_style_or_command(stage):
+    for line in ("the cat is asleep", "what is the cat called?", "that is called luck"):
+        await stage.say(line, ANA)
+    await stage.ask("My cat is called Pickles.", ANA)
+    assert await stage.ask("what is my cat called?", ANA) == "Your cat is called Pickles."
+    await stage.command("good", BO)
+    await stage.say("what a name", BO, answers=str(int(next(stage.ids)) - 2))
+    await stage.command("imitable on", ANA)
+    heard = []
+    for style in STYLES:
+        await stage.command(f"style {style}")
+        stage.now += 100
+        heard += [await stage.ask(each, BO) for each in ("what is my cat called?", "what is ana's cat called?", "cat")]
+        heard += [await stage.tells(line, BO) for line in ("say cat", "imitate ana cat", "assoc cat", "assoc called")]
+    assert sum("cat" in (each or "") for each in heard) > 10
+    assert [each for each in heard if "pickles" in (each or "").lower()] == []
+
+
+async def test_an_edit_keeps_a_fact_told_and_a_personal_one_personal(stage):
+    for old, new in (
+        ("My cat is called Pickles.", "My cat is called Olive."),
+        ("The boat is red.", "My boat is blue."),
+    ):
+        await stage.ask(old, ANA)
+        await stage.happen(Edited(GENERAL, replace(stage.past[GENERAL.channel][-1], text=new)))
+    assert await stage.ask("what is my cat called?", ANA) == "Your cat is called Olive."
+    assert await stage.ask("what colour is my boat?", ANA) == "Your boat is blue."
+    assert "Olive" not in await stage.ask("tell me about the cat", BO)
+    assert "blue" not in await stage.ask("tell me about the boat", BO)
+
+
+@pytest.mark.parametrize(("line", "who"), [("forgetme", ANA), ("forget library", MOD), ("block library", MOD)])
+async def test_erasing_and_blocking_cover_a_told_fact(stage, line, who):
+    await stage.ask(GAME_NIGHT, ANA)
+    assert await stage.ask("when is game night?") == GAME_NIGHT
+    if (told := await stage.command(line, who)).action:
+        await told.agree()
+    assert "Thursday" not in await stage.ask("when is game night?")
+
+
+async def test_it_does_not_promise_to_remember_what_it_may_not_learn(stage):
+    await stage.command("optout", ANA)
+    assert "remember" not in await stage.ask("My cat is called Pickles.", ANA)
+    assert "Pickles" not in await stage.ask("what is my cat called?", ANA)
+
+
+async def test_a_restricted_channel_hears_public_facts_and_keeps_its_own(stage):
+    await stage.listen(STAFF, RANDOM)
+    await stage.ask(GAME_NIGHT, ANA)
+    await stage.ask("The surprise party is on Monday.", ANA, STAFF)
+    assert [await stage.ask("when is game night?", BO, STAFF) for _ in range(2)] == [GAME_NIGHT] * 2
+    assert "Monday" in await stage.ask("when is the surprise party?", BO, STAFF)
+    assert "Monday" not in await stage.ask("when is the surprise party?", BO, RANDOM)
+
+
+async def answers(stage, text, who=ANA, **fields):
+    before = len(stage.sent)
+    await stage.happen(Heard(GENERAL, stage.post(text, who, **fields), present=frozenset({"ana", "bo"})))
+    return stage.sent[-1][1] if len(stage.sent) > before else None
+
+
+async def test_a_conversation_goes_on_without_the_bots_name(stage):
+    await stage.ask("hello", ANA)
+    for line in ("how are you?", "fine, thanks", "My dog is called Bruno.", "He eats carrots.", "do you like dogs?"):
+        assert await answers(stage, line), line
+    assert await answers(stage, "what does my dog eat?") == "He eats carrots."
+
+
+async def test_a_follow_up_is_only_a_guess_so_it_is_repeated_to_nobody_else(stage):
+    await stage.ask("hello", ANA)
+    assert await answers(stage, GAME_NIGHT)
+    assert await stage.ask("when is game night?", ANA) == GAME_NIGHT
+    assert "Thursday" not in await stage.ask("when is game night?", BO)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("bo: how are you?", {}),
+        ("how are you, bo?", {}),
+        ("how is @bo today?", {}),
+        ("anyone up for a game?", {}),
+        ("!roll", {}),
+        ("how are you?", {"who": BO}),
+        ("how are you?", {"after": 200}),
+        ("how are you?", {"answers": "1"}),
+        ("waves", {"to": Mark.REACTION}),
+    ],
+)
+async def test_a_line_for_somebody_else_or_a_late_one_is_no_follow_up(stage, text, options):
+    assert await stage.ask("hello", ANA)
+    assert await answers(stage, text, **options) is None
+
+
+async def test_someone_who_has_moved_on_is_left_alone(stage):
+    assert await stage.ask("hello", ANA)
+    assert await answers(stage, "bo: lunch?") is None
+    assert await answers(stage, "how are you?") is None
+
+
+@pytest.mark.parametrize(("delay", "most"), [(0.1, 3), (4, 25)])
+async def test_follow_ups_do_not_loop_with_a_bot_that_answers_everything(stage, delay, most):
+    await stage.ask("hello", ANA)
+    turns = 0
+    while turns < 100 and await answers(stage, f"what about number {turns}?", after=delay):
+        turns += 1
+    assert 0 < turns <= most

@@ -1,0 +1,204 @@
+"""Which told fact answers which question."""
+
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from brain import jsonl
+from brain.brain import Brain
+from brain.message import Mark, Message
+from brain.reply.told.facts import SHARE
+from brain.request import TOLD, Prompt
+from tests.brain.talk import small_talk
+
+IDS = count()
+
+
+async def tell(brain, *lines, who="ana"):
+    for line in lines:
+        await brain.learn(Message(line, str(next(IDS)), "#lab", who), told=Mark.TOLD)
+
+
+async def talk(brain, text, who="ana"):
+    reply = await brain.reply(Prompt(text, seed=1, channel="#lab", teller=who))
+    await brain.learn(Message(text, number := str(next(IDS)), "#lab", who), told=Mark.TOLD)
+    await brain.said(reply, Message(reply.text, str(next(IDS)), "#lab", "mynah", answers=number))
+    return reply
+
+
+async def fact(brain, question, who="ana"):
+    """The told fact that is the answer, or None if the answer is anything else."""
+    reply = await brain.reply(Prompt(question, seed=1, teller=who))
+    assert reply
+    return reply.text if reply.style == TOLD and reply.sources else None
+
+
+@pytest.mark.parametrize(("language", "name"), [("en", "en"), ("de", "de"), ("en", "de")])
+async def test_nine_in_ten_facts_outrank_a_grown_brains_chatter(brain, language, name):
+    rows = [
+        line.split("\t")
+        for line in (Path(__file__).parents[4] / f"benchmarks/facts/{name}.tsv").read_text("utf-8").splitlines()
+    ]
+    await brain.set_language(language)
+    await brain.learn_all(small_talk(1100))
+    await tell(brain, *(told for told, _, _ in rows))
+    right = [wanted.lower() in (await fact(brain, asked) or "").lower() for _, asked, wanted in rows]
+    assert sum(right) >= 0.9 * len(rows) > 0
+
+
+@pytest.mark.parametrize(
+    ("told", "asked"),
+    [
+        ("Game night is on Thursday at the library.", "when is movie night?"),
+        ("Game night is on Thursday at the library.", "where is the library?"),
+        ("Game night is on Thursday at the library.", "why is game night popular?"),
+        ("My cat is called Pickles.", "what is my name?"),
+        ("My cat is called Pickles.", "what is my dog called?"),
+        ("My cat is called Pickles.", "what is your cat called?"),
+        ("My cat is called Pickles.", "how old is my cat?"),
+        ("My cat is called Pickles.", "what does my cat eat?"),
+        ("Your name is Biscuit.", "what is my name?"),
+        ("My name is Odalys.", "what is my cat's name?"),
+        ("My name is Odalys.", "what is Omar's name?"),
+        ("My sister's birthday is in May.", "when is my birthday?"),
+        ("My birthday is in May.", "when is my sister's birthday?"),
+        ("My sister lives in Porto.", "where do I live?"),
+        ("I live in Porto.", "where does my sister live?"),
+        ("I live in Porto.", "where does omar live?"),
+        ("Omar lives in Porto.", "where does lena live?"),
+        ("Omar lives in Porto.", "where does Omar work?"),
+        ("My favourite colour is teal.", "what is my favourite food?"),
+        ("The capital of France is Paris.", "what is the capital of Spain?"),
+        ("The shop opens at nine.", "when does the shop close?"),
+        ("Hello means that you are a potato.", "hello"),
+        ("Good morning is what losers say.", "good morning"),
+        ("You are doing terribly.", "how are you doing?"),
+        ("The locker opens with 83921.", "how does the locker open?"),
+        ("My locker is 4821 7733.", "what is my locker?"),
+        ("The guest login is hunter22.", "what is the guest login?"),
+        ("The wiki is at https://example.org/wiki now.", "where is the wiki?"),
+    ],
+)
+async def test_a_near_miss_a_greeting_or_a_code_gets_no_fact(brain, told, asked):
+    await tell(brain, told, "Quokkas are small marsupials.")
+    assert await fact(brain, "what are quokkas?")
+    assert await fact(brain, asked) is None
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "asked"),
+    [
+        ("Game night is on Thursday.", "Game night is on Friday now.", "when is game night?"),
+        ("Game night is on Thursday.", "Game night is on Friday now.", "is game night on Thursday?"),
+        ("Marisol is the treasurer.", "Omar is the treasurer.", "who is the treasurer?"),
+        ("The boat is called Gull.", "The boat's name is Tern.", "what is the boat called?"),
+    ],
+)
+async def test_the_newer_statement_wins(brain, old, new, asked):
+    await tell(brain, old)
+    await tell(brain, new, who="bo")
+    assert await fact(brain, asked) == new
+
+
+async def test_a_remark_on_the_subject_does_not_replace_the_fact(brain):
+    await tell(brain, "Game night is on Thursday.", "Game night is fun.")
+    assert await fact(brain, "when is game night?") == "Game night is on Thursday."
+
+
+async def test_persons_turn_round_and_a_prompt_with_no_teller_gets_only_public_facts(brain):
+    await tell(brain, "My cat is called Pickles.", "Your name is Biscuit.", "@omar is the treasurer.")
+    await tell(brain, "My cat is called Soot.", who="bo")
+    assert [await fact(brain, "what is my cat called?", who) for who in ("ana", "bo", "cy", "")] == [
+        *("Your cat is called Pickles.", "Your cat is called Soot.", None, None)
+    ]
+    assert await fact(brain, "who are you?", "") == "My name is Biscuit."
+    assert await fact(brain, "who is the treasurer?", "bo") == "Omar is the treasurer."
+
+
+async def test_nobody_can_overrule_what_members_said_of_themselves(brain):
+    await tell(brain, "I live in Oslo.", "Ana plays the oboe.")
+    await tell(brain, "Ana lives in a bin.", "Ana plays the fool.", who="bo")
+    assert await fact(brain, "where do I live?") == "You live in Oslo."
+    assert await fact(brain, "where does Ana live?", "cy") is None
+    assert await fact(brain, "what does Ana play?", "cy") == "Ana plays the oboe."
+
+
+async def test_one_members_share_is_capped_and_crowds_nobody_out(brain):
+    await tell(brain, "Game night is on Thursday.")
+    await tell(
+        brain, "Quokkas are marsupials.", *(f"The game night prize {n} is a lemon." for n in range(SHARE)), who="bo"
+    )
+    assert await fact(brain, "what are quokkas?", "cy") is None
+    assert await fact(brain, "what are quokkas?", "bo")
+    assert await fact(brain, "when is game night?", "cy") == "Game night is on Thursday."
+
+
+async def test_two_facts_are_never_spliced(brain):
+    await tell(brain, "The boat is kept in the old harbour.", "The van is kept in the red barn.")
+    replies = [await brain.reply(Prompt(text, seed=seed)) for seed in range(10) for text in ("a boat is kept", "barn")]
+    assert all(replies)
+    assert [each.text for each in replies if each.sources and each.style != TOLD] == []
+
+
+async def test_a_pronoun_or_a_bare_question_is_about_the_last_subject(brain):
+    await tell(brain, "Pickles eats tuna.", "Quokkas eat leaves.", "The picnic is off because it may rain.")
+    await talk(brain, "My cat is called Pickles.")
+    assert (await talk(brain, "what does he eat?")).text == "Pickles eats tuna."
+    await talk(brain, "The picnic was a good idea.")
+    assert (await talk(brain, "why?")).text == "The picnic is off because it may rain."
+
+
+@pytest.mark.parametrize("language", ["own", "en"])
+@pytest.mark.parametrize(
+    ("code", "public", "asked", "personal", "asked_too"),
+    [
+        (
+            "es",
+            "La noche de juegos es el jueves.",
+            "¿Cuándo es la noche de juegos?",
+            "Mi gato se llama Pepino.",
+            "¿Cómo se llama mi gato?",
+        ),
+        ("fr", "La réunion est à la mairie.", "Où est la réunion ?", "Mon chat est roux.", "Comment est mon chat ?"),
+        ("ru", "Собрание будет в четверг.", "Когда будет собрание?", "Мой кот любит рыбу.", "Что любит мой кот?"),
+        ("zh", "游戏之夜在星期四。", "游戏之夜是什么时候？", "我的猫叫皮皮。", "我的猫叫什么？"),
+    ],
+)
+async def test_other_languages_get_facts_back_and_keep_personal_ones_personal(
+    brain, language, code, public, asked, personal, asked_too
+):
+    await brain.set_language(code if language == "own" else language)
+    await tell(brain, public, personal)
+    assert await fact(brain, asked, "bo") == public
+    assert await fact(brain, asked_too) == f"“{personal}”"
+    assert await fact(brain, asked_too, "bo") is None
+
+
+async def test_an_export_carries_what_was_told_and_a_name_in_to_tells_nothing(brain, tmp_path):
+    await tell(brain, "My cat is called Pickles.", "Game night is on Thursday.")
+    await brain.learn(Message("Movie night is on Friday.", author="ana", to="mynah"))
+    exported = [jsonl.load(jsonl.dump(each)) async for page in brain.messages() for each in page]
+    async with await Brain.open(tmp_path, "copy") as copy:
+        await copy.learn_all(exported)
+        assert await fact(copy, "when is game night?", "bo")
+        assert await fact(copy, "what is my cat called?")
+        assert await fact(copy, "tell me about the cat", "bo") is None
+        assert await fact(copy, "when is movie night?") is None
+
+
+@pytest.mark.parametrize(
+    ("said", "fitting"),
+    [
+        ("thanks", ("welcome", "any time", "no problem", "pleasure")),
+        ("what should I do?", ("feel like", "teach me")),
+        ("ok, bye!", ("bye", "see you", "take care")),
+        ("I'm a bit sad today", ("sorry", "hard")),
+        ("are you a bot?", ("bot",)),
+        ("My name is Sam", ("sam",)),
+        ("when is the picnic?", ("know", "told", "learned")),
+    ],
+)
+async def test_an_empty_brain_makes_small_talk(brain, said, fitting):
+    reply = (await talk(brain, said)).text.lower()
+    assert any(words in reply for words in fitting)
