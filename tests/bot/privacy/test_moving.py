@@ -147,7 +147,13 @@ async def test_chat_reaches_the_disk_while_a_backfill_waits(stage, monkeypatch):
     assert await stage.stored() == {"discord-1": ["a new xylograph", "said long ago"]}
 
 
-async def test_a_channel_that_is_opened_and_locked_again_at_once_stays_locked(stage):
+async def test_a_channel_that_is_opened_and_locked_again_at_once_stays_locked(stage, monkeypatch):
     await lock_with_walruses(stage)
-    await asyncio.gather(stage.say("keeps them waiting", room=LOCKED), stage.survey(GENERAL), stage.survey(LOCKED))
+    called, go_on = hold_up(monkeypatch, "learn")
+    chat = asyncio.create_task(stage.say("keeps the surveys waiting", room=LOCKED))
+    await called.wait()
+    surveys = asyncio.gather(stage.survey(GENERAL), stage.survey(LOCKED))
+    await asyncio.sleep(0)
+    go_on.set()
+    await asyncio.gather(chat, surveys)
     assert "discord-1" not in await stage.stored()
