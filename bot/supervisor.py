@@ -116,7 +116,7 @@ class Supervisor:
         chores = [asyncio.create_task(keep_tidy(self._bot)), asyncio.create_task(self._reload_on_signal())]
         try:
             with on_hangup(self._hung_up.set):
-                await self._apply(self._setup)
+                await self._connect(self._setup)
                 async with listening(self._setup.data, (*methods, brains.flush, self.status, self.reload)):
                     await self._watch()
         finally:
@@ -197,18 +197,21 @@ class Supervisor:
         await self._bot.check(new.config)
         self._hide_secrets(new)
         try:
-            started = await self._apply(new)
+            started = await self._connect(new)
             await _settled(started)
             for each in started:
                 if not (health := each.health()).connected and (each.plan.name not in down or self._is_lost(new)):
                     cause = health.last_error or f"There was no connection within {TRIAL_SECONDS} seconds."
                     raise MynahError(f"{each.plan.name}: {cause}")
         except MynahError:
-            await self._apply(old)
+            await self._connect(old)
+            self._adopt(old)
             await self._keep_only(old)
             raise
         self._setup = new
-        self._bot.configure(new.config, new.persona)  # only now, so that no talk goes to a brain that is refused
+        # Only now, so that a refused configuration has sent no talk to another brain, and has left no channel.
+        self._bot.configure(new.config, new.persona)
+        self._adopt(new)
         report = [f"{name}: left." for name in await self._keep_only(new)]
         if new.config.language:
             await self._bot.use_language(new.config.language)
@@ -218,16 +221,20 @@ class Supervisor:
             report.append(f"{name}: {state if health.connected else f'not connected. {health.last_error}'.strip()}")
         return ["The configuration has not changed." if new == old else "Reloaded the configuration.", *report]
 
-    async def _apply(self, setup: Setup) -> list[Connection]:
-        """Bring each of its platforms into line, and return the connections that had to be started for that."""
+    async def _connect(self, setup: Setup) -> list[Connection]:
+        """Start a connection for each of its platforms that has none that fits, and return those."""
         started = []
         for plan in plans(setup.config, setup.environ):
             if current := self._connections.get(plan.name):
-                if current.adopt(plan):
+                if current.fits(plan):
                     continue
                 await current.close()
             started.append(self._start(Connection(self._bot, plan)))
         return started
+
+    def _adopt(self, setup: Setup) -> None:
+        for plan in plans(setup.config, setup.environ):
+            self._connections[plan.name].adopt(plan)
 
     def _is_lost(self, setup: Setup) -> bool:
         """Whether every one of its platforms has stopped for good, which would end the bot."""

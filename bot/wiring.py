@@ -5,7 +5,7 @@ import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -41,8 +41,11 @@ class Networked(Adapter, Protocol):
 
     def health(self) -> Health: ...
 
-    def reconfigure(self, settings: Any, secrets: Mapping[str, str]) -> bool:
-        """Apply new settings on the open connection. False, having changed nothing, if they need a new one."""
+    def fits(self, settings: Any, secrets: Mapping[str, str]) -> bool:
+        """Whether these settings can do without a new connection."""
+
+    def reconfigure(self, settings: Any, secrets: Mapping[str, str]) -> None:
+        """Apply settings that fit on the open connection."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,10 @@ def discord_token(environ: Mapping[str, str]) -> str:
 
 
 def _discord(settings: DiscordSettings, environ: Mapping[str, str]) -> Plan:
+    def check() -> None:
+        discord_token(environ)
+        import_module("adapters.discord.adapter")  # here, in a thread, so that the other platforms do not wait for it
+
     def make(bot: Bot) -> Networked:
         from adapters.discord.adapter import DiscordAdapter
 
@@ -101,7 +108,7 @@ def _discord(settings: DiscordSettings, environ: Mapping[str, str]) -> Plan:
 
         return await diagnose(settings, discord_token(environ))
 
-    return Plan("Discord", settings, environ, partial(discord_token, environ), make, diagnose)
+    return Plan("Discord", settings, environ, check, make, diagnose)
 
 
 def _irc(settings: IrcSettings, environ: Mapping[str, str], number: int) -> Plan:
@@ -155,12 +162,14 @@ class Connection:
             return Health(False, problems=(self.failure,), last_error=self.failure)
         return self._adapter.health() if self._adapter else Health(False)
 
-    def adopt(self, plan: Plan) -> bool:
-        """Go on with new settings. False if they need a new Connection."""
-        if self._adapter is None or not self._adapter.reconfigure(plan.settings, plan.environ):
-            return False
+    def fits(self, plan: Plan) -> bool:
+        return self._adapter is not None and self._adapter.fits(plan.settings, plan.environ)
+
+    def adopt(self, plan: Plan) -> None:
+        """Go on with settings that fit."""
         self.plan = plan
-        return True
+        if self._adapter:
+            self._adapter.reconfigure(plan.settings, plan.environ)
 
     async def close(self) -> None:
         self.task.cancel()

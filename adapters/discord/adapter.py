@@ -48,14 +48,15 @@ class DiscordAdapter:
         ]
         return Health(True, tuple(servers.values()), tuple(problems), last_error=self._last_error)
 
-    def reconfigure(self, settings: DiscordSettings, secrets: Mapping[str, str]) -> bool:
-        """Apply new settings on the open connection. False, having changed nothing, if they need a new one."""
-        if secrets.get("DISCORD_TOKEN", "").strip() != self._token.strip():
-            return False
+    def fits(self, settings: DiscordSettings, secrets: Mapping[str, str]) -> bool:
+        """Whether these settings can do without a new connection."""
+        return secrets.get("DISCORD_TOKEN", "").strip() == self._token.strip()
+
+    def reconfigure(self, settings: DiscordSettings, secrets: Mapping[str, str]) -> None:
+        """Apply settings that fit on the open connection."""
         self._settings = settings
         if self._client:
             self._client.reconfigure(settings)
-        return True
 
     def attach(self, listener: Listener) -> Client:
         """A new client, not yet logged in, that tells `listener` what happens. A simulator can drive it."""

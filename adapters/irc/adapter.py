@@ -142,23 +142,23 @@ class IrcAdapter:
         joins = session.joins
         return Health(True, tuple(joins.joined), tuple(problems(session)), session.outbox.waiting, self._last_error)
 
-    def reconfigure(self, settings: IrcSettings, secrets: Mapping[str, str]) -> bool:
-        """Apply new settings on the open connection. False, having changed nothing, if they need a new one."""
+    def fits(self, settings: IrcSettings, secrets: Mapping[str, str]) -> bool:
+        """Whether these settings can do without a new connection."""
         if any(getattr(settings, name) != getattr(self._settings, name) for name in _OF_A_CONNECTION):
             return False
-        new = Passwords.read(settings, secrets)
         try:
-            old = Passwords.read(self._settings, self._secrets)
+            new, old = Passwords.read(settings, secrets), Passwords.read(self._settings, self._secrets)
         except MynahError:
             return False
-        if (new.account, new.server) != (old.account, old.server):
-            return False
+        return (new.account, new.server) == (old.account, old.server)
+
+    def reconfigure(self, settings: IrcSettings, secrets: Mapping[str, str]) -> None:
+        """Apply settings that fit on the open connection."""
         self._settings, self._secrets = settings, dict(secrets)
         self._channels.configure(settings.channels)
         if connection := self._connection:
-            connection.session.reconfigure(settings, new)
+            connection.session.reconfigure(settings, Passwords.read(settings, secrets))
             connection.wake()
-        return True
 
     async def close(self) -> None:
         """Say goodbye, and give the bot a moment for what has been received."""

@@ -133,8 +133,9 @@ async def test_it_reports_its_health_and_takes_new_settings_without_reconnecting
         await until(lambda: listener.all(Joined))
         health = adapter.health()
         assert health.connected and not health.channels and "server 1" in health.problems[0]
-        assert not adapter.reconfigure(DiscordSettings(), {"DISCORD_TOKEN": "another"})
-        assert adapter.reconfigure(DiscordSettings(), {"DISCORD_TOKEN": TOKEN})
+        assert not adapter.fits(DiscordSettings(), {"DISCORD_TOKEN": "another"})
+        assert adapter.fits(DiscordSettings(), {"DISCORD_TOKEN": TOKEN})
+        adapter.reconfigure(DiscordSettings(), {"DISCORD_TOKEN": TOKEN})
         mock.say("hello")
         await until(lambda: listener.all(Heard) and listener.all(Surveyed))
         assert str(mock.guild.id) in adapter.health().channels[0] and len(listener.all(Joined)) == 1

@@ -100,7 +100,8 @@ async def test_a_kick_lasts_until_an_admin_invites_it_back(tmp_path, ngircd, vis
     assert "was kicked from #lab" in (await diagnose(settings, {}, control.memberships.under(HOST)))[0]
     async with running(tmp_path, settings) as adapter:
         bo.send("INVITE mynah #lab")
-        assert adapter.reconfigure(settings, {})
+        assert adapter.fits(settings, {})
+        adapter.reconfigure(settings, {})
         assert await whereabouts(bo) == set()
         assert "was kicked from #lab" in adapter.health().problems[0]
         ana.send("INVITE mynah #lab")
@@ -130,7 +131,8 @@ async def test_a_reload_changes_channels_keys_and_admins_on_the_same_connection(
     ana.send("MODE #new +k sesame")
     await ana.sync()
     settings = ngircd.settings(channels=("#lab", "#new"), channel_keys_env={"#new": "KEY"}, admins=ADMINS)
-    assert bot.adapter.reconfigure(settings, {"KEY": "sesame"})
+    assert bot.adapter.fits(settings, {"KEY": "sesame"})
+    bot.adapter.reconfigure(settings, {"KEY": "sesame"})
     await ana.expect(r"^:mynah!\S+ PART :?#old")
     await ana.sees_join(channel="#new")
     ana.say("!mynah reset", to="#new")
@@ -138,7 +140,7 @@ async def test_a_reload_changes_channels_keys_and_admins_on_the_same_connection(
     assert bot.adapter.health() == Health(True, ("#lab", "#new"))
 
     for changes in ({"port": free_port()}, {"nick": "other"}, {"server_password_env": "P"}):
-        assert not bot.adapter.reconfigure(ngircd.settings(channels=(), **changes), {"P": "secret"})
+        assert not bot.adapter.fits(ngircd.settings(channels=(), **changes), {"P": "secret"})
     assert await bot.adapter.send(LAB, "still here")
     assert await ana.reply() == "still here"
     assert not [line for line in ana.lines if b" QUIT " in line]

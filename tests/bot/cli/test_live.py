@@ -217,6 +217,15 @@ async def test_settings_with_which_it_cannot_connect_are_taken_back(mynah, ngirc
     assert await bot.ask("back again?")
 
 
+async def test_a_reload_that_another_network_spoils_leaves_and_joins_no_channel(bot, tmp_path):
+    with Miniircd(tmp_path, password="unknown") as locked:
+        configure(bot.server, ["#new"], more=f'[[irc]]\nhost = "{HOST}"\nport = {locked.port}\ntls = false')
+        assert "old configuration" in (await bot.shell("reload")).refusal
+    assert await bot.ask("still here?")
+    moves = [line.split()[1] for line in bot.ana.lines if line.startswith(b":mynah!")]
+    assert moves == [b"JOIN", b"PRIVMSG"]
+
+
 async def test_a_reload_gives_a_channel_another_brain_and_language(bot):
     assert await bot.ask("the kettle is on")
     Path("config.toml").write_text('language = "de"' + Path("config.toml").read_text().replace('"lab"', '"zwei"'))
