@@ -226,6 +226,6 @@ def _removed_if_unused(data: Path) -> Iterator[None]:
     try:
         yield
     except MynahError:
-        if new and {path.name for path in data.glob("*")} <= {"bot.lock"}:
+        if new and all(path.is_dir() or path.suffix == ".lock" for path in data.rglob("*")):
             shutil.rmtree(data, ignore_errors=True)
         raise

@@ -63,8 +63,8 @@ def restore(file: Path, config_path: Path | None, yes: bool) -> None:
     from bot.admin import backup as backups
     from bot.runtime.signals import event_loop
 
-    if not file.exists():
-        raise MynahError(f"There is no {file}. Check its name. Nothing was changed.")
+    if not file.is_file():
+        raise MynahError(f"There is no file {file}. Check its name; a pipe will not do. Nothing was changed.")
     path = config_path or CONFIG_FILE
     unconfigured = not path.exists() and not load_environment(config_path, os.environ).get("MYNAH_CONFIG")
     data = _own(find_data(config_path, configured=not unconfigured))

@@ -160,6 +160,12 @@ def test_messages_that_moved_back_since_the_backup_survive_a_restore_and_its_und
     assert (mynah.texts("discord-1"), mynah.texts("discord-1-bb")) == (["the kettle is on"], [])
 
 
+def test_an_undo_file_is_refused_in_another_data_folder_and_leaves_none(mynah, backup, monkeypatch, tmp_path):
+    restored = mynah("backup", "restore", backup, "--yes")
+    move_house(mynah, monkeypatch, tmp_path)
+    assert "needs a snapshot" in undo(mynah, restored).refusal and list(Path().iterdir()) == []
+
+
 def test_an_opt_out_made_while_the_question_waits_is_kept(mynah, backup, monkeypatch):
     monkeypatch.setattr(backups, "confirm", lambda *_: control(mynah.data, lambda it: it.opt_out("cy")))
     assert mynah("backup", "restore", backup).status == 0
@@ -210,7 +216,7 @@ def test_it_says_when_the_configuration_is_not_backed_up_or_not_put_back(mynah, 
     Path("config.toml").write_text("memory_mb = 99\n[discord]")
     assert "left as it is" in mynah("backup", "restore", "other.zip", "--yes").out
     assert load_config(None, {}).memory_mb == 99
-    assert "There is no lost.zip" in mynah("backup", "restore", "lost.zip").refusal
+    assert "There is no file lost.zip" in mynah("backup", "restore", "lost.zip").refusal
 
 
 @pytest.mark.parametrize("name", ["control.db", "erased.db"])
