@@ -3,7 +3,7 @@
 import codecs
 import io
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, filterfalse
 from pathlib import Path
 
 from brain.message import MynahError
@@ -19,7 +19,7 @@ _ENCODINGS = (
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _CONTROLS = bytes(range(10)) + bytes(range(11, 32))
 _CONTINUATIONS = bytes(range(0x80, 0xC0))  # in UTF-8
-_ENOUGH = 1 << 16  # bytes that settle a code page
+_ENOUGH = 1 << 15  # bytes that settle a code page
 
 
 class Decoder:
@@ -28,7 +28,6 @@ class Decoder:
     def __init__(self, read: Callable[[int], bytes], encoding: str | None = None) -> None:
         self._read = read
         self._encoding = encoding and checked(encoding)
-        self._code_page, self._evidence = "utf-8", b""
 
     @property
     def encoding(self) -> str:
@@ -51,28 +50,28 @@ class Decoder:
         return map(self._decode, _whole_lines(chain([first], blocks)))
 
     def _decode(self, block: bytes) -> str:
-        """Logs are appended to for years, by several programs, so one line says little about the next."""
-        text = block.decode(errors="replace")
-        if "\ufffd" not in text:
+        """Keeps UTF-8 lines apart from the others: no detector copes with a mixture, and one line tells it little."""
+        if "\ufffd" not in (text := block.decode(errors="replace")):
             return text
         lines = block.splitlines(keepends=True)
-        foreign = [line for line in lines if line.decode(errors="ignore").encode() != line]
-        if mostly_utf8 := 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore")):
-            # A stray byte or a character cut short is damage. Lines of another client have more, and no UTF-8.
-            foreign = [line for line in foreign if line.decode(errors="ignore").isascii()]
-            foreign *= any(line.decode(errors="replace").count("\ufffd") > 1 for line in foreign)
-        if not foreign:
+        telling = list(filterfalse(bytes.isascii, lines))
+        legacy = list(filter(_is_legacy, telling))
+        if not legacy or len(legacy) == 1 < len(telling):  # alone among UTF-8 lines, it is a damaged one of those
             return text
-        if len(self._evidence) < _ENOUGH:
-            self._evidence += b"".join(foreign)[:_ENOUGH].translate(None, _CONTROLS)
-            self._code_page = detect(self._evidence)
-        if not mostly_utf8:
-            self._encoding = self._code_page
-        # In these, a line of one or two characters is often valid UTF-8 by chance.
-        if self._code_page in _EAST_ASIAN and len(foreign) > 0.8 * sum(not line.isascii() for line in lines):
-            return block.decode(self._code_page, "replace")
-        encodings = dict.fromkeys(foreign, self._code_page)
-        return "".join(line.decode(encodings.get(line, "utf-8"), "replace") for line in lines)
+        code_page = detect(b"".join(legacy)[:_ENOUGH].translate(None, _CONTROLS))
+        if 2 * len(legacy) > len(telling):
+            self._encoding = code_page
+            if code_page in _EAST_ASIAN and len(legacy) > 0.8 * len(telling):  # short lines pass for UTF-8 by chance
+                legacy = telling
+        recoded = {line: line.decode(code_page, "replace").encode() for line in legacy}
+        return b"".join(map(recoded.get, lines, lines)).decode(errors="replace")
+
+
+def _is_legacy(line: bytes) -> bool:
+    """Whether most of what is not ASCII in it is not UTF-8 either."""
+    text = line.decode(errors="ignore")
+    kept = len(text.encode())
+    return len(line) - kept > kept - len(text)
 
 
 def read_text(path: Path) -> str:
