@@ -8,11 +8,14 @@ from brain.message import Message
 # side in SQLite's index, and a large brain learns as quickly as a small one.
 _HASH_BITS = 48
 _DAYS = 1 << 15
+_BLANK = blake2b(digest_size=8)
 
 
 def digest(text: str) -> int:
     """A stable 63-bit hash."""
-    return int.from_bytes(blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest()) >> 1
+    hashed = _BLANK.copy()  # quicker than making a new one
+    hashed.update(text.encode("utf-8", "surrogatepass"))
+    return int.from_bytes(hashed.digest()) >> 1
 
 
 def discord_key(snowflake: str) -> int:

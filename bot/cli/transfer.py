@@ -1,5 +1,6 @@
 """Messages in and out: `import` and `export`."""
 
+import gc
 import os
 import sys
 from collections import Counter
@@ -123,6 +124,8 @@ def import_(
 
     Takes files, folders, zip archives, and - for standard input. Importing a file again adds only what is new in it.
     """
+    # An import makes millions of small objects and hardly any cycles, so looking for those often is wasted time.
+    gc.set_threshold(50_000)
     from adapters.importers import find_sources
     from brain import jsonl
     from brain.brain import Brain

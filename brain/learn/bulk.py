@@ -46,7 +46,8 @@ class BulkLearner:
         dry_run: bool,
     ) -> Tally:
         """An iterable is read in the worker thread. Pages that may be long in coming are awaited instead."""
-        intake, tally, repairs = Intake(language), Tally(), Repairs(self._store, self._tombstones)
+        intake, tally = Intake(language), Tally()
+        repairs = Repairs(self._store, self._tombstones, empty=not await self._store.last_row())
         added: list[range] = []
         stream = messages if isinstance(messages, AsyncIterator) else iter(messages)
 

@@ -24,7 +24,9 @@ class Plan(NamedTuple):
 class Repairs:
     """The state of one file. A repaired line keeps its stored key, so links, snapshots and erasures still find it."""
 
-    def __init__(self, store: Store, tombstones: Tombstones) -> None:
+    def __init__(self, store: Store, tombstones: Tombstones, *, empty: bool) -> None:
+        """A brain that was `empty` when the file began holds no misreading of it."""
+        self._empty = empty
         self._store = store
         self._tombstones = tombstones
         self._adopted: dict[int | None, int] = {}
@@ -35,6 +37,8 @@ class Repairs:
         """`messages` are admitted, with keys on their misreadings. `skipped` are the misreadings of those not."""
         if await self._tombstones.any():
             messages = await self._not_erased(messages)
+        if self._empty:
+            return Plan(messages, set(), set())
         doubtful = [each for each in messages if each.misreadings or each.as_logged or each.undated]
         suspects = [*skipped, *(old for each in doubtful for old in each.misreadings)]
         held = await self._held([each.key or 0 for each in (*doubtful, *suspects)]) if doubtful or skipped else {}

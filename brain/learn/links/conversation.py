@@ -14,7 +14,7 @@ from brain.message import Kind, Message
 LIKELY = 0.33
 """The least chance at which a link is made. A link raises F when its chance is over half of F."""
 
-_CHUNK = 1024  # messages at a time, so that the arrays stay in the processor's cache
+_CHUNK = 512  # messages at a time, so that the arrays stay in the processor's cache
 
 Link = tuple[Message | None, float]
 
@@ -45,7 +45,8 @@ class Conversation:
 
         unset = np.array([message.answers is UNSET for message in messages])
         anonymous = batch.columns.author[WINDOW:] == 0
-        in_order = anonymous | np.array([message.kind is Kind.SCRIPT for message in messages])
+        script = Kind.SCRIPT
+        in_order = anonymous | np.array([message.kind is script for message in messages])
         pairs = describe(batch, described, candidates(batch) * (unset & ~in_order))
         distance, confidence = _choose(pairs, model.score(pairs.features), len(messages))
         # A play, or a file that names nobody, is taken at its word: each line answers the one before.
