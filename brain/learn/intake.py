@@ -102,7 +102,8 @@ class Intake:
             channel.speakers.clear()
             channel.marks.clear()
         channel.speakers.add(message.speaker.casefold())
-        if message.key is None and message.to != Mark.REACTION and _floods(channel, admitted):
+        reaction = message.to and message.to == Mark.REACTION
+        if message.key is None and not reaction and _floods(channel, admitted):
             self.skipped["flood"] += 1
             self.disowned += admitted.misreadings
             if message.as_logged:
@@ -110,7 +111,7 @@ class Intake:
             return None
         if message.answers:
             admitted = replace(admitted, answers_key=self._question_key(message))
-        if message.to == Mark.REACTION:  # it is kept only with the message that it is on
+        if reaction:  # it is kept only with the message that it is on
             admitted = replace(admitted, sources=(admitted.answers_key or 0,))
         if message.id and not message.discord:
             if len(self._keys) >= self._remembered_ids:
@@ -171,10 +172,11 @@ class Intake:
         linked = list(messages)
         by_channel: defaultdict[str, list[int]] = defaultdict(list)
         for position, message in enumerate(messages):
-            if message.to != Mark.REACTION:
+            if not message.to or message.to != Mark.REACTION:
                 by_channel[message.channel].append(position)
         for name, positions in by_channel.items():
-            guesses = self._channel(name).conversation.add([_unmarked(messages[at]) for at in positions])
+            said = [_unmarked(each) if each.to else each for each in map(messages.__getitem__, positions)]
+            guesses = self._channel(name).conversation.add(said)
             for position, (question, confidence) in zip(positions, guesses, strict=True):
                 if question is not None and messages[position].answers is UNSET:
                     linked[position] = replace(messages[position], answers_key=question.key, confidence=confidence)

@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 LISTED = "(SELECT value FROM json_each(?))"
 """In a statement, the values of one `as_list` parameter, however many they are."""
 _MEMORY = "file::memory:"
+_ROWS_AT_ONCE = (64, 1)  # few sizes, so that their statements stay compiled
 _PAGE = 4096
 _BUSY_SECONDS = 10
 
@@ -84,6 +86,16 @@ class Database:
         """Run one statement for each row, and return how many rows changed."""
         async with self._turn():
             return (await self._connection.executemany(sql, rows)).rowcount
+
+    async def insert(self, into: str, rows: Sequence[Sequence[Any]]) -> int:
+        """As `many`, but with many rows in a statement, because each statement waits for the interpreter lock."""
+        count = done = 0
+        for size in _ROWS_AT_ONCE:
+            if starts := range(done, len(rows) - size + 1, size):
+                values = ", ".join([f"({', '.join('?' * len(rows[0]))})"] * size)
+                count += await self.many(f"{into} VALUES {values}", ([*chain(*rows[at : at + size])] for at in starts))
+                done = starts[-1] + size
+        return count
 
     async def check(self) -> None:
         """Read every page, and raise if one is damaged."""

@@ -73,8 +73,7 @@ class Store:
         """Store those that are new. Returns how many, and rows that cover them and no other message."""
         async with self._db.transaction():
             before = await self.last_row()
-            sql = f"INSERT OR IGNORE INTO messages ({_COLUMNS}) VALUES ({', '.join('?' * 14)})"
-            count = await self._db.many(sql, map(_values, messages))
+            count = await self._db.insert(f"INSERT OR IGNORE INTO messages ({_COLUMNS})", list(map(_values, messages)))
             if sources := [(source, message.key) for message in messages for source in message.sources]:
                 await self._db.many("INSERT OR IGNORE INTO sources VALUES (?, ?)", sources)
             last = await self.last_row()

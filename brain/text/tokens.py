@@ -53,9 +53,17 @@ class Trait(IntFlag):
     PAIRED = 128  # a bracket or a quotation mark
 
 
+_UNCAPITALISED, _CAPITALISED = Trait.WORD.value, (Trait.WORD | Trait.CAPITAL).value  # enums are slow
+
+
 def split_chunk(chunk: str) -> list[str]:
     """The tokens of text that has no white space. Joined, they give it back."""
-    return [chunk] if chunk.isascii() and chunk.isalnum() else _TOKEN.findall(chunk)
+    if chunk.isascii():  # most chunks are a plain word, with one mark at most
+        if chunk.isalnum():
+            return [chunk]
+        if chunk.endswith((",", ".", "?", "!")) and chunk[:-1].isalnum():
+            return [chunk[:-1], chunk[-1]]
+    return _TOKEN.findall(chunk)
 
 
 def tokenize(text: str) -> list[str]:
@@ -102,7 +110,7 @@ def shape(token: str) -> tuple[int, int, int]:
 def traits(token: str) -> int:
     first = token[0]
     if first.isascii() and first.isalnum():
-        return Trait.WORD.value | (Trait.CAPITAL.value if first.isupper() else 0)
+        return _CAPITALISED if first.isupper() else _UNCAPITALISED
     found = Trait.WIDE if is_wide(first) else Trait(0)
     if first == HOLE or (first == "@" and len(token) > 1):
         found |= Trait.UNSAYABLE
