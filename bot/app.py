@@ -44,7 +44,7 @@ _DRAIN_SECONDS = 0.7
 class Bot:
     """The Listener that every adapter reports to. It builds the services, and passes each event to one of them."""
 
-    def __init__(self, state: State, defaults: Prompt) -> None:
+    def __init__(self, state: State, config: Config, defaults: Prompt) -> None:
         """Use `Bot.open`."""
         erasure = Erasure(state.control, state.pool, state.failures.report)
         edits, audiences, voices = Edits(state, erasure), Audiences(state, erasure), Voices(state, defaults)
@@ -61,7 +61,7 @@ class Bot:
             erasure,
             audiences,
             Backfill(state, learner, audiences),
-            Attachments(state),
+            Attachments(state, config),
             Upkeep(state),
             COMMANDS,
         )
@@ -94,7 +94,8 @@ class Bot:
             router = Router(config.assignments, control, console_brain)
             limiter = Limiter(limits or Limits(), clock)
             state = State(control, router, pool, Turns(), limiter, failures, clock, rng or random.Random())
-            bot = cls(state, Prompt("", console_style or "auto", voice=console_voice, persona=persona or Persona()))
+            defaults = Prompt("", console_style or "auto", voice=console_voice, persona=persona or Persona())
+            bot = cls(state, config, defaults)
         except BaseException:
             await control.close()
             raise

@@ -13,7 +13,7 @@ import click
 
 from bot.cli.common import Learn, Target, brain_options, json_option, language_option
 from bot.cli.output import note, show, show_json, show_json_lines
-from bot.config.load import load_config, load_environment
+from bot.config.load import Config, config_text, load_config, load_environment
 from bot.wording import counted
 from brain.message import REMOVED, REPAIRED, Message, MynahError
 from brain.request import Tally
@@ -168,15 +168,15 @@ def import_(
 
 def _authors(excluded: tuple[str, ...]) -> "Authors":
     """With the bridges and nicks of the configuration, which commands on a brain do not otherwise need."""
-    from adapters.importers import Authors
+    from bot.config.importing import configured_authors
 
     path = click.get_current_context().params["config_path"]
+    environ, config = load_environment(path, os.environ), Config()
     try:
-        config = load_config(path, load_environment(path, os.environ))
-    except MynahError:  # there is none yet, or `doctor` will say what is wrong with it
-        return Authors(excluded=excluded)
-    bridges = [str(bridge) for platform in config.platforms for bridge in platform.bridges]
-    return Authors(bridges, [network.nick for network in config.irc], excluded)
+        config = load_config(path, environ) if config_text(path, environ) else config
+    except MynahError as error:
+        note(f"No bridges or nicks were read from the configuration. {error}")
+    return configured_authors(config, excluded)
 
 
 def _expand(files: tuple[str, ...]) -> list[str]:

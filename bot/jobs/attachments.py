@@ -3,18 +3,21 @@
 import asyncio
 import re
 import shutil
-from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
 from adapters.contract import Room, Upload
-from adapters.importers import find_sources
+from adapters.importers import RefusedError, find_sources
+from bot.config.importing import configured_authors
+from bot.config.load import Config
 from bot.privacy.holders import erased_elsewhere
 from bot.state.routing import Route, top
 from bot.state.shared import State
+from bot.wording import counted
 from brain import jsonl
 from brain.keys import message_key
 from brain.message import Message, MynahError
@@ -23,17 +26,20 @@ from brain.storage.folder import file_errors, make_private
 
 MAX_BYTES = 100_000_000
 MAX_MESSAGES = 2_000_000
+_NAMED = 10  # refused files of one archive
 
 
 class Attachments:
     """Imports attached files, one at a time."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, config: Config) -> None:
         self._state = state
+        self._config = config
         self._folder = state.pool.data / "uploads"  # in the data folder, which the operator keeps private
         self._one_at_a_time = asyncio.Lock()
 
     async def learn(self, room: Room, upload: Upload, form: str | None) -> Tally:
+        """Raises MynahError if a file is refused, once the good files of its archive are learned."""
         if upload.size > MAX_BYTES:
             raise MynahError(f"That file is over {MAX_BYTES // 10**6} MB. The operator can use: mynah import FILE")
         async with self._one_at_a_time:
@@ -50,8 +56,11 @@ class Attachments:
 
     async def _learn_file(self, room: Room, path: Path, form: str | None) -> Tally:
         state = self._state
-        sources = find_sources([str(path)], format=form, read_jsonl=jsonl.load)
-        refused: Counter[str] = Counter()
+        refused: list[MynahError] = []
+        authors = configured_authors(self._config)
+        found = find_sources([str(path)], format=form, read_jsonl=jsonl.load, authors=authors, refuse=refused.append)
+        sources = await asyncio.to_thread(lambda: list(found))
+        total, numbers, read = Tally(), count(), 0
         # A turn of its own: the channel's talk goes on, but a move or a deletion of the channel waits for the file.
         async with state.turns.turn(room.server, f"import {room.channel}"):
             route = state.router.route(room)
@@ -60,14 +69,22 @@ class Attachments:
             state.control.imported.put(room.server, route.brain, True)
             await state.control.save()
             erased = await erased_elsewhere(state, room, route.brain)
-            messages = self._admitted(
-                route, (each for source in sources for each in source.messages(mistakes=True)), erased, refused
-            )
             async with state.pool.use(route.brain) as brain:
-                tally = await brain.learn_all(messages, blocked=await state.router.blocked(route))
-        tally.read += refused.total()
-        tally.skipped += refused
-        return tally
+                for source in sources:
+                    messages = self._admitted(route, zip(numbers, source.messages(mistakes=True), strict=False), erased)
+                    try:
+                        tally = await brain.learn_all(messages, blocked=await state.router.blocked(route))
+                    except RefusedError as error:
+                        refused.append(error)
+                    else:
+                        read += 1
+                        total.read += tally.read
+                        total.learned += tally.learned
+                        total.skipped += tally.skipped
+        if refused:
+            done = f"Learned {total.learned:,} from {counted(read, 'file')}, and nothing from {len(refused):,} more:"
+            raise MynahError("\n".join([done] * bool(read) + [str(error) for error in refused[:_NAMED]]))
+        return total
 
     async def sweep(self) -> None:
         """Remove what a crash left behind."""
@@ -75,19 +92,15 @@ class Attachments:
             async with self._one_at_a_time:
                 await asyncio.to_thread(shutil.rmtree, self._folder)
 
-    def _admitted(
-        self, route: Route, messages: Iterable[Message], erased: set[int], refused: Counter[str]
-    ) -> Iterator[Message]:
+    def _admitted(self, route: Route, numbered: Iterable[tuple[int, Message]], erased: set[int]) -> Iterator[Message]:
         """They count as a thread of this channel, so that they move and go with it."""
         channel = top(route.room)
-        for number, message in enumerate(messages):
+        for number, message in numbered:
             if number >= MAX_MESSAGES:
-                raise MynahError(
-                    f"That file has over {MAX_MESSAGES:,} messages. The operator can use: mynah import FILE"
-                )
+                raise RefusedError(f"I stop at {MAX_MESSAGES:,} messages. The operator can use: mynah import FILE")
             if reason := self._state.control.refusal(message, route.realm):
                 yield replace(message, skip=reason)
             elif message.discord and message_key(message) in erased:
-                refused["erased"] += 1
+                yield replace(message, skip="erased")
             else:
                 yield replace(message, server=route.room.server, parent="" if message.channel == channel else channel)

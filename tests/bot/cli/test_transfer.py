@@ -120,6 +120,13 @@ def test_the_configured_nick_and_bridge_are_honoured_and_a_dry_run_names_relays_
     assert [(each["author"], each["text"]) for each in mynah.export()] == [("ana", "hello there")]
 
 
+def test_an_import_says_so_if_it_cannot_read_the_bridges(mynah):
+    write("config.toml", '[[irc]]\nhost = "irc.example.org"\nchannels = ["#lab"]\nbridges = 3\n')
+    write("a.log", "18:00 < ana> hello there\n")
+    assert "No bridges or nicks were read" in mynah("import", "a.log").err
+    assert mynah.texts() == ["hello there"]
+
+
 @pytest.mark.parametrize("first", ["#lab/2024-03-09.log", "-"])
 @pytest.mark.parametrize("second", ["-", "#other/2025-01-01.log", "copy.log"])
 def test_a_forgotten_line_stays_gone_wherever_its_log_comes_from(mynah, first, second):

@@ -1,9 +1,14 @@
 import gzip
+import io
+import zipfile
 
 from adapters.contract import Deleted, Upload
 from adapters.discord.platform import DISCORD
+from adapters.discord.settings import DiscordSettings
+from adapters.irc.settings import IrcSettings
+from bot.config.load import Config
 from brain import jsonl
-from tests.bot.stage import ANA, BO, GENERAL, IRC_ANA, LAB, MOD, RANDOM, STAFF, THREAD, restricted
+from tests.bot.stage import ANA, BO, GENERAL, IRC_ANA, LAB, MOD, RANDOM, STAFF, THREAD, restricted, staged
 
 
 def fill(stage, count, room=GENERAL):
@@ -108,6 +113,24 @@ async def test_an_export_attached_in_another_channel_obeys_erasures_before_and_a
     assert "1 erased" in told.text
     await stage.happen(Deleted(DISCORD, "1", GENERAL.channel, (said[1].id,)))
     assert await stage.stored() == {"discord-1": ["kept"], "discord-1-aa": ["kept"]}
+
+
+async def test_an_attached_log_is_read_with_the_configured_bridges_and_nick(tmp_path):
+    network = IrcSettings("irc.test", channels=("#lab",), nick="polly", bridges=("gw",))
+    async with staged(tmp_path / "data", Config(discord=DiscordSettings(), irc=(network,))) as stage:
+        await stage.command("import", file=upload("a.log", b"18:00 < gw> <ana> hello there\n18:01 < polly> squawk\n"))
+        assert await stage.stored() == {"discord-1": ["hello there"]}
+
+
+async def test_the_good_files_of_an_attached_archive_are_learned_and_the_others_named(stage):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("a.jsonl", '{"text": "before the fault"}\n' * 1500 + '{"text": ')
+        archive.writestr("b.log", "18:00 < ana> a good line\n")
+        archive.writestr("c.log", "18:00 | ana | no known layout\n" * 3)
+    told = await stage.command("import", file=upload("logs.zip", packed.getvalue()))
+    assert all(part in told.text for part in ("Learned 1 from 1 file", "logs.zip/a.jsonl", "logs.zip/c.log"))
+    assert await stage.stored() == {"discord-1": ["a good line"]}
 
 
 async def test_a_bad_attachment_gets_a_clear_error_and_changes_nothing(stage):
