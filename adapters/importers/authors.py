@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
+from fnmatch import translate
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -29,7 +30,9 @@ class Authors:
         """A bridge is a nick, a mask or a Discord id. `own` are this bot's nicks, and `excluded` names or ids."""
         self.relays: set[str] = set()
         """The names of those whose lines were credited to others."""
-        self._bridges = {bridge.partition("!")[0].casefold() for bridge in bridges}
+        # A log has only the nick of a mask, and that of `*!*@host` would fit everyone.
+        names = [name for bridge in bridges if (name := bridge.partition("!")[0].casefold()).strip("*?")]
+        self._is_bridge = re.compile("|".join(translate(name.replace("[", "[[]")) for name in names) or "(?!)").match
         # A bot whose nick is taken goes by the same with an underscore.
         nicks = (f"{nick}{tail}".casefold() for nick in own or ["mynah"] for tail in ("", "_", "__"))
         self._unwanted = dict.fromkeys(nicks, OWN)
@@ -69,7 +72,7 @@ class Authors:
 
     def _is_relay(self, author: str) -> bool:
         """People write `<ana> hello` too, but of someone who is there, or all at once, or among words of their own."""
-        if author.casefold() in self._bridges:
+        if self._is_bridge(author.casefold()):
             return True
         if self._relayed[author] <= 0.6 * self._lines[author]:
             return False
@@ -83,7 +86,7 @@ class Authors:
         if found := relayed(message.text):
             self.relays.add(message.speaker)
             name, text = found
-        elif message.discord and message.author in self._bridges and self._is_webhook(message):
+        elif message.discord and self._is_bridge(message.author) and self._is_webhook(message):
             name, text = message.name, message.text
         else:
             return replace(message, skip=message.skip or NOTICE, as_logged=logged)

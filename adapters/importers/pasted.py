@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from adapters.importers.discord import unnamed
 from adapters.importers.document import MAX_LINE, Document
@@ -16,7 +16,8 @@ NAMED = re.compile(
 
 CLOCK = r"\d\d?[:.]\d\d(?:\s?[AaPp]\.?[Mm]\.?)?"
 # `ana — Today at 6:01 PM`, in any language. A badge puts the name, itself and the time on three lines.
-HEADING = re.compile(rf"(?P<name>.{{0,80}}?) ?— (?:[^\s—]+ ){{0,4}}{CLOCK}(?: \w{{1,3}})?")
+_NO_DAY = r"(?:at|around|by|before|after|until|from|um|ab|à|às|a las) \d"  # `the meeting — at 6:30`
+HEADING = re.compile(rf"(?P<name>.{{0,80}}?) ?— (?!{_NO_DAY})(?:[^\s—]+ ){{0,4}}{CLOCK}(?: \w{{1,3}})?")
 BADGE = re.compile(r"(?:Verified )?(?:BOT|APP)|(?P<role>OP|Role icon, .*)")
 FURNITURE = re.compile(
     rf"\[{CLOCK}\]|\[|\]|{CLOCK}|Image|GIF|NEW|\(edited\)|Attachment file type: .*|Click to see attachment"
@@ -59,8 +60,8 @@ def read_named(document: Document) -> Iterator[Message]:
 
 
 def is_discord(document: Document) -> bool:
-    lines = document.sample
-    places = [place for place, line in enumerate(lines) if "—" in line and HEADING.fullmatch(line.strip())]
+    lines = [line for _, line in _joined(document.sample)]
+    places = [place for place, line in enumerate(lines) if "—" in line and HEADING.fullmatch(line)]
     return bool(places) and len(places) * 25 >= len(lines) and (len(places) > 1 or places[0] == 0 < len(lines) - 1)
 
 
@@ -78,7 +79,7 @@ def read_discord(document: Document) -> Iterator[Message]:
             else:
                 document.skipped["heading"] += 1
 
-    for number, line in enumerate(map(str.strip, document.lines()), 1):
+    for number, line in _joined(document.lines()):
         if "—" in line and (heading := HEADING.fullmatch(line)):
             name, badges = heading["name"], [BADGE.fullmatch(text) for _, text in held[1:]]
             if not name and held:
@@ -96,6 +97,17 @@ def read_discord(document: Document) -> Iterator[Message]:
     yield from said()
     if not names:
         raise document.misfit(1, document.head_lines[0], "chat from Discord, with headings like `ana — Today at 18:01`")
+
+
+def _joined(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Numbered lines. Some browsers copy a heading's dash as a line of its own, which goes with the time after it."""
+    dash = ""
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if line == "—":
+            dash = "— "
+        else:
+            yield number, dash + line if dash and HEADING.fullmatch(dash + line) else line
+            dash = ""
 
 
 def is_records(document: Document) -> bool:

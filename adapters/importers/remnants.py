@@ -17,7 +17,8 @@ _REMNANTS = {
     "quote": ("are quotations, which are not learned", r">+ "),
     "markup": (
         "hold markup",
-        r"- |[{\[]\s*\"|\"\w+\": |\w+=\S|[^\n]{0,200}?</\w+>|[^\t\n]*\t[^\t\n]*\t|[^|\n]+\|[^|\n]+\|[^|]",
+        r"- (?:- |[^.!?…]*$)|"  # a list, but not a novel's dialogue
+        r"[{\[]\s*\"|\"\w+\": |\w+=\S|[^\n]{0,200}</\w+>|[^\t\n]*\t[^\t\n]*\t|[^|\n]+\|[^|\n]+\|[^|]",
     ),
 }
 _REMNANT = re.compile("|".join(f"(?P<{name}>{pattern})" for name, (_, pattern) in _REMNANTS.items()))

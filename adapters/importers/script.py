@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from adapters.importers.document import MAX_LINE, Document
 from adapters.importers.prose import ABBREVIATIONS, BOOK_START, book_lines, unwrap
@@ -94,8 +94,13 @@ def is_chat(document: Document, style: Style) -> bool:
     cues = [cue for line in lines if (cue := CUES[0].match(line))]
     if style.cue_pattern is not CUES[0] or sum(bool(cue["text"]) for cue in cues) * 2 < len(cues):
         return False
-    staged = sum(bool(HEADING.match(line) or CAST_LIST.match(line) or MOVEMENT.match(line)) for line in lines)
-    return not (style.shouted or staged * 400 > len(lines) or any(map(BOOK_START.match, document.head_lines)))
+    # A message of several lines may go on with `Enter the code` or `Cast list`, and people sign with their initials.
+    cast = {cue["name"].title() for cue in cues}
+    front = takewhile(lambda line: not CUES[0].match(line) or NOT_A_NAME.match(line), lines)
+    entrances = [line for line in lines if MOVEMENT.match(line) and any(name in line.title() for name in cast)]
+    staged = len(entrances) + sum(bool(HEADING.match(line)) for line in lines) + any(map(CAST_LIST.match, front))
+    shouted = style.shouted and any(len(cue["name"]) > 2 for cue in cues)
+    return not (shouted or staged * 400 > len(lines) or any(map(BOOK_START.match, document.head_lines)))
 
 
 def read_script(document: Document) -> Iterator[Message]:

@@ -17,12 +17,17 @@ _WHEN = (
 STAMP = re.compile(rf'[\u200e\u200f]*(?P<iphone>\[)?{_WHEN}(?(iphone)\] | [-–] )(?:(?P<name>[^:"“«]{{1,60}}): ?)?')
 # An iPhone starts its own words with a direction mark, in any language. Android mostly uses angle brackets.
 NOT_SAID = re.compile(
-    r"[\u200e\u200f]*<[^<>]+>$|\u200e|null$|.{1,100}\.\w{2,5} \([^()]+\)$|POLL:$"
+    r"[\u200e\u200f]*<[^\W\d][^<>]*>$|\u200e|null$|POLL:$"
     r"|location: https://|live location shared$"
     r"|(?:This message was deleted|You deleted this message|Waiting for this message)\.?$"
     r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted$|.*\u200e\w+ omitted$"
     r"|(?:Diese Nachricht wurde gelöscht|Du hast diese Nachricht gelöscht|Se eliminó este mensaje|Mensagem apagada"
     r"|Eliminaste este mensaje|Ce message a été supprimé|Vous avez supprimé ce message)\.?$"
+)
+# Android names a file that was exported with the chat, and puts its caption on the next line.
+ATTACHED = re.compile(
+    r"\u200e?(?:[A-Z]{3,5}-\d{8}-WA\d+\.\w*|.{1,100}\.(?i:pdf|vcf|docx?|xlsx?|pptx?|zip|apk|jpe?g|png|mp[34]))"
+    r" \([^()]+\)$|.{1,100}\.\w{2,5} \(file attached\)$"
 )
 TRAILER = re.compile(r"\s*(?:\u200e<[^<>]+>|<This message was edited>|<Diese Nachricht wurde bearbeitet\.?>)$")
 GROUP = re.compile(r"created (?:this |the )?group|(?:added|removed) (?:you|\S)|joined using|Gruppe|grupo|groupe")
@@ -55,7 +60,9 @@ def read_whatsapp(document: Document) -> Iterator[Message]:
     dates = Dates(_moment(stamp) for line in document.head_lines if (stamp := STAMP.match(line)))
     unnamed: dict[str, str] = {}
     for stamp, lines in _entries(document):
-        if not stamp["name"] or NOT_SAID.match(TRAILER.sub("", lines[0]) or lines[0]):
+        if ATTACHED.match(lines[0]):
+            lines[:] = [line for line in lines[1:] if line not in lines[0]]  # a document repeats its name
+        if not stamp["name"] or not lines or NOT_SAID.match(TRAILER.sub("", lines[0]) or lines[0]):
             document.skipped["system message or media"] += 1
         elif not (text := MENTION.sub(_mention, TRAILER.sub("", "\n".join(lines).strip()))):
             document.skipped["no text"] += 1

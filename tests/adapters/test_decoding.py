@@ -83,3 +83,8 @@ def test_a_named_encoding_overrides_the_guess():
 def test_an_unknown_encoding_is_refused(name):
     with pytest.raises(MynahError, match=f"no encoding '{name}'"):
         decode(b"hello", name)
+
+
+def test_lines_that_were_cut_short_keep_their_other_characters():
+    cut = RUSSIAN.encode()[:41] + b"\n"
+    assert decode((RUSSIAN.encode() + cut) * 3) == (f"{RUSSIAN}{cut.decode(errors='replace')}" * 3, "utf-8")

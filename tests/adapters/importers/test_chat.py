@@ -237,3 +237,41 @@ def test_a_bridge_that_writes_names_in_another_way_stops_the_import(tmp_path):
 def test_a_terminals_colours_hide_no_name(tmp_path):
     content = "\x1b[32mAna\x1b[0m: glaze first\nBo: then fire\nAna: very hot\n"
     assert said(tmp_path, content)[0] == ("Ana", "glaze first")
+
+
+def test_a_bridges_mask_may_have_wildcards_but_never_fits_everyone(tmp_path):
+    content = log("< gw[m]1> <cy> cold again", "< bo> so it is")
+    authors = Authors(["gw[m]*!*@example.org", "*!*@example.org"])
+    assert said(tmp_path, content, authors=authors) == [("cy", "cold again"), ("bo", "so it is")]
+
+
+@pytest.mark.parametrize(
+    ("names", "more", "kind"),
+    [
+        (("JD", "MK"), "", Kind.MEMBER),
+        (("Ana", "Bo"), "Enter the room number\n", Kind.MEMBER),
+        (("Ana", "Bo"), "Cast and crew\n", Kind.MEMBER),
+        (("Ana", "Bo"), "Enter BO with a tray.\n", Kind.SCRIPT),
+    ],
+)
+def test_initials_and_stray_words_of_the_stage_make_no_play(tmp_path, names, more, kind):
+    talk = "{}: how do I get in\n{}: open the app\n".format(*names)
+    assert {each.kind for each in read(tmp_path, talk + more + talk * 2)[1]} == {kind}
+
+
+def test_a_dash_in_pasted_chat_is_a_heading_only_with_a_name_and_a_day(tmp_path):
+    content = "ana — 6:01 PM\nthe firing — at 6:30\nbring wood\nBo Li\n — \nToday at 6:04 PM\nwill do\n"
+    assert said(tmp_path, content) == [("ana", "the firing — at 6:30"), ("ana", "bring wood"), ("Bo Li", "will do")]
+
+
+def test_a_novels_dialogue_is_no_markup_but_a_list_is(tmp_path):
+    assert len(texts(tmp_path, "- Tu viens demain ?\n- Non, dit-il.\nElle sortit.\n" * 30, "a.txt")) == 90
+    with pytest.raises(MynahError, match="markup"):
+        read(tmp_path, "things\n" + "- glaze\n- wood\n" * 30, "b.txt")
+
+
+def test_whatsapp_keeps_captions_and_words_that_only_look_like_media(tmp_path):
+    typed = ["I like node.js (mostly)", "it costs 3.50 (roughly)", "<3 you all :>"]
+    sent = ["IMG-20240309-WA0002.jpg (Datei angehängt)\nmy kiln", "plan.pdf (file attached)\nplan.pdf"]
+    content = ANDROID + "".join(f"3/9/24, 6:05 PM - Bo: {text}\n" for text in typed + sent)
+    assert texts(tmp_path, content)[2:] == [*typed, "my kiln"]
