@@ -167,16 +167,26 @@ class Brain:
         *,
         blocked: Iterable[str] = (),
         dry_run: bool = False,
+        index: bool = True,
     ) -> Tally:
-        """Learn one file's worth, read in a worker thread. If reading fails, the brain is left as it was."""
+        """Learn one file's worth, read in a worker thread. If reading fails, the brain is left as it was.
+
+        Many files are learned far sooner without `index`, and with one `index_all` after the last.
+        """
         if dry_run:
             return await self._bulk.learn(messages, self.index.language, Blocklist(blocked), dry_run=True)
         self._need_writer()
         with self._writer.long_job():
             tally = await self._bulk.learn(messages, self.index.language, Blocklist(blocked), dry_run=False)
+            if index:
+                await self.index_all()
+        return tally
+
+    async def index_all(self) -> None:
+        """Make all that is stored searchable, and bring the index's cache up to date."""
+        with self._writer.long_job():
             await self._indexer.catch_up()
             await self._indexer.tidy()
-        return tally
 
     async def flush(self) -> None:
         """Write what is waiting, and make it searchable."""

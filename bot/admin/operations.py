@@ -27,15 +27,19 @@ class Operations:
         brain: Callable[[str], AbstractAsyncContextManager[Brain]],
         control: Callable[[], AbstractAsyncContextManager[Control]],
         erasure: Callable[[], AbstractAsyncContextManager[Erasure]],
+        *,
+        index: bool = True,
     ) -> None:
+        self._index = index
         self._brain = brain
         self._control = control
         self._erasure = erasure
 
     @classmethod
     def on(cls, data: Path, brain: Brain, warn: Warn) -> "Operations":
-        """For the one brain that the shell has open, when no bot is running."""
-        return cls(lambda _: nullcontext(brain), partial(opened_control, data), partial(erasure_for, data, brain, warn))
+        """For the one brain that the shell has open, when no bot is running. The shell indexes what is learned."""
+        erasure = partial(erasure_for, data, brain, warn)
+        return cls(lambda _: nullcontext(brain), partial(opened_control, data), erasure, index=False)
 
     async def learn(self, name: str, language: str | None, messages: Messages) -> Tally:
         if language:
@@ -44,7 +48,7 @@ class Operations:
             if language:
                 await brain.set_language(language)
             screened = _screened(messages, await control.refusals(name))
-            return await brain.learn_all(screened, blocked=await control.blocked(name))
+            return await brain.learn_all(screened, blocked=await control.blocked(name), index=self._index)
 
     async def search(self, name: str, selection: Selection) -> Matches:
         async with self._erasure() as erasure:

@@ -111,6 +111,8 @@ class Target:
 
         with self.open(write=True, new=new, language=language) as (brain, wait):
             yield Operations.on(self.data, brain, note), wait
+            if new:
+                wait(brain.index_all())
 
     @contextmanager
     def learner(self, *, dry_run: bool, language: str | None) -> Iterator[tuple[Learn, "Wait"]]:

@@ -70,10 +70,11 @@ class Attachments:
             await state.control.save()
             erased = await erased_elsewhere(state, room, route.brain)
             async with state.pool.use(route.brain) as brain:
+                blocked = await state.router.blocked(route)
                 for source in sources:
                     messages = self._admitted(route, zip(numbers, source.messages(mistakes=True), strict=False), erased)
                     try:
-                        tally = await brain.learn_all(messages, blocked=await state.router.blocked(route))
+                        tally = await brain.learn_all(messages, blocked=blocked, index=False)
                     except RefusedError as error:
                         refused.append(error)
                     else:
@@ -81,6 +82,7 @@ class Attachments:
                         total.read += tally.read
                         total.learned += tally.learned
                         total.skipped += tally.skipped
+                await brain.index_all()
         if refused:
             done = f"Learned {total.learned:,} from {counted(read, 'file')}, and nothing from {len(refused):,} more:"
             raise MynahError("\n".join([done] * bool(read) + [str(error) for error in refused[:_NAMED]]))

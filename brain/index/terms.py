@@ -72,4 +72,4 @@ class Terms:
     def spell(self, term: int) -> str:
         """The commonest word with this stem in these lines."""
         forms = self.lines.form[self.at == term]
-        return self.lines.forms.spell(int(np.bincount(forms).argmax()) if len(forms) else self._first_form[term])
+        return self.lines.forms.spell(int(np.bincount(forms).argmax() if len(forms) else self._first_form[term]))

@@ -120,6 +120,15 @@ def test_the_configured_nick_and_bridge_are_honoured_and_a_dry_run_names_relays_
     assert [(each["author"], each["text"]) for each in mynah.export()] == [("ana", "hello there")]
 
 
+def test_a_folder_is_indexed_as_one_and_the_index_is_kept(mynah, tmp_path):
+    Path("logs").mkdir()
+    for day in range(3):
+        write(f"logs/{day}.txt", "".join(f"day {day} brought {number} pots to the kiln\n" for number in range(3000)))
+    mynah("import", "logs")
+    (cached,) = tmp_path.rglob("default/*/*")
+    assert b"kiln" in cached.read_bytes()
+
+
 def test_an_import_says_so_if_it_cannot_read_the_bridges(mynah):
     write("config.toml", '[[irc]]\nhost = "irc.example.org"\nchannels = ["#lab"]\nbridges = 3\n')
     write("a.log", "18:00 < ana> hello there\n")
