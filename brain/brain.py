@@ -24,7 +24,7 @@ from brain.reply.context.surprise import surprises
 from brain.reply.handover import GROWN, answer
 from brain.reply.memory import Memories, Said
 from brain.request import STYLES, TOLD, Association, Gesture, Prompt, Reply, Selection, Snapshot, Stats, Surprise, Tally
-from brain.storage.folder import DamagedSnapshotError, Folder, writer_lock
+from brain.storage.folder import Folder, writer_lock
 from brain.storage.snapshots import Snapshots
 from brain.storage.spool import Spool
 from brain.storage.store import FORMAT, Store
@@ -237,13 +237,17 @@ class Brain:
         elif prompt.style in ("upwrite", "recall"):  # a running bot never does
             structure = self._upwrite.current()
         prompt = dataclasses.replace(prompt, text=text)
-        return await self._worker.run(answer, self.index, structure, prompt, memory, self._votes.weights, seed)
+        revision = self._eraser.revision
+        reply = await self._worker.run(answer, self.index, structure, prompt, memory, self._votes.weights, seed)
+        return reply and dataclasses.replace(reply, revision=revision)
 
     async def said(self, reply: Reply, message: Message) -> None:
         """Tell the brain that a reply was sent, as `message`, whose `answers` is the prompt's id."""
         prompt = self._writer.intake.key_of(message.answers, discord=message.discord) if message.answers else None
         # A reply may hold words of its prompt, so it is forgotten with that too, and never kept without it.
         sources = (*reply.sources, prompt or 0) if message.answers else reply.sources
+        if reply.revision is not None and self._eraser.changed_since(reply.revision, sources):
+            return  # it was on its way while a source was edited or erased
         message = replace(message, kind=Kind.BOT, from_bot=False, sources=sources, answers_key=prompt)
         if reply.style == TOLD:  # it may hold what somebody said of themselves
             message = replace(message, to=Mark.PERSONAL)
@@ -310,12 +314,8 @@ class Brain:
             await self._eraser.erase(list(keys))
             if selection.author is not None and selection == Selection(author=selection.author):
                 await self._votes.forget(selection.author)
-        try:
-            if scrub:
-                await self.scrub()
-        except DamagedSnapshotError as error:
-            error.erased = len(keys)
-            raise
+        if scrub:
+            await self.scrub()
         return len(keys)
 
     async def scrub(self) -> None:

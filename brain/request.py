@@ -93,6 +93,8 @@ class Reply:
     subject: tuple[str, ...] = ()
     """What the exchange was about, for a pronoun in the next prompt. It is never shown."""
     gesture: Gesture = Gesture.NONE
+    revision: int | None = field(default=None, compare=False, repr=False)
+    """How many erasures and edits the brain had seen when it was made."""
 
 
 @dataclass(frozen=True)

@@ -136,8 +136,6 @@ async def _erase(call: Call) -> None:
         words.append(
             f"I cannot write to {counted(waiting, 'brain')} just now, and will keep trying until that is done."
         )
-    if outcome.damaged:
-        words.append("A damaged snapshot, which cannot be restored, may still hold some. The operator's log names it.")
     if call.room.platform.nicks:
         words.append("Lines from imported logs, or from another account or host, are for a channel operator to erase.")
     await call.done(" ".join(words))

@@ -6,6 +6,7 @@ from brain.index.arrays import distinct
 from brain.index.encoder import encode, name_hash
 from brain.index.index import Index
 from brain.message import Kind
+from brain.reply.context.neighbourhood import LATEST_LINES
 from brain.reply.memory import Memory
 from brain.reply.told.facts import facts_in, meanings
 from brain.reply.told.questions import Question
@@ -66,6 +67,7 @@ def take_turn(index: Index, prompt: Prompt, memory: Memory, seed: int, *, young:
             responder.nod(last) if young and not _has_heard(index, last.content) else None, subject=subject, text=text
         )
     unheard = not _has_heard(index, [*question.needed, *(_rarest(index, earlier) if refers else ())])
+    unheard &= question.seeks_fact or not _has_just_heard(index, question.needed)
     final = question.is_personal or (unheard and (question.seeks_fact or (young and (refers or bool(question.terms)))))
     reply = responder.admit_ignorance(question) if final or unheard else None
     return Turn(reply, final, subject=subject, text=text)
@@ -87,6 +89,14 @@ def _has_heard(index: Index, words: list[str]) -> bool:
         return True
     answers = distinct(index.overheard.answers(lines.about["key"][members])[0])
     return bool((~index.of_kind(answers, Kind.BOT)).any()) and index.members > 1
+
+
+def _has_just_heard(index: Index, words: list[str]) -> bool:
+    """Whether one of the words is new to the brain, from a line that it overheard a moment ago."""
+    stems = distinct(encode([" ".join(words)], index.language).stems)[1:]
+    lines = distinct(index.overheard.postings(stems[index.frequency(stems) == 1], 1)[0])
+    found = index.lines(lines[lines >= index.size - LATEST_LINES])
+    return index.members > 1 and bool((~found.asks & found.of_kind(Kind.MEMBER)).any())
 
 
 def _rarest(index: Index, words: tuple[str, ...]) -> list[str]:

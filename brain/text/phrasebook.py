@@ -40,7 +40,7 @@ class Phrases:
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
     letter = r"[^\W\u0e00-\u0e7f\u3000-\u9fff]"  # of a script that has spaces
-    edge = rf"(?:(?<!{letter})|(?!{letter}))"
+    edge = rf"(?-i:(?<!{letter})|(?!{letter}))"  # folding the case of those ranges would take 10 ms a pattern
     return re.compile(rf"{edge}(?:{pattern}){edge}", re.IGNORECASE)
 
 
