@@ -19,7 +19,7 @@ from brain.text.cleaning import cut_spans, is_command, tidy
 from brain.text.language import Language
 from brain.text.secrets import holds_secret
 from brain.text.tokens import HOLE
-from brain.text.utterances import mark_for
+from brain.text.utterances import mark_for, subject_mark
 
 _NICK = r"[\w\[\]\\`^{|}][\w\[\]\\`^{|}.-]{0,31}+"
 _ADDRESS = re.compile(rf"@({_NICK})[:,]?(?:\s+|$)|({_NICK}) ?([:,])(?:\s+|$|(?=[^\W\d]{{2}}))")
@@ -40,7 +40,7 @@ class _Channel:
         self.speakers: set[str] = set()
         self.last: Message | None = None
         self.repeats = 0
-        self.marks: dict[str, str] = {}  # of what each author last told the bot
+        self.marks: dict[str, str] = {}  # of each author's last subject with the bot
 
 
 class _Keys:
@@ -187,10 +187,10 @@ class Intake:
         cleaned, marks = self.clean(replace(message, to=widest), None, present), self._channel(message.channel).marks
         if isinstance(cleaned, str) or message.to in MARKS:
             return message
-        if mark := mark_for(cleaned[0], self._language, marks.get(message.author, "")):
-            marks[message.author] = widest if mark == Mark.TOLD else mark
-            return replace(message, to=marks[message.author])
-        return message
+        mark = mark_for(cleaned[0], self._language, marks.get(message.author, ""))
+        if subject := subject_mark(cleaned[0], self._language):
+            marks[message.author] = Mark.PERSONAL if Mark.PERSONAL in (mark, widest) else subject
+        return replace(message, to=widest if mark == Mark.TOLD else mark) if mark else message
 
     def would_answer(self, message: Message) -> tuple[Message | None, float]:
         """The link that a message would get if it came next. Nothing changes."""

@@ -29,7 +29,7 @@ GROWN = 1000
 """From this many messages on, the starter brain speaks only when the brain has nothing at all to say."""
 _PRACTISED = 3  # answers to messages just like a piece of small talk, from which the brain's own may be better
 _FAMILIAR = 0.45  # how like one of its lines a prompt must be for the starter brain to have a real answer
-_VERY_FAMILIAR = 0.75
+_JUST_LIKE = 0.75
 
 
 def answer(
@@ -58,8 +58,6 @@ def answer(
 
 def _is_better(reply: Reply, index: Index, prompt: Prompt) -> bool:
     """Whether a style's reply is better than a line from the phrasebook."""
-    if reply.starter:
-        return _is_familiar(_starter(index), prompt.text, _VERY_FAMILIAR)
     if index.size < GROWN and not _knows(index, read_prompt(index, prompt.text, (), ()).keywords.topical):
         return False
     return bool(reply.pattern) or (bool(reply.sources) and reply.scores["total"] >= GOOD_SCORE)
@@ -69,14 +67,8 @@ def _is_practised(index: Index, text: str) -> bool:
     if not index.usable:
         return False
     similar = find_similar(index, read_prompt(index, text, (), ()).terms, [])
-    answers, _ = index.answers(similar.lines.about["key"][similar.similarity >= _VERY_FAMILIAR])
+    answers, _ = index.answers(similar.lines.about["key"][similar.similarity >= _JUST_LIKE])
     return int((~index.of_kind(distinct(answers), Kind.BOT)).sum()) >= _PRACTISED
-
-
-def _starter(index: Index) -> Index:
-    from brain.reply.starter import starter_index  # a grown brain never pays for loading it
-
-    return starter_index(index.language.code)
 
 
 def _from_styles(
@@ -99,8 +91,11 @@ def _from_styles(
         return asking or own
     if not young and prompt.style not in ("auto", "markov"):
         return None
-    starter = _starter(index)
-    if asking and not _is_familiar(starter, prompt.text, _FAMILIAR):
+
+    from brain.reply.starter import starter_index  # a grown brain never pays for loading it
+
+    starter = starter_index(index.language.code)
+    if asking and not _is_familiar(starter, prompt.text):
         return asking
     if index.usable:  # the brain has had the operator's patterns, and the starter brain cannot tell what they quote
         prompt = replace(prompt, persona=replace(prompt.persona, patterns=()))
@@ -125,8 +120,8 @@ def _ask_for_more(index: Index, prompt: Prompt, query: Query, memory: Memory, se
     return Reply(str(np.random.default_rng(seed).choice(lines)), "template", scores={"total": 0}) if lines else None
 
 
-def _is_familiar(starter: Index, text: str, least: float) -> bool:
-    return find_similar(starter, read_prompt(starter, text, (), ()).terms, []).similarity.max(initial=0) >= least
+def _is_familiar(starter: Index, text: str) -> bool:
+    return find_similar(starter, read_prompt(starter, text, (), ()).terms, []).similarity.max(initial=0) >= _FAMILIAR
 
 
 def _knows(index: Index, stems: Array) -> bool:

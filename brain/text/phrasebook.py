@@ -78,6 +78,8 @@ class Phrasebook(Struct, frozen=True, forbid_unknown_fields=True):
     owning: frozenset[str] = frozenset()
     pronouns: frozenset[str] = frozenset()
     """Words that stand for the last subject."""
+    remarking: frozenset[str] = frozenset()
+    """Those of them that open a remark on what was said more often than a fact."""
     dummies: Phrases = Phrases()
     """Phrases in which they do not."""
     before_verbs: frozenset[str] = frozenset()
@@ -137,7 +139,7 @@ def _phrasebooks() -> dict[str, Phrasebook]:
 
 def _phrasebook(code: str, table: dict[str, Any]) -> Phrasebook:
     language = load_language(code)
-    lists = ("minor", "light", "owning", "pronouns", "before_verbs", "copulas", "auxiliaries")
+    lists = ("minor", "light", "owning", "pronouns", "remarking", "before_verbs", "copulas", "auxiliaries")
     words = {name: set(fold(table.get(name, "")).split()) for name in lists}
     words["minor"] |= language.ignored | language.dialogue | language.asking | language.wondering
     words["minor"] |= set(filter(str.isalpha, table["teller"].split("|")))

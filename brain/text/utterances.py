@@ -86,6 +86,13 @@ class Utterance:
         """It opens with a pronoun, and so leans on what came before."""
         return bool(self.words) and self.words[0] in self.book.pronouns and not self.book.dummies.search(self.text)
 
+    @property
+    def sets_subject(self) -> bool:
+        """Whether a pronoun that follows would be about this, and not about something earlier."""
+        if self.asks:
+            return bool(self.content) and self.book.pronouns.isdisjoint(self.words) and not self.small_talk
+        return self.states and not self.continues
+
     @cached_property
     def states(self) -> bool:
         """Whether there is anything in it to remember."""
@@ -93,7 +100,7 @@ class Utterance:
             return False
         if self.small_talk:
             return False
-        if self.person is not Person.NOBODY:
+        if self.person is not Person.NOBODY or (self.continues and self.words[0] not in self.book.remarking):
             return bool(self.content)
         return len(self.words) > 2 and len(self.content) > 1
 
@@ -135,7 +142,7 @@ def read(text: str, language: Language) -> list[Utterance]:
 
 
 def mark_for(text: str, language: Language, before: str = "") -> str:
-    """The Mark of a line that was said to the bot, if it tells anything. `before` is that of its teller's last."""
+    """The Mark of a line that was said to the bot, if it tells anything. `before` is the last `subject_mark`."""
     said = read(text, language)
     if any(each.personal and each.content and not each.asks for each in said):
         return Mark.PERSONAL
@@ -143,6 +150,12 @@ def mark_for(text: str, language: Language, before: str = "") -> str:
     if not stating or len(said) > _SENTENCES:
         return ""
     return Mark.PERSONAL if stating[0].continues and before != Mark.TOLD else Mark.TOLD
+
+
+def subject_mark(text: str, language: Language) -> str:
+    """The Mark for a line that goes on from this one with a pronoun. Empty if it sets no subject."""
+    setting = [each for each in read(text, language) if each.sets_subject]
+    return "" if not setting else Mark.PERSONAL if any(each.personal for each in setting) else Mark.TOLD
 
 
 def _sentences(line: str, book: Phrasebook) -> list[str]:

@@ -11,10 +11,10 @@ from brain.index.arrays import Array, distinct
 from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.index.segment import has_mark
-from brain.message import Mark
+from brain.message import Kind, Mark
 from brain.text.language import Language
 from brain.text.phrasebook import Phrasebook
-from brain.text.utterances import Utterance, read
+from brain.text.utterances import Person, Utterance, read
 
 SHARE = 200
 """How many of one member's statements, the newest, are given to other people."""
@@ -64,7 +64,7 @@ class Fact:
     sentences: tuple[Utterance, ...]
     meanings: Meanings
     antecedent: Utterance | None = None
-    """The statement that its opening pronoun points to."""
+    """The statement or question that its opening pronoun points to."""
     line: int = 0
     key: int = 0
     author: int = 0
@@ -91,7 +91,8 @@ class Fact:
     @cached_property
     def terms(self) -> frozenset[str]:
         own = (word for each in self.sentences for word in (*each.content, *each.implied))
-        return self.meanings.keys(own) | self.subject
+        asked = self.antecedent.content if self.antecedent and self.antecedent.asks else ()
+        return self.meanings.keys((*own, *asked)) | self.subject
 
     @cached_property
     def types(self) -> frozenset[str]:
@@ -109,15 +110,15 @@ class Fact:
         if self.subject != old.subject or one.person != other.person or (one.personal and self.author != old.author):
             return False
         if self.subject and self.types & old.types - {"reason"}:
-            return self._relation == old._relation or "" in (self._relation, old._relation)
-        if self._relation != old._relation or self.types != old.types:
+            return self.relation == old.relation or "" in (self.relation, old.relation)
+        if self.relation != old.relation or self.types != old.types:
             return False
-        if self._relation:
-            return self._relation == self.meanings.naming or "place" in self.types
+        if self.relation:
+            return self.relation == self.meanings.naming or "place" in self.types
         return one.words[0] in one.book.owning and len(self.subject) > 1  # "my favourite colour", but not "my cat"
 
     @cached_property
-    def _relation(self) -> str:
+    def relation(self) -> str:
         """Its verb, unless that is a mere "is"."""
         if self.meanings.naming in self.terms:
             return self.meanings.naming
@@ -146,6 +147,9 @@ def find_facts(index: Index, words: Iterable[str], asker: int) -> Iterator[Fact]
     hits = np.zeros(len(told)) if len(stems) else 1.0 * own
     for holding in map(index.told_holding, stems.tolist()):
         hits[holding] += 1 + 1 / (len(holding) + 1)
+    if len(stems):  # "It is on Friday" holds none of the words of what came before it
+        holding = np.append(index.postings(stems, _READ)[0], told[hits > 0][-_READ:])
+        hits += 0.5 * (np.isin(told, holding[:, None] + np.arange(1, 3)) & (hits == 0))
     public = has_mark(about, Mark.TOLD)
     places = np.flatnonzero((hits > 0) & (own | public))
     if index.members > 1 and len(told) > SHARE:
@@ -158,24 +162,24 @@ def find_facts(index: Index, words: Iterable[str], asker: int) -> Iterator[Fact]
     lines = index.lines(told[places])
     for at, place in enumerate(places.tolist()):
         said, line = read(lines.text(at), index.language), about[place]
-        before = _antecedent(index, place, own | public) if said and said[0].continues else None
+        before = _antecedent(index, int(told[place]), asker) if said and said[0].continues else None
         fields = {name: int(line[name]) for name in ("key", "author", "speaker")}
         yield from facts_in(said, index.language, before, line=int(told[place]), **fields)
 
 
-def _antecedent(index: Index, place: int, audible: Array) -> Utterance | None:
-    """The teller's last statement with a subject of its own, if it came just before."""
-    told, about = index.told
-    for earlier in range(place - 1, -1, -1):
-        if about["row"][place] - about["row"][earlier] > _NEAR:
+def _antecedent(index: Index, line: int, asker: int) -> Utterance | None:
+    """What the teller last stated or asked with a subject of its own, if that came just before."""
+    lines = index.lines(np.arange(max(0, line - _NEAR), line + 1))
+    about = lines.about
+    theirs = (about["author"] == about["author"][-1]) & lines.of_kind(Kind.MEMBER)
+    for at in np.flatnonzero(theirs[:-1])[::-1].tolist():
+        withheld = has_mark(about, Mark.PERSONAL)[at] and about["author"][at] != asker
+        erased = about["row"][-1] - about["row"][at] != len(lines) - 1 - at or about["row"][at] in index.hidden_rows
+        if withheld or erased:
             break
-        if about["author"][earlier] == about["author"][place]:
-            if not audible[earlier]:
-                break
-            said = read(index.lines(told[earlier : earlier + 1]).text(0), index.language)
-            if stating := [each for each in said if each.states and not each.continues]:
-                return stating[-1]
-            place = earlier
+        for each in reversed(read(lines.text(at), index.language)):
+            if each.sets_subject:
+                return each if each.person is not Person.TELLER or about["author"][at] == asker else None
     return None
 
 

@@ -113,7 +113,7 @@ class Question:
         # It is squarely on the subject if the question covers one whole side of it, as in "Omar is the treasurer".
         asked = self.meanings.keys((*self.terms, *(self.earlier if self.refers else ())))
         square = any(side and side <= asked for side in (fact.subject, fact.terms - fact.subject))
-        return not missing, len(matched), fits, 2 if square else named
+        return not missing, len(matched), fits, 2 if square else named or fact.relation in asked
 
     def _same_person(self, fact: Fact, named: bool, matched: list[str]) -> bool:
         asked, person = self.asked, fact.topic.person

@@ -202,3 +202,14 @@ async def test_an_export_carries_what_was_told_and_a_name_in_to_tells_nothing(br
 async def test_an_empty_brain_makes_small_talk(brain, said, fitting):
     reply = (await talk(brain, said)).text.lower()
     assert any(words in reply for words in fitting)
+
+
+async def test_the_answer_to_what_it_did_not_know_is_kept_for_that_question_alone(brain):
+    for line in ("Game night is on Thursday.", "when is movie night?", "It's on Friday."):
+        await talk(brain, line)
+    for line in ("what is my cat called?", "It's Pickles."):
+        await talk(brain, line)
+    assert await fact(brain, "when is game night?") == "Game night is on Thursday."
+    assert await fact(brain, "when is movie night?", "bo") == "It's on Friday."
+    assert await fact(brain, "what is my cat called?") == "It's Pickles."
+    assert await fact(brain, "what is the cat called?", "bo") is None
