@@ -168,16 +168,20 @@ class Brain:
         blocked: Iterable[str] = (),
         dry_run: bool = False,
         index: bool = True,
+        alone: bool = False,
     ) -> Tally:
         """Learn one file's worth, read in a worker thread. If reading fails, the brain is left as it was.
 
-        Many files are learned far sooner without `index`, and with one `index_all` after the last.
+        Many files are learned far sooner without `index`, and with one `index_all` after the last. `alone` says that
+        nobody waits for a reply meanwhile, so it may take longer steps.
         """
         if dry_run:
             return await self._bulk.learn(messages, self.index.language, Blocklist(blocked), dry_run=True)
         self._need_writer()
         with self._writer.long_job():
-            tally = await self._bulk.learn(messages, self.index.language, Blocklist(blocked), dry_run=False)
+            tally = await self._bulk.learn(
+                messages, self.index.language, Blocklist(blocked), dry_run=False, alone=alone
+            )
             if index:
                 await self.index_all()
         return tally

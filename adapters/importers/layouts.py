@@ -7,7 +7,7 @@ ISO = r"(?P<iso>\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\
 NICK = r"[~&@%+!]*(?P<nick>[\w\[\]\\`^{|}][^\s<>:]*)"
 TEXT = r"(?:[ \t](?P<text>.*)|$)"
 # Where something closes the name, it may hold spaces and colons, as those from bridges do.
-SPEAKER = r"[~&@%+!]*(?P<nick>[\w\[\]\\`^{|}][^\t<>]{0,80}?) *"
+SPEAKER = r"[~&@%+!]*(?P<nick>[\w\[\]\\`^{|}]\w{0,30}+[^\t<>]{0,80}?) *"
 SPEECH = rf"< *{SPEAKER}(?::[#&][^\s>]+)?>{TEXT}"
 ACTION = rf" ?\*[ \t]{NICK}{TEXT}"
 NEVER = "(?!)"

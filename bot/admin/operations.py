@@ -28,9 +28,9 @@ class Operations:
         control: Callable[[], AbstractAsyncContextManager[Control]],
         erasure: Callable[[], AbstractAsyncContextManager[Erasure]],
         *,
-        index: bool = True,
+        alone: bool = False,
     ) -> None:
-        self._index = index
+        self._alone = alone
         self._brain = brain
         self._control = control
         self._erasure = erasure
@@ -39,7 +39,7 @@ class Operations:
     def on(cls, data: Path, brain: Brain, warn: Warn) -> "Operations":
         """For the one brain that the shell has open, when no bot is running. The shell indexes what is learned."""
         erasure = partial(erasure_for, data, brain, warn)
-        return cls(lambda _: nullcontext(brain), partial(opened_control, data), erasure, index=False)
+        return cls(lambda _: nullcontext(brain), partial(opened_control, data), erasure, alone=True)
 
     async def learn(self, name: str, language: str | None, messages: Messages) -> Tally:
         if language:
@@ -48,7 +48,8 @@ class Operations:
             if language:
                 await brain.set_language(language)
             screened = _screened(messages, await control.refusals(name))
-            return await brain.learn_all(screened, blocked=await control.blocked(name), index=self._index)
+            blocked = await control.blocked(name)
+            return await brain.learn_all(screened, blocked=blocked, index=not self._alone, alone=self._alone)
 
     async def search(self, name: str, selection: Selection) -> Matches:
         async with self._erasure() as erasure:

@@ -71,7 +71,11 @@ def _cluster(term: Array, line: Array, terms: int, lines: int) -> Array:
         together += holds.T @ holds
     np.fill_diagonal(together, 0)
     scale = 1 / np.sqrt(together.sum(axis=1) + 5)
-    values, vectors = np.linalg.eigh(together * scale * scale[:, None])
+    together = together * scale * scale[:, None]
+    # Most brains have one language. Values alone, which are quicker to find, show that.
+    if (np.linalg.eigvalsh(together) > _APART - 0.01).sum() < 2:
+        return np.full(lines, -1)
+    values, vectors = np.linalg.eigh(together)
     sizes, labels = np.bincount(line, minlength=lines), np.zeros(lines, np.intp)
     # The last vector says only how common each word is. Each of the others sets one group of words apart.
     for number, vector in enumerate(vectors.T[:-1][values[:-1] > _APART][::-1][:_MOST], 1):

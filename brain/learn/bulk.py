@@ -20,6 +20,7 @@ from brain.text.language import Language
 from brain.threads import Worker
 
 _EXAMPLES = 5
+_BATCH_ALONE = 5 * BATCH  # fewer commits, where no reply can be kept waiting
 
 
 class _Batch(NamedTuple):
@@ -44,6 +45,7 @@ class BulkLearner:
         blocklist: Blocklist,
         *,
         dry_run: bool,
+        alone: bool = False,
     ) -> Tally:
         """An iterable is read in the worker thread. Pages that may be long in coming are awaited instead."""
         intake, tally = Intake(language), Tally()
@@ -53,7 +55,7 @@ class BulkLearner:
 
         async def read() -> _Batch | None:
             page: list[Message] = await anext(stream, []) if isinstance(stream, AsyncIterator) else []
-            source = page if isinstance(stream, AsyncIterator) else islice(stream, BATCH)
+            source = page if isinstance(stream, AsyncIterator) else islice(stream, _BATCH_ALONE if alone else BATCH)
             return await self._worker.run(_read_batch, source, intake, blocklist, tally)
 
         reading = asyncio.ensure_future(read())

@@ -32,6 +32,7 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _MAX_FIELDS = 1000  # characters in a message's ids and names together
 _MAX_CHANNELS = 2000
 _FLOOD_SECONDS = 600
+_MEMBER = Kind.MEMBER  # asked of every line, and slow to look up
 
 
 class _Channel:
@@ -132,7 +133,7 @@ class Intake:
             return "not text"
         text, to = tidy(message.text), message.to
         # An export's text lost its addressing when it was first learned.
-        fresh = message.kind is Kind.MEMBER and message.key is None
+        fresh = message.kind is _MEMBER and message.key is None
         if fresh and is_command(text):
             return "command"
         text = cut_spans(text)
@@ -251,7 +252,7 @@ def _unmarked(message: Message) -> Message:
 
 def _floods(channel: _Channel, message: Message) -> bool:
     """Whether it only repeats the line before. Two people may still greet each other in the same few words."""
-    if message.kind is not Kind.MEMBER:
+    if message.kind is not _MEMBER:
         return False
     last, channel.last = channel.last, message
     repeated = (
