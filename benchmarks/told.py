@@ -11,6 +11,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Awaitable, Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle
 from pathlib import Path
 
@@ -79,43 +80,39 @@ async def simcord(data: Path, told: Sequence[str], asked: Sequence[str]) -> list
     return replies
 
 
-async def measure(folder: Path, corpus: Path | None) -> None:
-    if corpus:
-        _mynah(folder / "corpus", "import", corpus.resolve())
-    files = sorted((Path(__file__).parent / "facts").glob("*.tsv"), key=lambda path: path.stem)
-    cases = [(path, start) for path in files for start in ("empty", "corpus")[: 1 + bool(corpus)]]
+async def _count_right(folder: Path, path: Path, start: str, session: Session | None) -> str:
+    told, asked, wanted = zip(*(line.split("\t") for line in path.read_text("utf-8").splitlines()), strict=True)
+    data = folder / f"{path.stem}-{start}-{(session or simcord).__name__}"
+    if start == "corpus":  # it keeps its own language
+        shutil.copytree(folder / start, data)
+    else:
+        await (await Brain.open(data, language=path.stem[:2])).close()
+    if session:
+        await session(data, told)
+    replies = await (session(data, asked) if session else simcord(data, told, asked))
+    right = [words.casefold() in reply.casefold() for words, reply in zip(wanted, replies, strict=True)]
+    for at in (at for at, good in enumerate(right) if not good):
+        click.echo(f"{data.name}: {asked[at]} -> {replies[at]}", err=True)
+    return f"{sum(right)} of {len(right)}"
 
-    async def right(path: Path, start: str, session: Session | None) -> str:
-        told, asked, wanted = zip(*(line.split("\t") for line in path.read_text("utf-8").splitlines()), strict=True)
-        data = folder / f"{path.stem}-{start}-{session and session.__name__}"
-        if start == "corpus":  # it keeps its own language
-            await asyncio.to_thread(shutil.copytree, folder / start, data)
-        else:
-            await (await Brain.open(data, language=path.stem[:2])).close()
-        if session:
-            await session(data, told)
-        replies = await (session(data, asked) if session else simcord(data, told, asked))
-        misses = [
-            (question, reply)
-            for question, reply, words in zip(asked, replies, wanted, strict=True)
-            if words.casefold() not in reply.casefold()
-        ]
-        for question, reply in misses:
-            click.echo(f"{data.name}: {question} -> {reply}", err=True)
-        return f"{len(asked) - len(misses)} of {len(asked)}"
 
-    typed = [await right(*case, terminal) for case in cases]
-    simulated = [await right(*case, None) for case in cases]
-    relayed = await asyncio.gather(*(right(*case, irc) for case in cases))
-    rows = [(path.stem, start, *found) for (path, start), *found in zip(cases, typed, relayed, simulated, strict=True)]
-    table(("Facts", "Brain", "Terminal", "IRC", "simcord"), rows)
+def _run(case: tuple[Path, Path, str, Session | None]) -> str:
+    return asyncio.run(_count_right(*case))
 
 
 @click.command()
 @click.argument("corpus", type=CORPUS, required=False)
 def main(corpus: Path | None) -> None:
     with scratch() as folder:
-        asyncio.run(measure(folder, corpus))
+        if corpus:
+            _mynah(folder / "corpus", "import", corpus.resolve())
+        files = sorted((Path(__file__).parent / "facts").glob("*.tsv"), key=lambda path: path.stem)
+        rows = [(path, start) for path in files for start in ("empty", "corpus")[: 1 + bool(corpus)]]
+        cases = [(folder, *row, session) for row in rows for session in (terminal, irc, None)]
+        with ProcessPoolExecutor(len(cases)) as pool:  # they mostly wait
+            found = list(pool.map(_run, cases))
+    header = ("Facts", "Brain", "Terminal", "IRC", "simcord")
+    table(header, [(path.stem, start, *found[3 * at : 3 * at + 3]) for at, (path, start) in enumerate(rows)])
 
 
 if __name__ == "__main__":
