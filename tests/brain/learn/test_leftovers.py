@@ -1,6 +1,7 @@
 """The side doors by which forgotten text could stay, or come back."""
 
 import asyncio
+import dataclasses
 from contextlib import nullcontext, suppress
 from itertools import count
 from pathlib import Path
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 
 from brain.brain import Brain
 from brain.message import Kind, Message, MynahError
-from brain.request import Reply, Selection
+from brain.request import Prompt, Reply, Selection
 from tests.brain.talk import START, chat, counts, exported, small_talk, stored, texts, traces
 
 SECRET = Message("the velvet quokkalith arrives", "900", "#den", "cy", START + 9e5, discord=True)
@@ -161,3 +162,18 @@ async def test_cancelling_stops_a_long_statement(brain):
         await asyncio.wait_for(database.rows(endless), 0.2)
     await brain.learn("still here")
     assert await texts(brain) == ["still here"]
+
+
+@pytest.mark.parametrize("edited", [False, True])
+async def test_a_reply_whose_source_is_edited_while_it_is_being_sent_is_never_stored(brain, tmp_path, edited):
+    await brain.learn_all([replace(SECRET, text="velvet quokkalith"), *chat("a wombat")])
+    reply = await brain.reply(Prompt("velvet?", "markov", seed=1))
+    sources = tuple(message.key for message in await stored(brain))
+    reply = dataclasses.replace(reply, text="a velvet quokkalith wombat", sources=sources)
+    if edited:
+        await brain.edit(replace(SECRET, text="other words"))
+    await brain.said(reply, Message(reply.text, "901", "#lab", "mynah", START + 9e5, discord=True))
+    assert await brain.rate("#lab", "ana", True, "901") != edited
+    await someone_answers(brain)
+    await brain.scrub()
+    assert bool(traces(tmp_path, "quokkalith")) != edited
