@@ -43,8 +43,6 @@ class Outcome:
     erased: int = 0
     errors: list[Exception] = field(default_factory=list)
     """One for each erasure that failed, and so is still in the journal."""
-    damaged: list[Exception] = field(default_factory=list)
-    """One for each erasure that is finished but for a damaged snapshot, which the operator must delete."""
 
 
 class Erasure:

@@ -119,14 +119,14 @@ class Eraser:
             await self.delete(keys)
 
     async def prepare_scrub(self) -> Sequence[Path]:
-        """The slow parts of `scrub` that need no lock. Returns the snapshots that are damaged."""
+        """The slow parts of `scrub` that need no lock. Returns the damaged snapshots that are left."""
         damaged = await self._snapshots.damaged()  # with no erasures too: one may hold what a search could not read
         if erasures := await self._tombstones.erasures(pending=True):
             await self._indexer.tidy()
             with suppress(MynahError):  # `scrub` meets it again, once the rest is clean
                 async with self._snapshots.locked():
                     await self._snapshots.purge(erasures, damaged)
-        return damaged
+        return [path for path in damaged if path.exists()]  # the name of one that has gone may be taken again
 
     async def scrub_store(self) -> None:
         await self._indexer.tidy()

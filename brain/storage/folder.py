@@ -1,7 +1,7 @@
 """Where things lie in the data folder, and who may write there."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,18 +14,6 @@ _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # 
 
 class BusyError(MynahError):
     """Another process is writing."""
-
-
-class DamagedSnapshotError(MynahError):
-    """An erasure is finished everywhere but in snapshots that can be neither rewritten nor restored."""
-
-    def __init__(self, paths: Sequence[Path]) -> None:
-        super().__init__(
-            "A damaged snapshot may still hold erased text, though nothing can be restored from it. "
-            f"Everything else is clean. To finish, delete {' and '.join(map(str, paths))}"
-        )
-        self.erased = 0
-        """How many messages the `forget` that met it has erased."""
 
 
 def check_name(name: str) -> str:
