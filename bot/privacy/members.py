@@ -1,7 +1,10 @@
 """Finds and erases one member's messages in every brain."""
 
+from contextlib import suppress
+
 from bot.privacy.erase import Erasure, Outcome
 from bot.state.shared import State
+from brain.message import MynahError
 from brain.request import Selection
 from brain.storage.folder import brain_names
 
@@ -22,6 +25,9 @@ async def forget_everywhere(state: State, erasure: Erasure, author: str) -> Outc
     selection, names = Selection(author=author), brain_names(state.pool.data)
     async with erasure.journaled(dict.fromkeys(names, selection)):  # before the search, which a crash may cut short
         await state.turns.drain()
+        for brain in state.pool.brains.values():
+            with suppress(MynahError):  # the search reports it
+                await brain.flush()  # an import's last page may still be on its way to the store
         holding = {*await count_everywhere(state, author), *state.control.voted.under(author)}
         state.control.voted.drop(author)
         for name in set(names) - holding:
