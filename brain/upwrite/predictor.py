@@ -110,7 +110,7 @@ class Predictor:
         for level in self.levels:
             if level.uses is not None:
                 member = level.members(text)
-                choices += level.choice_bits().ravel()[member[member >= 0]].sum()
+                choices += float(level.choice_bits().ravel()[member[member >= 0]].sum())
             text = level.upwrite(text)[0]
         return choices + held_out_bits(self.learned, text, self.alphabet)
 

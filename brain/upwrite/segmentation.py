@@ -104,7 +104,7 @@ def _branching(text: Ints) -> Iterator[tuple[Ints, Floats]]:
         rise = entropy - shorter
         # Each string that was seen twice or more counts once.
         counts = np.bincount(strings)
-        usual = (np.bincount(strings, rise)[counts > 1] / counts[counts > 1]).sum() / max(np.sum(counts > 1), 1)
+        usual = (np.bincount(strings, rise)[counts > 1] / counts[counts > 1]).sum() / max(int(np.sum(counts > 1)), 1)
         yield strings, rise - np.float32(usual)
         strings, shorter = longer, entropy
 
