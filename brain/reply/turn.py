@@ -68,7 +68,7 @@ def take_turn(index: Index, prompt: Prompt, memory: Memory, seed: int, *, young:
         )
     unheard = not _has_heard(index, [*question.needed, *(_rarest(index, earlier) if refers else ())])
     unheard &= question.seeks_fact or not _has_just_heard(index, question.needed)
-    final = question.is_personal or (unheard and (question.seeks_fact or (young and (refers or bool(question.terms)))))
+    final = question.is_personal or (unheard and (question.seeks_fact or (young and refers)))
     reply = responder.admit_ignorance(question) if final or unheard else None
     return Turn(reply, final, subject=subject, text=text)
 
@@ -78,8 +78,8 @@ def _is_firm(said: Utterance) -> bool:
 
 
 def _has_heard(index: Index, words: list[str]) -> bool:
-    """Whether one overheard line holds all the words, and states something or was answered."""
-    stems = distinct(encode([" ".join(words)], index.language).stems)[1:]
+    """Whether one overheard line holds all the words, and states something or was answered. Numbers do not count."""
+    stems = distinct(encode([" ".join(word for word in words if not word.isdecimal())], index.language).stems)[1:]
     if not len(stems):
         return False
     lines = index.lines(index.overheard.holding(stems)[-20:])

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from brain.text.language import Language, load_language
-from brain.text.tokens import fold, tokenize
+from brain.text.tokens import fold, plain_words, tokenize
 
 _FOLDER = Path(__file__).parent / "phrasebooks"
 
@@ -70,6 +70,11 @@ class Phrasebook(Struct, frozen=True, forbid_unknown_fields=True):
     code: str
     teller: Phrases | None = None
     """The first person singular."""
+    intimate: Phrases = Phrases()
+    """What makes a statement personal without it, such as a dropped "I"."""
+    secret: Phrases = Phrases()
+    """What gives away a password that looks like any word."""
+    correcting: Phrases = Phrases()
     listener: Phrases = Phrases()
     minor: frozenset[str] = frozenset()
     """Words that name no subject, beside the language's stop lists."""
@@ -127,7 +132,11 @@ def phrasebook_for(text: str, language: Language) -> Phrasebook:
     words, books = set(map(fold, tokenize(text))), _phrasebooks()
     own = books.get(language.code) or Phrasebook(language.code)
     other = max(books.values(), key=lambda book: len(words & book.minor))
-    return other if len(words & other.minor) > len(words & own.minor) else own
+    if len(words & other.minor) <= len(words & own.minor):
+        return own
+    # One such word in two is chance, as "care" is Romanian too. But a first person is never to be missed.
+    is_chance = len(words & other.minor) == 1 and len(plain_words(text)) < 3
+    return own if is_chance and not (other.teller and other.teller.search(text)) else other
 
 
 @cache

@@ -34,6 +34,7 @@ class Utterance:
     request: bool = False
     """It asks for anything on a subject."""
     insists: bool = False
+    corrects: bool = False
 
     @cached_property
     def tokens(self) -> list[str]:
@@ -53,7 +54,8 @@ class Utterance:
 
     @cached_property
     def personal(self) -> bool:
-        return self.book.teller is None or bool(self.book.teller.search(self.text))
+        book = self.book
+        return book.teller is None or any(each.search(self.text) for each in (book.teller, book.intimate, book.secret))
 
     @cached_property
     def person(self) -> Person:
@@ -175,7 +177,9 @@ def _utterance(whole: str, book: Phrasebook) -> Utterance:
     if (rest := book.requests.after(text)) != text:
         return Utterance(rest, book, asks=True, request=True)
     marked = any(mark in text[-4:] for mark in _MARKS) or text.startswith("¿")
-    return Utterance(text, book, asks=marked or _opens_question(text, book))
+    return Utterance(
+        text, book, asks=marked or _opens_question(text, book), corrects=bool(book.correcting.search(whole))
+    )
 
 
 def _opens_question(text: str, book: Phrasebook) -> bool:

@@ -107,7 +107,8 @@ class Fact:
     def replaces(self, old: "Fact") -> bool:
         """Whether the two give different values to one thing, so that only the newer holds."""
         one, other = self.topic, old.topic
-        if self.subject != old.subject or one.person != other.person or (one.personal and self.author != old.author):
+        subject = self.meanings.keys(one.subject) if self.first.corrects else self.subject  # "no, it is at eight"
+        if subject != old.subject or one.person != other.person or (one.personal and self.author != old.author):
             return False
         if self.subject and self.types & old.types - {"reason"}:
             return self.relation == old.relation or "" in (self.relation, old.relation)
@@ -162,12 +163,12 @@ def find_facts(index: Index, words: Iterable[str], asker: int) -> Iterator[Fact]
     lines = index.lines(told[places])
     for at, place in enumerate(places.tolist()):
         said, line = read(lines.text(at), index.language), about[place]
-        before = _antecedent(index, int(told[place]), asker) if said and said[0].continues else None
+        before = _antecedent(index, said[0], int(told[place]), asker) if said and said[0].continues else None
         fields = {name: int(line[name]) for name in ("key", "author", "speaker")}
         yield from facts_in(said, index.language, before, line=int(told[place]), **fields)
 
 
-def _antecedent(index: Index, line: int, asker: int) -> Utterance | None:
+def _antecedent(index: Index, said: Utterance, line: int, asker: int) -> Utterance | None:
     """What the teller last stated or asked with a subject of its own, if that came just before."""
     lines = index.lines(np.arange(max(0, line - _NEAR), line + 1))
     about = lines.about
@@ -179,6 +180,8 @@ def _antecedent(index: Index, line: int, asker: int) -> Utterance | None:
             break
         for each in reversed(read(lines.text(at), index.language)):
             if each.sets_subject:
+                if each.asks and said.words[0] in said.book.remarking:
+                    return None  # "that is a shame" answers nothing
                 return each if each.person is not Person.TELLER or about["author"][at] == asker else None
     return None
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from brain.reply.told.facts import Fact, Meanings
 from brain.text.utterances import Person, Utterance
 
-Merit = tuple[bool, int, bool, int]
+Merit = tuple[bool, int, bool, int, int]
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,8 @@ class Question:
     @cached_property
     def needed(self) -> list[str]:
         """The terms that an answer should have."""
-        firm = [word for word in self.terms if word not in self.asked.book.light and word != self._category]
-        return firm or self.terms
+        terms = [word for word in self.terms if word != self._category] or self.terms
+        return [word for word in terms if word not in self.asked.book.light] or terms
 
     @cached_property
     def refers(self) -> bool:
@@ -113,7 +113,9 @@ class Question:
         # It is squarely on the subject if the question covers one whole side of it, as in "Omar is the treasurer".
         asked = self.meanings.keys((*self.terms, *(self.earlier if self.refers else ())))
         square = any(side and side <= asked for side in (fact.subject, fact.terms - fact.subject))
-        return not missing, len(matched), fits, 2 if square else named or fact.relation in asked
+        defines = not (self.type or fact.relation or self.asked.book.copulas.isdisjoint(self.asked.words))
+        focus = 2 if square else named or fact.relation in asked
+        return not missing, len(matched), fits or (defines and square), focus, len(set(matched) & set(fact.words))
 
     def _same_person(self, fact: Fact, named: bool, matched: list[str]) -> bool:
         asked, person = self.asked, fact.topic.person

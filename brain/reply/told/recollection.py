@@ -13,6 +13,7 @@ from brain.reply.told.questions import Question
 from brain.request import TOLD, Prompt, Reply
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, is_command
+from brain.text.phrasebook import phrasebook_for
 from brain.text.secrets import holds_secret
 from brain.text.tokens import HOLE
 from brain.text.utterances import Person
@@ -48,7 +49,9 @@ def may_repeat(index: Index, prompt: Prompt, text: str, teller: int) -> bool:
     """The filters that hold for a told line too. Those on copies, repeats and names do not."""
     if len(text) > _LONGEST or HOLE in text or is_command(text) or cut_spans(text) != text or holds_secret(text):
         return False
-    if Blocklist(prompt.blocked, index.language.code).matches(text):
+    if Blocklist(prompt.blocked, index.language.code).matches(text) or phrasebook_for(
+        text, index.language
+    ).secret.search(text):
         return False
     rest = _QUANTITY.sub(" ", text)
     if not any(map(str.isdecimal, rest)):
@@ -74,14 +77,18 @@ def current(facts: Iterable[Fact]) -> list[Fact]:
 
 
 def _answers(index: Index, question: Question, asker: int) -> list[Fact]:
-    """The best first, and among equals the newest."""
+    """The best first, and among equals the newest. A line that merely came after the question is the last resort."""
     words = [*question.terms, *(question.earlier if question.refers else ())]
     spellings = [spelling for word in words for spelling in question.meanings.spellings(word)]
     facts = list(find_facts(index, spellings, asker))
     book = question.asked.book
     if question.asked.person is Person.TELLER and question.meanings.keys(book.implies) & question.meanings.keys(words):
         facts += (fact for fact in find_facts(index, (), asker) if fact.first.implied)  # "I'm Sam" lacks "name"
-    rated = [(merit, _is_own(fact), fact.line, fact) for fact in current(facts) if (merit := question.merit(fact))]
+    rated = [
+        (not fact.topic.asks, merit, _is_own(fact), fact.line, fact)
+        for fact in current(facts)
+        if (merit := question.merit(fact))
+    ]
     return [each[-1] for each in sorted(rated, key=lambda each: each[:-1])][::-1]
 
 

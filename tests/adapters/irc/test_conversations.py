@@ -63,13 +63,13 @@ async def texts(data):
 async def test_it_uses_a_word_just_taught_and_still_knows_it_after_a_restart(tmp_path, miniircd, visit):
     ana = await visit(miniircd, "ana", "#lab")
     async with running(tmp_path, miniircd, ana):
-        assert await ask(ana, "hello there")
         for line in LESSON:
             ana.say(line)
+        assert await ask(ana, "hello there")
         assert "zorp" in (await ask(ana, "what about zorp?")).lower()
     async with running(tmp_path, miniircd, ana):
         assert "zorp" in (await ask(ana, "tell me of zorp")).lower()
-    assert await texts(tmp_path) == ["hello there", *LESSON, "what about zorp?", "tell me of zorp"]
+    assert await texts(tmp_path) == [*LESSON, "hello there", "what about zorp?", "tell me of zorp"]
 
 
 async def test_an_admin_saves_and_resets_and_whoever_takes_their_nick_cannot(tmp_path, inspircd, visit):

@@ -193,6 +193,7 @@ async def test_an_export_carries_what_was_told_and_a_name_in_to_tells_nothing(br
         ("thanks", ("welcome", "any time", "no problem", "pleasure")),
         ("what should I do?", ("feel like", "teach me")),
         ("ok, bye!", ("bye", "see you", "take care")),
+        ("Take care!", ("bye", "see you", "take care")),
         ("I'm a bit sad today", ("sorry", "hard")),
         ("are you a bot?", ("bot",)),
         ("My name is Sam", ("sam",)),
@@ -213,3 +214,52 @@ async def test_the_answer_to_what_it_did_not_know_is_kept_for_that_question_alon
     assert await fact(brain, "when is movie night?", "bo") == "It's on Friday."
     assert await fact(brain, "what is my cat called?") == "It's Pickles."
     assert await fact(brain, "what is the cat called?", "bo") is None
+
+
+async def test_a_remark_after_a_question_is_not_its_answer(brain):
+    await tell(brain, "I play the cello.", "what do I play?", "That was a long night.", "It is a secret.")
+    await tell(brain, "who makes the sauce?", "That was a long night.")
+    assert await fact(brain, "what do I play?") == "You play the cello."
+    assert await fact(brain, "who makes the sauce?") is None
+
+
+@pytest.mark.parametrize(
+    ("told", "asked", "answer"),
+    [
+        ("I use vim.", "what editor do I use?", "You use vim."),
+        ("I set you up in May.", "when did I set you up?", "You set me up in May."),
+        ("I am a biology teacher.", "what do I do for a living?", "You are a biology teacher."),
+    ],
+)
+async def test_a_question_in_other_words_finds_a_personal_fact(brain, told, asked, answer):
+    await tell(brain, told)
+    assert await fact(brain, asked) == answer
+
+
+@pytest.mark.parametrize(
+    ("told", "asked"),
+    [
+        ("The wifi key is bluehorse.", "what is the wifi key?"),
+        ("Been taking sertraline for two years.", "tell me about sertraline"),
+        ("Our landlord Gregor is evicting us.", "who is Gregor?"),
+        ("Mum has asthma now.", "who has asthma?"),
+    ],
+)
+async def test_a_password_in_words_or_a_personal_line_without_a_first_person_reaches_nobody_else(brain, told, asked):
+    await tell(brain, told, "Quokkas are small marsupials.")
+    assert await fact(brain, "what are quokkas?", "bo")
+    assert await fact(brain, asked, "bo") is None
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "asked", "word"),
+    [
+        ("The quiz is at seven.", "no, it's at eight", "when is the quiz?", "eight"),
+        ("The party is on Monday.", "The party is cancelled.", "when is the party?", "cancelled"),
+        ("The raid starts at eight.", "The raid has been moved to nine.", "when does the raid start?", "nine"),
+        ("Rex is a beagle.", "Rex eats carrots.", "who is Rex?", "beagle"),
+    ],
+)
+async def test_a_correction_replaces_a_fact_and_an_addition_does_not(brain, first, second, asked, word):
+    await tell(brain, first, second)
+    assert word in await fact(brain, asked, "bo")
