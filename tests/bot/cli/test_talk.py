@@ -17,7 +17,7 @@ LINES = [f"I think the {thing} is {state} today" for thing in THINGS for state i
 def test_each_line_is_answered_as_if_it_stood_alone(mynah):
     mynah.teach(*LINES)
     prompts = ["how is the kettle?", "what about the garden?", "how is the kettle?"]
-    alone = [mynah("reply", prompt, "--seed", 7).out for prompt in prompts]
+    alone = [mynah("reply", text, "--seed", 7 + prompts[:at].count(text)).out for at, text in enumerate(prompts)]
     assert all(answer.strip() for answer in alone)
     assert mynah("reply", "--seed", 7, typed="\ufeff" + "\r\n".join(prompts)).out == "".join(alone)
     assert len(mynah.texts()) == len(LINES)
