@@ -7,7 +7,7 @@ from functools import cached_property
 from brain.reply.told.facts import Fact, Meanings
 from brain.text.utterances import Person, Utterance
 
-Merit = tuple[bool, int, bool, int, int]
+Merit = tuple[bool, int, bool, int]
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ class Question:
         square = any(side and side <= asked for side in (fact.subject, fact.terms - fact.subject))
         defines = not (self.type or fact.relation or self.asked.book.copulas.isdisjoint(self.asked.words))
         focus = 2 if square else named or fact.relation in asked
-        return not missing, len(matched), fits or (defines and square), focus, len(set(matched) & set(fact.words))
+        return not missing, len(matched), fits or (defines and square), focus
 
     def _same_person(self, fact: Fact, named: bool, matched: list[str]) -> bool:
         asked, person = self.asked, fact.topic.person
