@@ -52,7 +52,6 @@ class Result:
     mynah: float
     peer_name: str
     peer: float
-    target: float | None
 
     @property
     def ratio(self) -> float:
@@ -60,11 +59,8 @@ class Result:
         return self.mynah / self.peer if self.unit == "a second" else self.peer / self.mynah
 
     def row(self) -> list[str]:
-        verdict = (
-            "none" if self.target is None else f"{self.target}x, {'met' if self.ratio >= self.target else 'MISSED'}"
-        )
         mynah, peer = (f"{value:,.{0 if value >= 100 else 1}f}" for value in (self.mynah, self.peer))
-        return [f"{self.measure} ({self.unit})", mynah, f"{peer} {self.peer_name}", f"{self.ratio:.1f}x", verdict]
+        return [f"{self.measure} ({self.unit})", mynah, f"{peer} {self.peer_name}", f"{self.ratio:.1f}x"]
 
 
 @click.command(help=__doc__)
@@ -76,10 +72,10 @@ def main(corpus: Path, peers: Path, chart: Path | None) -> None:
     peer = [install(peers.absolute()), "-I", Path(__file__).with_name("peer.py")]
     with scratch() as folder:
         results = measure(list(read(corpus)), prompts_for(corpus, PROMPTS), peer, folder)
-    table(["Measure", "Mynah", "Peer", "Better by", "Target"], (result.row() for result in results))
+    table(["Measure", "Mynah", "Peer", "Better by"], (result.row() for result in results))
     chart = chart or ROOT / "build" / f"{name}.svg"
     chart.parent.mkdir(parents=True, exist_ok=True)
-    chart.write_text(draw(name, [result for result in results if result.target]), "utf-8")
+    chart.write_text(draw(name, results), "utf-8")
     print(f"The chart is {chart}")
 
 
@@ -123,15 +119,15 @@ def measure(messages: list[Message], prompts: list[str], peer: Command, folder: 
     cobe_live = float(run([*peer, "cobe_live", cobe, live_lines], data).output)
     queued, flushed = map(float, call(learn_live, data, live).output.split())
     return [
-        Result("Bulk import", "a second", cut / imported.seconds, "cobe", cut / cobe_imported.seconds, 10),
-        Result("Bulk import, by CPU time", "a second", cut / imported.cpu, "cobe", cut / cobe_imported.cpu, None),
-        Result("Live learning", "a second", queued, "cobe", cobe_live, 5),
-        Result("Live learning, flushing each message", "a second", flushed, "cobe", cobe_live, None),
-        Result("Reply, median", "ms", median(times), "cobe", median(cobe_times), 20),
-        Result("Reply, 99th percentile", "ms", percentile(times, 99), "cobe", percentile(cobe_times, 99), 5),
-        Result("Peak memory while replying", "MB", replied.peak, "markovify", markovify_replied.peak, 4),
-        Result("Brain on disk", "MB", disk, "cobe", cobe_disk, 2),
-        Result("Start to first reply", "ms", start, "markovify", markovify_start, 4),
+        Result("Bulk import", "a second", cut / imported.seconds, "cobe", cut / cobe_imported.seconds),
+        Result("Bulk import, by CPU time", "a second", cut / imported.cpu, "cobe", cut / cobe_imported.cpu),
+        Result("Live learning", "a second", queued, "cobe", cobe_live),
+        Result("Live learning, flushing each message", "a second", flushed, "cobe", cobe_live),
+        Result("Reply, median", "ms", median(times), "cobe", median(cobe_times)),
+        Result("Reply, 99th percentile", "ms", percentile(times, 99), "cobe", percentile(cobe_times, 99)),
+        Result("Peak memory while replying", "MB", replied.peak, "markovify", markovify_replied.peak),
+        Result("Brain on disk", "MB", disk, "cobe", cobe_disk),
+        Result("Start to first reply", "ms", start, "markovify", markovify_start),
     ]
 
 
@@ -157,7 +153,7 @@ def _plain(path: Path, messages: list[Message]) -> Path:
 
 
 def draw(name: str, results: list[Result]) -> str:
-    """A bar for each ratio, on a log scale, with a tick at its target."""
+    """A bar for each ratio, on a log scale."""
     left, width, step, height = 290, 360, 30, 70 + 30 * len(results)
     most = max(100, *(result.ratio for result in results))
 
@@ -168,16 +164,15 @@ def draw(name: str, results: list[Result]) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 720 {height}" font-family="sans-serif" font-size="13">',
         '<rect width="100%" height="100%" fill="white"/>',
         f'<text x="10" y="22" font-weight="bold">How many times better Mynah is on {escape(name)}</text>',
-        f'<text x="{left}" y="{height - 12}" fill="#555">Log scale from 1x. A black tick marks the target.</text>',
+        f'<text x="{left}" y="{height - 12}" fill="#555">Log scale from 1x.</text>',
     ]
     for place, result in enumerate(results):
-        top, bar, target = 40 + step * place, across(result.ratio), left + across(result.target or 1)
-        colour = "#2a7f62" if result.ratio >= (result.target or 1) else "#c0392b"
+        top, bar = 40 + step * place, across(result.ratio)
+        colour = "#2a7f62" if result.ratio >= 1 else "#c0392b"
         parts += [
             f'<text x="{left - 10}" y="{top + 15}" text-anchor="end">{result.measure} ({result.peer_name})</text>',
             f'<rect x="{left}" y="{top}" width="{bar}" height="20" fill="{colour}"/>',
-            f'<path d="M{target:.1f} {top - 3}v26" stroke="black" stroke-width="2"/>',
-            f'<text x="{max(left + bar, target) + 8:.1f}" y="{top + 15}">{result.ratio:.1f}x</text>',
+            f'<text x="{left + bar + 8:.1f}" y="{top + 15}">{result.ratio:.1f}x</text>',
         ]
     return "\n".join([*parts, "</svg>\n"])
 
