@@ -58,9 +58,11 @@ def answer(
 
 def _is_better(reply: Reply, index: Index, prompt: Prompt) -> bool:
     """Whether a style's reply is better than a line from the phrasebook."""
-    if index.size < GROWN and not _knows(index, read_prompt(index, prompt.text, (), ()).keywords.topical):
+    young = index.size < GROWN
+    if young and not _knows(index, read_prompt(index, prompt.text, (), ()).keywords.topical):
         return False
-    return bool(reply.pattern) or (bool(reply.sources) and reply.scores["total"] >= GOOD_SCORE)
+    enough = GOOD_SCORE if young else POOR_SCORE  # people keep a grown brain for its own voice
+    return bool(reply.pattern) or (bool(reply.sources) and reply.scores["total"] >= enough)
 
 
 def _is_practised(index: Index, text: str) -> bool:

@@ -34,8 +34,9 @@ class Responder:
         said, lines = fact.first, fact.first.book.lines
         if not self.prompt.kept:
             return self.nod(said), False
+        firm = said.insists or (bool(said.subject or fact.types) and len(said.words) <= _PLAIN_WORDS)
         if not may_repeat(self.index, self.prompt, " ".join(each.text for each in fact.sentences), fact.author):
-            return self._one_of(lines.get("not_kept", ())), True
+            return self._one_of(lines.get("not_kept", ())), firm
         for each in said.book.responses:
             if answers := each.answers(said.bare):
                 return self._one_of(answers), True
@@ -44,7 +45,6 @@ class Responder:
         older = find_facts(self.index, said.content, fact.author) if len(self.index.told[0]) else ()
         if any(fact.replaces(old) and fact.terms != old.terms for old in older):
             return self._one_of(lines.get("corrected", ())), True
-        firm = said.insists or (bool(said.subject or fact.types) and len(said.words) <= _PLAIN_WORDS)
         plain = said.person is Person.NOBODY or (said.person is Person.TELLER and bool(said.subject))
         return self._one_of(lines.get("noted" if plain else f"noted_{said.person.name.lower()}", ())), firm
 

@@ -8,6 +8,7 @@ import pytest
 from brain import jsonl
 from brain.brain import Brain
 from brain.message import Mark, Message
+from brain.reply.rank.model import GOOD_SCORE, POOR_SCORE
 from brain.reply.told.facts import SHARE
 from brain.request import TOLD, Prompt
 from tests.brain.talk import small_talk
@@ -203,6 +204,16 @@ async def test_an_export_carries_what_was_told_and_a_name_in_to_tells_nothing(br
 async def test_an_empty_brain_makes_small_talk(brain, said, fitting):
     reply = (await talk(brain, said)).text.lower()
     assert any(words in reply for words in fitting)
+
+
+async def test_a_grown_brain_answers_a_passing_remark_in_its_own_words(brain):
+    await brain.learn_all(small_talk(1100))
+    remark, own = "it could be snowing in the hills", []
+    for seed in range(20):
+        alone, addressed = [await brain.reply(Prompt(remark, seed=seed, teller=who)) for who in ("", "ana")]
+        if alone.sources and POOR_SCORE <= alone.scores["total"] < GOOD_SCORE:
+            own.append(addressed.text == alone.text)
+    assert own and all(own)
 
 
 async def test_the_answer_to_what_it_did_not_know_is_kept_for_that_question_alone(brain):
