@@ -45,6 +45,7 @@ snapshots
 forget --text sorry --yes
 reset --yes
 restore first --yes"""
+_UNTIMED = {"setup", "join", "part"}  # these need Discord's channel picker, or an IRC server
 _WITHOUT_BRAIN = ("--help", "brains", "inspect crossover", "upwrite segment")
 # In an order in which each has something to do. Any other command runs first, as its example in the command table.
 _CHAT = """\
@@ -96,7 +97,7 @@ async def in_chat(data: Path, corpus: Path, prompts: list[str]) -> dict[str, flo
     ((author, _),) = Counter(message.author for message in read(corpus)).most_common(1)
     caller, messages = Person(author, author, ADMIN.role, configured_admin=True), list(islice(read(corpus), SMALL))
     content = "\n".join(message.text for message in messages).encode()
-    listed = {line.split()[0] for line in _CHAT.splitlines()} | {"import", "character"}
+    listed = {line.split()[0] for line in _CHAT.splitlines()} | {"import", "character"} | _UNTIMED
     lines = [command.example for name, command in COMMANDS.items() if name not in listed] + _CHAT.splitlines()
     times = {}
 
