@@ -154,6 +154,7 @@ async def _carry_over(data: Path, staged: Path) -> None:
             await control.save()
     for name in brain_names(staged):
         replica = Replica(staged, name)
+        await replica.follow(Replica(data, name), _siblings(data, name))
         # A `forgetme` leaves no tombstone for what a reset or retention had already taken, but the backup has it.
         await replica.withhold(later, Replica(data, name))
         await replica.drop_votes(author for author in later if not live.voted.get(author, name))
@@ -162,13 +163,17 @@ async def _carry_over(data: Path, staged: Path) -> None:
 
 async def _readmit_returned(data: Path, staged: Path) -> None:
     """A message that moves between a server's brains leaves a tombstone, which is lifted if it moves back.
+    So does an edit, for the old text, until another edit returns to it.
 
     Brought back by the backup, that tombstone would erase the message from the snapshot that undoes the restore.
     """
-    names = brain_names(staged)
     for name in brain_names(data):
-        if siblings := [Replica(staged, each) for each in names if each != name and family(each) == family(name)]:
-            await Replica(staged, name).readmit(Replica(data, name), siblings)
+        await Replica(staged, name).readmit(Replica(data, name), _siblings(staged, name))
+
+
+def _siblings(data: Path, name: str) -> list[Replica]:
+    """The other brains of the same server."""
+    return [Replica(data, each) for each in brain_names(data) if each != name and family(each) == family(name)]
 
 
 def _merge(live: Control, restored: Control) -> None:

@@ -13,7 +13,7 @@ from brain.request import Selection, Snapshot
 from brain.storage.folder import Folder, file_errors, make_private, writer_lock
 from brain.storage.snapshots import Snapshots, erased_keys
 from brain.storage.store import Store
-from brain.storage.tombstones import Tombstones, merge
+from brain.storage.tombstones import EVERY_VERSION, Tombstones, merge
 
 merge_tombstones = merge
 
@@ -63,14 +63,25 @@ class Replica:
             if keys := await self._keys(Selection(author=author)):
                 await self._tombstones.record(list(keys - await holder._keys(Selection(author=author))))
 
+    async def follow(self, holder: "Replica", siblings: Sequence["Replica"]) -> None:
+        """Erase what has left another copy of this brain, and was then erased or edited in one of its siblings."""
+        if siblings:
+            left = list(await self._keys(Selection()) - await holder._keys(Selection()))
+            for sibling in siblings:
+                await self._tombstones.adopt(sibling._tombstones, left)
+
     async def readmit(self, holder: "Replica", siblings: Iterable["Replica"]) -> None:
-        """Lift the tombstones of messages that moved to a sibling, and that another copy of this brain has back."""
-        gone, moved = Selection(keys=tuple(await self._tombstones.erased())), set[int]()
+        """Lift the tombstones of what another copy of this brain has back: from a sibling, or by a later edit."""
+        gone = Selection(keys=tuple(await self._tombstones.erased()))
+        erasures = await holder._tombstones.erasures(pending=False)
+        edits = {version: keys for version, keys in erasures.items() if version > EVERY_VERSION}
+        async with _opened(self._folder.database) as store:
+            back = set(await erased_keys(store, edits))
         for sibling in siblings:
             async with _opened(sibling._folder.database) as store:
-                moved.update(await store.keys(gone))
+                back.update(await store.keys(gone))
         async with _opened(holder._folder.database) as store:
-            async for page in store.messages(Selection(keys=tuple(moved))):
+            async for page in store.messages(Selection(keys=tuple(back))):
                 await self._tombstones.lift(page)
 
     async def drop_votes(self, authors: Iterable[str]) -> None:

@@ -82,6 +82,13 @@ class Tombstones:
     async def record_entries(self, entries: Iterable[Entry]) -> None:
         await self._change(_RECORD, _by_version(entries))
 
+    async def adopt(self, other: "Tombstones", keys: Sequence[int]) -> None:
+        """Take over another brain's erasures and edits of these messages, but not its records of their moving out."""
+        entries = await other.entries(keys)
+        final = [key for key, version in entries if version == _FINAL]
+        await self.record(final, final)
+        await self.record_entries(entry for entry in entries if entry[1] > EVERY_VERSION)
+
     async def owe_scrub(self) -> None:
         """For rows that are deleted without being marked as erased. A later forget could not find their bytes."""
         await self.record([_NO_MESSAGE])

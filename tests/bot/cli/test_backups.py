@@ -160,6 +160,48 @@ def test_messages_that_moved_back_since_the_backup_survive_a_restore_and_its_und
     assert (mynah.texts("discord-1"), mynah.texts("discord-1-bb")) == (["the kettle is on"], [])
 
 
+@pytest.mark.parametrize("edited", [False, True])
+def test_what_was_erased_after_moving_to_another_brain_does_not_come_back(mynah, edited):
+    async def before():
+        async with await Brain.open(mynah.data, "discord-1-bb") as brain:
+            await brain.learn(Message("the kettle is on", "77", "5", "ana", server="1", discord=True))
+            await brain.learn(Message("the door is open", "78", "5", "ana", server="1", discord=True))
+
+    async def after():
+        async with (
+            await Brain.open(mynah.data, "discord-1-bb") as giver,
+            await Brain.open(mynah.data, "discord-1") as taker,
+        ):
+            assert await giver.move(Selection(channel="5"), taker, for_good=False) == 2
+            if edited:
+                await taker.edit(Message("tea is ready", "77", "5", "ana", server="1", discord=True))
+            else:
+                assert await taker.forget(Selection(text="kettle")) == 1
+
+    asyncio.run(before())
+    mynah("backup", "create", "all.zip")
+    asyncio.run(after())
+    assert mynah("backup", "restore", "all.zip", "--yes").status == 0
+    assert mynah.texts("discord-1-bb") == ["the door is open"]
+
+
+def test_an_edit_that_was_taken_back_since_the_backup_survives_a_restore_and_its_undoing(mynah):
+    async def write(*texts):
+        async with await Brain.open(mynah.data, "discord-1") as brain:
+            versions = [Message(text, "77", "5", "ana", server="1", discord=True) for text in texts]
+            if not brain.size:
+                await brain.learn(versions[0])
+            await brain.edit(versions[-1])
+
+    asyncio.run(write("the kettle is on", "tea is ready"))
+    mynah("backup", "create", "all.zip")
+    asyncio.run(write("the kettle is on"))
+    restored = mynah("backup", "restore", "all.zip", "--yes")
+    assert "tea is ready" not in mynah.texts("discord-1")
+    assert undo(mynah, restored).status == 0
+    assert mynah.texts("discord-1") == ["the kettle is on"]
+
+
 def test_an_undo_file_is_refused_in_another_data_folder_and_leaves_none(mynah, backup, monkeypatch, tmp_path):
     restored = mynah("backup", "restore", backup, "--yes")
     move_house(mynah, monkeypatch, tmp_path)
