@@ -3,8 +3,7 @@
 import os
 import shutil
 import time
-from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from brain.keys import digest
 from brain.request import Selection, Snapshot
 from brain.storage.folder import Folder, file_errors, make_private, writer_lock
 from brain.storage.snapshots import Snapshots, erased_keys
-from brain.storage.store import Store
+from brain.storage.store import opened_store
 from brain.storage.tombstones import EVERY_VERSION, Tombstones, merge
 
 merge_tombstones = merge
@@ -46,11 +45,11 @@ class Replica:
     async def check(self) -> None:
         """Raise if the brain is damaged or too new, or if another process is writing to it."""
         with writer_lock(self._folder):
-            async with _opened(self._folder.database) as store:
+            async with opened_store(self._folder.database) as store:
                 await store.check()
 
     async def size(self) -> int:
-        async with _opened(self._folder.database) as store:
+        async with opened_store(self._folder.database) as store:
             return len(await store.keys(Selection()))
 
     async def save(self, prefix: str) -> Snapshot:
@@ -75,17 +74,17 @@ class Replica:
         gone = Selection(keys=tuple(await self._tombstones.erased()))
         erasures = await holder._tombstones.erasures(pending=False)
         edits = {version: keys for version, keys in erasures.items() if version > EVERY_VERSION}
-        async with _opened(self._folder.database) as store:
+        async with opened_store(self._folder.database) as store:
             back = set(await erased_keys(store, edits))
         for sibling in siblings:
-            async with _opened(sibling._folder.database) as store:
+            async with opened_store(sibling._folder.database) as store:
                 back.update(await store.keys(gone))
-        async with _opened(holder._folder.database) as store:
+        async with opened_store(holder._folder.database) as store:
             async for page in store.messages(Selection(keys=tuple(back))):
                 await self._tombstones.lift(page)
 
     async def drop_votes(self, authors: Iterable[str]) -> None:
-        async with _opened(self._folder.database) as store:
+        async with opened_store(self._folder.database) as store:
             for author in authors:
                 await store.delete_votes(digest(author))
 
@@ -95,7 +94,7 @@ class Replica:
             return
         async with self._snapshots.locked():
             await self._snapshots.purge(erasures, await self._snapshots.damaged())
-            async with _opened(self._folder.database) as store:
+            async with opened_store(self._folder.database) as store:
                 if keys := await erased_keys(store, erasures):
                     await store.delete(await store.rows_of(keys))
                     await store.scrub()
@@ -107,7 +106,7 @@ class Replica:
             async with self._snapshots.locked():
                 self._take_snapshots(source)
                 if file.exists() or self._folder.database.exists():
-                    async with _opened(file) as other, _opened(self._folder.database, write=True) as store:
+                    async with opened_store(file) as other, opened_store(self._folder.database, write=True) as store:
                         await store.replace_with(file if file.exists() else None)
                         await store.remember("language", await other.setting("language") or "en")
                         await store.scrub()
@@ -125,7 +124,7 @@ class Replica:
                 own[name] = snapshot.time
 
     async def _keys(self, selection: Selection) -> set[int]:
-        async with _opened(self._folder.database) as store:
+        async with opened_store(self._folder.database) as store:
             return {*await store.keys(selection), *await self._snapshots.ask(lambda each: each.keys(selection))}
 
 
@@ -133,14 +132,5 @@ async def _copy(source: Path, target: Path) -> None:
     make_private(target.parent)
     with file_errors(target):
         target.touch(mode=0o600)
-    async with _opened(source) as store:
+    async with opened_store(source) as store:
         await store.copy_to(target)
-
-
-@asynccontextmanager
-async def _opened(path: Path, *, write: bool = False) -> AsyncIterator[Store]:
-    store = await Store.open(path, write=write)
-    try:
-        yield store
-    finally:
-        await store.close()

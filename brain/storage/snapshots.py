@@ -18,7 +18,7 @@ from brain.message import MynahError
 from brain.request import Selection, Snapshot
 from brain.storage.folder import Folder, check_name, file_errors, make_private
 from brain.storage.sqlite import DamagedError
-from brain.storage.store import Store
+from brain.storage.store import Store, opened_store
 from brain.storage.tombstones import EVERY_VERSION, Erasures, Tombstones
 
 log = logging.getLogger(__name__)
@@ -88,7 +88,7 @@ class Snapshots:
             raise MynahError(f"There is already a snapshot called {name}. Choose another name.")
         make_private(self._folder)
         self._draft.touch(mode=0o600)
-        async with _opened(self._brain_file) as store:  # a connection of its own, so that learning goes on
+        async with opened_store(self._brain_file) as store:  # a connection of its own, so that learning goes on
             await store.copy_to(self._draft)
         await self._purge_draft(await self._tombstones.erasures(pending=True))
         await asyncio.to_thread(_publish, self._draft, path, now)
@@ -102,7 +102,7 @@ class Snapshots:
         for snapshot in reversed(self.list()):
             with suppress(MynahError):
                 try:
-                    async with _opened(self.path(snapshot.name)) as store:
+                    async with opened_store(self.path(snapshot.name)) as store:
                         found += await question(store)
                 except sqlite3.Error:  # damage can take any form, such as a missing column
                     if await self._is_sound(snapshot.name):
@@ -152,7 +152,7 @@ class Snapshots:
 
     async def _purge(self, snapshot: Snapshot, erasures: Erasures) -> None:
         path = self.path(snapshot.name)
-        async with _opened(path) as store:
+        async with opened_store(path) as store:
             affected = await erased_keys(store, erasures)
         if affected:
             await asyncio.to_thread(self._copy_to_draft, path)
@@ -168,7 +168,7 @@ class Snapshots:
 
     async def _is_sound(self, name: str) -> bool:
         try:
-            async with _opened(self.path(name)) as store:
+            async with opened_store(self.path(name)) as store:
                 await store.check()
         except (DamagedError, sqlite3.Error):
             return False
@@ -181,7 +181,7 @@ class Snapshots:
             shutil.copyfile(path, self._draft)
 
     async def _purge_draft(self, erasures: Erasures) -> None:
-        async with _opened(self._draft) as store:
+        async with opened_store(self._draft) as store:
             if keys := await erased_keys(store, erasures):
                 await store.delete(await store.rows_of(keys))
                 await store.scrub()
@@ -196,15 +196,6 @@ async def erased_keys(store: Store, erasures: Erasures) -> list[int]:
     whole = await store.keys(Selection(keys=tuple(erasures.get(EVERY_VERSION, ()))))
     edited = {(key, version) for version, keys in erasures.items() if version > EVERY_VERSION for key in keys}
     return [*whole, *(key for key, _ in edited & await store.versions([key for key, _ in edited]))]
-
-
-@asynccontextmanager
-async def _opened(path: Path) -> AsyncIterator[Store]:
-    store = await Store.open(path, write=False)  # which leaves it one file, with no write-ahead log
-    try:
-        yield store
-    finally:
-        await store.close()
 
 
 def _publish(draft: Path, path: Path, time: float) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -288,6 +289,16 @@ class Store:
                 f"The messages are forgotten, but another program is reading {self._db.path}, so old bytes remain. "
                 "Close that program."
             )
+
+
+@asynccontextmanager
+async def opened_store(path: Path, *, write: bool = False) -> AsyncIterator[Store]:
+    """Without `write`, a snapshot stays one file, with no write-ahead log."""
+    store = await Store.open(path, write=write)
+    try:
+        yield store
+    finally:
+        await store.close()
 
 
 def _values(message: Message) -> tuple[Any, ...]:
