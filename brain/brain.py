@@ -12,13 +12,12 @@ from msgspec.structs import replace
 
 from brain.index.index import Index
 from brain.index.indexer import Indexer
-from brain.keys import message_key
 from brain.learn.bulk import BulkLearner
 from brain.learn.editor import Editor
 from brain.learn.eraser import Eraser
 from brain.learn.restoring import replace_contents
 from brain.learn.writer import Writer
-from brain.message import MARKS, MAX_TEXT, Kind, Mark, Message, MynahError
+from brain.message import MAX_TEXT, Kind, Mark, Message, MynahError
 from brain.reply.context.noni import associations
 from brain.reply.context.surprise import surprises
 from brain.reply.handover import GROWN, answer
@@ -33,7 +32,6 @@ from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, tidy
 from brain.text.language import load_language
 from brain.text.phrasebook import phrasebook_for
-from brain.text.utterances import mark_for
 from brain.threads import Worker
 from brain.upwrite.refresh import Refresher
 from brain.upwrite.structure import Structure
@@ -208,13 +206,6 @@ class Brain:
     async def edit(self, message: Message, *, blocked: Iterable[str] = ()) -> None:
         """Replace a known message's text, or unlearn it if it would now be skipped. No restore brings the old back."""
         async with self._changing():
-            for old in (await self._eraser.versions([message_key(message)]))[:1]:
-                if old.to == Mark.TOLD:  # it may have become personal
-                    message = replace(
-                        message, to=mark_for(tidy(message.text), self.index.language, old.to) or message.to
-                    )
-                elif old.to in MARKS:
-                    message = replace(message, to=old.to)
             await self._editor.edit(message, Blocklist(blocked) or None)
         await self.flush()
 

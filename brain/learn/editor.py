@@ -32,7 +32,7 @@ class Editor:
         """Call under the writer's lock."""
         key = message_key(message)
         if versions := await self._eraser.versions([key]):
-            revised = self._revised(versions[0], message, blocklist)
+            revised = self._revised(versions[0], self._writer.intake.marked_like(versions[0], message), blocklist)
             if revised is None:
                 await self._eraser.erase(list(await self._eraser.find(Selection(keys=(key,)))))
             elif outdated := {old.text for old in versions} - {revised.text}:

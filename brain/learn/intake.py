@@ -193,6 +193,12 @@ class Intake:
             marks[message.author] = Mark.PERSONAL if Mark.PERSONAL in (mark, widest) else subject
         return replace(message, to=widest if mark == Mark.TOLD else mark) if mark else message
 
+    def marked_like(self, old: Message, new: Message) -> Message:
+        """An edited message with the Mark of its old version. One that was told may have become personal."""
+        if old.to == Mark.TOLD:
+            return replace(new, to=mark_for(tidy(new.text), self._language, old.to) or new.to)
+        return replace(new, to=old.to) if old.to in MARKS else new
+
     def would_answer(self, message: Message) -> tuple[Message | None, float]:
         """The link that a message would get if it came next. Nothing changes."""
         return copy(self._channel(message.channel).conversation).add([message])[0]
