@@ -1,10 +1,10 @@
-"""Turns bytes into text, whatever saved them. chardet names the encoding."""
+"""Turns bytes into text, whatever saved them. chardet names the encoding of the lines that are not UTF-8."""
 
 import codecs
 import io
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain, groupby
+from itertools import chain
 from pathlib import Path
 
 from brain.message import MynahError
@@ -16,8 +16,6 @@ _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "koi8-r", "iso8859-2", "euc-jp"),
     *(f"cp{page}" for page in (932, 949, 950, *range(1250, 1258))),
 )
-_MARKED = re.compile(rb"\xef\xbb\xbf|\xff\xfe|\xfe\xff|[^\0]{0,99}\0")  # a byte-order mark, or the zeros of UTF-16
-_BAD_BYTE = re.compile(r"[\udc80-\udcff]")  # as "surrogateescape" writes it
 
 
 class Decoder:
@@ -25,12 +23,8 @@ class Decoder:
 
     def __init__(self, read: Callable[[int], bytes], encoding: str | None = None) -> None:
         self._read = read
-        self._encoding = encoding and checked(encoding)
-        self._utf8 = codecs.getincrementaldecoder("utf-8")("surrogateescape")
-
-    @property
-    def encoding(self) -> str:
-        return self._encoding or "utf-8"
+        self._named = bool(encoding)
+        self.encoding = checked(encoding or "utf-8")
 
     def __iter__(self) -> Iterator[str]:
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
@@ -41,20 +35,41 @@ class Decoder:
 
     def _texts(self, blocks: Iterator[bytes]) -> Iterator[str]:
         blocks = chain([first := next(blocks, b"")], blocks)
-        if not self._encoding and _MARKED.match(first) and (found := detect(first)).startswith("utf"):
-            self._encoding = found
-        if self._encoding:
-            yield from codecs.iterdecode(blocks, self._encoding, "replace")
-        for encoding, run in groupby(blocks, self._encoding_of):
-            yield from codecs.iterdecode(run, encoding, "replace")
+        if not self._named and b"\0" in first and (found := detect(first)).startswith(("utf-16", "utf-32")):
+            self._named, self.encoding = True, found
+        if self._named:
+            return codecs.iterdecode(blocks, self.encoding, "replace")
+        return map(self._decode, _whole_lines(blocks))
 
-    def _encoding_of(self, block: bytes) -> str:
-        """chardet rules out UTF-8 for a single bad byte, so it is asked only where most lines have one."""
-        lines = [self._utf8.decode(line) for line in block.splitlines(keepends=True) if not line.isascii()]
-        if sum(bool(_BAD_BYTE.search(line)) for line in lines) <= 0.75 * len(lines):
-            return "utf-8"
-        self._encoding = self._encoding or detect(telling_part(block))
-        return self._encoding
+    def _decode(self, block: bytes) -> str:
+        """chardet rules out UTF-8 for one bad byte and learns little from one line, so it gets the others together."""
+        if (text := _utf8(block)) is not None:
+            return text
+        lines = block.splitlines(keepends=True)
+        others = b"".join(line for line in lines if _utf8(line) is None)
+        named = detect(telling_part(others)) if self.encoding == "utf-8" else self.encoding
+        # They may be UTF-8 that was cut short, which swells when it is read in a code page.
+        encoding = min(named, "utf-8", key=lambda name: len(others.decode(name, "replace").encode()))
+        self.encoding = named if encoding == named else self.encoding
+        return "".join(_utf8(line) or line.decode(encoding, "replace") for line in lines)
+
+
+def _utf8(data: bytes) -> str | None:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return None
+
+
+def _whole_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """Cuts after a line or, in a very long one, between two characters."""
+    rest = b""
+    for block in blocks:
+        block = rest + block
+        end = max(map(block.rfind, b"\n\r")) + 1 or codecs.utf_8_decode(block, "replace")[1]
+        yield block[:end]
+        rest = block[end:]
+    yield rest
 
 
 def read_text(path: Path) -> str:

@@ -1,10 +1,10 @@
-"""What release 0.1.0 made of a file that is now read differently.
+"""What an earlier import made of a file that is now read differently.
 
 A message's key is made from its text, so that reading tells which stored rows to repair and which lines were erased.
 """
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 
@@ -16,11 +16,12 @@ from brain.message import Message, MynahError
 
 NOT_TALK = "not talk"
 
+Reading = tuple[Document, Iterator[Message]]
 _Placed = tuple[tuple[int, int], Message]
 
 
 class ReleasedDecoder(Decoder):
-    """One encoding for the whole file, guessed from the first blocks that are not ASCII."""
+    """Release 0.1.0's: one encoding for the whole file, guessed from the first blocks that are not ASCII."""
 
     def _texts(self, blocks: Iterator[bytes]) -> Iterator[str]:
         halves = (half for block in blocks for half in (block[: BLOCK // 2], block[BLOCK // 2 :]) if half)
@@ -29,18 +30,21 @@ class ReleasedDecoder(Decoder):
                 yield block.decode()
                 continue
             block += next(halves, b"")
-            self._encoding = detect(block if b"\0" in block else telling_part(block))
-            yield from codecs.iterdecode(chain([block], halves), self._encoding, "replace")
+            self.encoding = detect(block if b"\0" in block else telling_part(block))
+            yield from codecs.iterdecode(chain([block], halves), self.encoding, "replace")
 
 
-def with_misreadings(
-    document: Document, messages: Iterator[Message], released: Document, misread: Iterator[Message]
-) -> Iterator[Message]:
+def with_misreadings(reading: Reading, earlier: Sequence[Reading]) -> Iterator[Message]:
     """Each message with what was made of its lines then. A misreading of lines that are not talk comes as a skip."""
-    for right, wrong in _overlapping(_placed(document, messages), _placed(released, _until_refused(misread))):
-        logged = {_identity(message) for message in right}
-        kept = {_identity(message) for message in wrong}
-        shared = tuple(message.as_logged or message for message in wrong if _identity(message) not in logged)
+    misread = (_placed(document, _until_refused(messages)) for document, messages in earlier)
+    for right, *wrongs in _overlapping(_placed(*reading), *misread):
+        seen = {_identity(message) for message in right}
+        kept = seen.copy()
+        shared: tuple[Message, ...] = ()
+        for wrong in wrongs:
+            shared += tuple(message.as_logged or message for message in wrong if _identity(message) not in seen)
+            kept &= (identities := {_identity(message) for message in wrong})
+            seen |= identities
         changed = False
         for message in right:
             changed |= (differs := _identity(message) not in kept)

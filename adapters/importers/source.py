@@ -1,11 +1,12 @@
 """One file, recognised and ready to be read as messages."""
 
 import re
-from codecs import getincrementaldecoder
+from codecs import iterdecode
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from hashlib import blake2b
 from itertools import islice
 
@@ -14,7 +15,7 @@ from adapters.importers import formats
 from adapters.importers.authors import Authors
 from adapters.importers.document import Document, RefusedError
 from adapters.importers.files import File, Unpacker, explained
-from adapters.importers.misread import NOT_TALK, ReleasedDecoder, with_misreadings
+from adapters.importers.misread import NOT_TALK, Reading, ReleasedDecoder, with_misreadings
 from adapters.importers.remnants import check_remnants
 from brain.message import Message, MynahError
 
@@ -84,51 +85,56 @@ class Source:
     def _read(self, stack: ExitStack, *, repair: bool) -> Iterator[Message]:
         if self.private and self.format in formats.GROUPS_ONLY:
             raise MynahError(f"{self.name} is a private chat or a channel. Only groups are imported.")
-        released = None
         if self.format in formats.BINARY_FORMATS:
-            document = Document(self.file, (), self._options.read_jsonl)
-        else:
-            released = self._as_released(stack) if repair else None
-            plain = self.format == "script" or self.format not in formats.RELEASED  # the others' keys hold the codes
-            document = self._open(stack, Decoder, self._options.encoding, plain=plain, watched=True)
-        document.skipped, document.guessed, document.server = self.skipped, self._guessed, self._options.server
-        messages = formats.READERS[self.format](document)
-        return with_misreadings(document, messages, *released) if released else messages
+            return self._reading(Document(self.file, (), self._options.read_jsonl), self.skipped)[1]
+        earlier = list(self._earlier_readings(stack)) if repair else []
+        document = self._open(stack, Decoder, self._options.encoding, plain=self._plain, watched=True)
+        reading = self._reading(document, self.skipped)
+        return with_misreadings(reading, earlier) if earlier else reading[1]
 
-    def _as_released(self, stack: ExitStack) -> tuple[Document, Iterator[Message]] | None:
-        """The file as release 0.1.0 read it, if that may differ in more than a message can say by itself."""
+    @property
+    def _plain(self) -> bool:
+        return self.format == "script" or self.format not in formats.RELEASED  # the others' keys hold the codes
+
+    def _reading(self, document: Document, skipped: Counter[str]) -> Reading:
+        document.skipped, document.guessed, document.server = skipped, self._guessed, self._options.server
+        return document, formats.READERS[self.format](document)
+
+    def _earlier_readings(self, stack: ExitStack) -> Iterator[Reading]:
+        """The file as it may have been read before, where that differs in more than a message can say by itself."""
+        garbled, encodings = self._other_decodings()
         known = self.format in formats.RELEASED
-        garbled = self._was_garbled()
-        if known and self.format != "script" and not garbled:
-            return None
-        with suppress(MynahError):
-            document = self._open(
-                stack, ReleasedDecoder if garbled else Decoder, None if garbled else self._options.encoding
-            )
-            document.as_released, document.guessed = True, self._guessed
-            format = self.format if known and not self._guessed else formats.recognise(document)
-            if format in formats.RELEASED:
-                return document, formats.READERS[format](document)
-        return None
+        if garbled or not known or self.format == "script":
+            with suppress(MynahError):
+                kind, encoding = (ReleasedDecoder, None) if garbled else (Decoder, self._options.encoding)
+                document = self._open(stack, kind, encoding)
+                document.as_released, document.guessed = True, self._guessed
+                format = self.format if known and not self._guessed else formats.recognise(document)
+                if format in formats.RELEASED:
+                    yield document, formats.READERS[format](document)
+        for encoding in encodings:
+            with suppress(MynahError):
+                yield self._reading(self._open(stack, Decoder, encoding, plain=self._plain), Counter())
 
-    def _was_garbled(self) -> bool:
-        def digest(kind: type[Decoder], encoding: str | None) -> bytes:
+    def _other_decodings(self) -> tuple[bool, list[str | None]]:
+        """Whether release 0.1.0 got another text, and the encodings in which a later import may have."""
+
+        def decoded(kind: type[Decoder], encoding: str | None) -> tuple[bytes, str]:
             hashed = blake2b()
-            with ExitStack() as stack:
-                for block in kind(self._unpacker(stack).read, encoding):
+            with ExitStack() as stack, suppress(UnicodeError):
+                for block in (decoder := kind(self._unpacker(stack).read, encoding)):
                     hashed.update(block.encode(errors="replace"))
-            return hashed.digest()
+            return hashed.digest(), decoder.encoding
 
-        with ExitStack() as stack:
-            read, strict = self._unpacker(stack).read, getincrementaldecoder("utf-8")()
-            with suppress(UnicodeError):
-                while block := read(BLOCK):
-                    strict.decode(block)
-                strict.decode(b"", final=True)
-                return False
-        with suppress(UnicodeError):
-            return digest(Decoder, self._options.encoding) != digest(ReleasedDecoder, None)
-        return False
+        with ExitStack() as stack, suppress(UnicodeError):
+            for _ in iterdecode(iter(partial(self._unpacker(stack).read, BLOCK), b""), "utf-8"):
+                pass
+            return False, []
+        now, (guessed, found) = decoded(Decoder, self._options.encoding)[0], decoded(Decoder, None)
+        names = () if found.startswith(("utf-16", "utf-32")) else dict.fromkeys([found, "utf-8"])
+        texts = {decoded(Decoder, name)[0]: name for name in names}
+        others = [name for text, name in (texts | {guessed: None}).items() if text != now]
+        return decoded(ReleasedDecoder, None)[0] != now, others
 
     def _unpacker(self, stack: ExitStack) -> Unpacker:
         with explained(self.name):

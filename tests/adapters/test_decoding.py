@@ -37,9 +37,14 @@ def test_a_megabyte_of_ascii_does_not_decide_what_follows(encoding):
 
 
 @pytest.mark.parametrize(("new", "old"), [(1, 3), (200, 2)])
-def test_lines_in_a_code_page_spoil_none_of_the_utf_8_lines_among_them(new, old):
-    text, _ = decode(FRENCH.encode() * new + "déjà vu\n".encode("cp1252") * old)
-    assert text == FRENCH * new + "d\ufffdj\ufffd vu\n" * old
+def test_a_log_that_mixes_a_code_page_with_utf_8_is_read_in_both(new, old):
+    assert decode(FRENCH.encode() * new + FRENCH.encode("cp1252") * old) == (FRENCH * (new + old), "cp1252")
+
+
+@pytest.mark.parametrize("good", ["un café ici\n", RUSSIAN, JAPANESE])
+@pytest.mark.parametrize("bad", [b"a \xff b\n", RUSSIAN.encode("koi8-r"), JAPANESE.encode("cp932")])
+def test_a_line_of_utf_8_is_kept_however_many_others_are_not(good, bad):
+    assert decode(bad * 40 + good.encode() + bad * 40)[0].split("\n")[40] == good[:-1]
 
 
 def test_a_log_that_changed_to_utf_8_is_read_in_both_encodings():
@@ -66,16 +71,22 @@ def test_a_bad_byte_spoils_its_own_line_and_no_other(line, lines):
 
 
 def test_the_zeros_that_a_crash_leaves_do_not_let_a_bad_byte_decide():
-    assert decode(b"\0\0\x9c\n" + FRENCH.encode() * 50) == ("\0\0\ufffd\n" + FRENCH * 50, "utf-8")
+    assert decode(b"\0\0\x9c\n" + FRENCH.encode() * 50)[0].partition("\n")[2] == FRENCH * 50
 
 
 def test_a_character_that_was_cut_short_becomes_one_replacement():
     assert decode(FRENCH.encode() + b"cut \xe2\x80\n") == (f"{FRENCH}cut \ufffd\n", "utf-8")
 
 
-def test_a_short_chinese_line_that_is_also_utf_8_goes_with_its_file():
+def test_a_short_chinese_line_that_is_also_utf_8_needs_its_encoding_named():
     text = "昨天晚上服务器又不能用了，我们大家讨论了很长时间。\n" * 9 + "谢谢\n"
-    assert decode(text.encode("gb18030")) == (text, "gb18030")
+    assert decode(text.encode("gb18030")) == (text.replace("谢谢", "лл"), "gb18030")
+    assert decode(text.encode("gb18030"), "gb18030") == (text, "gb18030")
+
+
+def test_a_bad_byte_in_one_very_long_line_leaves_its_other_characters():
+    line = FRENCH.strip() * 20_000
+    assert decode(line.encode() + b"\xff" + line.encode())[0] == f"{line}\ufffd{line}"
 
 
 def test_a_stray_byte_spoils_nothing_else_once_the_encoding_is_named():

@@ -71,3 +71,24 @@ def test_erased_lines_stay_out_after_their_brain_was_deleted(shell):
     shutil.rmtree(shell.data / "brains")
     assert shell("import", LOGS, "--json").json["skipped"]["erased"] == 6
     assert not any("quince" in text for text in shell.texts())
+
+
+@pytest.mark.parametrize("layout", ["{text}\n", "[2024-03-09T18:0{n}:00.000Z] <ana> {text}\n"])
+@pytest.mark.parametrize("before", ["utf-8", "cp1251"])
+def test_a_mixed_log_that_was_read_in_one_encoding_is_repaired(mynah, tmp_path, layout, before):  # noqa: F811
+    said = ["вчера мы долго говорили", "почему сервер не работает", "quince это айва", "un café ici", "quince à thé"]
+    lines = [layout.format(n=n, text=text) for n, text in enumerate(said)]
+    log = tmp_path / "#lab.log"
+    log.write_bytes("".join(lines[:3]).encode("cp1251") + "".join(lines[3:]).encode())
+    mynah("import", log, "--encoding", before)
+    mynah("forget", "--text", "quince", "--yes")
+    assert mynah("import", log, "--json").json["learned"] == 0
+    assert sorted(mynah.texts()) == sorted(text for text in said if "quince" not in text)
+
+
+def test_naming_the_encoding_repairs_a_wrong_guess(mynah, tmp_path):  # noqa: F811
+    said = ["昨天晚上服务器又不能用了，我们大家讨论了很长时间。", "谢谢"]
+    (log := tmp_path / "log.txt").write_text("\n".join(said), "gb18030")
+    mynah("import", log)
+    assert mynah("import", log, "--encoding", "gb18030", "--json").json["repaired"] == 1
+    assert mynah.texts() == said
