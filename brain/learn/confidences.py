@@ -1,0 +1,88 @@
+"""Requests for secrecy: what their authors said just before and after one is kept for them alone."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from brain.index.arrays import Array
+from brain.index.encoder import name_hash
+from brain.index.index import Index
+from brain.index.indexer import Indexer
+from brain.index.segment import has_mark
+from brain.learn.eraser import Eraser
+from brain.learn.writer import Writer
+from brain.message import MAX_TEXT, Kind, Mark, Message
+from brain.request import Selection
+from brain.storage.store import Store
+from brain.storage.tombstones import Tombstones
+from brain.text.utterances import confides
+from brain.threads import Worker
+
+_LINES, _SECONDS = 3, 300  # how far a request reaches, each way
+_LATEST = 10  # of an author's personal lines, among which a request may still hold
+_CONFIDED = -2
+"""A tombstone's version that erases nothing. It records the request where no restore can undo it."""
+
+
+class Confidences:
+    """Gives stored messages the personal mark."""
+
+    def __init__(
+        self, store: Store, indexer: Indexer, writer: Writer, eraser: Eraser, tombstones: Tombstones, worker: Worker
+    ) -> None:
+        self._store = store
+        self._indexer = indexer
+        self._writer = writer
+        self._eraser = eraser
+        self._tombstones = tombstones
+        self._worker = worker
+
+    async def after(self, message: Message) -> None:
+        """For a live message that was said to the bot. It may be a request, or follow one."""
+        index = self._indexer.index
+        if message.to == Mark.PERSONAL and confides(message.text[:MAX_TEXT], index.language):
+            await self._honour([message])
+        elif message.to == Mark.TOLD:
+            lines, about = index.told
+            own = lines[(about["author"] == name_hash(message.author)) & has_mark(about, Mark.PERSONAL)]
+            requests = await self._read(_requests_among(index, own[-_LATEST:]))
+            await self._honour([each for each in requests if abs((message.time or 0) - (each.time or 0)) <= _SECONDS])
+
+    async def review(self) -> None:
+        """After an import or a restore, which may bring requests, or lines from before theirs."""
+        index = self._indexer.index
+        confided = (await self._tombstones.erasures(pending=False)).get(_CONFIDED, ())
+        requests = await self._worker.run(_requests_among, index, index.marked(Mark.PERSONAL)[0])
+        await self._honour(await self._read(list(set(requests).difference(confided))), confided)
+
+    async def _honour(self, requests: Sequence[Message], earlier: Sequence[int] = ()) -> None:
+        if not (requests or earlier):
+            return
+        async with self._writer.changing():
+            keys = [key for request in requests for key in await self._covered_by(request)]
+            await self._tombstones.record_entries((key, _CONFIDED) for key in keys)
+            covered = await self._read([*keys, *earlier])
+            if personal := [replace(each, to=Mark.PERSONAL) for each in covered if each.to != Mark.PERSONAL]:
+                await self._eraser.delete([each.key or 0 for each in personal], then_insert=personal)
+        await self._writer.flush()
+
+    async def _covered_by(self, request: Message) -> list[int]:
+        """The keys of the request and of its author's lines around it."""
+        since, until = (None, None) if request.time is None else (request.time - _SECONDS, request.time + _SECONDS)
+        nearby = Selection(author=request.author, channel=request.channel, since=since, until=until)
+        said = [each async for page in self._store.messages(nearby) for each in page]
+        said = [each for each in said if each.kind is Kind.MEMBER and each.to != Mark.REACTION]
+        said.sort(key=lambda each: each.time or 0)
+        # A live one has no key yet, and is the last.
+        at = next((at for at, each in enumerate(said) if each.key == request.key), len(said) - 1)
+        return [each.key or 0 for each in said[max(0, at - _LINES) : at + _LINES + 1]]
+
+    async def _read(self, keys: Sequence[int]) -> list[Message]:
+        if not keys:
+            return []
+        return [each async for page in self._store.messages(Selection(keys=tuple(keys))) for each in page]
+
+
+def _requests_among(index: Index, numbers: Array) -> list[int]:
+    lines = index.lines(numbers[index.of_kind(numbers, Kind.MEMBER)])
+    return [key for at, key in enumerate(lines.about["key"].tolist()) if confides(lines.text(at), index.language)]
