@@ -233,7 +233,7 @@ def _cell(measure: str, values: dict[str, float], system: str) -> str:
 
 
 async def learn_live(data: str, path: str) -> None:
-    """Print messages a second: as the bot learns, up to the end of the last flush; then with a flush after each."""
+    """Print messages a second: as the bot learns, until all are stored and indexed; then with a flush after each."""
     messages = list(read(Path(path)))
     cut = len(messages) * 4 // 5
     async with await Brain.open(Path(data)) as brain:
@@ -243,7 +243,7 @@ async def learn_live(data: str, path: str) -> None:
                 await brain.learn(message)
                 if flushing:
                     await brain.flush()
-            await brain.flush()
+            await brain.flush(index=True)
             print(len(part) / (time.perf_counter() - started))
 
 

@@ -39,7 +39,7 @@ class Brain(Lifecycle):
 
     @property
     def size(self) -> int:
-        return (self._unindexed or self.index.size) + self._writer.buffered
+        return (self._unindexed or self.index.size) + self._indexer.waiting + self._writer.buffered
 
     @property
     def buffered(self) -> int:
@@ -74,7 +74,7 @@ class Brain(Lifecycle):
         message = Message(message) if isinstance(message, str) else message
         regretted = self._writer.intake.regretted(message) if told else []
         message = self._writer.intake.told(message, told, present) if told else message
-        if heard := self._writer.add(message, Blocklist(blocked) or None, present):
+        if heard := self._writer.add(message, Blocklist(blocked) if blocked else None, present):
             if heard.to != Mark.REACTION:
                 self._memories[heard.channel] = self._memories[heard.channel].hearing(heard.text)
             await self._writer.backpressure()
@@ -82,7 +82,7 @@ class Brain(Lifecycle):
             async with self._changing():
                 pages = self._store.messages(Selection(keys=tuple(regretted)))
                 await self._editor.withhold([each async for page in pages for each in page])
-            await self.flush()
+            await self.flush(index=True)
 
     async def learn_all(
         self,
@@ -115,15 +115,15 @@ class Brain(Lifecycle):
             await self._indexer.catch_up()
             await self._indexer.tidy()
 
-    async def flush(self, *, index: bool = True) -> None:
-        """Write what is waiting, and make it searchable."""
+    async def flush(self, *, index: bool = False) -> None:
+        """Write what is waiting. The index takes it in before the next reply, within half a second, or now if asked."""
         await (self._writer.flush() if index else self._writer.write())
 
     async def edit(self, message: Message, *, blocked: Iterable[str] = ()) -> None:
         """Replace a known message's text, or unlearn it if it would now be skipped. No restore brings the old back."""
         async with self._changing():
             await self._editor.edit(message, Blocklist(blocked) or None)
-        await self.flush()
+        await self.flush(index=True)
 
     async def changed(self, messages: Sequence[Message]) -> list[Message]:
         """Those of these messages that the brain or a snapshot holds in other words, once they are cleaned."""
@@ -195,7 +195,7 @@ class Brain(Lifecycle):
             return False
         async with self._changing():
             counted = await self._votes.cast(said, voter, liked)
-        await self.flush()
+        await self.flush(index=True)
         return counted
 
     # Forgetting
@@ -260,7 +260,7 @@ class Brain(Lifecycle):
                 await other._eraser.make_way(page, erased)
                 await other._writer.insert(page)  # as stored: cleaning twice is not the same as once
         await other._save_pieces()
-        await other.flush()
+        await other.flush(index=True)
         async with self._changing():
             if for_good:
                 await self._eraser.erase(keys := list(await self._eraser.find(selection)), moved=True)

@@ -37,6 +37,8 @@ class Indexer:
 
     def __init__(self, store: Store, repository: Repository, language: Language, worker: Worker) -> None:
         self.index = Index(language)
+        self.waiting = 0
+        """How many live messages are stored and not yet searchable. The writer adds to it."""
         self._store = store
         self._folder = repository.cache
         self._worker = worker
@@ -81,11 +83,13 @@ class Indexer:
     async def catch_up(self) -> None:
         """Make every stored row searchable."""
         async with self._changing:
-            last = await self._store.last_row()
+            waiting, last = self.waiting, await self._store.last_row()
             if last > self._covered:
-                new = await self._build(self._covered + 1, last, self.index.language, self._files)
+                tail = [each for each in self.index.segments[-1:] if each.size < _TAIL and not self._tidying.locked()]
+                new = await self._build(self._covered + 1, last, self.index.language, self._files, tail)
                 self._covered = last
-                self._replace((), new)
+                self._replace([each for each in tail if new and new[0].first == each.first], new)
+            self.waiting -= waiting
 
     @asynccontextmanager
     async def hiding(self, rows: Sequence[int]) -> AsyncIterator[None]:
@@ -96,11 +100,14 @@ class Indexer:
         async with self._changing:
             hidden = distinct(np.concatenate([self.index.hidden_rows, np.array(rows, np.uint32)]))
             self.index = await asyncio.to_thread(Index, self.index.language, self.index.segments, hidden)
+            self.waiting = max(0, self.waiting - sum(row > self._covered for row in rows))
             yield
 
     async def tidy(self) -> None:
         """Rewrite segments that hide lines, merge small ones, and bring the cache folder up to date."""
         async with self._tidying:
+            async with self._changing:  # a `catch_up` that began earlier may still replace the last segment
+                pass
             while old := _next_rewrite(self.index):
                 new = await self._make(sum(each.size for each in old), partial(_combine, old, self.index.hidden_rows))
                 new = await self._cache(new, self.index.language.stemmer, self._files)
@@ -141,6 +148,7 @@ class Indexer:
     async def _load(self, language: Language) -> None:
         segments: list[Segment] = []
         files: dict[Segment, str] = {}
+        self.waiting = 0
         records, last = await self._store.cached()
         covered = 0
         for cached in records:
@@ -151,8 +159,11 @@ class Indexer:
         segments += await self._build(covered + 1, last, language, files)
         self.index, self._files, self._covered = Index(language, segments), files, max(last, covered)
 
-    async def _build(self, first: int, last: int, language: Language, files: dict[Segment, str]) -> list[Segment]:
-        segments = []
+    async def _build(
+        self, first: int, last: int, language: Language, files: dict[Segment, str], tail: Sequence[Segment] = ()
+    ) -> list[Segment]:
+        """If the rows are few, their segment takes in the `tail` before them, which spares a merge."""
+        segments: list[Segment] = []
         while first <= last:
             encoder, reached = Encoder(language), first - 1
             while reached < last and encoder.size < _FULL:
@@ -160,7 +171,8 @@ class Indexer:
                 reached = rows[-1][0] if rows else last
                 await self._worker.run(encoder.add, rows)
             if encoder.size:
-                segment = await self._make(encoder.size, partial(_finish, encoder, first, reached))
+                before = tail if encoder.size < _TAIL and not segments else ()
+                segment = await self._make(encoder.size, partial(_finish, before, encoder, first, reached))
                 if reached < last:  # full: move it out of memory before building the next
                     segment = await self._cache(segment, language.stemmer, files)
                 segments.append(segment)
@@ -205,8 +217,11 @@ def _page(rows: list[Row]) -> list[Row]:
     return rows[: int(letters.searchsorted(_PAGE_LETTERS)) + 1]
 
 
-def _finish(encoder: Encoder, first: int, last: int) -> Segment:
-    return build_segment(encoder.finish(), first, last)
+def _finish(before: Sequence[Segment], encoder: Encoder, first: int, last: int) -> Segment:
+    if not before:
+        return build_segment(encoder.finish(), first, last)
+    parts = [*(each.lines for each in before), encoder.finish()]
+    return build_segment(gather([(lines, np.arange(len(lines))) for lines in parts]), before[0].first, last)
 
 
 def _hides(segment: Segment, hidden: Array) -> bool:

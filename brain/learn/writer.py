@@ -96,7 +96,7 @@ class Writer:
     async def backpressure(self) -> None:
         """Make the caller wait while a whole batch is buffered."""
         if self.buffered >= BATCH and not self.trouble:
-            await self.catch_up()
+            await asyncio.wait([self.in_background(self.write)], timeout=_PATIENCE if self._long_jobs else None)
 
     def drop_own_lines(self) -> None:
         """The bot's lines that wait for an answer are not stored, so no search for what to forget finds them."""
@@ -121,13 +121,14 @@ class Writer:
 
     async def catch_up(self, *, replying: bool = False) -> None:
         """Before reading: take in what was just heard, unless that means waiting for a long job or a full disk."""
-        if self._buffer or (self._indexer.behind and not self._long_jobs):
+        if self._buffer or self._indexer.waiting or (self._indexer.behind and not self._long_jobs):
             patience = _REMOTE_PATIENCE if replying and self._repository.remote else None
             await asyncio.wait([self._flush_now()], timeout=_PATIENCE if self._long_jobs else patience)
 
     async def insert(self, messages: list[Message]) -> None:
         """Store those that are allowed. Call under `lock`."""
-        await self._store.insert(await self.allowed(messages))
+        count, _ = await self._store.insert(await self.allowed(messages))
+        self._indexer.waiting += count
 
     async def allowed(self, messages: list[Message]) -> list[Message]:
         """Less those that were erased, and lines with a source that is not here: no forget could reach them by it."""

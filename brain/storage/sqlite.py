@@ -64,6 +64,12 @@ class SqliteDatabase(Database):
                 done = starts[-1] + size
         return count
 
+    async def insert_one(self, into: str, row: Sequence[Any]) -> int | None:
+        """Returns its rowid, if it went in."""
+        async with self._turn():
+            cursor = await self._connection.execute(f"{into} VALUES ({', '.join('?' * len(row))})", row)
+            return cursor.lastrowid if cursor.rowcount else None
+
     async def check(self) -> None:
         """Read every page, and raise if one is damaged."""
         if await self.value("PRAGMA integrity_check(1)") != "ok":

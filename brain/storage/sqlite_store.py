@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from brain.message import KINDS
+from brain.message import KINDS, Message
 from brain.storage.folder import BusyError, file_errors, make_private
 from brain.storage.sql import DamagedError, Format
 from brain.storage.sqlite import SqliteDatabase, connect
-from brain.storage.store import COLUMNS, PAGE, Store
+from brain.storage.store import COLUMNS, PAGE, Store, values_of
+
+_INSERT = f"INSERT OR IGNORE INTO messages ({COLUMNS})"
 
 FORMAT = Format(
     "brain",
@@ -43,6 +45,14 @@ class SqliteStore(Store):
     async def open(cls, path: Path, *, write: bool = False) -> "SqliteStore":
         """Without `write`, a snapshot stays one file, with no write-ahead log."""
         return cls(await connect(path, FORMAT, write=write))
+
+    async def insert(self, messages: Sequence[Message]) -> tuple[int, range]:
+        """A lone message is one statement, which commits itself: one trip to SQLite's thread, and not five."""
+        alone = len(messages) == 1 and not messages[0].sources
+        if alone and (row := await self._db.insert_one(_INSERT, values_of(messages[0]))):
+            self.last_written = row
+            return 1, range(row, row + 1)
+        return await super().insert(messages)
 
     async def last_row(self) -> int:
         return int(await self._db.value("SELECT seq FROM sqlite_sequence WHERE name = 'messages'") or 0)
@@ -86,7 +96,7 @@ class SqliteStore(Store):
 
     async def _append(self, values: Sequence[Sequence[Any]]) -> tuple[int, range]:
         before = await self.last_row()
-        count = await self._db.insert(f"INSERT OR IGNORE INTO messages ({COLUMNS})", values)
+        count = await self._db.insert(_INSERT, values)
         return count, range(before + 1, await self.last_row() + 1)
 
 

@@ -59,7 +59,7 @@ class Store(ABC):
     async def insert(self, messages: Sequence[Message]) -> tuple[int, range]:
         """Store those that are new. Returns how many, and rows that cover them and no other message."""
         async with self._db.transaction():
-            count, rows = await self._append(list(map(_values, messages)))
+            count, rows = await self._append(list(map(values_of, messages)))
             if sources := [(source, message.key) for message in messages for source in message.sources]:
                 await self._db.many(_ADD_SOURCE, sources)
         self.last_written = rows.stop - 1
@@ -307,7 +307,8 @@ class Store(ABC):
         """As `insert`, for rows of COLUMNS. Call in a transaction."""
 
 
-def _values(message: Message) -> tuple[Any, ...]:
+def values_of(message: Message) -> tuple[Any, ...]:
+    """Its COLUMNS."""
     question = message.answers_key or 0
     return (
         message.key,

@@ -76,7 +76,7 @@ async def test_learning_one_at_a_time_gives_the_index_that_bulk_learning_does(tm
     async with await Brain.open(tmp_path, "live") as live, await Brain.open(tmp_path, "bulk") as bulk:
         for message in messages:
             await live.learn(message)
-            await live.flush()
+            await live.flush(index=True)
         await bulk.learn_all(messages)
         assert counts(live.index) == counts(bulk.index)
         assert live.index.size == bulk.index.size > 350

@@ -139,3 +139,22 @@ async def test_many_tasks_at_once_add_up(brain):
 def test_a_bad_json_line_names_its_fault(line, cause):
     with pytest.raises(ValueError, match=cause):
         jsonl.load(line)
+
+
+async def test_a_flushed_message_is_stored_and_counts_in_the_next_reply(tmp_path):
+    async with await Brain.open(tmp_path) as brain:
+        for text in ("the quokka naps", "the wombat digs"):
+            await brain.learn(Message(text, author="ana"))
+            await brain.flush()
+        async with await Brain.open(tmp_path, write=False) as reader:
+            assert reader.size == brain.size == 2
+        assert "wombat" in (await brain.reply(Prompt("wombat?", required=("wombat",), seed=1))).text
+        assert brain.size == brain.index.size == 2
+
+
+async def test_a_message_that_is_forgotten_before_it_is_indexed_no_longer_counts(tmp_path):
+    async with await Brain.open(tmp_path) as brain:
+        await brain.learn(Message("the quokka naps", author="ana"))
+        await brain.learn(Message("the wombat digs", author="bo"))
+        await brain.flush()
+        assert await brain.forget(Selection(author="bo"), scrub=False) == brain.size == 1
