@@ -72,17 +72,13 @@ class Brain(Lifecycle):
         """
         self._need_writer()
         message = Message(message) if isinstance(message, str) else message
-        regretted = self._writer.intake.regretted(message) if told else []
         message = self._writer.intake.told(message, told, present) if told else message
         if heard := self._writer.add(message, Blocklist(blocked) if blocked else None, present):
             if heard.to != Mark.REACTION:
                 self._memories[heard.channel] = self._memories[heard.channel].hearing(heard.text)
             await self._writer.backpressure()
-        if regretted:
-            async with self._changing():
-                pages = self._store.messages(Selection(keys=tuple(regretted)))
-                await self._editor.withhold([each async for page in pages for each in page])
-            await self.flush(index=True)
+        if told:
+            await self._confidences.after(message)
 
     async def learn_all(
         self,
@@ -113,6 +109,8 @@ class Brain(Lifecycle):
         """Make all that is stored searchable, and bring the index's cache up to date."""
         with self._writer.long_job():
             await self._indexer.catch_up()
+            if self._write:
+                await self._confidences.review()
             await self._indexer.tidy()
 
     async def flush(self, *, index: bool = False) -> None:

@@ -11,6 +11,7 @@ from typing import Literal, Self
 from brain.index.index import Index
 from brain.index.indexer import Indexer
 from brain.learn.bulk import BulkLearner
+from brain.learn.confidences import Confidences
 from brain.learn.editor import Editor
 from brain.learn.eraser import Eraser
 from brain.learn.writer import Writer
@@ -70,6 +71,7 @@ class Lifecycle:
         self._eraser = Eraser(store, indexer, self._tombstones, self._snapshots, self._forget_conversations)
         self._writer = Writer(store, indexer, repository, self._claim)
         self._editor = Editor(self._writer, self._eraser)
+        self._confidences = Confidences(store, indexer, self._writer, self._eraser, self._tombstones, worker)
         self._votes = Votes(store, self._writer, self._eraser)
         self._bulk = BulkLearner(store, self._writer, self._eraser, worker, self._tombstones)
         turns = repository.storage.data / "upwrite.lock" if write else None
@@ -191,6 +193,7 @@ class Lifecycle:
             self._writer.start_afresh()
             await self._votes.load()
             await self._eraser.scrub_store()
+        await self._confidences.review()
         return undo
 
     async def _is_loaded(self) -> bool:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from brain.keys import message_key
 from brain.learn.eraser import Eraser
 from brain.learn.writer import Writer
-from brain.message import Mark, Message
+from brain.message import Message
 from brain.request import Selection
 from brain.text.blocklist import Blocklist
 
@@ -37,11 +37,6 @@ class Editor:
                 await self._eraser.erase(list(await self._eraser.find(Selection(keys=(key,)))))
             elif outdated := {old.text for old in versions} - {revised.text}:
                 await self._eraser.rewrite(revised, outdated)
-
-    async def withhold(self, told: Sequence[Message]) -> None:
-        """Keep stored lines for their teller alone from now on. Call under the writer's lock."""
-        if personal := [replace(each, to=Mark.PERSONAL) for each in told if each.to == Mark.TOLD]:
-            await self._eraser.delete([each.key or 0 for each in personal], then_insert=personal)
 
     def _revised(self, old: Message, new: Message, blocklist: Blocklist | None) -> Message | None:
         """The stored message with the new text as it is learned. None if that would be skipped."""

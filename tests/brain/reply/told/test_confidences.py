@@ -2,7 +2,9 @@
 
 import pytest
 
+from brain.brain import Brain
 from brain.message import Mark, Message
+from brain.request import Prompt
 from tests.brain.reply.told.test_recollection import fact, talk, tell
 
 NEWS = "Petra is selling the bakery"
@@ -50,3 +52,50 @@ async def test_a_request_does_not_reach_what_was_told_long_before(brain):
     await brain.learn(Message(NEWS, "a", "#lab", "ana", time=1000), told=Mark.TOLD)
     await brain.learn(Message("don't tell anyone", "b", "#lab", "ana", time=2000), told=Mark.TOLD)
     assert await fact(brain, "what do you know about Petra?", "bo") == NEWS
+
+
+async def test_a_request_covers_the_next_few_lines_of_its_author(brain):
+    await tell(brain, "can you keep a secret?", NEWS, "The buyer is a bank", "The price is a million")
+    await tell(brain, "Quiz night is on Monday")
+    assert await fact(brain, "what do you know about Petra?", "bo") is None
+    assert await fact(brain, "who is the buyer?", "bo") is None
+    assert await fact(brain, "what do you know about Petra?") == NEWS
+    assert await fact(brain, "when is quiz night?", "bo") == "Quiz night is on Monday"
+
+
+@pytest.mark.parametrize("lines", [(NEWS, "don't tell anyone"), ("don't tell anyone", NEWS)])
+async def test_a_request_holds_across_a_restart(tmp_path, lines):
+    for line in lines:
+        async with await Brain.open(tmp_path) as brain:
+            await tell(brain, line)
+    async with await Brain.open(tmp_path) as brain:
+        assert await fact(brain, "what do you know about Petra?", "bo") is None
+        assert await fact(brain, "what do you know about Petra?") == NEWS
+
+
+async def test_no_restore_undoes_a_request(brain):
+    await tell(brain, NEWS)
+    await brain.save("before")
+    await tell(brain, "don't tell anyone")
+    await brain.scrub()
+    await brain.reset()
+    await brain.restore("before")
+    assert await fact(brain, "what do you know about Petra?", "bo") is None
+    assert await fact(brain, "what do you know about Petra?") == NEWS
+
+
+async def test_a_request_covers_an_overheard_line(brain):
+    await brain.learn(Message(NEWS, "a", "#lab", "ana"))
+    required = Prompt("news", seed=1, required=("bakery",))
+    assert await brain.reply(required)
+    await tell(brain, "don't repeat that")
+    assert await brain.reply(required) is None
+
+
+async def test_a_request_in_a_channels_history_holds_whichever_line_is_read_first(brain):
+    lines = ["don't tell anyone", NEWS]
+    await brain.learn_all(
+        Message(text, str(at), "#lab", "ana", time=1000 - at, told=Mark.TOLD) for at, text in enumerate(lines)
+    )
+    assert await fact(brain, "what do you know about Petra?", "bo") is None
+    assert await fact(brain, "what do you know about Petra?") == NEWS
