@@ -10,8 +10,7 @@ from bot.chat.public_replies import PublicReplies
 from bot.chat.voices import Voices
 from bot.privacy.edits import Edits
 from bot.privacy.restricted_channels import Audiences
-from bot.state.brain_names import family
-from bot.state.control import Control
+from bot.privacy.shell import ignored_in
 from bot.state.routing import Route, in_force
 from bot.state.shared import State
 from bot.times import describe_duration
@@ -22,11 +21,6 @@ from brain.text.cleaning import is_command
 BOT_NAME = "mynah"
 _UNSTORED = "command"
 _REMEMBERED_PROMPTS = 500
-
-
-def ignored_in(control: Control, brain: str) -> frozenset[str]:
-    """The authors whom any realm of this brain ignores, so that it holds in the shell too."""
-    return frozenset(author for realm, author, each in control.ignores if family(brain) in (realm, each.brain))
 
 
 class Replier:

@@ -11,6 +11,7 @@ A command on a brain looks like this:
 """
 
 import functools
+import gc
 import os
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -99,7 +100,8 @@ class Target:
         indexed: bool = True,
     ) -> Iterator[tuple["Brain", "Wait"]]:
         """Open the brain in this process. Reading works beside a running bot. Pass `new` if it need not exist yet."""
-        from brain.brain import Brain
+        with importing():
+            from brain.brain import Brain
 
         with self.connected() as (storage, wait):
             self._check(new)
@@ -172,7 +174,7 @@ class Target:
 
     async def ignored(self) -> frozenset[str]:
         from bot.admin.operations import opened_control
-        from bot.chat.replying import ignored_in
+        from bot.privacy.shell import ignored_in
 
         async with opened_control(self.storage, write=False) as control:
             return ignored_in(control, self.name)
@@ -190,9 +192,22 @@ class Target:
 
 
 @contextmanager
+def importing() -> Iterator[None]:
+    """Around large imports. They make many objects and no garbage, and searching them takes a tenth of a start."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.unfreeze()  # which puts them all in the generation that is searched least
+        gc.enable()
+
+
+@contextmanager
 def connected(data: Path, url: str | None) -> Iterator[tuple["Storage", "Wait"]]:
-    from bot.runtime.signals import event_loop
-    from brain.storage.opening import open_storage
+    with importing():
+        from bot.runtime.signals import event_loop
+        from brain.storage.opening import open_storage
 
     with event_loop() as wait:
         storage = wait(open_storage(data, url))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from bot.cli.common import Target, brain_options, json_option, language_option
+from bot.cli.common import Target, brain_options, importing, json_option, language_option
 from bot.cli.output import note, show, show_json
 from bot.config.load import load_persona
 from brain.message import MAX_TEXT, Message, MynahError
@@ -43,14 +43,15 @@ def chat(
 
     It also reads piped lines. Type /help for commands, and Ctrl-D to leave.
     """
-    import random
+    with importing():
+        import random
 
-    from msgspec import structs
+        from msgspec import structs
 
-    from adapters.console.adapter import ConsoleAdapter
-    from bot.app import Bot
-    from bot.runtime.log_setup import start_logging
-    from bot.wiring import serve
+        from adapters.console.adapter import ConsoleAdapter
+        from bot.app import Bot
+        from bot.runtime.log_setup import start_logging
+        from bot.wiring import serve
 
     persona = load_persona(characters or target.config.characters)
     # The bot would carry on without learning. Here a held brain or an unknown voice is worth refusing at once.

@@ -11,8 +11,6 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 from adapters.contract import Room, Upload
-from adapters.importers import RefusedError, find_sources
-from bot.config.importing import configured_authors
 from bot.config.load import Config
 from bot.privacy.holders import erased_elsewhere
 from bot.runtime.bot_lock import process_folder
@@ -57,6 +55,9 @@ class Attachments:
                     raise MynahError(cause.replace(path.name, upload.name)) from None
 
     async def _learn_file(self, room: Room, path: Path, form: str | None) -> Tally:
+        from adapters.importers import RefusedError, find_sources  # slow to import, and seldom needed
+        from bot.config.importing import configured_authors
+
         state = self._state
         refused: list[MynahError] = []
         authors = configured_authors(self._config)
@@ -98,6 +99,8 @@ class Attachments:
 
     def _admitted(self, route: Route, numbered: Iterable[tuple[int, Message]], erased: set[int]) -> Iterator[Message]:
         """They count as a thread of this channel, so that they move and go with it."""
+        from adapters.importers import RefusedError
+
         channel = top(route.room)
         for number, message in numbered:
             if number >= MAX_MESSAGES:

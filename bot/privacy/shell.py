@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass
 
 from bot.privacy.erase import Erasure
+from bot.state.brain_names import family
 from bot.state.control import Control
 from brain.brain import Brain
 from brain.message import MynahError
@@ -90,3 +91,8 @@ class _ShellBrains:
             brain = await Brain.open(self.storage, name, write=False, indexed=False)
         async with brain:
             yield brain
+
+
+def ignored_in(control: Control, brain: str) -> frozenset[str]:
+    """The authors whom any realm of this brain ignores, so that it holds in the shell too."""
+    return frozenset(author for realm, author, each in control.ignores if family(brain) in (realm, each.brain))

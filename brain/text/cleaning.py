@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from brain.text.lazy import lazily
 from brain.text.tokens import HOLE
 
 _COLOURS = re.compile(r"\x03(?:\d\d?(?:,\d\d?)?)?|\x04(?:[0-9a-fA-F]{6})?|\x1b\[[0-9;?]*[A-Za-z]|\x01ACTION ")
@@ -31,7 +32,8 @@ _LONG_DOMAINS = (
     "gifts?|link|info|chat|site|online|shop|store|club|live|page|social|games?|click|invite|media|space|cloud|tech|wiki"
     "|news|blog|zone|world|group|team|party|promo|money|cash|free|codes|download|stream|video|website|community|network"
 )
-_LINK = re.compile(
+_LINK = lazily(
+    re.compile,
     r"\[[^\]\n]{0,200}\]\(<?https?://[^\s)]*\)"
     r"|<?\b(?:[a-z][a-z0-9+]{1,15}://|www\.|magnet:\?)[^\s\u3000-\u9fff\uff00-\uffef]+"
     r"|(?<![\w@./-])(?:[\w-]{1,63}\.){1,5}(?:(?:com|org|net|gov|edu)\b(?!\.\w)(?:/\S*)?"

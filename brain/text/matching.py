@@ -6,15 +6,17 @@ from collections.abc import Sequence
 
 import regex
 
+from brain.text.lazy import lazily
 from brain.text.tokens import HOLE
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}\p{{Hangul}}\p{{Extended_Pictographic}}]]"
 _RUN = rf"{_LETTER}(?:{_LETTER}|\p{{M}})*+"
 _OWN_RUN = rf"[{_UNSPACED}]\p{{M}}*+|\p{{Hangul}}++"  # these scripts attach to a Latin name without a space
-_LETTER_RUN = regex.compile(f"{_RUN}|{_OWN_RUN}", regex.VERSION1)
+_LETTER_RUN = lazily(regex.compile, f"{_RUN}|{_OWN_RUN}", regex.VERSION1)
 _ASCII_RUN = re.compile("[a-z0-9]+")
-_UNIT = regex.compile(
+_UNIT = lazily(
+    regex.compile,
     rf"""
       (?P<picture>
           (?=[\p{{Extended_Pictographic}}\p{{Regional_Indicator}}{HOLE}]|[\d\#*]\u20e3)\X
@@ -39,10 +41,11 @@ _SILENT = regex.compile(
     regex.VERSION1,
 )
 
-_KOREAN_PARTICLES = regex.compile(
+_KOREAN_PARTICLES = lazily(
+    regex.compile,
     "(?:님|씨|들|이(?=.))?"
     "(?:에게서?|한테서?|께서?|에서?|으?로|하고|처럼|보다|까지|부터|마저|조차|밖에|랑|와|과|의)?"
-    "(?:[은는이가을를도만아야]|이?(?:야|다|나|라고|라는|라도|란)|이에요|예요|입니다|인데|였어요?|이었어요?)?"
+    "(?:[은는이가을를도만아야]|이?(?:야|다|나|라고|라는|라도|란)|이에요|예요|입니다|인데|였어요?|이었어요?)?",
 )
 _AFTER_VOWEL, _AFTER_CONSONANT = "는가를와야랑나다라란예였", "은이을과아으"
 _PROCLITICS = regex.compile("ו?ש?[בלמכה]?|[وف]?(?:[بك]?ال|لل|[بلك])?")

@@ -6,6 +6,8 @@ from enum import IntFlag
 
 import regex
 
+from brain.text.lazy import lazily
+
 HOLE = "\ufffc"
 """Stands where a link, an address, a code block, a spoiler or a quotation was cut out."""
 
@@ -20,7 +22,8 @@ _JOINER = r"['’/-]|\.(?!(?<=\p{L}\.)\p{Lu}\p{Ll}*(?![\w(]|\.\p{Ll}))|(?<=\p{Lu
 _WORD = rf"{_RUN}(?:(?:{_JOINER}){_RUN})*+"
 _EMOTICON = r"[:;=][-'^]?(?:\)+|\(+|[DPpOoSs3/\\|*\]\[])(?![\w/\\])|</?3+(?!\w)|\^[_.-]?\^|\\o/|-[_.]-|>[_.]<"
 _STOPS = ".!?…。！？؟।"
-_TOKEN = regex.compile(
+_TOKEN = lazily(
+    regex.compile,
     rf"""
       (?<!\w)[A-Za-z]:\\[\w\\.-]*\w                 # C:\Games
     | {_WORD}(?:\+\+|\#(?!\w))?                     # don't, apt-get, 20.04, c++

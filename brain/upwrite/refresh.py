@@ -9,8 +9,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from filelock import FileLock
-
 from brain.index.index import Index
 from brain.message import MynahError
 from brain.upwrite.structure import SAMPLE_TOKENS, Structure
@@ -29,7 +27,7 @@ class Refresher:
     def __init__(self, index: Callable[[], Index], turns: Path | None, clock: Callable[[], float]) -> None:
         """`turns`: a lock file by which brains take turns to refresh. None: never refresh in the background."""
         self._index, self._clock = index, clock
-        self._turn = FileLock(turns, timeout=0, mode=0o600, thread_local=False) if turns else None
+        self._turns = turns
         self._structure: Structure | None = None
         self._tokens = 0
         self._started = -float("inf")
@@ -42,9 +40,11 @@ class Refresher:
 
     def current(self) -> Structure | None:
         """What is known now, without waiting. If that is nothing, or is out of date, a refresh starts."""
-        if self._turn and self._stale() and not self._running() and abs(self._clock() - self._started) >= REST:
+        if self._turns and self._stale() and not self._running() and abs(self._clock() - self._started) >= REST:
+            from filelock import FileLock  # slow to import, and no reader needs it
+
             with suppress(OSError):  # which includes the Timeout while another brain has its turn
-                turn = self._turn
+                turn = FileLock(self._turns, timeout=0, mode=0o600, thread_local=False)
                 turn.acquire()
                 self._start().add_done_callback(lambda _: turn.release())
         return self._structure
@@ -69,7 +69,7 @@ class Refresher:
             task.cancel()
 
     async def close(self) -> None:
-        self._closed, self._turn = True, None
+        self._closed, self._turns = True, None
         self.drop()
         if task := self._running():
             await asyncio.wait([task])
