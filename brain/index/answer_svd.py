@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brain.index.arrays import Array, best, distinct, locate, offsets, spans
+from brain.index.arrays import Array, best, distinct, locate, offsets, spans, where
 from brain.index.lines import Lines
 from brain.message import Kind
 
@@ -38,14 +38,28 @@ class AnswerSvd:
         return AnswerSvd(*(np.empty(0, kind) for kind in (np.int64, np.float32, np.float32, np.uint32, np.int8)))
 
     def question_vector(self, prompt: Lines) -> Array:
-        return _vectors(prompt, self.stems, self.asking)[0]
+        bags = _bags(prompt, locate(self.stems, prompt.forms.stems), np.arange(1))
+        return _unit_sums(self.asking.reshape(-1, _RANK), *bags)[0]
 
-    def fit(self, question: Array, answers: Lines) -> Array:
-        """For each line, the cosine between it and the kind of answer that the question gets."""
-        return _vectors(answers, self.stems, self.answering) @ question
+    def leanings(self, question: Array, stems: Array) -> Array:
+        """[2, stem] How far each stem's answer vector goes along the question's, and the square of how far across."""
+        places = locate(self.stems, stems)
+        known, found = where(places >= 0), np.zeros((2, len(stems)))
+        vectors = self.answering.reshape(-1, _RANK).take(places.take(known), axis=0)
+        found[0, known] = along = vectors @ question
+        found[1, known] = np.maximum(np.einsum("ij,ij->i", vectors, vectors) - along**2, 0)
+        return found
 
     def best_stock(self, question: Array, count: int) -> Array:
         return self.stock[best(self.stock_vectors.reshape(-1, _RANK).astype(np.float32) @ question, count)]
+
+
+def fit(along: Array, across: Array) -> Array:
+    """The cosine between lines and the kind of answer that a question gets, from the sums of their stems' `leanings`.
+
+    It takes the words' ways across the question to be unrelated, which spares adding up whole vectors.
+    """
+    return along / np.sqrt(along**2 + across + 1e-24)
 
 
 def factorise(lines: Lines, stems: Array, frequency: Array) -> AnswerSvd:
@@ -116,11 +130,6 @@ def _decompose(counts: Array) -> tuple[Array, Array]:
     sides = ((basis @ left)[:, kept] * rows[:, None], right[kept].T * columns[:, None])
     asking, answering = (np.pad(side * strengths[kept], ((0, 0), (0, _RANK - side.shape[1]))) for side in sides)
     return asking, answering
-
-
-def _vectors(lines: Lines, stems: Array, table: Array) -> Array:
-    bags = _bags(lines, locate(stems, lines.forms.stems), np.arange(len(lines)))
-    return _unit_sums(table.reshape(-1, _RANK), *bags)
 
 
 def _unit_sums(table: Array, terms: Array, sizes: Array) -> Array:

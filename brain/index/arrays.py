@@ -1,4 +1,7 @@
-"""Small numpy idioms that the index and the generators share."""
+"""Small numpy idioms that the index and the generators share.
+
+A reply makes thousands of calls on small arrays, so these avoid numpy's Python wrappers, which cost more than the work.
+"""
 
 from typing import Any
 
@@ -17,17 +20,33 @@ def spans(starts: Array, lengths: Array) -> Array:
     return found
 
 
-def offsets(lengths: Array) -> Array:
-    """Where each of these runs starts, and then where the last one ends."""
-    found = np.zeros(len(lengths) + 1, np.intp)
-    np.cumsum(lengths, out=found[1:])
+def runs(values: Array, starts: Array, chosen: Array) -> tuple[Array, Array]:
+    """Of values that are divided at `starts`: the chosen runs, one after another, and how long each is."""
+    low = starts.take(chosen).astype(np.intp)
+    lengths = starts[1:].take(chosen) - low
+    return values.take(spans(low, lengths)), lengths
+
+
+def sums_so_far(values: Array) -> Array:
+    """The sum of the values before each one, and then of all."""
+    found = np.zeros(len(values) + 1, float if values.dtype.kind == "f" else np.intp)
+    values.cumsum(out=found[1:])
     return found
+
+
+offsets = sums_so_far
+"""Given the lengths of some runs: where each starts, and then where the last one ends."""
 
 
 def range_sums(values: Array, starts: Array, ends: Array) -> Array:
     """The sum of the values in each range [start, end)."""
-    sums = np.append(0, values.cumsum())
+    sums = sums_so_far(values)
     return sums[ends] - sums[starts]
+
+
+def where(chosen: Array) -> Array:
+    """The places at which a flat array is true."""
+    return chosen.nonzero()[0]
 
 
 def pair_keys(hashes: Array) -> Array:
@@ -37,37 +56,55 @@ def pair_keys(hashes: Array) -> Array:
 
 def firsts(ordered: Array) -> Array:
     """True at the first of each run of equal values."""
-    found = np.ones(len(ordered), bool)
+    found = np.empty(len(ordered), bool)
+    found[:1] = True
     np.not_equal(ordered[1:], ordered[:-1], out=found[1:])
     return found
 
 
 def distinct(values: Array) -> Array:
     """Sorted, without repeats. Sorting is several times quicker than the hash table in `np.unique`."""
-    ordered = np.sort(values)
-    return ordered[firsts(ordered)]
+    ordered = values.flatten()
+    ordered.sort()
+    return ordered.compress(firsts(ordered))
+
+
+def numbered(values: Array) -> tuple[Array, Array]:
+    """The place of one copy of each different value, in sorted order; and which of those each value is."""
+    order = values.argsort()
+    first = firsts(values.take(order))
+    numbers = np.empty(len(values), np.intp)
+    numbers[order] = first.cumsum() - 1
+    return order.compress(first), numbers
 
 
 def locate(ordered: Array, values: Array) -> Array:
     """Each value's place in a sorted array, or -1."""
     if not len(ordered):
         return np.full(np.shape(values), -1)
-    places = np.minimum(ordered.searchsorted(values), len(ordered) - 1)
-    return np.where(ordered[places] == values, places, -1)
+    places = ordered.searchsorted(values)
+    return np.where(ordered.take(places, mode="clip") == values, places, -1)
+
+
+def among(ordered: Array, values: Array) -> Array:
+    """Whether each value is in a sorted array."""
+    if not len(ordered):
+        return np.zeros(np.shape(values), bool)
+    return ordered.take(ordered.searchsorted(values), mode="clip") == values
 
 
 def look_up(ordered: Array, table: Array, values: Array) -> Array:
     """The entry of `table` at each value's place in a sorted array, or zero."""
     if not len(ordered):
         return np.zeros(np.shape(values), table.dtype)
-    places = locate(ordered, values)
-    return table[places] * (places >= 0)
+    places = ordered.searchsorted(values)
+    return table.take(places, mode="clip") * (ordered.take(places, mode="clip") == values)
 
 
 def copies(values: Array) -> Array:
     """For each value, how many times it occurs."""
-    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return counts[places]
+    numbers = numbered(values)[1]
+    return np.bincount(numbers).take(numbers)
 
 
 def ranks(values: Array) -> Array:
@@ -80,9 +117,8 @@ def ranks(values: Array) -> Array:
 
 def best(scores: Array, count: int) -> Array:
     """The places of the highest scores, highest first; among equals, the later first."""
-    places = np.arange(len(scores))
-    if len(scores) > count > 0:
-        places = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+    many = len(scores) > count > 0
+    places = where(scores >= np.partition(scores, -count)[-count]) if many else np.arange(len(scores))
     return places[scores[places].argsort(kind="stable")[::-1][:count]]
 
 

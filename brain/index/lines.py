@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import accumulate, pairwise
 
 import numpy as np
 
-from brain.index.arrays import Array, distinct, firsts, offsets, range_sums, spans
+from brain.index.arrays import Array, distinct, numbered, offsets, range_sums, runs, spans, where
 from brain.keys import digest
 from brain.message import KINDS, Kind
 from brain.text.tokens import WHOLE_WORD, Trait, pieces
@@ -23,6 +24,8 @@ ABOUT = np.dtype(
         ("to", "<u4"),
     ]
 )
+_RECORD = np.dtype(f"V{ABOUT.itemsize}")
+_BOUNDARY = np.zeros(1, np.uint32)
 _JOINERS = np.isin(np.arange(256), list(b"'-./\\_:,+#@~\x99"))  # 0x99 ends a curly apostrophe
 _COLUMNS = ("keys", "words", "stems", "traits", "sizes", "digits", "alphabetic")
 
@@ -59,7 +62,7 @@ class Forms:
     @cached_property
     def pieces(self) -> tuple[Array, Array]:
         """The hashes of the words in each form, one form after another, and how many each has."""
-        compound, letters = np.flatnonzero(self.compound), self.letters.tobytes()
+        compound, letters = where(self.compound), self.letters.tobytes()
         ranges = zip(self.starts[compound].tolist(), self.starts[compound + 1].tolist(), strict=True)
         parts = [pieces(letters[start:end].decode()) for start, end in ranges]
         counts = (self.sizes > 0).astype(np.intp)
@@ -69,11 +72,7 @@ class Forms:
         return words, counts
 
     def take(self, forms: Array) -> "Forms":
-        lengths = self.starts[forms + 1] - self.starts[forms]
-        letters = self.letters[spans(self.starts[forms], lengths)]
-        starts = offsets(lengths).astype(np.uint32)
-        columns = {name: getattr(self, name)[forms] for name in _COLUMNS}
-        return Forms(**columns, starts=starts, letters=letters)
+        return _unite([self], [forms])[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,11 +97,15 @@ class Lines:
 
     def bags(self, of_form: Array, chosen: Array | None = None) -> tuple[Array, Array]:
         """Each different term of each chosen line, and the line's place among them. A form's term of -1 is none."""
-        chosen = np.arange(len(self)) if chosen is None else chosen
-        lengths = self.starts[chosen + 1] - self.starts[chosen]
-        terms = of_form.take(self.tokens.take(spans(self.starts[chosen], lengths)) >> 1)
-        keys = distinct((np.arange(len(chosen)).repeat(lengths) << 32 | terms).compress(terms >= 0))
+        tokens, lengths = (self.tokens[:-1], self.lengths) if chosen is None else runs(self.tokens, self.starts, chosen)
+        terms = of_form.take(tokens >> 1)
+        keys = distinct(((np.arange(len(lengths)) << 32).repeat(lengths) | terms).compress(terms >= 0))
         return keys & 0xFFFFFFFF, keys >> 32
+
+    @property
+    def lengths(self) -> Array:
+        """How many tokens each line has, with its boundary."""
+        return self.starts[1:] - self.starts[:-1]
 
     # The arrays below are for small sets of lines: each is as long as `tokens`, and is kept once made.
 
@@ -112,20 +115,22 @@ class Lines:
 
     @cached_property
     def words(self) -> Array:
-        return self.forms.words[self.form]
+        return self.forms.words.take(self.form)
 
     @cached_property
     def stems(self) -> Array:
-        return self.forms.stems[self.form]
+        return self.forms.stems.take(self.form)
 
     @cached_property
     def traits(self) -> Array:
-        return self.forms.traits[self.form]
+        return self.forms.traits.take(self.form)
 
     @cached_property
     def line(self) -> Array:
         """The line of each position. A boundary counts with the line after it, and the last with the last line."""
-        return np.append(np.arange(len(self)).repeat(np.diff(self.starts)), max(len(self) - 1, 0))
+        opens = np.zeros(len(self.tokens), np.intp)
+        opens[self.starts[1:-1]] = 1
+        return opens.cumsum()
 
     @cached_property
     def is_word(self) -> Array:
@@ -134,7 +139,7 @@ class Lines:
     @cached_property
     def sizes(self) -> Array:
         """How many words each token counts as."""
-        return self.forms.sizes[self.form] / WHOLE_WORD
+        return (self.forms.sizes / WHOLE_WORD).take(self.form)
 
     @cached_property
     def words_so_far(self) -> Array:
@@ -148,7 +153,7 @@ class Lines:
     @cached_property
     def fingerprints(self) -> Array:
         """A hash of each line's words, the same for lines that differ only in case or spacing."""
-        place = np.arange(len(self.tokens)) - self.starts[self.line]
+        place = np.arange(len(self.tokens)) - self.starts.take(self.line)
         return np.add.reduceat(self.words * (2 * place + 1), self.starts[:-1]) if len(self) else np.empty(0, np.int64)
 
     @cached_property
@@ -167,40 +172,32 @@ class Lines:
 
 def gather(parts: Sequence[tuple[Lines, Array]]) -> Lines:
     """The chosen lines of one or more sets as a new set, which keeps only the forms that it uses."""
-    tables, pieces, lengths = [], [], []
-    for lines, chosen in parts:
-        starts = lines.starts[chosen]
-        lengths.append(lines.starts[chosen + 1] - starts)
-        tokens = lines.tokens[spans(starts, lengths[-1])]
-        forms = tokens >> 1
-        kept = distinct(np.append(forms, np.uint32(0))).astype(np.intp)
-        tables.append(lines.forms.take(kept))
-        pieces.append((tokens, forms, kept, len(lines.forms)))
-
-    united, renumbered = _unite(tables)
+    tokens, lengths = zip(*(runs(lines.tokens, lines.starts, chosen) for lines, chosen in parts), strict=True)
+    used = [distinct(np.concatenate((each >> 1, _BOUNDARY))).astype(np.intp) for each in tokens]
+    forms, renumbered = _unite([lines.forms for lines, _ in parts], used)
+    joined = []
+    for (lines, _), old, kept, numbers in zip(parts, tokens, used, renumbered, strict=True):
+        new_form = np.empty(len(lines.forms), np.uint32)
+        new_form[kept] = numbers << 1
+        joined.append(new_form.take(old >> 1) | old & 1)
     starts = offsets(np.concatenate(lengths)).astype(np.uint32)
-    joined = np.zeros(starts[-1] + 1, np.uint32)
-    at = 0
-    for (tokens, forms, kept, size), numbers in zip(pieces, renumbered, strict=True):
-        new_form = np.empty(size, np.uint32)
-        new_form[kept] = numbers
-        joined[at : at + len(tokens)] = new_form.take(forms) << 1 | tokens & 1
-        at += len(tokens)
     # As plain bytes, records are copied many times sooner than field by field.
-    about = np.concatenate([lines.about.view(f"V{ABOUT.itemsize}").take(chosen) for lines, chosen in parts])
-    return Lines(united, joined, starts, about.view(ABOUT))
+    about = np.concatenate([lines.about.view(_RECORD).take(chosen) for lines, chosen in parts])
+    return Lines(forms, np.concatenate((*joined, _BOUNDARY)), starts, about.view(ABOUT))
 
 
-def _unite(tables: Sequence[Forms]) -> tuple[Forms, list[Array]]:
-    """One table of forms, and for each given table its forms' new numbers."""
-    if len(tables) == 1:
-        return tables[0], [np.arange(len(tables[0]))]
-    columns = {name: np.concatenate([getattr(table, name) for table in tables]) for name in (*_COLUMNS, "letters")}
-    keys = columns["keys"]
-    starts = offsets(np.concatenate([np.diff(table.starts) for table in tables]))
-    order = keys.argsort()
-    first = firsts(keys[order])
-    numbers = np.empty(len(keys), np.intp)
-    numbers[order] = first.cumsum() - 1
-    united = Forms(**columns, starts=starts).take(order[first])
-    return united, np.split(numbers, np.cumsum([len(table) for table in tables[:-1]]))
+def _unite(tables: Sequence[Forms], used: Sequence[Array]) -> tuple[Forms, list[Array]]:
+    """One table of the used forms, each from the first table that has it; and each table's used forms' new numbers."""
+    keys = np.concatenate([table.keys.take(forms) for table, forms in zip(tables, used, strict=True)])
+    origin = places = np.arange(len(keys))
+    if len(tables) > 1:
+        origin, key = numbered(keys)
+        np.minimum.at(origin, key, places)
+        origin = origin.take(key)
+    own = origin == places
+    numbers, cuts = (own.cumsum() - 1).take(origin), [*pairwise(accumulate(map(len, used), initial=0))]
+    taken = [(table, forms.compress(own[a:z])) for table, forms, (a, z) in zip(tables, used, cuts, strict=True)]
+    columns = {name: np.concatenate([getattr(table, name).take(forms) for table, forms in taken]) for name in _COLUMNS}
+    letters, lengths = zip(*(runs(table.letters, table.starts, forms) for table, forms in taken), strict=True)
+    starts = offsets(np.concatenate(lengths)).astype(np.uint32)
+    return Forms(**columns, starts=starts, letters=np.concatenate(letters)), [numbers[a:z] for a, z in cuts]

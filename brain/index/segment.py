@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from brain.index.answer_svd import AnswerSvd, factorise
-from brain.index.arrays import Array, distinct, firsts, locate, spans
+from brain.index.arrays import Array, among, distinct, firsts, locate, spans
 from brain.index.encoder import name_hash
 from brain.index.languages import Languages, find_languages
 from brain.index.lines import Lines
@@ -61,9 +61,26 @@ class Segment:
 
     def posting_ranges(self, stems: Array) -> tuple[Array, Array]:
         """Where each stem's postings start, and how many there are."""
-        places = locate(self.tables.stems, stems)
-        starts = self.tables.posting_starts[places].astype(np.intp)
-        return starts, (self.tables.posting_starts[places + 1] - starts) * (places >= 0)
+        places = self.tables.stems.searchsorted(stems)
+        starts = self.tables.posting_starts.take(places).astype(np.intp)
+        counts = self.tables.posting_starts[1:].take(places, mode="clip") - starts
+        return starts, counts * (self.tables.stems.take(places, mode="clip") == stems)
+
+    def posted(self, starts: Array, counts: Array) -> Array:
+        """The lines in these ranges of postings."""
+        return self.tables.postings.take(spans(starts, counts)).astype(np.intp)
+
+    def holding(self, stems: Array) -> Array:
+        """Its lines that hold all of these stems."""
+        starts, counts = (each.tolist() for each in self.posting_ranges(stems))
+        lines, *others = (
+            self.tables.postings[at : at + count] for count, at in sorted(zip(counts, starts, strict=True))
+        )
+        for other in others:
+            if not len(lines):
+                break
+            lines = lines.compress(among(other, lines))
+        return lines.astype(np.intp)
 
     def answering(self, keys: Array) -> tuple[Array, Array]:
         """The lines that answer these messages, and for each the place of its question in `keys`."""
@@ -74,7 +91,7 @@ class Segment:
 
 def has_mark(about: Array, *marks: Mark) -> Array:
     """Whether each of these ABOUT records has one of the marks."""
-    return np.isin(about["to"], [name_hash(mark) for mark in marks])
+    return (about["to"][:, None] == [name_hash(mark) for mark in marks]).any(axis=1)
 
 
 def build_segment(lines: Lines, first: int, last: int) -> Segment:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from brain.index.arrays import Array, look_up
+from brain.index.arrays import Array, locate, look_up, numbered, where
 from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.text.tokens import Trait
@@ -30,8 +30,8 @@ class Weights:
 
     @staticmethod
     def summed(stems: Array, values: Array) -> "Weights":
-        ordered, places = np.unique(stems, return_inverse=True)
-        return Weights(ordered, np.bincount(places, values, len(ordered)).astype(float))
+        different, places = numbered(stems)
+        return Weights(stems.take(different), np.bincount(places, values).astype(float))
 
 
 class Terms:
@@ -39,12 +39,25 @@ class Terms:
 
     def __init__(self, lines: Lines, index: Index) -> None:
         self.lines = lines
-        self.stems, self._first_form, self.of_form = np.unique(lines.forms.stems, True, True)
+        forms, self.of_form = numbered(lines.forms.stems)
+        self.stems = lines.forms.stems.take(forms)
         """Sorted hashes. A term is a place in this array; term 0 is the boundary."""
         self.frequency = index.frequency(self.stems)
         self.idf = np.log((index.size + 2) / (self.frequency + 1))
         self.idf[0] = 0
-        self.is_word = lines.forms.traits[self._first_form] & Trait.WORD.value > 0
+        self.is_word = lines.forms.traits.take(forms) & Trait.WORD.value > 0
+
+    def weighed(self, weights: Weights) -> Array:
+        """Each term's weight. It searches for the few weighted stems, where `Weights.of` would for every term."""
+        found = np.zeros(len(self.stems) + 1)
+        found[locate(self.stems, weights.stems)] = weights.values
+        return found[:-1]
+
+    def among(self, stems: Array) -> Array:
+        """Whether each term is one of a few stems."""
+        found = np.zeros(len(self.stems) + 1, bool)
+        found[locate(self.stems, stems)] = True
+        return found[:-1]
 
     def over(self, lines: Lines) -> "Terms":
         """The same terms in other lines that have the same forms."""
@@ -57,7 +70,7 @@ class Terms:
     @cached_property
     def at(self) -> Array:
         """The term at each position."""
-        return self.of_form[self.lines.form]
+        return self.of_form.take(self.lines.form)
 
     @cached_property
     def bags(self) -> tuple[Array, Array]:
@@ -67,11 +80,11 @@ class Terms:
     def total(self, values: Array) -> Array:
         """For each line, the sum of a value over its different terms."""
         line, term = self.bags
-        return np.bincount(line, values[term], len(self.lines))
+        return np.bincount(line, values.take(term), len(self.lines))
 
     def spell(self, term: int) -> str:
         """The commonest word with this stem in these lines."""
-        forms = np.flatnonzero(self.of_form == term)
+        forms = where(self.of_form == term)
         return self.lines.forms.spell(int(forms[self._uses[forms].argmax()]))
 
     @cached_property

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brain.index.arrays import Array, firsts, locate, offsets, spans
+from brain.index.arrays import Array, firsts, locate, numbered, offsets, spans
 from brain.index.lines import Lines
 from brain.text.tokens import Trait
 
@@ -13,7 +13,7 @@ MAX_TOKENS = 1 << _BITS
 """A segment has fewer tokens than this, which also lets a merge fit in memory."""
 _SIDE_BITS = 5  # for a distance within a sentence; a longer one is cut to fit
 _STRIDE = 8
-_STEPS = np.arange(_STRIDE)[:, None, None]
+_STEPS = np.arange(_STRIDE)[:, None]
 _SPARSE_FROM = 1 << 17  # tokens. A smaller segment keeps every key, which is quicker to search
 
 
@@ -23,26 +23,30 @@ class Trigrams:
 
     words: Array  # [word] sorted hashes; word 0 is the boundary
     of_form: Array  # [form] its word
+    starts: Array  # [word + 1] into `places`
     places: Array  # by key: each position, and how many tokens of its sentence come before and after it
     samples: Array  # the key of every _STRIDE-th place, or of every place
     boundaries: Array  # [position // 64] a bit for each position that starts a line
     lines_before: Array  # [position // 64]
 
     def ranges(self, lines: Lines, words: Array, grams: Array) -> tuple[Array, Array]:
-        """Where each n-gram's places start, and how many. `grams` [gram, 1 to 3] holds places in `words`."""
-        numbers = locate(self.words, words)[grams.T]
-        known = np.flatnonzero(numbers.min(axis=0) >= 0)
-        keys = _keys(numbers.take(known, axis=1))
-        found = np.zeros((2, len(grams)), np.intp)
-        found[:, known] = self._search(lines, keys + _STEPS[:2, 0], grams.shape[1])
-        return found[0], found[1] - found[0]
+        """Where each n-gram's places start, and how many. `grams` [1 to 3, gram] holds places in `words`."""
+        numbers = locate(self.words, words).take(grams)
+        if len(grams) == 1:
+            low, high = self.starts.take(numbers[0] + _STEPS[:2]).astype(np.intp)
+        else:
+            keys = _keys(np.maximum(numbers, 0))
+            different, which = numbered(keys)  # searching in order, and for each once, saves most of the cache misses
+            bounds = self._search(lines, (keys.take(different)[:, None] + (0, 1)).ravel(), len(grams))
+            low, high = bounds.reshape(-1, 2).take(which, axis=0).T
+        return low, (high - low) * (numbers.min(axis=0) >= 0)
 
     def occurrences(self, starts: Array, counts: Array) -> tuple[Array, Array, Array]:
         """The line of each, and how many tokens of its sentence come before and after its first word."""
-        places, side = self.places[spans(starts, counts)].astype(np.intp), (1 << _SIDE_BITS) - 1
+        places, side = self.places.take(spans(starts, counts)).astype(np.intp), (1 << _SIDE_BITS) - 1
         positions = places >> 2 * _SIDE_BITS
-        so_far = self.boundaries[positions >> 6] << (~positions & 63).view(np.uint64)
-        line = self.lines_before[positions >> 6] + np.bitwise_count(so_far).astype(np.intp) - 1
+        so_far = self.boundaries.take(positions >> 6) << (~positions & 63).view(np.uint64)
+        line = self.lines_before.take(positions >> 6) + np.bitwise_count(so_far).astype(np.intp) - 1
         return line, places >> _SIDE_BITS & side, places & side
 
     def successors(self, lines: Lines, word: int) -> tuple[Array, Array]:
@@ -76,6 +80,7 @@ def sort_trigrams(lines: Lines, left_out: Array) -> Trigrams:
     keys.sort()
     positions = keys.astype(np.uint32)
     positions &= MAX_TOKENS - 1
+    starts = keys.searchsorted(np.arange(len(words) + 1) << 2 * _BITS).astype(np.uint32)
     keys >>= _BITS
     np.cumsum(firsts(keys), out=keys)  # each pair's rank stands for its two words
     for column in (numbers[2:][positions], positions):
@@ -88,7 +93,7 @@ def sort_trigrams(lines: Lines, left_out: Array) -> Trigrams:
     samples = _keys_at(lines, of_form, places[:: _STRIDE if len(places) >= _SPARSE_FROM else 1], 3)
     boundaries = np.packbits(np.append(lines.tokens == 0, np.zeros(-len(lines.tokens) % 64, bool)), bitorder="little")
     lines_before = offsets(np.bitwise_count(boundaries.view("<u8"))).astype(np.uint32)
-    return Trigrams(words, of_form, places, samples, boundaries.view("<u8"), lines_before)
+    return Trigrams(words, of_form, starts, places, samples, boundaries.view("<u8"), lines_before)
 
 
 def _keys(columns: Array | list[Array]) -> Array:
@@ -101,7 +106,7 @@ def _keys(columns: Array | list[Array]) -> Array:
 
 def _keys_at(lines: Lines, of_form: Array, places: Array, order: int) -> Array:
     positions = (places >> 2 * _SIDE_BITS).astype(np.intp)
-    numbers = [of_form.take(lines.tokens.take(positions + step, mode="clip") >> 1) for step in range(order)]
+    numbers = [of_form.take(lines.tokens[step:].take(positions, mode="clip") >> 1) for step in range(order)]
     if order == 3:
         numbers[2] *= numbers[1] != 0
     return _keys(numbers)

@@ -1,13 +1,13 @@
 """A reply's steps, in order."""
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
 import numpy as np
 
 from brain.index.arrays import Array
 from brain.index.encoder import name_hash
 from brain.index.index import Index
-from brain.index.lines import Lines
 from brain.message import MynahError
 from brain.reply.candidate import Candidate
 from brain.reply.context.neighbourhood import Neighbourhood, find_neighbourhood
@@ -22,7 +22,6 @@ from brain.reply.rank.model import rank
 from brain.reply.styles.table import Style, with_stand_ins
 from brain.request import Prompt, Reply
 from brain.text.blocklist import Blocklist
-from brain.text.tokens import fold
 from brain.upwrite.structure import Structure
 
 _ASSOCIATIONS_SHOWN = 8
@@ -47,24 +46,24 @@ def compose(
     near = find_neighbourhood(scene)
     filters = Filters(index, prompt, [said.reply for said in memory.said])
     for each in with_stand_ins(style):
-        for candidate, lines in _candidates(scene, near, each, votes):
+        for candidate, source in _candidates(scene, near, each, votes):
             if filters.fault(candidate):
                 continue
-            if not memory.pieces or memory.pieces.take(index, candidate, lines, prompt.teller):
-                return _explained(scene, candidate, each)
+            if not memory.pieces or memory.pieces.take(index, candidate, source.lines, prompt.teller):
+                return _explained(scene, source, candidate, each)
     return None
 
 
 def _candidates(
     scene: Scene, near: Neighbourhood, style: Style, votes: Mapping[str, float]
-) -> Iterator[tuple[Candidate, Lines]]:
+) -> Iterator[tuple[Candidate, Neighbourhood]]:
     """What the style proposes, the best first, each with the lines that it was made from."""
     margin = style.novelty * scene.rng.random() if style.mixed and not scene.prompt.unprompted else 0.0
     for proposal in style.propose(scene, near):
         if isinstance(proposal, Candidate):
-            yield proposal, near.lines
+            yield proposal, near
         else:
-            yield from ((each, proposal.near.lines) for each in rank(scene, proposal, votes, style.ranked, margin))
+            yield from ((each, proposal.near) for each in rank(scene, proposal, votes, style.ranked, margin))
 
 
 def find_voice(index: Index, name: str | None) -> Array | None:
@@ -77,12 +76,12 @@ def find_voice(index: Index, name: str | None) -> Array | None:
     raise MynahError(f"This brain has no lines by {name[:40]}. Check the name, or import them first.")
 
 
-def _explained(scene: Scene, chosen: Candidate, style: Style) -> Reply:
-    terms, blocklist = scene.associations.answers.terms, Blocklist(scene.prompt.blocked, scene.index.language.code)
-    steering = strongest(scene.index, terms, scene.associations.words.values, _ASSOCIATIONS_SHOWN)
+def _explained(scene: Scene, near: Neighbourhood, chosen: Candidate, style: Style) -> Reply:
+    blocklist = Blocklist(scene.prompt.blocked, scene.index.language.code)
+    steering = strongest(scene.index, near.terms, near.terms.weighed(scene.associations.words), near.unsayable)
     keywords, associations = (
         tuple(word for word in words if not blocklist.matches(word))
-        for words in (scene.query.keywords.words, [fold(terms.spell(term)) for term in steering])
+        for words in (scene.query.keywords.words, [word for _, word in islice(steering, _ASSOCIATIONS_SHOWN)])
     )
     name = ("markov" if len(chosen.sources) > 1 else "recall") if style.mixed else style.name
     return Reply(chosen.text, name, keywords, associations, chosen.scores, chosen.sources, pattern=chosen.pattern)

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from brain.index.arrays import Array, best, distinct, locate
+from brain.index.arrays import Array, among, best, distinct
 from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.index.lines import Lines
@@ -35,7 +35,7 @@ def find_keywords(index: Index, text: str) -> Keywords:
     lines = encode([swap_person(text, index.language)], index.language)
     terms = Terms(lines, index)
     ignored, dialogue = stop_lists(index.language, terms.stems)
-    model = Predictions(index.recent, lines)
+    model = Predictions(index.bulk, lines)
     # An unseen pair of common words surprises a small model too, so the word's own rarity counts for half.
     bits = np.zeros(len(terms.stems))
     np.maximum.at(bits, terms.at[1:], (model.bits - np.log2(model.alone)) / 2)
@@ -57,15 +57,16 @@ def stop_lists(language: Language, stems: Array) -> tuple[Array, Array]:
 
 
 def on_list(language: Language, words: frozenset[str], stems: Array) -> Array:
-    return locate(_stems(language, words), stems) >= 0
+    return among(list_stems(language, words), stems)
 
 
 def topical_rarity(index: Index, terms: Terms) -> Array:
     """For each term, from 0 for a stop word or a word in every message to 1 for a word in none."""
-    ignored, dialogue = stop_lists(index.language, terms.stems)
-    return terms.idf / np.log(index.size + 2) * (terms.is_word & ~ignored & ~dialogue)
+    listed = terms.among(list_stems(index.language, index.language.ignored, index.language.dialogue))
+    return terms.idf / np.log(index.size + 2) * (terms.is_word & ~listed)
 
 
 @lru_cache(maxsize=32)
-def _stems(language: Language, words: frozenset[str]) -> Array:
-    return distinct(encode([" ".join(words)], language).stems)[1:]
+def list_stems(language: Language, *lists: frozenset[str]) -> Array:
+    """The sorted stems of the words on some of the language's lists."""
+    return distinct(encode([" ".join(words) for words in lists], language).stems)[1:]

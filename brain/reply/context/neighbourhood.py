@@ -1,10 +1,13 @@
 """The few hundred lines that a reply is made from, and what is known of each."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from brain.index.arrays import Array, best, copies, distinct, locate, look_up, ranks
+from brain.index import answer_svd
+from brain.index.arrays import Array, among, best, copies, distinct, look_up, ranks, where
+from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.index.terms import Terms
 from brain.message import Kind
@@ -26,10 +29,12 @@ _PHRASE_LINES = 8
 
 @dataclass(frozen=True, eq=False)
 class Neighbourhood:
+    index: Index
     numbers: Array  # [line] in the index
     terms: Terms
     rarity: Array  # [term] from 0 for a stop word to 1 for a word in no other message
-    sayable: Array  # [position] False at unsayable words and in barred lines
+    leanings: Array  # [2, term] towards the kind of answer that such prompts get, and away
+    open: Array  # [position] False in the lines that this prompt gets no word from
     first: Array  # [position] the first position of its sentence. A boundary is a sentence of its own
     last: Array  # [position] the last
     question: Array  # [line] the place in `Scene.similar` of the message that it answered, or -1
@@ -39,6 +44,15 @@ class Neighbourhood:
     @property
     def lines(self) -> Lines:
         return self.terms.lines
+
+    @cached_property
+    def unsayable(self) -> Array:
+        """For each position, whether its word is a name or a secret. Worked out only for lines that words come from."""
+        return unsayable(self.index, self.terms)
+
+    @cached_property
+    def sayable(self) -> Array:
+        return self.open & ~self.unsayable
 
     @property
     def sentences(self) -> Array:
@@ -67,17 +81,17 @@ def around(scene: Scene, numbers: Array) -> Neighbourhood:
     """These sorted lines, less any that are the bot's own or in another voice, weighed for the prompt."""
     index, answers = scene.index, scene.associations.answers
     if scene.voice is not None:
-        numbers = numbers[locate(scene.voice, numbers) >= 0]
+        numbers = numbers[among(scene.voice, numbers)]
     numbers = numbers[~index.of_kind(numbers, Kind.BOT)]
     numbers = numbers[index.affordable(numbers)]
     terms = Terms(index.lines(numbers), index)
     lines, rarity = terms.lines, topical_rarity(index, terms)
     question = look_up(answers.numbers, answers.question + 1, numbers) - 1
-    fit = index.svd.fit(scene.query.vector, lines)
-    barred = np.append(_is_barred(scene, numbers, lines, question), False)[lines.line] & (lines.form > 0)
-    sayable = ~unsayable(index, terms) & ~barred
-    weight = _weigh(scene, numbers, terms, rarity, fit)
-    return Neighbourhood(numbers, terms, rarity, sayable, *_sentence_edges(scene, lines), question, fit, weight)
+    leanings = index.svd.leanings(scene.query.vector, terms.stems)
+    fit = answer_svd.fit(*map(terms.total, leanings))
+    barred = np.append(_is_barred(scene, numbers, lines, question), False).take(lines.line) & (lines.form > 0)
+    edges, weight = _sentence_edges(scene, lines), _weigh(scene, numbers, terms, rarity, fit)
+    return Neighbourhood(index, numbers, terms, rarity, leanings, ~barred, *edges, question, fit, weight)
 
 
 def _is_barred(scene: Scene, numbers: Array, lines: Lines, question: Array) -> Array:
@@ -87,23 +101,21 @@ def _is_barred(scene: Scene, numbers: Array, lines: Lines, question: Array) -> A
     just_asked = lines.asks & (numbers >= index.size - LATEST_LINES) & lines.of_kind(Kind.MEMBER)
     answers_the_like = np.append(scene.similar.similarity, 0)[question] > 0
     foreign = index.languages.foreign(scene.query.terms.lines, lines) & ~answers_the_like
-    flooded = np.isin(lines.about["author"], scene.associations.answers.flooders)
+    flooded = among(scene.associations.answers.flooders, lines.about["author"])
     # A line that is like the prompt, and was answered, is the asker's part. With answers enough, it is not needed.
     answers, similar = scene.associations.answers, scene.similar
     asked = similar.numbers[answers.question[similar.similarity[answers.question] >= _LIKE_THE_PROMPT]]
-    askers = np.isin(numbers, asked) & ~answers_the_like & (numbers < index.size - LATEST_LINES)
+    askers = among(distinct(asked), numbers) & ~answers_the_like & (numbers < index.size - LATEST_LINES)
     askers &= len(answers.numbers) >= _ANSWERS_ENOUGH
     return (just_asked | askers | foreign | flooded) & (scene.voice is None and not scene.prompt.required)
 
 
 def _with_phrases(scene: Scene) -> Array:
     """For each pair of the prompt's words that holds a keyword, a few short sentences that have it too."""
-    words, keyword = (
-        scene.query.keywords.lines.words,
-        np.isin(scene.query.keywords.lines.stems, scene.query.keywords.topical),
-    )
-    at = np.flatnonzero((keyword[:-1] | keyword[1:]) & (words[:-1] != 0) & (words[1:] != 0))
-    found = scene.index.occurrences(words[at[:, None] + (0, 1)], 500)
+    prompt, topical = scene.query.keywords.lines, scene.query.keywords.topical
+    words, keyword = prompt.words, among(distinct(topical), prompt.stems)
+    at = where((keyword[:-1] | keyword[1:]) & (words[:-1] != 0) & (words[1:] != 0))
+    found = scene.index.bulk.occurrences(words[at[:, None] + (0, 1)], 500)
     shortest = best(-(found.before + found.after), len(found.lines))
     return found.lines[shortest[ranks(found.gram[shortest]) < _PHRASE_LINES]]
 
@@ -112,12 +124,12 @@ def _weigh(scene: Scene, numbers: Array, terms: Terms, rarity: Array, fit: Array
     """A mixture of three reasons to draw on a line, each for less if it has rare words that nobody asked about."""
     lines, associations = terms.lines, scene.associations
     repeated = copies(lines.fingerprints)
-    on_target = (terms.total(scene.target.of(terms.stems)) / np.sqrt(np.diff(lines.starts) + 2.0)) ** 3
-    stray = terms.total(rarity**2 * (scene.query.keywords.weights.of(terms.stems) == 0))
+    on_target = (terms.total(terms.weighed(scene.target)) / np.sqrt(lines.lengths + 2.0)) ** 3
+    stray = terms.total(rarity**2 * ~terms.among(scene.query.keywords.weights.stems))
     reasons = (
         look_up(associations.answers.numbers, associations.weights, numbers) * np.exp(2 * fit),
         on_target * np.exp(2 * fit) / repeated,
-        fit.clip(0) ** 6 / repeated**0.5,
+        np.maximum(fit, 0) ** 6 / repeated**0.5,
     )
     weights = np.full(len(fit), 1e-5)
     for reason, share in zip(reasons, (1.0, 0.7, 0.4), strict=True):
@@ -129,12 +141,13 @@ def _weigh(scene: Scene, numbers: Array, terms: Terms, rarity: Array, fit: Array
 
 def _sentence_edges(scene: Scene, lines: Lines) -> tuple[Array, Array]:
     traits, boundary = lines.traits, lines.form == 0
-    stops = traits & Trait.STOP.value > 0
-    before = np.flatnonzero(stops[1:])
-    stops[before + 1] = ~on_list(scene.index.language, scene.index.language.abbreviations, lines.stems[before])
+    stops: Array = where(traits & Trait.STOP.value > 0)
+    stops = stops[~on_list(scene.index.language, scene.index.language.abbreviations, lines.stems[stops - 1])]
     # A quotation mark or bracket that touches the stop still belongs to the sentence.
-    closes = np.append(False, stops[:-1] & (traits[1:] & Trait.PAIRED.value > 0) & (lines.tokens[1:] & 1 == 0))
-    last = (stops & ~np.append(closes[1:], False)) | closes | boundary | np.append(boundary[1:], True)
-    ends = np.flatnonzero(last)
-    sentence = np.append(0, last[:-1].cumsum())
-    return np.append(0, ends[:-1] + 1)[sentence], ends[sentence]
+    closes = (traits[stops + 1] & Trait.PAIRED.value > 0) & (lines.tokens[stops + 1] & 1 == 0)
+    last = boundary.copy()
+    last[:-1] |= boundary[1:]
+    last[stops + closes] = True
+    ends = where(last)
+    starts = np.concatenate(([0], ends[:-1] + 1))
+    return starts.repeat(ends - starts + 1), ends.repeat(ends - starts + 1)

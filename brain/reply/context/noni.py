@@ -4,12 +4,13 @@ Nothing is counted in advance. The questions come from postings and their answer
 counts at once, and a forgotten one no longer does.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 
-from brain.index.arrays import Array, best, copies, ranks
+from brain.index.arrays import Array, among, best, copies, ranks, where
 from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.index.terms import Terms, Weights
@@ -35,7 +36,7 @@ class Answers:
     terms: Terms
     question: Array  # [line] the place of its question among those asked
     confidence: Array  # [line] of that link
-    flooders: Array  # the members whose answers were left out
+    flooders: Array  # sorted: the members whose answers were left out
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +70,9 @@ def find_answers(index: Index, questions: Array, similarity: Array, most: int | 
     authors = index.about(numbers, "author")
     # A member's reply to themselves is no answer, unless the brain has nobody else to learn from.
     own = (authors == index.about(questions, "author")[question]) & index.of_kind(numbers, Kind.MEMBER)
-    kept = np.flatnonzero(~own | (index.members == 1))
+    kept = where(~own | (index.members == 1))
     flooding = flooders(index, questions, similarity, numbers[kept], question[kept])
-    kept = kept[~np.isin(authors[kept], flooding)]
+    kept = kept[~among(flooding, authors[kept])]
     kept = kept[best(similarity[question[kept]], len(kept))]
     kept = np.sort(kept[(ranks(authors[kept]) // _ANSWERS_EACH).argsort(kind="stable")[:most]])
     kept = kept[index.affordable(numbers[kept])] if most else kept
@@ -103,15 +104,17 @@ def associations(index: Index, word: str, limit: int, blocklist: Blocklist) -> l
     bits, _ = mutual_information(terms, weights, index.size, smoothing=4.0)
     counts = np.bincount(terms.bags[1], minlength=len(bits))
     found = (
-        Association(fold(terms.spell(term)), float(bits[term]), int(counts[term]))
-        for term in strongest(index, terms, bits * ~lone_words(index, terms), 2 * limit)
+        Association(word, float(bits[term]), int(counts[term]))
+        for term, word in strongest(index, terms, bits * ~lone_words(index, terms), unsayable(index, terms))
     )
     return list(islice((each for each in found if not blocklist.matches(each.word)), limit))
 
 
-def strongest(index: Index, terms: Terms, values: Array, count: int) -> list[int]:
-    """The terms with the highest values above zero, among the words that may be shown."""
+def strongest(index: Index, terms: Terms, values: Array, hidden: Array) -> Iterator[tuple[int, str]]:
+    """The terms with values above zero, highest first, and their words, less those at a `hidden` position."""
     values = values * terms.is_word
-    values[terms.at[unsayable(index, terms)]] = 0
-    chosen = best(values, count).tolist()
-    return [term for term in chosen if values[term] > 0 and not holds_private_code(index, terms.spell(term))]
+    values[terms.at[hidden]] = 0
+    chosen = where(values > 0)
+    for term in chosen[best(values[chosen], len(chosen))].tolist():
+        if not holds_private_code(index, word := terms.spell(term)):
+            yield term, fold(word)

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brain.index.arrays import Array, best, distinct, firsts, locate, pair_keys
+from brain.index.arrays import Array, among, best, distinct, firsts, locate, pair_keys
 from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.index.terms import Terms, Weights
 from brain.text.tokens import Trait
 
 _SIMILAR = 250
-_QUERY_STEMS = 16
+_STEM_BITS = 4
+_QUERY_STEMS = 1 << _STEM_BITS
 _POSTINGS = 2000  # of one stem, the newest: this is what keeps a large brain as quick as a small one
 _EARLIER_SENTENCES = 0.6  # people answer the last sentence most
 
@@ -21,26 +22,28 @@ class Similar:
     numbers: Array  # [line] in the index
     terms: Terms
     similarity: Array  # [line] 0 to 1
-    coverage: Array  # [line] how much of the prompt's weight it holds, 0 to 1
-    covered: Array  # [line] how much of its own weight the prompt holds, 0 to 1
 
     @property
     def lines(self) -> Lines:
         return self.terms.lines
 
 
-def richest(index: Index, query: Weights, count: int, among: Array | None = None) -> Array:
+def richest(index: Index, query: Weights, count: int, only: Array | None = None) -> Array:
     """The sorted numbers of the lines that hold the most weight for their length."""
     chosen = best(query.values, _QUERY_STEMS)
     chosen = chosen[query.values[chosen] > 0]
-    lines, owners = index.postings(query.stems[chosen], _POSTINGS if among is None else 10 * _POSTINGS)
+    lines, owners = index.postings(query.stems[chosen], _POSTINGS if only is None else 10 * _POSTINGS)
     if not len(lines):
         return lines
-    lines, owners = np.divmod(np.sort(lines * _QUERY_STEMS + owners), _QUERY_STEMS)
-    starts = np.flatnonzero(firsts(lines))
-    lines, scores = lines[starts], np.add.reduceat(query.values[chosen][owners], starts)
-    if among is not None:
-        kept = locate(among, lines) >= 0
+    keys = lines << _STEM_BITS | owners
+    keys.sort()
+    lines, first = keys >> _STEM_BITS, firsts(keys >> _STEM_BITS)
+    lines, scores = (
+        lines.compress(first),
+        np.bincount(first.cumsum(), query.values[chosen].take(keys & _QUERY_STEMS - 1))[1:],
+    )
+    if only is not None:
+        kept = among(only, lines)
         lines, scores = lines[kept], scores[kept]
     return np.sort(lines[best(scores / np.sqrt(index.lengths(lines) + 1.0), count)])
 
@@ -57,16 +60,15 @@ def find_similar(index: Index, prompt: Terms, others: list[Weights]) -> Similar:
     numbers = numbers[index.affordable(numbers)]
     found = Terms(index.lines(numbers), index)
     line, terms, emphasis = _emphasised(found)
-    values = found.idf[terms] * emphasis
-    shared = np.bincount(line, values * query.of(found.stems)[terms], len(numbers))
+    values, asked = found.idf[terms] * emphasis, found.weighed(query)
+    shared = np.bincount(line, values * asked[terms], len(numbers))
     norms = np.sqrt(np.bincount(line, values**2, len(numbers)) * (query.values**2).sum())
-    coverage = found.total(query.of(found.stems) ** 2) / max((query.values**2).sum(), 1e-9)
+    coverage = np.bincount(line, asked[terms] ** 2, len(numbers)) / max((query.values**2).sum(), 1e-9)
     similarity = (
         0.5 * shared / np.maximum(norms, 1e-9) + 0.2 * coverage + 0.3 * _shared_pairs(prompt.lines, found.lines)
     )
-    covered = found.total(found.idf**2 * (query.of(found.stems) > 0)) / np.maximum(found.total(found.idf**2), 1e-9)
     similarity *= ~index.languages.foreign(prompt.lines, found.lines)
-    return Similar(numbers, found, similarity, coverage, covered)
+    return Similar(numbers, found, similarity)
 
 
 def _emphasised(terms: Terms) -> tuple[Array, Array, Array]:
@@ -87,4 +89,4 @@ def _shared_pairs(prompt: Lines, lines: Lines) -> Array:
     wanted = distinct(pair_keys(prompt.stems))
     places = locate(wanted, pair_keys(lines.stems))
     hits = distinct((lines.line[:-1] * len(wanted) + places)[places >= 0]) // len(wanted)
-    return np.bincount(hits, minlength=len(lines)) / np.sqrt(np.diff(lines.starts) * len(wanted))
+    return np.bincount(hits, minlength=len(lines)) / np.sqrt(lines.lengths * len(wanted))

@@ -1,6 +1,7 @@
 """What is known about one prompt, as plain values for the styles and the ranker."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -29,7 +30,7 @@ class Scene:
     """What the UpWrite has found, for the styles that use it."""
     rng: np.random.Generator
 
-    @property
+    @cached_property
     def target(self) -> Weights:
         """What to talk about: keywords, associated words and a little of the recent talk."""
         query = self.query

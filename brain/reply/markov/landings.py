@@ -2,28 +2,33 @@
 
 import numpy as np
 
-from brain.index.arrays import Array, distinct, ranks
+from brain.index.arrays import Array, distinct, numbered, where
 from brain.reply.context.neighbourhood import Neighbourhood
 from brain.reply.context.scene import Scene
 from brain.reply.guards.copies import COPY_WORDS
-from brain.reply.markov.chain import FORWARD
 
-_SEARCHED = {3: 30, 2: 40}  # occurrences of a context, by its length
+_SEARCHED = {3: 12, 2: 16}  # occurrences of a context, by its length
 _EACH = 2
+_MIX = np.array([3, 9, 27])
 LONGEST_LINE = 20  # tokens. Each one of them costs time, and only a few are used
 
 
-def find_landings(scene: Scene, near: Neighbourhood, positions: Array, direction: int) -> Array:
-    """The numbers of a few lines for each of these positions at which a walk will jump."""
-    positions, found = distinct(positions), []
+def find_landings(scene: Scene, near: Neighbourhood, backward: Array, forward: Array) -> Array:
+    """The numbers of a few lines for each position from which a walk will jump in one direction or the other."""
+    positions, found = np.concatenate([backward, forward]), []
+    is_forward = np.arange(len(positions)) >= len(backward)
     for order, searched in _SEARCHED.items():
-        starts = positions - (order - 1) * (direction == FORWARD)
-        starts = starts[(starts >= near.first[positions]) & (starts + order - 1 <= near.last[positions])]
-        others = scene.index.occurrences(near.lines.words[starts[:, None] + np.arange(order)], searched)
-        onward, behind = (others.after, others.before)[::direction]
-        fitting = np.flatnonzero((onward > 0) & (onward + order < COPY_WORDS + (direction == FORWARD)))
+        starts = positions - (order - 1) * is_forward
+        inside = where((starts >= near.first[positions]) & (starts + order - 1 <= near.last[positions]))
+        grams = near.lines.words[starts[inside, None] + np.arange(order)]
+        different = numbered(grams @ _MIX[:order] + is_forward[inside])[0]
+        others = scene.index.bulk.occurrences(grams[different], searched)
+        onwards = is_forward[inside[different]][others.gram]
+        ahead, behind = np.where(onwards, (others.after, others.before), (others.before, others.after))
+        fitting = where((ahead > 0) & (ahead + order < COPY_WORDS + onwards))
         # The less of its sentence a jump leaves behind, the less it can break.
-        fitting = fitting[(behind[fitting] + 3 * scene.rng.random(len(fitting))).argsort()]
-        found.append(others.lines[fitting[ranks(others.gram[fitting]) < _EACH]])
+        fitting = fitting[(64 * others.gram[fitting] + behind[fitting] + 3 * scene.rng.random(len(fitting))).argsort()]
+        gram = others.gram[fitting]
+        found.append(others.lines[fitting[np.arange(len(gram)) - gram.searchsorted(gram) < _EACH]])
     lines = distinct(np.concatenate(found))
     return lines[scene.index.lengths(lines) <= LONGEST_LINE]

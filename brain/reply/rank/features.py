@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from brain.index.arrays import Array, locate, pair_keys, range_sums
+from brain.index import answer_svd
+from brain.index.arrays import Array, among, pair_keys, range_sums
 from brain.index.terms import Weights
-from brain.reply.context.keywords import on_list
+from brain.reply.context.keywords import list_stems, on_list
 from brain.reply.context.scene import Scene
 from brain.reply.context.surprise import Predictions
 from brain.reply.markov.paths import BREAK, Paths
@@ -21,7 +22,7 @@ def measure(scene: Scene, paths: Paths) -> dict[str, Array]:
 def measure_fluency(scene: Scene, paths: Paths) -> dict[str, Array]:
     """The features that come from the whole brain's trigrams, and cost as much as all the rest."""
     lines = paths.lines
-    model, line, lengths = Predictions(scene.index.recent, lines, order=2), lines.line[:-1], np.diff(lines.starts)
+    model, line, lengths = Predictions(scene.index.bulk, lines, order=2), lines.line[:-1], lines.lengths
     return {
         "fluency": np.bincount(line, np.log(model.chance / model.alone).clip(-3, 4)) / lengths,
         "familiarity": np.bincount(line, np.log(model.triples.clip(1, 30))) / lengths,
@@ -41,7 +42,7 @@ def _joins(scene: Scene, paths: Paths) -> dict[str, Array]:
     shared_idf = range_sums(near.terms.idf[near.terms.at[positions]], joins.at - joins.shared, joins.at)
     asks = lines.traits[near.last] & Trait.ASKS.value > 0
     # "What are you trying to do?" loses its sense without its "what", however smooth the join.
-    wondering = lines.stems * on_list(language, language.wondering, near.terms.stems)[near.terms.at]
+    wondering = (near.terms.stems * near.terms.among(list_stems(language, language.wondering)))[near.terms.at]
     expected = range_sums(wondering, near.first[right], right)
     return {
         "new": 1.0 * paths.new,
@@ -61,11 +62,12 @@ def _form(scene: Scene, paths: Paths) -> dict[str, Array]:
     lines, language = paths.lines, scene.index.language
     length = np.log(np.maximum(paths.total(lines.sizes), 1) / _USUAL_WORDS)
     openings = lines.stems[lines.starts[:-1] + 1]
+    referring = paths.near.terms.among(list_stems(language, language.referring))[paths.near.terms.at[paths.positions]]
     return {
         "short": np.maximum(-length, 0),
         "long": np.maximum(length, 0) * (np.bincount(paths.joins.path, minlength=len(paths)) > 0),  # a splice rambles
-        "opener": 1.0 * on_list(language, language.verdicts | language.fillers, openings),
-        "refers_back": 1.0 * (paths.total(on_list(language, language.referring, lines.stems)) > 0),
+        "opener": 1.0 * among(list_stems(language, language.verdicts, language.fillers), openings),
+        "refers_back": 1.0 * (paths.total(referring) > 0),
         "subordinate": 1.0 * on_list(language, language.subordinating, openings),
     }
 
@@ -74,20 +76,21 @@ def _content(scene: Scene, paths: Paths) -> dict[str, Array]:
     near, lines, query, associations = paths.near, paths.lines, scene.query, scene.associations
     terms, answers = near.terms.over(lines), associations.answers.terms
     inside = paths.positions != BREAK
-    asked = locate(query.terms.stems, terms.stems) >= 0
+    asked = terms.among(query.terms.stems)
     idf = terms.idf * terms.is_word / np.log(scene.index.size + 2)
     # A rare word that only its own source vouches for is where a reply drifts off the subject.
-    vouched = Weights(answers.stems, np.bincount(answers.bags[1], minlength=len(answers.stems))).of(terms.stems)
-    lift = (vouched - 1).clip(0) / (len(answers.lines) * terms.frequency / scene.index.size + 0.5)
+    vouched = terms.weighed(Weights(answers.stems, np.bincount(answers.bags[1], minlength=len(answers.stems))))
+    lift = np.maximum(vouched - 1, 0) / (len(answers.lines) * terms.frequency / scene.index.size + 0.5)
     # Associated words count most in the pairs in which the answers had them.
     shares = np.append(associations.weights, 0)[answers.lines.line[:-1]] / (associations.weights.sum() + 1e-12)
     pairs = Weights.summed(pair_keys(answers.lines.stems), shares).of(pair_keys(lines.stems))
-    steering, lengths = associations.words.of(lines.stems), np.diff(lines.starts)
+    steering, lengths = terms.weighed(associations.words)[terms.at], lines.lengths
     return {
-        "keywords": np.sqrt(terms.total(query.wanted.of(terms.stems) * near.rarity)),
-        "associations": np.bincount(lines.line[:-1], (pairs * (steering[:-1] + steering[1:])) ** 0.25) / lengths,
+        "keywords": np.sqrt(terms.total(terms.weighed(query.wanted) * near.rarity)),
+        "associations": np.bincount(lines.line[:-1], np.sqrt(np.sqrt(pairs * (steering[:-1] + steering[1:]))))
+        / lengths,
         "consensus": np.bincount(lines.line[:-1], np.sqrt(pairs)) / lengths,
-        "fit": scene.index.svd.fit(query.vector, lines),
+        "fit": answer_svd.fit(*map(terms.total, near.leanings)),
         "line_fit": paths.total(near.fit[near.lines.line[paths.positions]] * inside) / paths.total(inside),
         "stray": terms.total(near.rarity**2 * ~asked / (1 + lift / 2)),
         "echo": (terms.total(idf * asked) / (terms.total(idf) + 1e-6)) ** 3,

@@ -20,7 +20,7 @@ GOOD_SCORE = 1.35
 POOR_SCORE = 0.8
 """Below this, fewer than two in five did."""
 _TEMPERATURE = 0.03
-_SHORTLIST = 120
+_SHORTLIST = 50
 _RATE = 0.03
 _ONE_VOTER = 0.15  # the most that one person's votes can move the weights, as a distance
 _ALL_VOTERS = 0.8

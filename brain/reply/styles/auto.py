@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
+from brain.index.arrays import among
 from brain.reply.context.neighbourhood import Neighbourhood
 from brain.reply.context.scene import Scene
 from brain.reply.markov.paths import Paths
@@ -21,5 +20,5 @@ def propose(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
 
 
 def mixed(scene: Scene, near: Neighbourhood) -> Paths:
-    paths = markov.walks(scene, near, markov.on_target(scene, near, near.sayable))
-    return recall.quotable(paths.near, np.isin(paths.near.numbers, near.numbers)) + paths
+    paths = markov.walks(scene, near, markov.on_target(scene, near, near.open))
+    return recall.quotable(paths.near, among(near.numbers, paths.near.numbers)) + paths

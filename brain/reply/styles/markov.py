@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from brain.index.arrays import Array, distinct, draw
+from brain.index.arrays import Array, among, distinct, draw, where
 from brain.message import Kind
 from brain.reply.context.neighbourhood import LATEST_LINES, Neighbourhood, around
 from brain.reply.context.scene import Scene
@@ -25,11 +25,12 @@ _JUMPS = 2  # in each direction
 _FEW_USES, _BARELY = 10, 3
 _BRIEF = 4  # words
 _RUN = COPY_WORDS - 1
+_SHORTER = np.array([0.5, 0.3, 0.2])  # the chances that a core has so many words fewer than that
 
 
 def propose(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
     yield from rare_subject(scene, near)
-    yield from walks(scene, near, on_target(scene, near, near.sayable)).new_first()
+    yield from walks(scene, near, on_target(scene, near, near.open)).new_first()
     yield from last_resorts(scene, near)
 
 
@@ -39,10 +40,14 @@ def rare_subject(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
     It has no answers to go by, so it uses what was said of it.
     """
     terms, lines = near.terms, near.lines
-    uses = np.where(np.isin(terms.stems, scene.query.keywords.topical), terms.frequency, np.inf)[terms.at]
+    uses = np.where(terms.among(scene.query.keywords.topical), terms.frequency, np.inf)
+    if uses.min() > _FEW_USES:
+        return
     latest = np.append((near.numbers >= scene.index.size - LATEST_LINES) & lines.of_kind(Kind.MEMBER), False)
-    is_brief = scene.query.terms.lines.sizes.sum() <= _BRIEF
-    if (rare := near.sayable & np.where(latest[lines.line], uses <= _FEW_USES, is_brief & (uses <= _BARELY))).any():
+    most = np.where(latest, _FEW_USES, _BARELY * (scene.query.terms.lines.sizes.sum() <= _BRIEF))
+    if (rare := (uses[terms.at] <= most[lines.line]) & (most[lines.line] > 0)).any() and (
+        rare := rare & near.sayable
+    ).any():
         seeds = on_target(scene, near, rare)
         yield walks(scene, near, seeds)
         yield Paths.of_stretches(near, *_cores(near, seeds, scene.rng))
@@ -50,17 +55,17 @@ def rare_subject(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
 
 def last_resorts(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
     """Where no walk can be finished: a few words around a target word, and then a walk from any word at all."""
-    yield Paths.of_stretches(near, *_cores(near, on_target(scene, near, near.sayable), scene.rng))
-    yield walks(scene, near, scene.rng.permutation(np.flatnonzero(near.sayable & near.lines.is_word))[:_SEEDS])
+    yield Paths.of_stretches(near, *_cores(near, on_target(scene, near, near.open), scene.rng))
+    yield walks(scene, near, scene.rng.permutation(where(near.sayable & near.lines.is_word))[:_SEEDS])
 
 
-def on_target(scene: Scene, near: Neighbourhood, among: Array) -> Array:
+def on_target(scene: Scene, near: Neighbourhood, chosen: Array) -> Array:
     """Seeds: occurrences of keywords and associated words, drawn by the word's weight and the line's."""
     lines, places = near.lines, np.arange(len(near.first))
-    if not (usable := among & lines.is_word).any():
+    if not (usable := chosen & lines.is_word).any():
         return places[:0]
-    target = scene.target.of(near.terms.stems)[near.terms.at] * usable
-    weights = np.sqrt(target) if target.any() else 1.0 * usable
+    target = np.sqrt(near.terms.weighed(scene.target))[near.terms.at] * usable
+    weights = target if target.any() else 1.0 * usable
     weights *= (near.weight**0.7 / (np.bincount(lines.line, weights) + 0.1))[lines.line]
     # From the middle of a long sentence, a walk has to jump twice.
     weights *= np.where(np.minimum(places - near.first, near.last - places) < _RUN, 1, 0.15)
@@ -72,14 +77,11 @@ def walks(scene: Scene, near: Neighbourhood, seeds: Array) -> Paths:
     if not len(seeds):
         return Paths.of(near, [])
     low, high = _cores(near, seeds, scene.rng)
-    landings = [
-        find_landings(scene, near, low[low > near.first[low]], BACKWARD),
-        find_landings(scene, near, high[high < near.last[high]], FORWARD),
-    ]
-    wanted = np.diff(near.lines.starts) <= LONGEST_LINE
+    landings = find_landings(scene, near, low[low > near.first[low]], high[high < near.last[high]])
+    wanted = near.lines.lengths <= LONGEST_LINE
     wanted[near.lines.line[low]] = True
-    wide = around(scene, distinct(np.concatenate([near.numbers[wanted], *landings])))
-    kept = np.isin(near.numbers, wide.numbers)[near.lines.line[low]]  # all of them, unless lines are very long
+    wide = around(scene, distinct(np.concatenate([near.numbers[wanted], landings])))
+    kept = among(wide.numbers, near.numbers)[near.lines.line[low]]  # all of them, unless lines are very long
     low, high, line = low[kept], high[kept], near.lines.line[low[kept]]
     shift = wide.lines.starts[wide.numbers.searchsorted(near.numbers[line])].astype(np.intp) - near.lines.starts[line]
     low, high = ((ends + shift).repeat(max(_WALKS_EACH, _SEEDS // max(len(ends), 1))) for ends in (low, high))
@@ -90,7 +92,7 @@ def walks(scene: Scene, near: Neighbourhood, seeds: Array) -> Paths:
 
 def _cores(near: Neighbourhood, seeds: Array, rng: np.random.Generator) -> tuple[Array, Array]:
     """The first and last positions of three to five words around each seed, mostly at an edge of its sentence."""
-    spare = rng.choice((_RUN - 2, _RUN - 1, _RUN), len(seeds), p=(0.2, 0.3, 0.5)) - near.lines.sizes[seeds]
+    spare = _RUN - draw(_SHORTER, len(seeds), rng) - near.lines.sizes[seeds]
     totals = near.lines.words_so_far
     to_first, to_last = totals[seeds - 1] - totals[near.first[seeds] - 1], totals[near.last[seeds]] - totals[seeds]
     opens = (to_first <= spare) & ((to_last > spare) | (rng.random(len(seeds)) < 0.5))
@@ -105,15 +107,15 @@ def _reach(near: Neighbourhood, positions: Array, words: Array, direction: int) 
     totals = near.lines.words_so_far
     if direction == FORWARD:
         far = totals.searchsorted(totals[positions] + words + 0.01, side="right") - 1
-        return far.clip(positions, near.last[positions]) - positions
+        return np.minimum(np.maximum(far, positions), near.last[positions]) - positions
     far = totals.searchsorted(totals[positions - 1] - words - 0.01) + 1
-    return positions - far.clip(near.first[positions], positions)
+    return positions - np.minimum(np.maximum(far, near.first[positions]), positions)
 
 
 def _grow(scene: Scene, near: Neighbourhood, contexts: list[Contexts], starts: Array, direction: int) -> Walks:
     lines, edges = near.lines, near.last if direction == FORWARD else near.first
     distance = np.abs(edges - np.arange(len(edges)))
-    weights = near.weight[lines.line] ** 0.25 * np.where(distance == 0, 0.3, np.where(distance < _RUN, 1, 0.01))
+    weights = (near.weight**0.25)[lines.line] * np.where(distance == 0, 0.3, np.where(distance < _RUN, 1, 0.01))
     chain = Chain(contexts, weights * (lines.form > 0) * near.sayable, direction, jumps=True)
     return outward(
         starts, chain, edges, scene.rng, lambda at, shared: _reach(near, at, _RUN - shared, direction), _JUMPS

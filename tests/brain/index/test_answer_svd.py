@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 
 from brain.brain import Brain
+from brain.index import answer_svd
 from brain.index.encoder import Encoder, encode, word_hash
 from brain.index.index import Index
 from brain.index.segment import build_segment
+from brain.index.terms import Terms
 from brain.message import Message
 from brain.request import Selection
 from brain.storage.rows import Row
@@ -53,7 +55,8 @@ def question_vector(index, text):
 
 
 def fits(index, question, answers):
-    return index.svd.fit(question_vector(index, question), encode(answers, LANGUAGE))
+    terms = Terms(encode(answers, LANGUAGE), index)
+    return answer_svd.fit(*map(terms.total, index.svd.leanings(question_vector(index, question), terms.stems)))
 
 
 def stock_answers(index, question, count):
@@ -61,8 +64,11 @@ def stock_answers(index, question, count):
     return [lines.text(n) for n in range(len(lines))]
 
 
-def plain_fit(pairs):
-    """Count in loops, take the exact SVD, and return the cosine of a question and an answer as a function."""
+def plain_fit(pairs, *, by_word=False):
+    """Count in loops, take the exact SVD, and return the cosine of a question and an answer as a function.
+
+    `by_word`: as if the words' ways across the question were at right angles to each other.
+    """
     places = {word: n for n, word in enumerate(sorted({w for q, a, _ in pairs for w in f"{q} {a}".split()}))}
     counts = np.zeros((len(places), len(places)))
     for question, answer, confidence in pairs:
@@ -76,8 +82,9 @@ def plain_fit(pairs):
 
     def fit(question, answer):
         a = sum(asking[places[word]] for word in set(question.split()))
-        b = sum(answering[places[word]] for word in set(answer.split()))
-        return a @ b / np.linalg.norm(a) / np.linalg.norm(b)
+        a, vectors = a / np.linalg.norm(a), [answering[places[word]] for word in set(answer.split())]
+        across = [vector - (a @ vector) * a for vector in (vectors if by_word else [sum(vectors)])]
+        return a @ sum(vectors) / math.hypot(a @ sum(vectors), *map(np.linalg.norm, across))
 
     return fit
 
@@ -93,7 +100,7 @@ def test_the_fit_of_an_answer_agrees_with_an_exact_svd_of_plain_counts(count):
     rambling = " ".join(words("a", 1, 5) * 6)
     assert len(rambling.split()) > LONGEST
     index = Index(LANGUAGE, [segment(pairs + [(words("q", 0)[0], rambling, 100)] * 50)])
-    plain, answers = plain_fit(pairs), [answer for _, answer, _ in pairs[:40]]
+    plain, answers = plain_fit(pairs, by_word=True), [answer for _, answer, _ in pairs[:40]]
     for question, _, _ in pairs[40:60]:
         assert fits(index, question, answers) == pytest.approx([plain(question, each) for each in answers], abs=1e-3)
 

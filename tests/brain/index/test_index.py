@@ -95,11 +95,12 @@ async def test_a_damaged_or_missing_cache_is_rebuilt(tmp_path, damage):
         assert counts(brain.index) == before
 
 
-def test_the_recent_part_is_the_newest_segments_and_hides_what_the_whole_does(monkeypatch):
-    monkeypatch.setattr("brain.index.index._RECENT_TOKENS", 6)
-    recent = build(["a b", "a c", "a d", "a e"], [1, 2, 3], hidden=np.array([1, 4], np.uint32)).recent
-    assert recent.frequency(np.array([word_hash(word) for word in "bcd"])).tolist() == [0, 0, 1]
-    assert recent.size == 1
+def test_the_bulk_leaves_out_the_small_newest_segments_and_hides_what_the_whole_does():
+    bulk = build(
+        ["a b", "a c c c c c c c c c c c c c c c", "a d d d", "a e"], [1, 2, 3], np.array([1, 4], np.uint32)
+    ).bulk
+    assert bulk.frequency(np.array([word_hash(word) for word in "bcde"])).tolist() == [1, 1, 1, 0]
+    assert bulk.holding(np.array([word_hash("a")])).tolist() == [1, 2]
 
 
 @pytest.mark.parametrize("order", [2, 3])
@@ -115,5 +116,5 @@ def test_finds_where_each_n_gram_occurs_however_the_lines_are_divided(corpus, or
     ]
     index, grams = build([*texts, " ".join(lines[-1])], cuts), np.array([[*map(word_hash, gram)]])
     found = index.occurrences(grams, 100)
-    assert list(zip(found.lines, found.before, found.after, strict=True)) == [*plain, (len(texts), 1, 2)]
+    assert sorted(zip(found.lines, found.before, found.after, strict=True)) == [*plain, (len(texts), 1, 2)]
     assert index.occurrences(grams, 1).lines.tolist() == [len(texts)] * (order == 3)
