@@ -17,6 +17,7 @@ from brain.text.language import Language
 
 _AFFORDABLE_TOKENS = 60_000
 _TAIL_SHARE = 0.2  # of the largest segment
+_LARGE = 100_000  # tokens. From here on the bulk is all in the cache, so a restart does not change it
 
 
 class Occurrences(NamedTuple):
@@ -60,11 +61,17 @@ class Index:
         self.tokens = sum(segment.size - 1 for segment in segments)
         """Counting one boundary for each line."""
 
-    @cached_property
+    @property
     def bulk(self) -> "Index":
         """All but the small newest segments: they say little of what reads well, yet take as long to search."""
+        return self._bulk or self
+
+    @cached_property
+    def _bulk(self) -> "Index | None":  # never itself: a cycle would keep its files mapped
         sizes = [segment.size for segment in self.segments]
-        kept = max((count for count, size in enumerate(sizes, 1) if size >= _TAIL_SHARE * max(sizes)), default=0)
+        if max(sizes, default=0) < _LARGE:
+            return None
+        kept = max(count for count, size in enumerate(sizes, 1) if size >= _TAIL_SHARE * max(sizes))
         return Index(self.language, self.segments[:kept], self.hidden_rows, self._withheld)
 
     @cached_property
@@ -126,7 +133,7 @@ class Index:
         return sum((counts for _, counts in self._ranges(grams)), np.zeros(len(grams), np.intp))
 
     def occurrences(self, grams: Array, limit: int) -> Occurrences:
-        """Up to `limit` of the newest of each trigram. A pair that is commoner than that gets none."""
+        """Up to `limit` of the newest of each trigram, in any order. A pair that is commoner than that gets none."""
         ranges, room = self._ranges(grams), np.full(len(grams), limit)
         if grams.shape[1] < 3:  # its occurrences are in the order of the word that follows, not of time
             room[sum(counts for _, counts in ranges) > limit] = 0
@@ -136,7 +143,7 @@ class Index:
                 room -= taken
                 lines, before, after = segment.trigrams.occurrences(starts + counts - taken, taken)
                 found.append((lines + offset, np.arange(len(grams)).repeat(taken), before, after + 1 - grams.shape[1]))
-        return Occurrences(*self._visible(*map(np.concatenate, zip(*found[::-1], strict=True))))
+        return Occurrences(*self._visible(*map(np.concatenate, zip(*found, strict=True))))
 
     def successors(self, word: int) -> Array:
         """How often each of the words that follow this one does so."""

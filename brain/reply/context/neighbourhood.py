@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from brain.index import answer_svd
-from brain.index.arrays import Array, among, best, copies, distinct, look_up, ranks, where
+from brain.index.arrays import Array, among, copies, distinct, look_up, ranks, where
 from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.index.terms import Terms
@@ -115,8 +115,8 @@ def _with_phrases(scene: Scene) -> Array:
     prompt, topical = scene.query.keywords.lines, scene.query.keywords.topical
     words, keyword = prompt.words, among(distinct(topical), prompt.stems)
     at = where((keyword[:-1] | keyword[1:]) & (words[:-1] != 0) & (words[1:] != 0))
-    found = scene.index.bulk.occurrences(words[at[:, None] + (0, 1)], 500)
-    shortest = best(-(found.before + found.after), len(found.lines))
+    found = scene.index.bulk.occurrences(words.take(at[:, None] + np.arange(2)), 500)
+    shortest = (((found.before + found.after) << 32) - found.lines).argsort()
     return found.lines[shortest[ranks(found.gram[shortest]) < _PHRASE_LINES]]
 
 
@@ -142,7 +142,7 @@ def _weigh(scene: Scene, numbers: Array, terms: Terms, rarity: Array, fit: Array
 def _sentence_edges(scene: Scene, lines: Lines) -> tuple[Array, Array]:
     traits, boundary = lines.traits, lines.form == 0
     stops: Array = where(traits & Trait.STOP.value > 0)
-    stops = stops[~on_list(scene.index.language, scene.index.language.abbreviations, lines.stems[stops - 1])]
+    stops = stops[~on_list(scene.index.language, scene.index.language.abbreviations, lines.stems.take(stops - 1))]
     # A quotation mark or bracket that touches the stop still belongs to the sentence.
     closes = (traits[stops + 1] & Trait.PAIRED.value > 0) & (lines.tokens[stops + 1] & 1 == 0)
     last = boundary.copy()

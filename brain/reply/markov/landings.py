@@ -27,7 +27,8 @@ def find_landings(scene: Scene, near: Neighbourhood, backward: Array, forward: A
         ahead, behind = np.where(onwards, (others.after, others.before), (others.before, others.after))
         fitting = where((ahead > 0) & (ahead + order < COPY_WORDS + onwards))
         # The less of its sentence a jump leaves behind, the less it can break.
-        fitting = fitting[(64 * others.gram[fitting] + behind[fitting] + 3 * scene.rng.random(len(fitting))).argsort()]
+        luck = np.sin(others.lines[fitting] * (1 + scene.rng.random()) * 1000)  # by line, whatever their order
+        fitting = fitting[(64 * others.gram[fitting] + behind[fitting] + 1.5 * luck).argsort()]
         gram = others.gram[fitting]
         found.append(others.lines[fitting[np.arange(len(gram)) - gram.searchsorted(gram) < _EACH]])
     lines = distinct(np.concatenate(found))

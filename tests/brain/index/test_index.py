@@ -95,10 +95,9 @@ async def test_a_damaged_or_missing_cache_is_rebuilt(tmp_path, damage):
         assert counts(brain.index) == before
 
 
-def test_the_bulk_leaves_out_the_small_newest_segments_and_hides_what_the_whole_does():
-    bulk = build(
-        ["a b", "a c c c c c c c c c c c c c c c", "a d d d", "a e"], [1, 2, 3], np.array([1, 4], np.uint32)
-    ).bulk
+def test_the_bulk_leaves_out_the_small_newest_segments_and_hides_what_the_whole_does(monkeypatch):
+    monkeypatch.setattr("brain.index.index._LARGE", 20)
+    bulk = build(["a b", "a" + " c" * 20, "a d d d", "a e"], [1, 2, 3], np.array([1, 4], np.uint32)).bulk
     assert bulk.frequency(np.array([word_hash(word) for word in "bcde"])).tolist() == [1, 1, 1, 0]
     assert bulk.holding(np.array([word_hash("a")])).tolist() == [1, 2]
 
