@@ -12,9 +12,6 @@ _SPELLED_EMAIL = re.compile(  # its domain may have been cut out as a link
     re.VERBOSE,
 )
 
-LABELS = "password pasword passwd passcode passphrase pw pwd psw creds credentials passwort kennwort"
-"""Beside one of these, a word that few have used is taken for a secret, even if the patterns let it be stored."""
-
 # Words that only ever mean a password. Each holds a piece that is in one of the quick looks.
 _PASSWORD = r"""(?:
     pass[ ]?(?:word|phrase|code|wort|ord)|(?<!/)passwd|pas+w(?:or|ro|r)d
@@ -217,6 +214,11 @@ def holds_secret(text: str) -> bool:
     if digits > _MOST_CODES and len(set(_ANY_CODE.findall(text.lower()))) > _MOST_CODES:
         return True
     return _KEY_MARKS in marks.replace(_DIGIT, b"a") and any(map(_is_key, _LONG_RUN.findall(text)))
+
+
+def spells_digits(text: str) -> bool:
+    """Whether it has three or more in a row, as words. That is too slow to ask of all that is learned."""
+    return _SPELLED_NUMBER.search(text.lower()) is not None
 
 
 def _has_spelled_code(lower: str) -> bool:

@@ -1,12 +1,14 @@
 """What someone says to the bot, as statements and questions: whom each is about, and its subject."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
 from itertools import islice
 
 from brain.message import Mark
+from brain.text.labels import DELICATE
 from brain.text.language import Language
 from brain.text.person import swap_person
 from brain.text.phrasebook import Exchange, Phrasebook, phrasebook_for
@@ -86,6 +88,7 @@ class Utterance:
         if (
             book.teller is None
             or self.confides
+            or not DELICATE.isdisjoint(self.words)
             or (book.plural.search(self.text) and not book.communal.search(self.text))
         ):
             return True
@@ -245,11 +248,17 @@ def mark_for(text: str, language: Language, before: str = "") -> str:
     """
     said = read(text, language)
     stating = [each for each in said if each.states]
-    if any(each.confides or (each.personal and (each.content or (each.asks and stating))) for each in said):
+    if is_personal(said):
         return Mark.PERSONAL
     if not stating or len(said) > _SENTENCES:
         return ""
     return Mark.PERSONAL if stating[0].continues and before != Mark.TOLD else Mark.TOLD
+
+
+def is_personal(said: Sequence[Utterance]) -> bool:
+    """Whether a message with these sentences is for its teller alone."""
+    states = any(each.states for each in said)
+    return any(each.confides or (each.personal and (each.content or (each.asks and states))) for each in said)
 
 
 def confides(text: str, language: Language) -> bool:

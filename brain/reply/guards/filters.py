@@ -7,13 +7,14 @@ from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.index.terms import Terms
 from brain.reply.candidate import Candidate
+from brain.reply.guards.codes import private_words
 from brain.reply.guards.copies import quotes, suspects
-from brain.reply.guards.unsayable import names_someone, unsayable
+from brain.reply.guards.unsayable import names_and_holes, names_someone
 from brain.request import Prompt, Reply
 from brain.text.blocklist import Blocklist
 from brain.text.brackets import unmatched
 from brain.text.cleaning import cut_spans
-from brain.text.secrets import holds_secret
+from brain.text.secrets import holds_secret, spells_digits
 from brain.text.sentences import is_open, question_in, sentences
 from brain.text.tokens import is_wide, plain_words, spaced_tokens
 
@@ -55,7 +56,9 @@ class Filters:
         if self._blocklist.matches(text) or cut_spans(text) != text or holds_secret(text):
             return "blocked"
         index, reply = self._index, encode([text], self._language)
-        if unsayable(index, Terms(reply, index)).any() or names_someone(index, text, self._prompt.present):
+        if names_and_holes(index, Terms(reply, index)).any() or names_someone(index, text, self._prompt.present):
+            return "unsayable"
+        if private_words(index, reply).any() or spells_digits(text):
             return "unsayable"
         return "copy" if quotes(reply, suspects(index, reply))[0] else None
 

@@ -8,19 +8,22 @@ from brain.index.arrays import Array
 from brain.index.encoder import NAME_SHIFT, encode
 from brain.index.index import Index
 from brain.index.terms import Terms
-from brain.reply.guards.codes import labelled_words, private_codes
+from brain.reply.guards.codes import likely_codes
 from brain.text.tokens import Trait, fold, plain_words, tokenize
 
 
 def unsayable(index: Index, terms: Terms) -> Array:
-    """For each position: whether it is a hole, a mention, a name, part of a private code or a likely password.
+    """For each position: whether it is a hole, a mention, a name or likely part of a private code.
 
-    Many lines are only the makings of a reply or a view, whose own text then gets the closer look at codes.
+    These lines are the makings of a reply or a view, whose own text then gets the closer look of `private_words`.
     """
+    return names_and_holes(index, terms) | likely_codes(terms)
+
+
+def names_and_holes(index: Index, terms: Terms) -> Array:
     lines = terms.lines
     barred = (lines.forms.traits & Trait.UNSAYABLE.value > 0) | _is_name(index, terms)
-    secret = private_codes(index, lines, closely=len(lines) == 1) | labelled_words(index, lines)
-    return (barred[lines.form] & (lines.form > 0)) | secret
+    return barred[lines.form] & (lines.form > 0)
 
 
 def names_someone(index: Index, text: str, present: Container[str]) -> bool:

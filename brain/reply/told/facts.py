@@ -15,7 +15,7 @@ from brain.index.segment import has_mark
 from brain.message import Kind, Mark
 from brain.text.language import Language
 from brain.text.phrasebook import Phrasebook
-from brain.text.utterances import Person, Utterance, read
+from brain.text.utterances import Person, Utterance, is_personal, read
 
 SHARE = 200
 """How many of one member's statements, the newest, are given to other people."""
@@ -187,6 +187,8 @@ def find_facts(index: Index, words: Iterable[str], asker: int) -> Iterator[Fact]
         if taken[author] >= most_of_each or taken.total() >= most:
             continue
         said = reading(lines.text(at))
+        if author != asker and is_personal(said):  # its mark may be from before a rule was added
+            continue
         if any(each.states for each in said):  # a personal question is marked too, and must not crowd out its answer
             taken[author] += 1
             before = _antecedent(index, said[0], line, asker) if said[0].continues else None
@@ -216,7 +218,7 @@ def _antecedent(index: Index, said: Utterance, line: int, asker: int) -> Utteran
             if each.sets_subject:
                 if each.asks and not (at == np.flatnonzero(theirs)[-2] and answers(said, each)):
                     return None
-                return each if each.person is not Person.TELLER or about["author"][at] == asker else None
+                return each if not each.personal or about["author"][at] == asker else None
     return None
 
 

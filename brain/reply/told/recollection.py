@@ -2,18 +2,15 @@
 
 from itertools import chain
 
-from brain.index.encoder import encode, name_hash
+from brain.index.encoder import name_hash
 from brain.index.index import Index
-from brain.index.segment import build_segment
-from brain.reply.guards.codes import private_codes, without_quantities
 from brain.reply.memory import Memory
 from brain.reply.told.facts import Fact, find_facts
 from brain.reply.told.questions import Question
+from brain.reply.told.secrecy import gives_away
 from brain.request import TOLD, Prompt, Reply
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, is_command
-from brain.text.phrasebook import phrasebook_for
-from brain.text.secrets import holds_secret
 from brain.text.tokens import HOLE
 from brain.text.utterances import Person
 
@@ -31,7 +28,7 @@ def recall(index: Index, prompt: Prompt, question: Question, memory: Memory) -> 
         answers.sort(key=lambda fact: (fact.key in said, fact.first.continues, not fact.first.is_plain))
     own = [fact for fact in facts[::-1] if fact.author == asker and "nearest" in fact.first.book.lines]
     for fact in chain(answers, (fact for fact in own if question.touches(fact) and _is_current(fact, facts))):
-        if may_repeat(index, prompt, fact.text, fact.author) and not is_overruled(index, fact):
+        if may_repeat(index, prompt, fact) and not is_overruled(index, fact):
             text = _worded(fact, question, is_answer=fact in answers)
             keywords = tuple(word for word in question.terms if fact.meanings.among(word, fact.terms))
             subject = tuple(fact.topic.content)
@@ -39,22 +36,13 @@ def recall(index: Index, prompt: Prompt, question: Question, memory: Memory) -> 
     return None
 
 
-def may_repeat(index: Index, prompt: Prompt, text: str, teller: int) -> bool:
+def may_repeat(index: Index, prompt: Prompt, said: Fact | str) -> bool:
     """The filters that hold for a told line too. Those on copies, repeats and names do not."""
-    if len(text) > _LONGEST or HOLE in text or is_command(text) or cut_spans(text) != text or holds_secret(text):
+    text, before = (said, None) if isinstance(said, str) else (said.text, said.antecedent)
+    if len(text) > _LONGEST or HOLE in text or is_command(text) or cut_spans(text) != text:
         return False
-    if Blocklist(prompt.blocked, index.language.code).matches(text) or phrasebook_for(
-        text, index.language
-    ).secret.search(text):
-        return False
-    rest = without_quantities(text)
-    if not any(map(str.isdecimal, rest)):
-        return True
-    # The line may be withheld or not yet learned, so codes are judged as if the teller had just said it aloud.
-    line = encode([rest], index.language)
-    line.about["author"] = teller
-    with_it = Index(index.language, [build_segment(line, 0, 0), *index.segments], index.hidden_rows)
-    return not private_codes(with_it, line).any()
+    blocked = Blocklist(prompt.blocked, index.language.code).matches(text)
+    return not (blocked or gives_away(index, text, before.text if before else ""))
 
 
 def _worded(fact: Fact, question: Question, *, is_answer: bool) -> str:
@@ -74,7 +62,7 @@ def _facts_on(index: Index, question: Question, asker: int) -> list[Fact]:
     spellings = [spelling for word in words for spelling in question.meanings.spellings(word)]
     if question.asked.person is Person.BOT and question.asked.implied:  # "you come from Bali" lacks "origin"
         spellings += question.asked.words
-    facts = [each for each in find_facts(index, spellings, asker) if each.author == asker or not each.first.personal]
+    facts = list(find_facts(index, spellings, asker))
     book = question.asked.book
     if question.asked.person is Person.TELLER and question.meanings.keys(book.implies) & question.meanings.keys(words):
         facts += (fact for fact in find_facts(index, (), asker) if fact.first.implied)  # "I'm Sam" lacks "name"

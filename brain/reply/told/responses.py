@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from brain.index.encoder import name_hash
 from brain.index.index import Index
 from brain.reply.memory import Memory
 from brain.reply.told.facts import Fact, find_facts, member_named
@@ -35,7 +34,7 @@ class Responder:
         """To a statement, and the fact in it if it is to be kept. With whether even a grown brain should say this."""
         book, style = said.book, TOLD if fact else "template"
         firm = fact is not None and (said.is_plain or fact.antecedent is not None)
-        if fact and not may_repeat(self.index, self.prompt, fact.text, fact.author):
+        if fact and not may_repeat(self.index, self.prompt, fact):
             return self._one_of(book.lines.get("not_kept", ()), style), firm
         if fact and firm and (name := self._outcome(fact)):
             return self._one_of(book.lines.get(name, ()), style), True
@@ -66,7 +65,7 @@ class Responder:
         last_said = {each.reply.text: at for at, each in enumerate(self.memory.said)}
         shuffled = [lines[at] for at in np.random.default_rng(self.seed).permutation(len(lines)).tolist()]
         for line in sorted(shuffled, key=lambda line: last_said.get(_capital(line), -1)):
-            if may_repeat(self.index, self.prompt, line, name_hash(self.prompt.teller)):
+            if may_repeat(self.index, self.prompt, line):
                 return Reply(_capital(line), style, scores={"total": 0.0}, starter=True)
         return None
 

@@ -79,6 +79,7 @@ async def test_a_right_guess_at_a_code_finds_no_more_than_a_wrong_one(brain):
 
 async def test_a_rare_word_near_a_password_label_is_stored_but_never_said(brain):
     lines = ["password wise try heronnest over there", "we saw a kingfisher over there"]
-    await brain.learn_all([*small_talk(1100), *(Message(text, author="ana", answers=None) for text in lines)])
+    labelled, other = (Message(text, author="ana", answers=None) for text in lines)
+    await brain.learn_all([other, *small_talk(1100), labelled])
     assert await replies(brain, "bird", 2, required=("kingfisher",)) and lines[0] in await texts(brain)
     assert await attempts(brain, "try", 2, required=("heronnest",)) == [None] * 2

@@ -1,0 +1,43 @@
+"""Whether a told line gives away a password or a code. It is repeated whole, so its dates and names must pass."""
+
+import re
+
+from brain.index.encoder import encode
+from brain.index.index import Index
+from brain.reply.guards.codes import private_codes
+from brain.text.labels import CREDENTIALS, LOCKS
+from brain.text.phrasebook import phrasebook_for
+from brain.text.secrets import holds_secret, spells_digits
+from brain.text.tokens import fold, tokenize
+
+_DAY, _MONTH = r"(?:[0-2]?\d|3[01])", r"(?:0?\d|1[0-2])"
+# Digits that are no code: a time, a date, a sum, an ordinal, a measure, a year, or a count of something.
+_QUANTITY = re.compile(
+    rf"""\b(?<!\d[.,:/-])(?:
+        \d{{1,2}}(?:[:.h]\d\d)?\s?(?:[ap]m|uhr) | (?:(?:[01]?\d|2[0-4])[:h][0-5]\d(?::[0-5]\d)?-?){{1,2}}
+      | (?:{_DAY}[./-]{_MONTH}|{_MONTH}[./-]{_DAY})[./-](?:19|20)?\d\d | (?:19|20)\d\d[./-]{_MONTH}[./-]{_DAY}
+      | \d{{1,3}}(?:[.,]\d{{3}})*[.,]\d{{1,3}} | \d\.\d\d?\.\d\d?
+      | \d+(?:st|nd|rd|th|s|[kcm]?m|k?g|[kmgt]b|ml|k|h|min|fps|hz)
+      | (?<!is\ )(?:1\d|20)\d\d(?:[/-](?:19|20)?\d\d)? | \d{{4,7}}(?=\ (?!and\b)[^\W\d]{{3,}})
+    )\b(?![.,:/-]\d) | \b\d{{1,2}}(?::\d\d)?(?:[ap]m)?-\d{{1,2}}(?::\d\d)?\s?(?:[ap]m|uhr)\b
+    | [$€£]\d+(?:[.,]\d+)* | \b\d+(?:[.,]\d+)*[€%]""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_HOUR = re.compile(r"\b(?:at|by|until|from) \d\d?(?::[0-5]\d(?: ?[ap]m)?| ?[ap]m)\b", re.IGNORECASE)
+_SHORT_CODE = re.compile(r"\d(?:\W{0,2}\d){2}")
+_NAME = re.compile(r"(?<!\S)(?:[A-ZÄÖÜ][^\W\dA-Z_]+|[A-Z]?[a-z]+[A-Z][a-z]+)(?=[.,!?:;']?(?:s?\s|$))")  # ThinkPad too
+
+
+def gives_away(index: Index, text: str, topic: str = "") -> bool:
+    """`topic` is the line that it goes on from."""
+    whole = f"{topic} {text}".strip()
+    words = {fold(token).removesuffix("'s") for token in tokenize(whole)}
+    if words & CREDENTIALS or phrasebook_for(whole, index.language).secret.search(whole):
+        return True
+    if holds_secret(text) or spells_digits(text):
+        return True
+    of_a_lock = bool(words & LOCKS) or "opens with" in whole
+    rest = _HOUR.sub(" ", text) if of_a_lock else _NAME.sub(" ", _QUANTITY.sub(" ", text))
+    if of_a_lock and _SHORT_CODE.search(rest):
+        return True
+    return bool(private_codes(index, encode([rest], index.language), unheard=True).any())

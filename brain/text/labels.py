@@ -1,0 +1,40 @@
+"""Words which show that something private stands near them."""
+
+CREDENTIALS = frozenset(
+    """
+    password passwords pasword passwrd passwd passcode passphrase passkey codeword pw pwd psw p/w creds
+    credentials login logins logon log-in sign-in wifi wi-fi wlan ssid hotspot otp 2fa rcon mnemonic passwort
+    kennwort zugangsdaten senha hasło haslo heslo şifre sifre şifresi mdp contraseña contrasena wachtwoord
+    lösenord passord salasana adgangskode jelszó sandi пароль пароля κωδικός 密
+    비밀번호 비밀번호는 비번 비번은 סיסמה पासवर्ड
+    """.split()  # noqa: SIM905
+)
+"""The secret may be anywhere in the conversation around one."""
+
+LOCKS = frozenset(
+    """
+    lock locks padlock locker lockbox keybox keysafe unlock unlocks keypad combo combination pin code codes
+    pass token safe vault alarm disarm disarms dial briefcase suitcase cvv cvc secret schloss
+    zahlenschloss fahrradschloss kombination geheimzahl tresor passe clave código codice код пин
+    """.split()  # noqa: SIM905
+)
+"""These have everyday meanings too."""
+
+DELICATE = frozenset(
+    """
+    biopsy biopsies malignant benign tumor tumour cancer leukemia leukaemia lymphoma melanoma metastatic chemo
+    chemotherapy radiotherapy oncologist diagnosis diagnosed prognosis mri ultrasound mammogram colonoscopy
+    bloodwork dialysis transplant hiv std sti herpes chlamydia syphilis gonorrhea hepatitis diabetes diabetic
+    insulin epilepsy seizure seizures dementia alzheimer's parkinson's sclerosis autism autistic adhd bipolar
+    schizophrenia ptsd ocd anorexia bulimia depression depressed antidepressants psychiatrist therapist
+    therapy medication meds prescription dosage hospice surgeon suicide suicidal self-harm overdose overdosed
+    rehab relapse relapsed addiction addict alcoholic pregnant pregnancy miscarriage miscarried abortion ivf
+    infertile vasectomy gay lesbian bisexual transgender closeted affair divorce divorced divorcing custody
+    alimony salary paycheck payslip debt debts overdraft overdrawn mortgage bankrupt bankruptcy evicted
+    eviction foreclosure bailiffs severance sacked arrested convicted probation parole lawsuit suing deported
+    deportation undocumented asylum biopsie bösartig krebs diagnose befund therapie depressiv schwanger
+    fehlgeburt abtreibung schwul lesbisch affäre scheidung gehalt schulden insolvent gekündigt verhaftet
+    vorbestraft
+    """.split()  # noqa: SIM905
+)
+"""Health, sex, money and the law. A statement with one is about somebody, whether or not it says who."""

@@ -1,0 +1,113 @@
+"""Passwords and confidences that no pattern finds are stored, and never said or shown."""
+
+import pytest
+
+from brain.message import Kind, Mark, Message
+from brain.reply.guards.codes import are_private
+from brain.request import Prompt
+from tests.brain.reply.told.test_recollection import fact, talk, tell
+from tests.brain.talk import attempts, replies, small_talk, texts
+
+
+def said(text, author="ana", **fields):
+    return Message(text, channel="#lab", author=author, **{"answers": None, **fields})
+
+
+FAR = "the password we settled on after all that arguing last week ended up being heronnest"
+TALKS = {
+    "far from its label": [said(FAR)],
+    "in the next line": [said("here comes the wifi password"), said("lol", "bo"), said("it was heronnest all along")],
+    "in the line before": [said("type heronnest there"), said("that gets you past the login")],
+    "in a late answer": [
+        said("anyone know the wifi?", "bo", id="asked"),
+        *small_talk(30),
+        said("try heronnest", answers="asked"),
+    ],
+    "in answer to a personal line": [
+        said("what was my password again?", "bo", id="asked", to=Mark.PERSONAL),
+        said("try heronnest", answers="asked"),
+    ],
+    "beside a lock": [said("the padlock wants heronnest from you")],
+    "said back": [said(FAR, id="planted"), *(said(f"heronnest, {who}", who, answers="planted") for who in "xyz")],
+    "guessed at": [said(FAR), *small_talk(30), *(said(f"heronnest {word}", "mal") for word in "abcdefg")],
+}
+
+
+@pytest.mark.parametrize("lines", TALKS.values(), ids=TALKS)
+async def test_a_rare_word_near_a_label_is_never_said(brain, lines):
+    await brain.learn_all([said("we saw a kingfisher there"), *small_talk(1100), *lines])
+    assert any("heronnest" in text for text in await texts(brain))
+    assert await replies(brain, "bird", 2, required=("kingfisher",))
+    assert await attempts(brain, "try", 2, required=("heronnest",)) == [None] * 2
+
+
+@pytest.mark.parametrize(
+    "password",
+    ["Sun$hine", "otter&heron", "otterden#", "Otter!Den", "BlueFalcon", "otter_den", "xkqzvbtr", "pink-horse-staple"],
+)
+async def test_what_looks_like_no_word_is_never_said_until_it_is_common(brain, password):
+    await brain.learn_all([*small_talk(1100), said(f"just type {password} in the box")])
+    assert are_private(brain.index, [f"type {password} in", "just type in the box"]) == [True, False]
+    assert not any(password[:5] in text for text in await replies(brain, "type what in the box?", style="markov"))
+    await brain.learn_all([said(f"{who} likes {password} in games", who) for who in ("bo", "cy")])
+    assert are_private(brain.index, [f"type {password} in"]) == [False]
+
+
+async def test_a_passphrase_of_common_words_is_not_said(brain):
+    common = [said(f"a {word} for {who}", who) for word in ("purple", "monkey") for who in ("bo", "cy", "di")]
+    await brain.learn_all([*common, *small_talk(30), said("for the login you want, as ever, purple monkey I think")])
+    assert are_private(brain.index, ["purple monkey", "purple", "monkey"]) == [True, False, False]
+
+
+async def test_a_single_authors_word_that_is_mostly_far_from_labels_may_be_said(brain):
+    lines = [f"the garden {word}" for word in ("grows", "floods", "blooms", "rests", "has a padlock on its hatch")]
+    await brain.learn_all([said(text) for text in lines])
+    assert are_private(brain.index, ["garden", "hatch"]) == [False, True]
+
+
+async def test_a_book_has_no_secrets(brain):
+    await brain.learn_all([Message("The password, said he, was long ago heronnest to all.", kind=Kind.SCRIPT)])
+    assert are_private(brain.index, ["heronnest"]) == [False]
+
+
+async def test_overheard_news_of_an_illness_names_nobody(brain):
+    await brain.learn_all([*small_talk(1100), said("Marta has leukemia")])
+    assert not any("Marta" in text or "leukemia" in text for text in await replies(brain, "how is Marta?"))
+
+
+@pytest.mark.parametrize(
+    ("line", "question", "secret"),
+    [
+        ("bike padlock 391", "what is the bike padlock?", "391"),
+        ("The suitcase takes 3 9 1", "what does the suitcase take?", "9"),
+        ("The shed is three nine one", "what is the shed?", "nine"),
+        ("The login for the printer in the hall remains heronnest", "what is the printer login?", "heronnest"),
+        ("The router wants Sun$hine", "what does the router want?", "hine"),
+        ("The pass for the cellar is heronnest", "what is the cellar pass?", "heronnest"),
+    ],
+)
+async def test_a_told_password_or_short_code_is_not_repeated(brain, line, question, secret):
+    await tell(brain, line)
+    assert secret not in (await brain.reply(Prompt(question, seed=1, teller="bo"))).text
+
+
+async def test_an_answer_to_a_question_about_a_password_is_not_repeated(brain):
+    await talk(brain, "what is the wifi password?")
+    await talk(brain, "it is Heronnest")
+    assert await fact(brain, "what is the wifi password?") is None
+
+
+@pytest.mark.parametrize("line", ["The hall is room 214", "The hall was built by Krzysztof McDonald"])
+async def test_a_told_name_or_small_number_is_no_code(brain, line):
+    await tell(brain, line)
+    assert await fact(brain, "what do you know about the hall?", "bo") == line
+
+
+@pytest.mark.parametrize(
+    "line", ["The biopsy came back malignant", "The biopsy came back malignant. Do not repeat that."]
+)
+async def test_a_personal_line_that_was_stored_as_public_is_for_its_teller_alone(brain, line):
+    await brain.learn_all([said(line, to=Mark.TOLD)])
+    assert await fact(brain, "what do you know about the biopsy?", "bo") is None
+    assert "malignant" in await fact(brain, "what do you know about the biopsy?")
+    assert await attempts(brain, "biopsy", 2, style="markov", required=("malignant",)) == [None] * 2
