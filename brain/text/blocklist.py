@@ -84,6 +84,9 @@ class _Terms:
         self._wildcards: list[_Wildcard] = []
         for phrase in filter(None, map(str.strip, phrases)):
             plain = phrase.replace("\\*", "*")
+            if plain.replace(" ", "").isalpha() and unicodedata.is_normalized("NFKC", plain):  # as most are
+                skeletons.update("".join(words) for words in _readings(plain))
+                continue
             if not Phrase(plain).only_words:
                 self._pictures.append(Phrase(_SKIN_TONES.sub("", plain) or plain))
             if not Phrase(plain.replace("@", "a").replace("$", "s")).only_words:

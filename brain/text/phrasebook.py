@@ -23,27 +23,28 @@ class Phrases:
         self._pattern = pattern.replace("\n", "") or "(?!)"
 
     def search(self, text: str) -> re.Match[str] | None:
-        return _compiled(self._pattern).search(text)
+        return _compiled(self._pattern, text.isascii()).search(text)
 
     def fullmatch(self, text: str) -> re.Match[str] | None:
-        return _compiled(self._pattern).fullmatch(text)
+        return _compiled(self._pattern, text.isascii()).fullmatch(text)
 
     def remove(self, text: str) -> str:
-        return _compiled(self._pattern).sub("", text)
+        return _compiled(self._pattern, text.isascii()).sub("", text)
 
     def find_all(self, text: str) -> Iterator[re.Match[str]]:
-        return _compiled(self._pattern).finditer(text)
+        return _compiled(self._pattern, text.isascii()).finditer(text)
 
     def after(self, text: str) -> str:
         """The text less any of these at its start."""
-        while (found := _compiled(self._pattern).match(text)) and found.end():
+        while (found := _compiled(self._pattern, text.isascii()).match(text)) and found.end():
             text = text[found.end() :].lstrip(" ,:;!-")
         return text
 
 
 @cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    letter = r"[^\W\u0e00-\u0e7f\u3000-\u9fff]"  # of a script that has spaces
+def _compiled(pattern: str, for_ascii: bool) -> re.Pattern[str]:
+    """Those wide ranges take 3 ms a pattern to compile, and ASCII text does without them."""
+    letter = r"\w" if for_ascii else r"[^\W\u0e00-\u0e7f\u3000-\u9fff]"  # of a script that has spaces
     edge = rf"(?-i:(?<!{letter})|(?!{letter}))"  # folding the case of those ranges would take 10 ms a pattern
     return re.compile(rf"{edge}(?:{pattern}){edge}", re.IGNORECASE)
 

@@ -2,6 +2,7 @@
 
 import re
 
+from brain.text.lazy import lazily
 from brain.text.tokens import HOLE
 
 _EMAIL = re.compile(r"[\w+-]@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[^\W\d]{2}")
@@ -37,7 +38,8 @@ _ORDINARY = r"""(?:
     not?|the|an?|my|your|it|that|this|what|in|on|for|to|too|so|still|also|just|only|always|never|now|wrong|right|ok|fine
   | (?:in)?correct|(?:in)?valid|blank|empty|same|set|being|there|bad|good|weak|strong|\w+(?:ed|ly)|falsch|nicht|pas
 )\b"""
-_LABELLED_PASSWORD = re.compile(
+_LABELLED_PASSWORD = lazily(
+    re.compile,
     rf"""{_PASSWORD}(?:
             {_WRAP}{_SIGN}\s*\S                                       # password: swordfish
           | {_WRAP}{_IS}\s*+(?!{_ORDINARY})[^\s?,.]                   # password is swordfish
@@ -62,7 +64,8 @@ _VALUE = rf"(?<![^\s:/*_`\"'])(?!{_EVERYDAY})[^\W\d_][^\s?,]{{3,63}}+(?<![:)])"
 _END = r"[ \t]*(?:$|\n|[,;(]|[:;]-?[)dp])"
 _LINK = rf"(?:{_SIGN}|{_IS}|\b(?:be|to)\b)(?:\ (?:just|now|still|simply|actually|literally|always))?"
 _OWNER = r"(?:\ (?:for|to|of|on|at)(?:\ [\w'.-]+){1,3}?)?"
-_LABELLED_WORD = re.compile(
+_LABELLED_WORD = lazily(
+    re.compile,
     rf"""{_PASSWORD}(?:{_OWNER}(?:\ (?:should|will|would|must))?{_WRAP}{_LINK})?{_WRAP}{_VALUE}{_END}   # pw otter
       | (?:^|[\n.,!]\ ?){_VALUE}\ (?:is|was)\ (?:the|my|our|your|his|her|their)\ (?:\w+\ ){{0,2}}{_PASSWORD}
       | \b(?:login|creds|credentials){_OWNER}{_WRAP}(?:{_SIGN}|{_IS}|are\b)?{_WRAP}
@@ -76,27 +79,32 @@ _LABELLED_WORD = re.compile(
             (?:[\s\d.,)"`]{{1,8}}+(?!(?:the|and|that|you|for|with)\b)[a-z]{{3,8}}\b){{6}}""",
     re.VERBOSE,
 )
-_PASSWORD_AFTER = re.compile(rf"{_CODE}{_WRAP}(?:{_IS}|as\b|for\b|<-+|\()[^.?!\n]{{0,25}}?{_PASSWORD}", re.VERBOSE)
-_SETTING = re.compile(
+_PASSWORD_AFTER = lazily(
+    re.compile, rf"{_CODE}{_WRAP}(?:{_IS}|as\b|for\b|<-+|\()[^.?!\n]{{0,25}}?{_PASSWORD}", re.VERBOSE
+)
+_SETTING = lazily(
+    re.compile,
     rf"""(?:_key|_token|api[ -]?key|secret)["']?\s?(?!=>){_SIGN}\s?[^\s=] | token=\w | token:\ [\w.-]{{10}}
       | (?:serv\ (?:identify|register|ghost)|^identify)\s+\S+(?:\s+\S+)?$ | private\ key-----""",
     re.VERBOSE,
 )
 # These two are searched for with the text's own capitals.
-_ACCOUNT = re.compile(
+_ACCOUNT = lazily(
+    re.compile,
     r"""\b(?:mysql|mariadb)[\w-]*\ (?:[^\n]{0,80}\ )?-p(?!ort\b)[^\s.,?)-]\S{2} | \bsshpass\ -p\ ?\S
       | \bcurl\ (?:[^\n]{0,80}\ )?(?:-u|--user)\ ?["']?[\w.-]+:[^\s$]{4}
       | \b(?i:use|try|(?:log|sign)\ ?in\ (?:with|as))\ ["'`]?(?:admin|root):(?!root\b|users\b)\w\S{4}""",
     re.VERBOSE,
 )
-_LETTER_CODE = re.compile(
+_LETTER_CODE = lazily(
+    re.compile,
     r"""\b(?:[Gg]uard|2[Ff][Aa]|[Vv]erification|[Ll]ogin|[Bb]ackup|[Rr]ecovery|[Ss]ecurity|[Aa]ccess|[Dd]oor|[Gg]ate)
         \ code(?:\ is|:)?\ [*`"]{0,2}[A-Z][A-Z0-9]{4,9}\b(?!\ [A-Z]{2})""",
     re.VERBOSE,
 )
 _DIGIT_NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _DIGIT_NAME = re.compile("|".join((*_DIGIT_NAMES, "oh")))
-_SPELLED_NUMBER = re.compile(rf"\b(?:{_DIGIT_NAME.pattern})(?:[ ,-]{{1,2}}(?:{_DIGIT_NAME.pattern})\b){{2,11}}")
+_SPELLED_NUMBER = lazily(re.compile, rf"\b(?:{_DIGIT_NAME.pattern})(?:[ ,-]{{1,2}}(?:{_DIGIT_NAME.pattern})\b){{2,11}}")
 
 # Words that have other meanings too, and so count only before something that looks like a code.
 _MAYBE_CODE = re.compile(
@@ -105,7 +113,8 @@ _MAYBE_CODE = re.compile(
 )
 _DIALLED = r"\#?\d(?:[lr]?[ ,:./-]{0,2}\d){2,11}+[lr]?(?!\w)"  # even if it looks like a year, a time or a date
 _CLAUSE_END = r"(?!\ (?!(?:and|but|or|so|if|now|then|btw|i|by|from|on|at|in|until)\b)[a-z])"  # `with 300 guests`
-_LABELLED_CODE = re.compile(
+_LABELLED_CODE = lazily(
+    re.compile,
     rf"""(?<![a-z])(?:
         (?:pass|pin|puk|otp|2fa|token|secret|key|login|creds|credentials|clave|parola|wi-?fi|combination|combo|ssn)
             (?:\ (?:code|number|for(?:\ \w+){{1,3}}))?{_WRAP}(?:{_SIGN}|{_IS}){_WRAP}(?:\S{{1,32}}\ ?[/:]\ ?)?{_CODE}
@@ -124,15 +133,17 @@ _LABELLED_CODE = re.compile(
     | (?<![\w.:-]){_DIALLED}\ (?:open|unlock)s\ (?:the|my|our|it)\b""",
     re.VERBOSE,
 )
-_OTHER_CODE = re.compile(
+_OTHER_CODE = lazily(
+    re.compile,
     r"(?:(?<!\w)(?:пин|код(?! ошибки))(?: \w+){0,3}|[验驗][证證][码碼]|認証コード|인증번호)"
-    r"\W{0,3}[是は는]?\s*\d{4,8}(?!\d)"
+    r"\W{0,3}[是は는]?\s*\d{4,8}(?!\d)",
 )
 
 _CUSTOM_EMOJI = re.compile(r"<a?:\w+:\d+>")
 _FEWEST_DIGITS = 7
 _MANY_DIGITS = re.compile(r"\d(?:[ ()/.-]{0,2}\d){6}")
-_PHONE = re.compile(
+_PHONE = lazily(
+    re.compile,
     r"""(?<![\w.,+-])(?:
         \+\d(?:[ ().-]{0,2}\d){7,14}                        # international
       | (?:1[ .-])?\(?\d{3}\)?[ .-]?\d{3}[ .-]\d{4} | \d{3}-\d{4} | [2-9]\d{9}      # North America, India
@@ -147,10 +158,11 @@ _PHONE = re.compile(
     )(?![\w-]|[.,]\d)""",
     re.VERBOSE | re.ASCII,
 )
-_CALL_ME = re.compile(
+_CALL_ME = lazily(
+    re.compile,
     r"(?:\b(?:phone|tel|telefon[eo]?|tel[eé]fono|mobile|handy|whatsapp|(?:call|text) me|my number)\b"
     r"|电话|手机|電話|телефон)"
-    r"\D{0,16}\d(?:[ ().-]{0,2}\d){7,14}(?!\d)"
+    r"\D{0,16}\d(?:[ ().-]{0,2}\d){7,14}(?!\d)",
 )
 _CARD = re.compile(
     r"(?<![\w.])(?:[2-6]\d{3}(?:[ .-]{0,2}\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5}|62\d{17})(?!\w)", re.ASCII
