@@ -73,7 +73,7 @@ class Lifecycle:
         self._editor = Editor(self._writer, self._eraser)
         self._confidences = Confidences(store, indexer, self._writer, self._eraser, self._tombstones, worker)
         self._votes = Votes(store, self._writer, self._eraser)
-        self._bulk = BulkLearner(store, self._writer, self._eraser, worker, self._tombstones)
+        self._bulk = BulkLearner(store, indexer, self._writer, self._eraser, worker, self._tombstones)
         turns = repository.storage.data / "upwrite.lock" if write else None
         self._upwrite = Refresher(lambda: indexer.index, turns, clock)
         self._memories = Memories()

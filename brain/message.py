@@ -39,7 +39,7 @@ class Mark(StrEnum):
 MARKS = frozenset(Mark)
 
 
-class Message(Struct, frozen=True, gc=False):
+class Message(Struct, frozen=True, gc=False, omit_defaults=True):
     """One thing that somebody said. Only `text` is required."""
 
     text: str

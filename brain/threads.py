@@ -1,15 +1,67 @@
-"""The threads on which brains do their thinking, off the event loop."""
+"""The threads on which brains do their thinking, off the event loop, and a second process for large imports."""
 
 import asyncio
 import ctypes
+import os
+import pickle
+import subprocess
 import sys
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar, TypeVarTuple
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, TypeVar, TypeVarTuple
+
+from brain.message import MynahError
 
 _Result = TypeVar("_Result")
 _Arguments = TypeVarTuple("_Arguments")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
+_PIPE = 1 << 20  # bytes, on Linux. Each time that a pipe empties, its reader must wait for the interpreter lock
+
+
+class Helper:
+    """Calls one function, which may keep state, in the order of asking. It ends with this process, however that ends.
+
+    ProcessPoolExecutor would add a third process, import the main module again, and outlive a killed parent.
+    """
+
+    def __init__(self, module: str) -> None:
+        """The process starts at once, running `module`, while this one goes on. Raises OSError if it cannot."""
+        # It imports from where this process does. -P adds no other place, such as the current folder.
+        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
+        # glibc then keeps the memory of numpy's passing arrays, rather than fetching it anew for each.
+        environment |= dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"), str(16 << 20))
+        command, pipe = [sys.executable, "-P", "-m", module], subprocess.PIPE
+        self._process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment, bufsize=_PIPE, pipesize=_PIPE
+        )
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="brain-helper")
+
+    def call(self, function: Callable[[Any], Any] | None, argument: object) -> Future[Any]:
+        """With no `function`, the last one is called again, in the state that it has reached over there."""
+        return self._thread.submit(self._exchange, pickle.dumps((function, argument)))
+
+    def close(self) -> None:
+        self._process.kill()
+        self._thread.shutdown(cancel_futures=True)
+        with suppress(OSError), self._process:  # closes the pipes, and waits
+            pass
+
+    def _exchange(self, request: bytes) -> Any:
+        assert self._process.stdin and self._process.stdout
+        try:
+            self._process.stdin.write(request)
+            self._process.stdin.flush()
+            result = pickle.load(self._process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            raise MynahError("Mynah's second process was stopped. Check the free memory, and try again.") from None
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+
+def spare_core() -> bool:
+    return (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1) > 1
 
 
 class Worker:
@@ -19,7 +71,9 @@ class Worker:
     would wait to get it back each time, and take seconds; in a queue it waits for one step.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, helper: Helper | None = None) -> None:
+        self.helper = helper
+        """A second process, for an import that has the machine to itself."""
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="brain")
         self._builder = ThreadPoolExecutor(1, thread_name_prefix="brain-builder", initializer=_return_large_arrays)
 

@@ -52,6 +52,11 @@ class File:
         """The path without a compression suffix."""
         return self.path.with_suffix("") if self.path.suffix.lower() in PACKED_SUFFIXES else self.path
 
+    @property
+    def likely_size(self) -> int:
+        """Roughly, once it is unpacked."""
+        return self.size * (1 if self.plain_path == self.path else 5)
+
     def companion(self, folder: PurePath, pattern: str) -> bytes:
         """The first bytes of a file that describes this one, or none."""
         other = self.find(folder, pattern)

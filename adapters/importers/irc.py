@@ -42,11 +42,11 @@ grammar_of = cache(Grammar)
 
 def best_layout(document: Document) -> Layout | None:
     """The layout that explains the most of a document's first lines, if any explains enough."""
-    lines = [FORMATTING.sub("", line) for line in document.sample]
-    best, most = None, 0.0
+    lines = [line if line.isprintable() else FORMATTING.sub("", line) for line in document.sample]
+    best, most, hopeless = None, 0.0, max(len(lines) * MAX_MISFITS, 3)
     for layout in LAYOUTS:
         grammar = grammar_of(layout)
-        known = marked = unmarked = banners = 0
+        known = marked = unmarked = banners = misfits = 0
         for line in lines:
             if grammar.banner(line):
                 banners += 1
@@ -58,7 +58,12 @@ def best_layout(document: Document) -> Layout | None:
                     known += 1
                 elif layout.stamp:
                     unmarked += 1
-        misfits = len(lines) - known - unmarked - banners
+                else:
+                    misfits += 1
+            else:
+                misfits += 1
+            if misfits > hopeless:
+                break
         # A stamp alone proves nothing: `[12:00] ana: hello` must be refused, not read as so many events.
         explained = known * 3 >= unmarked and (known or (banners > 1 and not misfits))
         tolerated = misfits <= max(len(lines) * MAX_MISFITS, min(known - 1, 3) if layout.stamp else 0)

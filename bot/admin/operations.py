@@ -5,6 +5,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcon
 from functools import partial
 from pathlib import Path
 
+from cachetools import TTLCache
 from msgspec.structs import replace
 
 from bot.admin.protocol import Matches, Replaced
@@ -18,6 +19,7 @@ from brain.storage.backend import Storage
 from brain.text.language import load_language
 
 Messages = Iterable[Message] | AsyncIterator[list[Message]]
+_Rules = tuple[Callable[[Message], str | None], tuple[str, ...]]  # who is refused, and what is blocked
 
 
 class Operations:
@@ -35,6 +37,8 @@ class Operations:
         self._brain = brain
         self._control = control
         self._erasure = erasure
+        # The shell must open the control data to read them, which takes longer than learning a day's log.
+        self._rules: TTLCache[str, _Rules] = TTLCache(1, ttl=1 if alone else 0)
 
     @classmethod
     def on(cls, storage: Storage, brain: Brain, warn: Warn) -> "Operations":
@@ -45,12 +49,18 @@ class Operations:
     async def learn(self, name: str, language: str | None, messages: Messages) -> Tally:
         if language:
             load_language(language)  # an unknown one must not leave a new brain behind
-        async with self._control() as control, self._brain(name) as brain:
+        refusal, blocked = await self._rules_of(name)
+        async with self._brain(name) as brain:
             if language:
                 await brain.set_language(language)
-            screened = _screened(messages, await control.refusals(name))
-            blocked = await control.blocked(name)
+            screened = _screened(messages, refusal)
             return await brain.learn_all(screened, blocked=blocked, index=not self._alone, alone=self._alone)
+
+    async def _rules_of(self, name: str) -> _Rules:
+        if not (rules := self._rules.get(name)):
+            async with self._control() as control:
+                rules = self._rules[name] = await control.refusals(name), await control.blocked(name)
+        return rules
 
     async def search(self, name: str, selection: Selection) -> Matches:
         async with self._erasure() as erasure:

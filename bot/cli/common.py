@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from brain.brain import Brain
     from brain.lifecycle import IfBusy
     from brain.storage.backend import Storage
+    from brain.threads import Worker
 
 Learn = Callable[[Iterable[Message]], Awaitable[Tally]]
 
@@ -58,6 +59,7 @@ class Target:
     name: str
     config: Config
     url: str | None = field(default=None, repr=False)
+    worker: "Worker | None" = None
     _connection: tuple["Storage", "Wait"] | None = None
 
     @classmethod
@@ -107,7 +109,9 @@ class Target:
             self._check(new)
             if write and not self.exists:
                 language = language or self.config.language
-            opening = Brain.open(storage, self.name, write=write, language=language, if_busy=if_busy, indexed=indexed)
+            opening = Brain.open(
+                storage, self.name, write=write, language=language, if_busy=if_busy, indexed=indexed, worker=self.worker
+            )
             try:
                 brain = wait(opening)
             except BusyError:

@@ -3,9 +3,9 @@
 import gc
 import os
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections import Counter, deque
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -21,8 +21,12 @@ from brain.request import Tally
 if TYPE_CHECKING:
     from adapters.importers import Authors, Source
     from brain.brain import Brain
+    from brain.threads import Worker
 
 EXAMPLES = 5
+HELPED_FROM = 4 << 20
+"""Bytes of logs from which an import uses a second process."""
+_OVERLAP = 3  # files
 PROGRESS_EVERY = 1000
 """Messages between two updates of a progress bar."""
 
@@ -128,7 +132,6 @@ def import_(
     gc.set_threshold(50_000)
     from adapters.importers import find_sources
     from brain import jsonl
-    from brain.brain import Brain
 
     summary, authors = _Summary(), _authors(exclude)
     sources = list(
@@ -143,16 +146,21 @@ def import_(
         )
     )
     if sources:
-        existed = target.exists
-        with target.learner(dry_run=dry_run, language=language) as (learn, wait):
-            try:
-                # What was erased outlives its brain.
-                new_brain = not existed and not wait(Brain.erased(target.storage, target.name))
-                wait(_learn(learn, sources, summary, dry_run, new_brain))
-            except KeyboardInterrupt:
-                if not dry_run:
-                    note("Run the same command again to go on: nothing is learned twice.")
-                raise
+        with ExitStack() as helping:
+            target.worker = _worker(target, sources, helping)
+            from brain.brain import Brain  # while the helper starts
+
+            existed = target.exists
+            with target.learner(dry_run=dry_run, language=language) as (learn, wait):
+                try:
+                    # What was erased outlives its brain.
+                    new_brain = not existed and not wait(Brain.erased(target.storage, target.name))
+                    wait(_learn(learn, sources, summary, dry_run, new_brain, _OVERLAP if target.worker.helper else 0))
+                    helping.close()  # its memory goes to the last of the index
+                except KeyboardInterrupt:
+                    if not dry_run:
+                        note("Run the same command again to go on: nothing is learned twice.")
+                    raise
     summary.relays = sorted(authors.relays)
     if summary.files and as_json:
         show_json(summary.as_json(dry_run))
@@ -164,6 +172,19 @@ def import_(
         total = counted(len(summary.refused) + summary.files, "file")
         refused = f"Nothing was learned from {len(summary.refused):,} of {total}:"
         raise MynahError("\n  ".join([refused, *summary.refused]))
+
+
+def _worker(target: Target, sources: list["Source"], stack: ExitStack) -> "Worker":
+    """With a second process, if the files are large enough to pay for one and no running bot will take them."""
+    from bot.admin.protocol import address_path
+    from brain.threads import Helper, Worker, spare_core
+
+    helper = None
+    large = sum(source.file.likely_size for source in sources) >= HELPED_FROM
+    if large and spare_core() and not address_path(target.data).exists():
+        with suppress(OSError):
+            helper = stack.enter_context(closing(Helper("brain.learn.helper")))
+    return Worker(helper)
 
 
 def _authors(excluded: tuple[str, ...]) -> "Authors":
@@ -187,12 +208,18 @@ def _expand(files: tuple[str, ...]) -> list[str]:
     return [path for file in files for path in ([] if Path(file).exists() else sorted(glob(file))) or [file]]  # noqa: PTH207
 
 
-async def _learn(learn: Learn, sources: list["Source"], summary: _Summary, dry_run: bool, new_brain: bool) -> None:
+async def _learn(
+    learn: Learn, sources: list["Source"], summary: _Summary, dry_run: bool, new_brain: bool, overlap: int
+) -> None:
+    """Files are read in order, and stored in order. Up to `overlap` of them are read before their turn to be stored."""
+    import asyncio
+
     from adapters.importers import EXCLUDED, OWN, RefusedError, Suspects
 
-    suspects = Suspects()
+    suspects, loop = Suspects(), asyncio.get_running_loop()
+    learning: deque[tuple[Source, asyncio.Task[Tally]]] = deque()
 
-    def offered(source: "Source", advance: Callable[[int], object]) -> Iterator[Message]:
+    def offered(source: "Source", advance: Callable[[int], object], read: asyncio.Future[None]) -> Iterator[Message]:
         shown = messages = 0
         authors = set()
         for message in source.messages(mistakes=True, new_brain=new_brain):
@@ -208,18 +235,34 @@ async def _learn(learn: Learn, sources: list["Source"], summary: _Summary, dry_r
         advance(source.position - shown)
         summary.messages += messages
         summary.authors |= authors - {""}
+        loop.call_soon_threadsafe(read.set_result, None)
+
+    async def finish(source: "Source", tally: Awaitable[Tally]) -> None:
+        try:
+            summary.add(source, await tally)
+        except RefusedError as error:
+            summary.refused.append(str(error))
+        except MynahError as error:
+            if dry_run or not summary.learned:
+                raise
+            kept = f"{counted(summary.learned, 'message')} from the files before it"
+            raise MynahError(f"{error} The brain keeps {kept}; run the same command again to go on.") from None
 
     with _progress(sum(source.size for source in sources), "B", "Learning") as advance:
-        for source in sources:
-            try:
-                summary.add(source, await learn(offered(source, advance)))
-            except RefusedError as error:
-                summary.refused.append(str(error))
-            except MynahError as error:
-                if dry_run or not summary.learned:
-                    raise
-                kept = f"{counted(summary.learned, 'message')} from the files before it"
-                raise MynahError(f"{error} The brain keeps {kept}; run the same command again to go on.") from None
+        try:
+            for source in sources:
+                read = loop.create_future()
+                tally = asyncio.ensure_future(learn(offered(source, advance, read)))
+                learning.append((source, tally))
+                await asyncio.wait([read, tally], return_when=asyncio.FIRST_COMPLETED)
+                while len(learning) > overlap or (learning and learning[0][1].done()):
+                    await finish(*learning.popleft())
+            while learning:
+                await finish(*learning.popleft())
+        finally:
+            for _, tally in learning:
+                tally.cancel()
+            await asyncio.gather(*(tally for _, tally in learning), return_exceptions=True)
     summary.bots = list(suspects.names())
 
 

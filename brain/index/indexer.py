@@ -45,6 +45,7 @@ class Indexer:
         self._repository = repository
         self._files: dict[Segment, str] = {}
         self._covered = 0
+        self._ahead: tuple[Encoder, int] | None = None  # the rows after `_covered`, up to this one
         self._changing = asyncio.Lock()  # held while rows or segments change
         self._tidying = asyncio.Lock()
 
@@ -91,6 +92,18 @@ class Indexer:
                 self._replace([each for each in tail if new and new[0].first == each.first], new)
             self.waiting -= waiting
 
+    async def encode_ahead(self) -> None:
+        """During an import: do all of `catch_up` but the last segment, which further rows will fill."""
+        async with self._changing:
+            last, language = await self._store.last_row(), self.index.language
+            while True:
+                self._ahead = encoder, reached = await self._encode(self._covered + 1, last, language, _PAGE_ROWS)
+                if encoder.size < _FULL:
+                    return
+                new = await self._build(self._covered + 1, reached, language, self._files)
+                self._replace((), [await self._cache(each, language.stemmer, self._files) for each in new])
+                self._covered = reached
+
     @asynccontextmanager
     async def hiding(self, rows: Sequence[int]) -> AsyncIterator[None]:
         """Around the deletion of some rows. `tidy` rewrites their segments.
@@ -98,6 +111,7 @@ class Indexer:
         They are hidden first, so that they stay out of replies wherever the deletion is interrupted.
         """
         async with self._changing:
+            self._ahead = self._ahead if max(rows, default=0) <= self._covered else None
             hidden = distinct(np.concatenate([self.index.hidden_rows, np.array(rows, np.uint32)]))
             self.index = await asyncio.to_thread(Index, self.index.language, self.index.segments, hidden)
             self.waiting = max(0, self.waiting - sum(row > self._covered for row in rows))
@@ -149,6 +163,7 @@ class Indexer:
         segments: list[Segment] = []
         files: dict[Segment, str] = {}
         self.waiting = 0
+        self._ahead = None
         records, last = await self._store.cached()
         covered = 0
         for cached in records:
@@ -165,11 +180,7 @@ class Indexer:
         """If the rows are few, their segment takes in the `tail` before them, which spares a merge."""
         segments: list[Segment] = []
         while first <= last:
-            encoder, reached = Encoder(language), first - 1
-            while reached < last and encoder.size < _FULL:
-                rows = _page(await self._store.index_rows(reached, last, _PAGE_ROWS))
-                reached = rows[-1][0] if rows else last
-                await self._worker.run(encoder.add, rows)
+            encoder, reached = await self._encode(first, last, language)
             if encoder.size:
                 before = tail if encoder.size < _TAIL and not segments else ()
                 segment = await self._make(encoder.size, partial(_finish, before, encoder, first, reached))
@@ -178,6 +189,15 @@ class Indexer:
                 segments.append(segment)
             first = reached + 1
         return segments
+
+    async def _encode(self, first: int, last: int, language: Language, spare: int = 0) -> tuple[Encoder, int]:
+        """As many of these rows as fit a segment, and the last of them. With a page to `spare`, none is cut short."""
+        (encoder, reached), self._ahead = self._ahead or (Encoder(language), first - 1), None
+        while reached < last - spare and encoder.size < _FULL:
+            rows = _page(await self._store.index_rows(reached, last, _PAGE_ROWS))
+            reached = rows[-1][0] if rows else last
+            await self._worker.run(encoder.add, rows)
+        return encoder, reached
 
     async def _make(self, tokens: int, job: Callable[[], Segment]) -> Segment:
         """A small segment, which a reply may be waiting for, does not queue behind another brain's large one."""

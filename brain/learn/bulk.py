@@ -1,14 +1,17 @@
 """Learns a whole file's worth of messages, in batches."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Iterable, Sequence
+from collections import Counter
+from collections.abc import AsyncIterator, Iterable, Sequence
+from concurrent.futures import Future
+from contextlib import nullcontext
 from itertools import islice
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from brain.index.indexer import Indexer
+from brain.learn.admission import Admission, Batch, pack, unpack
 from brain.learn.eraser import Eraser
-from brain.learn.intake import Intake
 from brain.learn.repair import Repairs
 from brain.learn.writer import BATCH, Writer
 from brain.message import REMOVED, REPAIRED, Message
@@ -21,22 +24,25 @@ from brain.threads import Worker
 
 _EXAMPLES = 5
 _BATCH_ALONE = 5 * BATCH  # fewer commits, where no reply can be kept waiting
+_AHEAD = 2  # batches that wait to be stored
 
-
-class _Batch(NamedTuple):
-    admitted: list[Message]
-    disowned: list[Message]
+_Batches = asyncio.Queue[Future[Batch] | Batch | Exception | None]
 
 
 class BulkLearner:
     """Commits each batch. Messages are known by key, so a second try carries on from the first."""
 
-    def __init__(self, store: Store, writer: Writer, eraser: Eraser, worker: Worker, tombstones: Tombstones) -> None:
+    def __init__(
+        self, store: Store, indexer: Indexer, writer: Writer, eraser: Eraser, worker: Worker, tombstones: Tombstones
+    ) -> None:
         self._store = store
+        self._indexer = indexer
         self._writer = writer
         self._eraser = eraser
         self._worker = worker
         self._tombstones = tombstones
+        self._turn = asyncio.Lock()  # to store a file, where several are under way
+        self._encoding: asyncio.Task[None] | None = None
 
     async def learn(
         self,
@@ -47,71 +53,88 @@ class BulkLearner:
         dry_run: bool,
         alone: bool = False,
     ) -> Tally:
-        """An iterable is read in the worker thread. Pages that may be long in coming are awaited instead."""
-        intake, tally = Intake(language), Tally()
-        repairs = Repairs(self._store, self._tombstones, empty=not await self._store.last_row())
-        added: list[range] = []
-        stream = messages if isinstance(messages, AsyncIterator) else iter(messages)
+        """An iterable is read in the worker thread. Pages that may be long in coming are awaited instead.
 
-        async def read() -> _Batch | None:
-            page: list[Message] = await anext(stream, []) if isinstance(stream, AsyncIterator) else []
-            source = page if isinstance(stream, AsyncIterator) else islice(stream, _BATCH_ALONE if alone else BATCH)
-            return await self._worker.run(_read_batch, source, intake, blocklist, tally)
-
-        reading = asyncio.ensure_future(read())
+        With a helper, the next file may be begun as soon as this one has been read.
+        """
+        tally, batches = Tally(), _Batches(_AHEAD)
+        pages = messages if isinstance(messages, AsyncIterator) else self._pages(messages, alone)
+        # The next batches are read while SQLite, which needs no interpreter lock, stores this one.
+        reading = asyncio.create_task(self._admit(pages, Admission(language, blocklist), batches))
         try:
-            while (batch := await self._next(reading, added)) is not None:
-                # The next batch is read while SQLite, which needs no interpreter lock, stores this one.
-                reading = asyncio.ensure_future(read())
-                async with self._writer.lock:
-                    plan = await repairs.plan(batch.admitted, batch.disowned)
-                    allowed = [
-                        replace(each, time=None) if each.undated else each
-                        for each in await self._writer.allowed(plan.messages)
-                    ]
-                    repaired = [each for each in allowed if each.key in plan.repaired] if plan.repaired else []
-                    if dry_run:
-                        known = await self._store.versions([message.key or 0 for message in allowed])
-                        learned = len({message.key for message in allowed}) - len(known)
-                    else:
-                        await self._repair(repaired, plan.removed)
-                        learned, rows = await self._store.insert(allowed)
-                        added.append(rows)
-                tally.learned += learned
-                tally.skipped.update(
-                    {
-                        "erased": len(batch.admitted) - len(allowed),
-                        "already learned": len(allowed) - learned - len(repaired),
-                        REPAIRED: len(repaired),
-                        REMOVED: len(plan.removed),
-                    }
-                )
-                tally.examples += [message.text for message in allowed[: _EXAMPLES - len(tally.examples)]]
+            async with self._turn if self._worker.helper else nullcontext():
+                empty = not (self._store.last_written or await self._store.last_row())
+                repairs = Repairs(self._store, self._tombstones, empty=empty)
+                added: list[range] = []
+                while batch := await self._next(batches, added):
+                    added.append(await self._keep(batch, repairs, tally, dry_run))
+                    if self._worker.helper and not dry_run and (not self._encoding or self._encoding.done()):
+                        self._encoding = self._writer.in_background(self._indexer.encode_ahead)
         finally:
             reading.cancel()
-        tally.skipped += intake.skipped
         return tally
+
+    async def _keep(self, batch: Batch, repairs: Repairs, tally: Tally, dry_run: bool) -> range:
+        """Stores and counts a batch. Returns its new rows."""
+        admitted, rows = unpack(batch.admitted), range(0)
+        async with self._writer.lock:
+            plan = await repairs.plan(admitted, batch.disowned)
+            allowed = await self._writer.allowed(plan.messages)
+            allowed = [replace(each, time=None) if each.undated else each for each in allowed]
+            repaired = [each for each in allowed if each.key in plan.repaired] if plan.repaired else []
+            if dry_run:
+                known = await self._store.versions([message.key or 0 for message in allowed])
+                learned = len({message.key for message in allowed}) - len(known)
+            else:
+                await self._repair(repaired, plan.removed)
+                learned, rows = await self._store.insert(allowed)
+        tally.read += batch.read
+        tally.learned += learned
+        tally.skipped += Counter(
+            {
+                "erased": len(admitted) - len(allowed),
+                "already learned": len(allowed) - learned - len(repaired),
+                REPAIRED: len(repaired),
+                REMOVED: len(plan.removed),
+            }
+        )
+        tally.skipped += batch.skipped
+        tally.examples += [message.text for message in allowed[: _EXAMPLES - len(tally.examples)]]
+        return rows
+
+    async def _pages(self, messages: Iterable[Message], alone: bool) -> AsyncIterator[list[Message]]:
+        stream, size = iter(messages), _BATCH_ALONE if alone else BATCH
+        while page := await self._worker.run(list, islice(stream, size)):
+            yield page
+            if len(page) < size:
+                return
+
+    async def _admit(self, pages: AsyncIterator[list[Message]], admission: Admission, batches: _Batches) -> None:
+        """Queues what becomes of each page, and then None or the failure."""
+        helper, first = self._worker.helper, True
+        try:
+            async for page in pages:
+                if helper:
+                    await batches.put(helper.call(admission.packed if first else None, pack(page)))
+                    first = False
+                else:
+                    await batches.put(await self._worker.run(admission.take, page))
+            await batches.put(None)
+        except Exception as error:
+            await batches.put(error)
 
     async def _repair(self, repaired: list[Message], removed: set[int]) -> None:
         if repaired or removed:
             await self._tombstones.owe_scrub()
             await self._eraser.delete([*removed, *(each.key or 0 for each in repaired)], then_insert=repaired)
 
-    async def _next(self, reading: Awaitable[_Batch | None], added: Sequence[range]) -> _Batch | None:
+    async def _next(self, batches: _Batches, added: Sequence[range]) -> Batch | None:
         """A file that turns out to be malformed leaves nothing new in the brain."""
         try:
-            return await reading
+            if isinstance(batch := await batches.get(), Exception):
+                raise batch
+            return await asyncio.wrap_future(batch) if isinstance(batch, Future) else batch
         except Exception:
             async with self._writer.lock:
                 await self._eraser.discard([key for rows in added for key in await self._store.keys_in(rows)])
             raise
-
-
-def _read_batch(source: Iterable[Message], intake: Intake, blocklist: Blocklist, tally: Tally) -> _Batch | None:
-    read = list(source)
-    tally.read += len(read)
-    active = blocklist or None
-    marked = (intake.told(message, message.told, ()) if message.told else message for message in read)
-    admitted = intake.link([each for message in marked if (each := intake.admit(message, active))])
-    disowned, intake.disowned = intake.disowned, []
-    return _Batch(admitted, disowned) if read else None

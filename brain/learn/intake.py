@@ -12,7 +12,8 @@ from cachetools import LRUCache
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from brain.keys import discord_key, message_key
+from brain.keys import discord_key
+from brain.learn.identities import Ids, Keys
 from brain.learn.links import Conversation
 from brain.message import MARKS, MAX_TEXT, Kind, Mark, Message
 from brain.text.blocklist import Blocklist
@@ -20,7 +21,7 @@ from brain.text.cleaning import cut_spans, is_command, tidy
 from brain.text.language import Language
 from brain.text.secrets import holds_secret
 from brain.text.tokens import HOLE
-from brain.text.utterances import confides, mark_for, only_confides, subject_mark
+from brain.text.utterances import confides, mark_for, subject_mark
 
 _NICK = r"[\w\[\]\\`^{|}][\w\[\]\\`^{|}.-]{0,31}+"
 _ADDRESS = re.compile(rf"@({_NICK})[:,]?(?:\s+|$)|({_NICK}) ?([:,])(?:\s+|$|(?=[^\W\d]{{2}}))")
@@ -33,8 +34,6 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _MAX_FIELDS = 1000  # characters in a message's ids and names together
 _MAX_CHANNELS = 2000
 _FLOOD_SECONDS = 600
-_TOLD_KEPT = 20  # lines in each channel
-_REGRETTED, _REGRET_SECONDS = 3, 300  # how many lines a request for secrecy reaches back, and how long
 # These are asked of every line, and members of enums are slow to look up.
 _MEMBER, _REACTION, _TOLD = Kind.MEMBER, Mark.REACTION, (Mark.TOLD, Mark.PERSONAL)
 
@@ -46,27 +45,6 @@ class _Channel:
         self.last: Message | None = None
         self.repeats = 0
         self.marks: dict[str, str] = {}  # of each author's last subject with the bot
-        self.told: tuple[Message, ...] = ()  # the latest lines that were told for anyone
-
-
-class _Keys:
-    """Gives keys to one stream's messages, counting those that are the same in every respect."""
-
-    def __init__(self) -> None:
-        self._repeats: dict[int, int] = {}
-        self._moment: float | None = None
-
-    def next(self, message: Message) -> int:
-        key = message_key(message)
-        if message.key is not None or (message.discord and message.id):
-            return key
-        if message.time != self._moment:
-            self._moment = message.time
-            if len(self._repeats) > 50_000:  # repeats share their time, so older ones cannot come again
-                self._repeats.clear()
-        repeat = self._repeats.get(key, 0)
-        self._repeats[key] = repeat + 1
-        return message_key(message, repeat) if repeat else key
 
 
 class Intake:
@@ -82,11 +60,9 @@ class Intake:
         self._common = language.ignored | language.dialogue
         self._channels: LRUCache[str, _Channel] = LRUCache(_MAX_CHANNELS)
         self._latest = "", self._channels.setdefault("", _Channel())
-        self._new_keys, self._misread_keys = _Keys(), _Keys()
+        self._new_keys, self._misread_keys = Keys(), Keys()
         self._misread: tuple[Message | None, tuple[Message, ...]] = None, ()
-        self._keys: dict[str, int] = {}
-        self._older_keys: dict[str, int] = {}
-        self._remembered_ids = remembered_ids
+        self._ids = Ids(remembered_ids)
 
     def admit(self, message: Message, blocklist: Blocklist | None, present: Container[str] = ()) -> Message | None:
         """The message with its key and clean text, or None, with the reason counted in `skipped`."""
@@ -119,12 +95,8 @@ class Intake:
             admitted = replace(admitted, answers_key=self._question_key(message))
         if reaction:  # it is kept only with the message that it is on
             admitted = replace(admitted, sources=(admitted.answers_key or 0,))
-        if admitted.to == _TOLD[0]:
-            channel.told = (*channel.told[1 - _TOLD_KEPT :], replace(admitted, text=""))
         if message.id and not message.discord:
-            if len(self._keys) >= self._remembered_ids:
-                self._older_keys, self._keys = self._keys, {}
-            self._keys[message.id] = key
+            self._ids.add(message.id, key)
         return admitted
 
     def clean(
@@ -202,13 +174,6 @@ class Intake:
             marks[message.author] = Mark.PERSONAL if Mark.PERSONAL in (mark, widest) else subject
         return replace(message, to=widest if mark == Mark.TOLD else mark) if mark else message
 
-    def regretted(self, message: Message) -> list[int]:
-        """The keys of what its author has just told the bot, if it does nothing but ask for secrecy."""
-        since = (message.time or 0) - _REGRET_SECONDS
-        told = self._channel(message.channel).told
-        keys = [each.key or 0 for each in told if each.author == message.author and (each.time or 0) >= since]
-        return keys[-_REGRETTED:] if keys and only_confides(message.text[:MAX_TEXT], self._language) else []
-
     def marked_like(self, old: Message, new: Message) -> Message:
         """An edited message with the Mark of its old version. One that was told may have become personal."""
         if old.to == Mark.TOLD:
@@ -220,9 +185,7 @@ class Intake:
         return copy(self._channel(message.channel).conversation).add([message])[0]
 
     def key_of(self, message_id: str, *, discord: bool) -> int | None:
-        if discord:
-            return discord_key(message_id)
-        return self._keys.get(message_id, self._older_keys.get(message_id))
+        return discord_key(message_id) if discord else self._ids.key(message_id)
 
     def _question_key(self, message: Message) -> int | None:
         if message.answers_key is not None:

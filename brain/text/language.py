@@ -60,6 +60,9 @@ class Language(Struct, frozen=True, forbid_unknown_fields=True):
     def __hash__(self) -> int:
         return hash(self.code)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return load_language, (self.code,)
+
 
 @cache
 def load_language(code: str) -> Language:

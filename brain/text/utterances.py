@@ -265,12 +265,6 @@ def confides(text: str, language: Language) -> bool:
     return phrasebook_for(text, language).confiding.search(text) is not None
 
 
-def only_confides(text: str, language: Language) -> bool:
-    """Whether it asks for secrecy and tells nothing, and so means what came before."""
-    text = text.replace("’", "'")
-    return confides(text, language) and all(len(each.content) < 2 for each in read(text, language))
-
-
 def subject_mark(text: str, language: Language) -> str:
     """The Mark for a line that goes on from this one with a pronoun. Empty if it sets no subject."""
     setting = [each for each in read(text, language) if each.sets_subject]

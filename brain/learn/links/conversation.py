@@ -14,7 +14,7 @@ from brain.message import Kind, Message
 LIKELY = 0.33
 """The least chance at which a link is made. A link raises F when its chance is over half of F."""
 
-_CHUNK = 512  # messages at a time, so that the arrays stay in the processor's cache
+_CHUNK = 1000  # messages at a time, so that the arrays stay in the processor's cache
 _YOUNG = 32  # messages. Linking this many again is quicker than a pass for their channel alone
 
 Link = tuple[Message | None, float]
