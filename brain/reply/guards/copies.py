@@ -9,28 +9,30 @@ the same run, or asks what the other one stated.
 
 import numpy as np
 
-from brain.index.arrays import Array, copies, distinct, locate, offsets, spans
+from brain.index.arrays import Array, among, copies, distinct, numbered, offsets, range_sums, spans, sums_so_far, where
 from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.index.segment import has_mark
 from brain.index.terms import Terms
 from brain.message import Kind, Mark
+from brain.text.tokens import WHOLE_WORD
 
 COPY_WORDS = 6
-_MIX = 1_000_003
 _FEWEST_SEARCHED = 3
 
 
 def quotes(replies: Lines, learned: Lines) -> Array:
     """For each reply, whether it breaks the rule as far as these learned lines show."""
-    keys, starts, _ = _runs(learned)
-    line = learned.line[starts]
-    spoken = learned.of_kind(Kind.MEMBER)[line]
-    said = distinct(keys[spoken])
-    common = np.append(_shared(keys[spoken], learned, line[spoken]), keys[learned.of_kind(Kind.SCRIPT)[line]])
-    keys, starts, _ = _runs(replies)
-    private = (locate(said, keys) >= 0) & (locate(distinct(common), keys) < 0)
-    return np.bincount(replies.line[starts[private]], minlength=len(replies)) > 0
+    wanted, places, _ = _runs(replies)
+    private = np.zeros(len(replies), bool)
+    if len(wanted):
+        keys, starts, _ = _runs(learned)
+        line = learned.line.take(starts)
+        spoken = learned.of_kind(Kind.MEMBER).take(line)
+        said, scripted = keys.compress(spoken), keys.compress(learned.of_kind(Kind.SCRIPT).take(line))
+        common = distinct(np.concatenate((_shared(said, learned, line.compress(spoken)), scripted)))
+        private[replies.line.take(places.compress(among(distinct(said), wanted) & ~among(common, wanted)))] = True
+    return private
 
 
 def suspects(index: Index, reply: Lines) -> Lines:
@@ -59,24 +61,26 @@ def lone_words(index: Index, terms: Terms) -> Array:
 
 def _shared(runs: Array, lines: Lines, line: Array) -> Array:
     """The runs that two members have said of their own accord, given the line of each."""
-    repeated = copies(runs) > 1
+    if not len(repeated := where(copies(runs) > 1)):
+        return runs[:0]
     runs, about, asks = runs[repeated], lines.about[line[repeated]], lines.asks[line[repeated]]
-    counts = ~has_mark(about, Mark.TOLD) & ~np.isin(about["question"] ^ runs, about["key"] ^ runs)
+    counts = ~has_mark(about, Mark.TOLD) & ~among(distinct(about["key"] ^ runs), about["question"] ^ runs)
     runs, authors = runs[counts], about["author"][counts]
-    _, first, which = np.unique(runs + asks[counts], return_index=True, return_inverse=True)
+    first, which = numbered(runs + asks[counts])
     return runs[authors != authors[first][which]]
 
 
 def _runs(lines: Lines) -> tuple[Array, Array, Array]:
     """A hash of each run of six words within a line, and the positions of the tokens in which it starts and ends."""
     words, counts = lines.forms.pieces
-    at = np.arange(len(lines.tokens)).repeat(counts[lines.form])
-    words = words[spans(offsets(counts)[lines.form], counts[lines.form])]
-    totals = np.append(0, (lines.sizes[at] / counts[lines.form[at]]).cumsum())
-    ends = totals.searchsorted(totals[:-1] + COPY_WORDS - 0.01)  # sizes are fractions in a script without spaces
-    starts = np.flatnonzero(ends <= len(at))
-    starts = starts[lines.line[at[starts]] == lines.line[at[ends[starts] - 1]]]
-    keys, ends = np.zeros(len(starts), np.int64), ends[starts]
-    for step in range((ends - starts).max(initial=0)):
-        keys = np.where(starts + step < ends, keys * _MIX + words.take(starts + step, mode="clip"), keys)
-    return keys, at[starts], at[ends - 1]
+    of_token = counts.take(lines.form)
+    at = np.arange(len(lines.tokens)).repeat(of_token)
+    words = words.take(spans(offsets(counts).take(lines.form), of_token))
+    # Sizes are fractions in a script without spaces.
+    sizes = (lines.forms.sizes / np.maximum(counts, 1) / WHOLE_WORD).take(lines.form.take(at))
+    totals, line = sums_so_far(sizes), lines.line.take(at)
+    ends = totals.searchsorted(totals[:-1] + COPY_WORDS - 0.01) - 1
+    starts = where((ends < len(at)) & (line == line.take(ends, mode="clip")))
+    ends = ends.take(starts)
+    # The pairs of neighbours in a run tell it from any other, and their sum takes no loop.
+    return range_sums(words[:-1] * (words[1:] >> 1 | 1), starts, ends), at.take(starts), at.take(ends)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from brain.index.arrays import Array, firsts
+from brain.index.arrays import Array, firsts, sums_so_far, where
 from brain.index.lines import Lines
 
 FORWARD, BACKWARD = 1, -1
@@ -26,21 +26,25 @@ class Contexts:
             keys[:-step] = keys[:-step] * _MIX + symbols[step:]
         # Sorting a hash with the position in its low bits is several times quicker than a stable argsort.
         bits = len(symbols).bit_length()
-        packed = np.sort(keys << bits | np.arange(len(symbols)))
+        places = np.arange(len(symbols))
+        packed = keys << bits | places
+        packed.sort()
         self.members = packed & (1 << bits) - 1
         first = firsts(packed >> bits)
-        self.starts = np.append(np.flatnonzero(first), len(symbols))
+        self.starts = np.concatenate((where(first), [len(symbols)]))
         """[group + 1] into `members`"""
+        self.groups = first.cumsum() - 1
+        """[place in `members`]"""
         self.place = np.empty(len(symbols), np.intp)
         """[position] in `members`"""
-        self.place[self.members] = np.arange(len(symbols))
-        self.group = (first.cumsum() - 1)[self.place]
+        self.place[self.members] = places
 
     @staticmethod
     def of(lines: Lines, order: int) -> "Contexts":
         """A punctuation mark alone is no context: a jump there would only glue one clause to another."""
-        own = -np.arange(len(lines.tokens))
-        return Contexts(lines.words if order > 1 else np.where(lines.is_word, lines.words, own), order)
+        return Contexts(
+            lines.words if order > 1 else np.where(lines.is_word, lines.words, -np.arange(len(lines.tokens))), order
+        )
 
 
 class Chain:
@@ -56,7 +60,7 @@ class Chain:
         self._orders = []
         for each in sorted(contexts, key=lambda each: -each.order):
             behind = each.order - 1 if direction == FORWARD else 0
-            totals = np.append(0, np.roll(weights, -behind)[each.members].cumsum())
+            totals = sums_so_far(weights.take(each.members + behind, mode="wrap"))
             self._orders.append((each, behind, totals))
 
     def draw(self, positions: Array, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -64,20 +68,18 @@ class Chain:
         found, orders = np.full(len(positions), NOWHERE), np.zeros(len(positions), np.intp)
         walks = np.arange(len(positions))
         for contexts, behind, totals in self._orders:
-            start = positions[walks] - behind
-            group, place = contexts.group[start], contexts.place[start]
+            place = contexts.place[positions[walks] - behind]
+            group = contexts.groups[place]
             low, high = contexts.starts[group], contexts.starts[group + 1]
             own = (totals[place + 1] - totals[place]) * self._jumps
             room = totals[high] - totals[low] - own
             able = room > 1e-9
             if self._jumps and contexts.order > 2:  # or a rare long context would always lead the same way
                 able &= rng.random(len(walks)) >= _PASS_CHANCE
-            point = (totals[low] + rng.random(len(walks)) * room)[able]
-            point += own[able] * (point >= totals[place[able]])
-            drawn = (totals.searchsorted(point, side="right") - 1).clip(low[able], high[able] - 1)
-            found[walks[able]], orders[walks[able]] = (
-                (contexts.members[drawn] + behind) % len(totals[1:]),
-                contexts.order,
-            )
-            walks = walks[~able]
+            drawing, walks = walks[able], walks[~able]
+            place, low, high, own, room = (each.compress(able) for each in (place, low, high, own, room))
+            point = totals[low] + rng.random(len(drawing)) * room
+            point += own * (point >= totals[place])
+            drawn = np.minimum(np.maximum(totals.searchsorted(point, side="right") - 1, low), high - 1)
+            found[drawing], orders[drawing] = (contexts.members[drawn] + behind) % len(contexts.place), contexts.order
         return found, orders

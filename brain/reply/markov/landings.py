@@ -8,7 +8,7 @@ from brain.reply.context.scene import Scene
 from brain.reply.guards.copies import COPY_WORDS
 
 _SEARCHED = {3: 12, 2: 16}  # occurrences of a context, by its length
-_EACH = 2
+_EACH = 3
 _MIX = np.array([3, 9, 27])
 LONGEST_LINE = 20  # tokens. Each one of them costs time, and only a few are used
 

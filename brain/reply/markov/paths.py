@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from brain.index.arrays import Array, distinct, offsets, spans
+from brain.index.arrays import Array, distinct, numbered, offsets, runs, spans, where
 from brain.index.lines import ABOUT, Lines
 from brain.reply.context.neighbourhood import Neighbourhood
 from brain.reply.guards.copies import quotes
@@ -63,10 +63,8 @@ class Paths:
         return Paths(self.near, positions, np.append(self.starts[:-1], other.starts + self.starts[-1]))
 
     def take(self, numbers: Array) -> "Paths":
-        lengths = np.diff(self.starts)[numbers]
-        return Paths(
-            self.near, np.append(self.positions[spans(self.starts[numbers], lengths)], BREAK), offsets(lengths)
-        )
+        positions, lengths = runs(self.positions, self.starts, numbers)
+        return Paths(self.near, np.concatenate((positions, [BREAK])), offsets(lengths))
 
     @cached_property
     def lines(self) -> Lines:
@@ -81,18 +79,16 @@ class Paths:
 
     def total(self, values: Array) -> Array:
         """For each path, the sum of a value for each of `positions`."""
-        return np.bincount(self.lines.line, values, len(self))[: len(self)]
+        return np.add.reduceat(values[:-1], self.starts[:-1], dtype=float) if len(self) else np.empty(0)
 
     @cached_property
     def joins(self) -> Joins:
         positions, words = self.positions, self.near.lines.words
-        at = np.flatnonzero((np.diff(positions) != 1) & (positions[:-1] != BREAK) & (positions[1:] != BREAK)) + 1
-        shared, alike = np.zeros(len(at), np.intp), np.ones(len(at), bool)
-        for back in range(1, _LONGEST_CONTEXT + 1):
-            said = self.lines.words[np.maximum(at - back, 0)]
-            alike &= (said == words[np.maximum(positions[at] - back, 0)]) & (said != 0)
-            shared += alike
-        return Joins(at, self.lines.line[at], shared)
+        at = where((positions[1:] != positions[:-1] + 1) & (positions[:-1] != BREAK) & (positions[1:] != BREAK)) + 1
+        back = np.arange(1, _LONGEST_CONTEXT + 1)[:, None]
+        said = self.lines.words.take(at - back, mode="clip")
+        alike = (said == words.take(positions[at] - back, mode="clip")) & (said != 0)
+        return Joins(at, self.lines.line[at], np.logical_and.accumulate(alike).sum(axis=0))
 
     @cached_property
     def new(self) -> Array:
@@ -106,7 +102,7 @@ class Paths:
         return np.bincount(joins.path[inside & long], minlength=len(self)) > 0
 
     def where(self, chosen: Array) -> "Paths":
-        return self.take(np.flatnonzero(chosen))
+        return self.take(where(chosen))
 
     def new_first(self) -> Iterator["Paths"]:
         """The new sentences; then those that at least join two messages; then all."""
@@ -116,10 +112,11 @@ class Paths:
 
     def allowed(self) -> "Paths":
         """Each wording once, in order, less those that are too long, hold an unsayable word or quote a member."""
-        kept = np.sort(np.unique(self.lines.fingerprints, return_index=True)[1])
-        fit = (np.diff(self.starts) <= MAX_TOKENS + 1) & (self.total(self.lines.is_word) > 0)
-        fit &= self.total(~self.near.sayable[self.positions]) == 0
-        paths = self.take(kept[fit[kept]])
+        lines, places = self.lines, np.arange(len(self))
+        first, wording = numbered(lines.fingerprints)
+        np.minimum.at(first, wording, places)
+        fit = (first[wording] == places) & (lines.lengths <= MAX_TOKENS + 1) & (self.total(lines.is_word) > 0)
+        paths = self.where(fit & (self.total(~self.near.sayable[self.positions]) == 0))
         return paths.where(~quotes(paths.lines, self.near.lines))
 
     def sources(self, number: int) -> tuple[int, ...]:
@@ -133,7 +130,7 @@ def _laid_out(near: Neighbourhood, steps: Array, lengths: Array) -> Paths:
     starts, words = offsets(lengths + 1), near.lines.words
     positions = np.zeros(starts[-1] + 1, np.intp)
     positions[spans(starts[:-1] + 1, lengths)] = steps
-    at = np.flatnonzero((np.diff(positions) != 1) & (positions[:-1] != BREAK)) + 1
+    at = where((positions[1:] != positions[:-1] + 1) & (positions[:-1] != BREAK)) + 1
     while len(at):
         onward = positions[at - 1] + 1
         at = at[(positions[at] != BREAK) & (positions[at] != onward) & (words[onward] == words[positions[at]])]

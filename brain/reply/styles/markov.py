@@ -18,13 +18,15 @@ from brain.reply.markov.landings import LONGEST_LINE, find_landings
 from brain.reply.markov.paths import Paths
 from brain.reply.markov.walker import Walks, outward
 
-_SEEDS = 850
+_SEEDS = 600
 _WALKS_EACH = 3
-_ORDERS = (3, 2, 1)
-_JUMPS = 2  # in each direction
+_ORDERS, _JUMPS = (3, 2), 1  # in each direction
+_SPARSE_ORDERS, _SPARSE_JUMPS = (3, 2, 1), 2  # where few messages share two words, walks need more ways on
+_SPARSE_BELOW = 40_000  # tokens
 _FEW_USES, _BARELY = 10, 3
 _BRIEF = 4  # words
 _RUN = COPY_WORDS - 1
+_BY_DISTANCE = np.array([0.3, *[1] * (_RUN - 1), 0.01])  # a landing's weight, by the tokens left of its sentence
 _SHORTER = np.array([0.5, 0.3, 0.2])  # the chances that a core has so many words fewer than that
 
 
@@ -64,7 +66,7 @@ def on_target(scene: Scene, near: Neighbourhood, chosen: Array) -> Array:
     lines, places = near.lines, np.arange(len(near.first))
     if not (usable := chosen & lines.is_word).any():
         return places[:0]
-    target = np.sqrt(near.terms.weighed(scene.target))[near.terms.at] * usable
+    target = (near.terms.weighed(scene.target) ** 0.25)[near.terms.at] * usable
     weights = target if target.any() else 1.0 * usable
     weights *= (near.weight**0.7 / (np.bincount(lines.line, weights) + 0.1))[lines.line]
     # From the middle of a long sentence, a walk has to jump twice.
@@ -85,8 +87,16 @@ def walks(scene: Scene, near: Neighbourhood, seeds: Array) -> Paths:
     low, high, line = low[kept], high[kept], near.lines.line[low[kept]]
     shift = wide.lines.starts[wide.numbers.searchsorted(near.numbers[line])].astype(np.intp) - near.lines.starts[line]
     low, high = ((ends + shift).repeat(max(_WALKS_EACH, _SEEDS // max(len(ends), 1))) for ends in (low, high))
-    contexts = [Contexts.of(wide.lines, order) for order in _ORDERS]
-    before, after = (_grow(scene, wide, contexts, *side) for side in ((low, BACKWARD), (high, FORWARD)))
+    orders, jumps = (
+        (_SPARSE_ORDERS, _SPARSE_JUMPS)
+        if scene.index.tokens < _SPARSE_BELOW or scene.voice is not None
+        else (_ORDERS, _JUMPS)
+    )
+    contexts, weights = (
+        [Contexts.of(wide.lines, order) for order in orders],
+        (wide.weight**0.25)[wide.lines.line] * (wide.sayable & (wide.lines.form > 0)),
+    )
+    before, after = (_grow(scene, wide, contexts, weights, jumps, *side) for side in ((low, BACKWARD), (high, FORWARD)))
     return Paths.of_runs(wide, *(before + Walks.of(low, high) + after).complete())
 
 
@@ -112,11 +122,18 @@ def _reach(near: Neighbourhood, positions: Array, words: Array, direction: int) 
     return positions - np.minimum(np.maximum(far, near.first[positions]), positions)
 
 
-def _grow(scene: Scene, near: Neighbourhood, contexts: list[Contexts], starts: Array, direction: int) -> Walks:
-    lines, edges = near.lines, near.last if direction == FORWARD else near.first
-    distance = np.abs(edges - np.arange(len(edges)))
-    weights = (near.weight**0.25)[lines.line] * np.where(distance == 0, 0.3, np.where(distance < _RUN, 1, 0.01))
-    chain = Chain(contexts, weights * (lines.form > 0) * near.sayable, direction, jumps=True)
+def _grow(
+    scene: Scene,
+    near: Neighbourhood,
+    contexts: list[Contexts],
+    weights: Array,
+    jumps: int,
+    starts: Array,
+    direction: int,
+) -> Walks:
+    edges = near.last if direction == FORWARD else near.first
+    distance = direction * (edges - np.arange(len(edges)))
+    chain = Chain(contexts, weights * _BY_DISTANCE.take(distance, mode="clip"), direction, jumps=True)
     return outward(
-        starts, chain, edges, scene.rng, lambda at, shared: _reach(near, at, _RUN - shared, direction), _JUMPS
+        starts, chain, edges, scene.rng, lambda at, shared: _reach(near, at, _RUN - shared, direction), jumps
     )
