@@ -47,9 +47,7 @@ def compose(
     filters = Filters(index, prompt, [said.reply for said in memory.said])
     for each in with_stand_ins(style):
         for candidate, source in _candidates(scene, near, each, votes):
-            if filters.fault(candidate):
-                continue
-            if not memory.pieces or memory.pieces.take(index, candidate, source.lines, prompt.teller):
+            if not filters.fault(candidate, memory.pieces, source.lines):
                 return _explained(scene, source, candidate, each)
     return None
 

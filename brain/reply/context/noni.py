@@ -17,7 +17,7 @@ from brain.index.terms import Terms, Weights
 from brain.message import Kind
 from brain.reply.context.fairness import fair_shares, flooders
 from brain.reply.context.retrieval import Similar
-from brain.reply.guards.codes import holds_private_code
+from brain.reply.guards.codes import are_private, holds_private_code
 from brain.reply.guards.copies import lone_words
 from brain.reply.guards.unsayable import unsayable
 from brain.request import Association
@@ -27,6 +27,7 @@ from brain.text.tokens import fold
 _ANSWERS = 130
 _ANSWERS_EACH = 10  # from one author, before another's get a turn
 _SHARPNESS = 4  # an answer counts by this power of its question's similarity to the prompt
+_SCREENED = 10  # words in one search for private ones
 _QUESTIONS_OF_A_WORD = 20_000
 
 
@@ -115,6 +116,9 @@ def strongest(index: Index, terms: Terms, values: Array, hidden: Array) -> Itera
     values = values * terms.is_word
     values[terms.at[hidden]] = 0
     chosen = where(values > 0)
-    for term in chosen[best(values[chosen], len(chosen))].tolist():
-        if not holds_private_code(index, word := terms.spell(term)):
-            yield term, fold(word)
+    ranked = chosen[best(values[chosen], len(chosen))].tolist()
+    for start in range(0, len(ranked), _SCREENED):
+        words = {term: terms.spell(term) for term in ranked[start : start + _SCREENED]}
+        for (term, word), private in zip(words.items(), are_private(index, [*words.values()]), strict=True):
+            if not private:
+                yield term, fold(word)

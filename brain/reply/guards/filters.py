@@ -5,10 +5,12 @@ from itertools import pairwise
 
 from brain.index.encoder import encode
 from brain.index.index import Index
+from brain.index.lines import Lines
 from brain.index.terms import Terms
 from brain.reply.candidate import Candidate
 from brain.reply.guards.codes import private_words
 from brain.reply.guards.copies import quotes, suspects
+from brain.reply.guards.pieces import Pieces
 from brain.reply.guards.unsayable import names_and_holes, names_someone
 from brain.request import Prompt, Reply
 from brain.text.blocklist import Blocklist
@@ -37,8 +39,11 @@ class Filters:
         self._said = {sentence for reply in earlier for sentence in self._sentences(reply.text)}
         self._patterns = {reply.pattern for reply in earlier[-_RECENT_PATTERNS:]} - {""}
 
-    def fault(self, candidate: Candidate) -> str | None:
-        """Why it cannot be the reply, or None. The cheap checks come first."""
+    def fault(self, candidate: Candidate, pieces: Pieces | None = None, near: Lines | None = None) -> str | None:
+        """Why it cannot be the reply, or None. The cheap checks come first.
+
+        If it can, `pieces` notes what it gives away. `near` holds most of its sources.
+        """
         text, pattern = candidate.text, candidate.pattern
         words = plain_words(text)
         if not text or len(text) > _MAX_CHARACTERS or text[0] in _COMMAND_SIGNS:
@@ -60,7 +65,12 @@ class Filters:
             return "unsayable"
         if private_words(index, reply).any() or spells_digits(text):
             return "unsayable"
-        return "copy" if quotes(reply, suspects(index, reply))[0] else None
+        alike = suspects(index, reply)
+        if len(alike) and quotes(reply, alike)[0]:
+            return "copy"
+        if pieces and not pieces.take(index, reply, candidate.sources, near or alike, alike, self._prompt.teller):
+            return "adds up"
+        return None
 
     def _sentences(self, text: str) -> list[str]:
         return [

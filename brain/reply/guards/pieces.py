@@ -4,19 +4,18 @@ The copy rule lets one reply take five words in a row, and someone who kept aski
 first reply that draws on a long message takes what it likes, and later ones get little more than the same words again.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import msgspec
 import numpy as np
 
 from brain.index.arrays import distinct, pair_keys
-from brain.index.encoder import encode, name_hash
+from brain.index.encoder import name_hash
 from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.message import Kind
-from brain.reply.candidate import Candidate
-from brain.reply.guards.copies import COPY_WORDS, suspects
+from brain.reply.guards.copies import COPY_WORDS
 from brain.text.tokens import fold
 
 _REMEMBERED = 10_000  # messages
@@ -50,11 +49,14 @@ class Pieces:
             self.changed = True
             raise
 
-    def take(self, index: Index, candidate: Candidate, near: Lines, asker: str) -> bool:
-        """Note what a reply gives away, unless that is too much. `near` holds most of its sources."""
-        reply, taken = encode([candidate.text], index.language), {}
-        everyday = index.language.ignored | index.language.dialogue
-        for lines, line in self._drawn_on(index, candidate, reply, near):
+    def take(self, index: Index, reply: Lines, sources: Sequence[int], near: Lines, alike: Lines, asker: str) -> bool:
+        """Note what a reply gives away, unless that is too much. `alike` are its `suspects`."""
+        everyday, taken = index.language.ignored | index.language.dialogue, {}
+        drawn_on = _find(index, sources, near)
+        # It would also confirm a message by repeating a guess at what follows one of its pieces.
+        if 0 < len(distinct(alike.about["author"])) < _BEYOND_GUESSING and int(alike.about["key"][0]) in self._given:
+            drawn_on.append((alike, 0))  # the oldest, as a guess comes later
+        for lines, line in drawn_on:
             key, own = int(lines.about["key"][line]), lines.about["author"][line] == name_hash(asker) != 0
             span = slice(lines.starts[line], lines.starts[line + 1] + 1)
             sizes = lines.sizes[span]
@@ -93,13 +95,9 @@ class Pieces:
         while len(self._given) > _REMEMBERED:
             del self._given[next(iter(self._given))]
 
-    def _drawn_on(self, index: Index, candidate: Candidate, reply: Lines, near: Lines) -> list[tuple[Lines, int]]:
-        """Its sources; and a message that it would confirm, by repeating a guess at what follows one of its pieces."""
-        found = [(near, line) for line in np.flatnonzero(np.isin(near.about["key"], candidate.sources)).tolist()]
-        for key in set(candidate.sources).difference(near.about["key"].tolist()):
-            if len(further := index.lines(index.where("key", key))):
-                found.append((further, 0))
-        alike = suspects(index, reply)
-        if 0 < len(distinct(alike.about["author"])) < _BEYOND_GUESSING and int(alike.about["key"][0]) in self._given:
-            found.append((alike, 0))  # the oldest, as a guess comes later
-        return found
+
+def _find(index: Index, keys: Sequence[int], near: Lines) -> list[tuple[Lines, int]]:
+    held = near.about["key"].tolist()
+    found = [(near, line) for line, key in enumerate(held) if key in keys]
+    further = (index.lines(index.where("key", key)) for key in set(keys).difference(held))
+    return found + [(lines, 0) for lines in further if len(lines)]
