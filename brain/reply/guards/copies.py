@@ -18,6 +18,7 @@ from brain.message import Kind, Mark
 from brain.text.tokens import WHOLE_WORD
 
 COPY_WORDS = 6
+_BASES = (0x2545F4914F6CDD1D, 0x59071D96D81ECD35)  # their product is 1 in 64 bits
 _FEWEST_SEARCHED = 3
 
 
@@ -82,5 +83,6 @@ def _runs(lines: Lines) -> tuple[Array, Array, Array]:
     ends = totals.searchsorted(totals[:-1] + COPY_WORDS - 0.01) - 1
     starts = where((ends < len(at)) & (line == line.take(ends, mode="clip")))
     ends = ends.take(starts)
-    # The pairs of neighbours in a run tell it from any other, and their sum takes no loop.
-    return range_sums(words[:-1] * (words[1:] >> 1 | 1), starts, ends), at.take(starts), at.take(ends)
+    # A rolling hash: each word is weighed by a power for its place, and the power of a run's start is taken out again.
+    powers, inverses = (np.full(len(at), base, np.int64).cumprod() for base in _BASES)
+    return range_sums(words * powers, starts, ends + 1) * inverses.take(starts), at.take(starts), at.take(ends)

@@ -66,7 +66,7 @@ def on_target(scene: Scene, near: Neighbourhood, chosen: Array) -> Array:
     lines, places = near.lines, np.arange(len(near.first))
     if not (usable := chosen & lines.is_word).any():
         return places[:0]
-    target = (near.terms.weighed(scene.target) ** 0.25)[near.terms.at] * usable
+    target = np.sqrt(near.terms.weighed(scene.target))[near.terms.at] * usable
     weights = target if target.any() else 1.0 * usable
     weights *= (near.weight**0.7 / (np.bincount(lines.line, weights) + 0.1))[lines.line]
     # From the middle of a long sentence, a walk has to jump twice.
