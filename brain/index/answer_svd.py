@@ -76,6 +76,7 @@ def factorise(lines: Lines, stems: Array, frequency: Array) -> AnswerSvd:
         asked, said = _bags(lines, of_form, questions[step]), _bags(lines, of_form, answers[step])
         _count(counts, len(stems), asked, said, confidence[step])
     asking, answering = _decompose(counts.reshape(len(stems), -1))
+    del counts
 
     lengths = lines.starts[answers + 1] - lines.starts[answers] - 1
     stock = answers[(lengths <= _STOCK_TOKENS) & (lengths > 1)]

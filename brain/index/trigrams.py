@@ -12,6 +12,7 @@ _BITS = 21  # for a word's number or a position, so that three fit one key
 MAX_TOKENS = 1 << _BITS
 """A segment has fewer tokens than this, which also lets a merge fit in memory."""
 _SIDE_BITS = 5  # for a distance within a sentence; a longer one is cut to fit
+_BLOCK = 1 << 15  # keys at a time, which keeps a large build small and in the processor's cache
 _STRIDE = 8
 _STEPS = np.arange(_STRIDE)[:, None]
 _SPARSE_FROM = 1 << 17  # tokens. A smaller segment keeps every key, which is quicker to search
@@ -71,29 +72,35 @@ def sort_trigrams(lines: Lines, left_out: Array) -> Trigrams:
     """`left_out` says for each line whether it is not to be counted."""
     words, of_form = np.unique(lines.forms.words, return_inverse=True)
     of_form = of_form.astype(np.uint32)
+    places = _places(lines)
     numbers = np.append(lines.per_token(of_form), np.uint32(0))
     # Two plain sorts, with the position in the lowest bits, are far quicker than one argsort.
     keys = _keys([numbers[:-2], numbers[1:-1], np.arange(len(numbers) - 2, dtype=np.uint32)])
-    if left_out.any():
-        keys = keys[(~left_out).repeat(np.diff(lines.starts))]
-    numbers[2:] *= numbers[1:-1] != 0  # no n-gram reaches into the next message
+    keys[left_out.repeat(lines.lengths)] = -1
     keys.sort()
-    positions = keys.astype(np.uint32)
-    positions &= MAX_TOKENS - 1
+    keys = keys[keys.searchsorted(0) :]
     starts = keys.searchsorted(np.arange(len(words) + 1) << 2 * _BITS).astype(np.uint32)
-    keys >>= _BITS
-    np.cumsum(firsts(keys), out=keys)  # each pair's rank stands for its two words
-    for column in (numbers[2:][positions], positions):
-        keys <<= _BITS
-        keys |= column
-    del numbers, positions
+    numbers[2:] *= numbers[1:-1] != 0  # no n-gram reaches into the next message
+    _add_third_words(keys, numbers[2:])
+    del numbers
     keys.sort()
     keys &= MAX_TOKENS - 1
-    places = _places(lines)[keys]
+    places = places.take(keys)
+    del keys
     samples = _keys_at(lines, of_form, places[:: _STRIDE if len(places) >= _SPARSE_FROM else 1], 3)
     boundaries = np.packbits(np.append(lines.tokens == 0, np.zeros(-len(lines.tokens) % 64, bool)), bitorder="little")
     lines_before = offsets(np.bitwise_count(boundaries.view("<u8"))).astype(np.uint32)
     return Trigrams(words, of_form, starts, places, samples, boundaries.view("<u8"), lines_before)
+
+
+def _add_third_words(keys: Array, third: Array) -> None:
+    """Make room in sorted keys of two words and a position: each pair's rank stands for its two words."""
+    rank, last = 0, -1
+    for block in np.split(keys, range(_BLOCK, len(keys), _BLOCK)) if len(keys) else ():
+        pairs, positions = block >> _BITS, block & MAX_TOKENS - 1
+        ranks = firsts(pairs).cumsum() + rank - (pairs[0] == last)
+        block[:] = _keys([ranks, third.take(positions), positions])
+        rank, last = ranks[-1], pairs[-1]
 
 
 def _keys(columns: Array | list[Array]) -> Array:

@@ -30,6 +30,7 @@ def build(texts, cuts, hidden=None):
 def corpus(request, monkeypatch):
     if request.param % 2:  # as in a large segment
         monkeypatch.setattr("brain.index.trigrams._SPARSE_FROM", 0)
+        monkeypatch.setattr("brain.index.trigrams._BLOCK", 7)
     rng = random.Random(request.param)
     texts = [" ".join(rng.choices(WORDS, k=rng.randint(1, 7))) for _ in range(60)]
     return texts, sorted(rng.sample(range(1, 60), request.param))
