@@ -65,7 +65,9 @@ class InteractionResponder:
 
     async def confirm(self, question: str, action: Callable[[Responder], Awaitable[None]]) -> None:
         async def agreed(click: discord.Interaction) -> None:
-            responder = InteractionResponder(click, self._role, self._public, self._respell)
+            responder = self  # a click that was acknowledged too late cannot be answered, but the command still can
+            if click.response.is_done():
+                responder = InteractionResponder(click, self._role, self._public, self._respell)
             if role_of(click.permissions) >= self._role and _covers(authority_of(click), before):
                 await action(responder)
             else:
@@ -172,13 +174,19 @@ class Question(discord.ui.View):
         if self.is_finished():
             return False
         self.stop()
-        await click.response.edit_message(view=None, **changes)
+        try:
+            await click.response.edit_message(view=None, **changes)
+        except FAILURES:  # Discord waits only three seconds, but the click counts all the same
+            await self._close(**changes)
         return True
 
     async def on_timeout(self) -> None:
+        await self._close(content="Not confirmed in time. Nothing was done.")
+
+    async def _close(self, **changes: Any) -> None:
         if self.edit:
             with suppress(*FAILURES):
-                await self.edit(content="Not confirmed in time. Nothing was done.", view=None)
+                await self.edit(view=None, **changes)
 
 
 class _Confirmation(Question):

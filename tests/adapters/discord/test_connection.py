@@ -58,6 +58,18 @@ async def test_it_logs_an_invite_link_with_four_permissions_and_no_text_or_token
     assert "walrus" not in caplog.text and TOKEN not in caplog.text
 
 
+async def test_a_click_that_a_busy_bot_acknowledges_too_late_still_counts_and_is_answered(mock):
+    async with running() as listener:
+        listener.on_call = lambda call: call.responder.confirm("Really?", lambda responder: responder.answer("Done."))
+        await until(lambda: listener.all(Joined))
+        said, asked = mock.backend.messages[mock.general.id], mock.slash("reset")
+        await until(lambda: listener.adapter._client._connection._view_store._views)
+        mock.agree(said[asked.message_id])
+        mock.backend.advance_clock(4)
+        await until(lambda: asked.followup_ids, 20)
+        assert said[asked.followup_ids[0]].content == "Done." and not said[asked.message_id].components
+
+
 @pytest.mark.parametrize("token", ["wrong", "", "two\nlines"])
 async def test_a_bad_token_ends_it_before_any_session(mock, token):
     with pytest.raises(MynahError, match="Reset Token"):
