@@ -98,7 +98,7 @@ class Bot:
         if config.language:
             load_language(config.language)
         storage = as_storage(place)
-        partition = Partition(config, shards, console_brain) if storage.server else Partition()
+        partition = Partition() if storage.peers.alone else Partition(config, shards, console_brain)
         control = await Control.open(storage, covers=None if partition.shards.whole else partition.covers)
         try:
             failures = Failures(clock)
@@ -121,11 +121,8 @@ class Bot:
             raise
         try:
             await bot.check(config)
-            if storage.server:
-                await bot._requests.catch_up()  # before it says a word
-                bot._background = [
-                    asyncio.create_task(each) for each in (bot._requests.follow(), bot._outlast_outages())
-                ]
+            await bot._requests.catch_up()  # before it says a word
+            bot._background = [asyncio.create_task(each) for each in (bot._requests.follow(), bot._outlast_outages())]
             if not config.platforms:  # the terminal, which runs no upkeep
                 await bot._services.erasure.finish(console_brain)
                 await bot._services.upkeep.prune(console_brain)
@@ -164,23 +161,19 @@ class Bot:
                     assert_never(event)
 
     async def check(self, config: Config) -> None:
-        """Load the brains that a configuration names: damage is better refused now than found in the log later."""
-        if self._state.storage.server:  # it has no file to be damaged, and without a cache a large one loads slowly
-            return
+        """Open the brains that a configuration names: damage is better refused now than found in the log later."""
         pool, router = self._state.pool, Router(config.assignments, self._state.control, "")
         for name in sorted(filter(pool.exists, router.configured_brains())):
-            async with pool.read(name):
+            async with pool.use_or_peek(name, indexed=False):
                 pass
+        pool.trim()
 
     async def warm_up(self) -> None:
         """Make one reply for nobody, so that the first person to ask does not wait for the models to load."""
         state = self._state
+        indexed = [name for name, brain in state.pool.brains.items() if brain.index.size]  # the rest may take long
         with state.failures.contained("try out a reply"):
-            name = min(state.router.configured_brains(), default="default")
-            if state.storage.server:  # where there may be no cache, so that nothing waits for a brain to be indexed
-                self._background += [asyncio.create_task(self._load(each)) for each in state.router.configured_brains()]
-                name = _UNUSED_BRAIN
-            async with state.pool.read(name) as brain:
+            async with state.pool.read(min(indexed, default=_UNUSED_BRAIN)) as brain:
                 await brain.reply("The weather has been odd lately.")
 
     def configure(self, config: Config, persona: Persona) -> None:
@@ -231,12 +224,11 @@ class Bot:
         for job in (
             services.audiences.retry,
             services.learner.catch_up,
-            services.erasure.finish,
+            self._requests.catch_up,
             upkeep.prune_due,
             upkeep.scrub,
             lambda: upkeep.snapshot(services.learner.taught),
             services.attachments.sweep,
-            self._requests.expire,
             state.control.save,
         ):
             with state.failures.contained("finish the upkeep"):
@@ -259,11 +251,6 @@ class Bot:
         finally:
             await state.pool.close()
             await state.control.close()
-
-    async def _load(self, name: str) -> None:
-        with self._state.failures.contained(f"load the brain {name}"):
-            async with self._state.pool.read(name):
-                pass
 
     async def _outlast_outages(self) -> None:
         """Store the chat that waits for a brain as soon as that can be, and not only with the next upkeep."""

@@ -101,8 +101,8 @@ def run(config_path: Path | None, environ: Mapping[str, str], log_level: str, sh
         hide_secrets(setup)
         storage = wait(_reach(setup))
         opened.callback(lambda: wait(storage.close()))
-        if claims := Claims(storage.server, setup.claim) if storage.server else None:
-            wait(claims.take())
+        claims = Claims(storage.peers, setup.claim)
+        wait(claims.take())
         taken = f"Another bot is already running on {setup.data}. Stop it first, or give this one its own MYNAH_DATA."
         opened.enter_context(only_bot(setup.folder, taken))
         if setup.url and not storage.names() and brain_names(setup.data):
@@ -149,7 +149,7 @@ class Supervisor:
         read: Callable[[], Setup],
         hide_secrets: Callable[[Setup], None],
         errors: LatestError,
-        claims: Claims | None,
+        claims: Claims,
     ) -> None:
         self._claims = claims
         self._bot = bot
@@ -170,11 +170,11 @@ class Supervisor:
         methods = (*changes, brains.flush, self.status, self.reload)
         chores = [asyncio.create_task(keep_tidy(self._bot)), asyncio.create_task(self._reload_on_signal())]
         # The bot stops as soon as one of these raises.
-        watches = [asyncio.create_task(self._claims.keep())] if self._claims else []
+        watches = [asyncio.create_task(self._claims.keep())]
         try:
             with on_hangup(self._hung_up.set):
                 await self._connect(self._setup)
-                async with listening(self._setup.folder, methods, disposable=bool(self._setup.url)):
+                async with listening(self._setup.folder, methods):
                     watches.append(asyncio.create_task(self._watch()))
                     await asyncio.gather(*watches)
         finally:
@@ -194,8 +194,7 @@ class Supervisor:
                 log.error("The new configuration was refused, and the old one is kept. %s", error)
                 raise MynahError(f"{error} The bot keeps its old configuration.") from None
             finally:
-                if self._claims:
-                    await self._claims.narrow(self._setup.claim)
+                await self._claims.narrow(self._setup.claim)
             log.info("%s", " ".join(report))
             return report
 
@@ -265,8 +264,7 @@ class Supervisor:
                 if name not in down or str(error) != self._connections[name].failure:
                     raise MynahError(f"{name}: {error}") from None
         await self._bot.check(new.config)
-        if self._claims:
-            await self._claims.widen(new.claim)
+        await self._claims.widen(new.claim)
         self._hide_secrets(new)
         try:
             started = await self._connect(new)

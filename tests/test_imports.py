@@ -27,7 +27,7 @@ BRAIN_SURFACE = (
         "brain.storage.backend",
         "brain.storage.sql",
         "brain.storage.opening",
-        "brain.storage.postgres",
+        "brain.storage.peers",
         "brain.storage.folder",
         "brain.storage.sqlite",
         "brain.storage.replica",

@@ -46,15 +46,14 @@ class Restored:
 
 
 async def has_data(data: Storage) -> bool:
-    return bool(data.names()) or await _has_control(data)
-
-
-async def _has_control(data: Storage) -> bool:
-    """A database has the tables from its first use, so only what is in them counts."""
-    if data.server is None:
-        return data.has_tables(_CONTROL)
-    async with await data.connect(_CONTROL, FORMAT) as database:
-        return bool(await database.rows("SELECT 1 FROM records LIMIT 1"))
+    """Tables may be there from a first use, so only what is in them counts."""
+    if data.names():
+        return True
+    try:
+        async with await data.connect(_CONTROL, FORMAT, write=False) as database:
+            return bool(await database.rows("SELECT 1 FROM records LIMIT 1"))
+    except DamagedError:
+        return True
 
 
 def create(data: Storage, file: Path, settings: Mapping[str, str], now: float, wait: Wait, warn: Warn) -> list[str]:
@@ -93,8 +92,7 @@ def restore(data: Storage, file: Path, now: float, agree: Callable[[float], None
         undo = None
         if replacing:
             wait(_settle(data, warn))
-            # Beside a database, the data folder may not outlast this command.
-            undo = _save_undo(data, file.resolve().parent if data.server else data.data / "undo", now, wait)
+            undo = _save_undo(data, data.undo_folder(file), now, wait)
         try:
             wait(_install(staged, data, sorted({*names, *here}), warn))
         except BaseException:
@@ -159,7 +157,7 @@ async def _carry_over(data: Storage, staged: Path) -> None:
     await merge_tombstones(data, staged)
     async with opened_control(data, write=False) as live, opened_control(staged) as control:
         later = [author for author, _, _ in live.opted_out if not control.opted_out.get(author)]
-        if await _has_control(data):
+        if await has_data(data):
             _merge(live, control)
             await control.save()
     for name in brain_names(staged):
@@ -188,13 +186,16 @@ def _siblings(data: Storage, name: str) -> list[Replica]:
 
 def _merge(live: Control, restored: Control) -> None:
     """Settings go back to the backup's. What people asked for, and the records of where their messages are, add up."""
-    for table in ("opted_out", "nicks", "journal", "voted", "imported"):
+    for table in ("opted_out", "nicks", "leaving", "journal", "voted", "imported"):
         for scope, key, value in getattr(live, table):
             getattr(restored, table).put(scope, key, value)
     for server, channel, place in live.places:
         old = restored.places.get(server, channel) or place
         brains = tuple(dict.fromkeys(old.brains + place.brains))
         restored.places.put(server, channel, Place(brains, place.parent, max(old.day, place.day)))
+    for author, _, _ in restored.leaving:  # or it would erase what they have said since they opted in again
+        if not live.leaving.get(author):
+            restored.leaving.drop(author)
     for author, _, _ in restored.imitable:  # consent stands as it was last given
         restored.imitable.drop(author)
     for author, key, value in live.imitable:
@@ -208,7 +209,7 @@ def _save_undo(data: Storage, folder: Path, now: float, wait: Wait) -> Path:
     files = (folder / (f"{stamp}.zip" if n == 1 else f"{stamp}-{n}.zip") for n in count(1))
     file = next(each for each in files if not each.exists())
     make_private(folder)
-    with file_errors(folder), staging(folder if data.server else data.data) as staged:
+    with file_errors(folder), staging(data.data) as staged:
         snapshots = {name: wait(Replica(data, name).save(_UNDO)).name for name in data.names()}
         wait(copy_control(data, staged))
         archive.pack(staged, file, now, snapshots)
@@ -237,7 +238,7 @@ async def _settle(data: Storage, warn: Warn) -> None:
 @contextmanager
 def _without_bots(data: Storage, refusal: str, wait: Wait) -> Iterator[None]:
     with only_bot(data.data, refusal):
-        wait((held := AsyncExitStack()).enter_async_context(no_bots(data, refusal)))
+        wait((held := AsyncExitStack()).enter_async_context(no_bots(data.peers, refusal)))
         try:
             yield
         finally:

@@ -26,7 +26,7 @@ _MEND_SECONDS = 1
 
 
 @asynccontextmanager
-async def listening(data: Path, methods: Iterable[Method], *, disposable: bool = False) -> AsyncIterator[None]:
+async def listening(data: Path, methods: Iterable[Method]) -> AsyncIterator[None]:
     """Let the data folder's owner call these, by name, until the block ends. Call it with the bot's lock held.
 
     A parameter called `messages` is fed by the shell, page by page.
@@ -35,7 +35,7 @@ async def listening(data: Path, methods: Iterable[Method], *, disposable: bool =
     server = await _publish(data, endpoint)
 
     async def mend() -> None:
-        """With PostgreSQL the folder holds only caches, and may be deleted under a running bot."""
+        """A folder that holds only caches may be deleted under a running bot."""
         nonlocal server
         while True:
             await asyncio.sleep(_MEND_SECONDS)
@@ -44,12 +44,11 @@ async def listening(data: Path, methods: Iterable[Method], *, disposable: bool =
                     server.close()
                     server = await _publish(data, endpoint)
 
-    mending = asyncio.create_task(mend()) if disposable else None
+    mending = asyncio.create_task(mend())
     try:
         yield
     finally:
-        if mending:
-            mending.cancel()
+        mending.cancel()
         server.close()
         with suppress(OSError):
             _remove_files(data)

@@ -78,7 +78,7 @@ def restore(file: Path, config_path: Path | None, yes: bool) -> None:
     with connected(data, find_url(config_path, configured=not unconfigured)) as (storage, wait):
         done = backups.restore(storage, file, time.time(), agree, wait, note)
     show(f"Restored {counted(len(done.brains), 'brain')} in {storage.where}, as of {moment(done.created)}.")
-    if storage.server and brain_names(data):
+    if storage.where != str(data) and brain_names(data):
         note(f"No erasure reaches the SQLite files in {data} now. Once all is well, delete `brains` and the .db files.")
     if done.emptied:
         show(f"Not in the backup, so now empty: {', '.join(done.emptied)}")

@@ -82,7 +82,7 @@ async def _platform_checks(config: Config, environ: Mapping[str, str]) -> list[t
             async with await open_storage(data, database_url(config, environ)) as storage:
                 control = await Control.open(storage, write=False)
                 await control.close()
-                if storage.server and await is_claimed(storage.server, plan.name.partition(" (")[0]):
+                if await is_claimed(storage.peers, plan.name.partition(" (")[0]):
                     return []  # a bot on another machine is logged in
         except MynahError:  # the check of the brains or the database reports it
             control = await Control.unsaved()
@@ -151,9 +151,7 @@ async def _database(config: Config, environ: Mapping[str, str]) -> list[str]:
     data, problems = data_folder(config, environ), []
     async with await open_storage(data, database_url(config, environ)) as storage:
         await (await Control.open(storage, write=False)).close()
-        assert storage.server
-        if await storage.server.session_value("SELECT current_setting('transaction_read_only')") == "on":
-            problems.append("It is read-only. Give the URL of the primary, and check the plan's limits.")
+        await storage.check()
         if not storage.names() and brain_names(data):
             problems.append(
                 f"It is empty, and the brains and opt-outs in {data} are not used. To move them, run `mynah backup "

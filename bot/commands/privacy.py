@@ -25,7 +25,7 @@ def notice(call: Call, room: Room | None = None) -> str:
     rule = None if is_direct(route.room) else call.state.control.retention.get(family(route.brain))
     kept = f"up to a limit ({rule})" if rule else "until they are erased"
     deleting = " Editing or deleting a message unlearns it." if call.room.platform.edits else ""
-    where = "in my operator's database" if call.state.storage.server else "on my operator's machine"
+    where = call.state.storage.keeper
     shared = " This brain is shared with other channels or servers." if route.shared else ""
     return (
         f"Where learning is on, I store messages with their author, channel and time {where}, {kept}. "

@@ -23,8 +23,6 @@ from brain.storage.backend import Storage
 from brain.storage.folder import BusyError
 
 _EXAMPLES = 5
-_PATIENCE = (1, 2, 4, 8, 15)
-"""Seconds to wait for another process's erasure. After each, the brain is tried here, in case no process has it."""
 _EDIT = "edit-"
 """Starts the label of an edit, so that finishing one does not strike out a deletion of the same message."""
 
@@ -71,12 +69,17 @@ class Erasure:
 
     async def erase(self, selections: Mapping[str, Selection], *, scrub: bool) -> Outcome:
         """Erase by key, id, author, channel or server. Without `scrub`, the bytes go with the next hourly one."""
-        outcome, theirs = Outcome(), {}
+        outcome = Outcome()
+        theirs: dict[str, BusyError | None] = {}
         async with self.journaled(selections):
             for name, each in selections.items():
-                if not (self._tends(name) and await self._carry_out(name, _label(each), each, outcome, scrub=scrub)):
-                    theirs[name] = each
-            await self._see_through(theirs, outcome, scrub=scrub)
+                if not self._tends(name):
+                    theirs[name] = None
+                elif busy := await self._carry_out(name, _label(each), each, outcome, scrub=scrub):
+                    theirs[name] = busy
+            for name in await self._see_through({name: selections[name] for name in theirs}, outcome, scrub=scrub):
+                late = self._control.trouble or f"The process that has the brain {name} has not erased from it yet."
+                self._fail(name, theirs[name] or BusyError(late), outcome)
         # Repeating an erasure by id does no harm, so a deletion's entry can leave the disk with the next save.
         if scrub or any(selection.discord_ids is None for selection in selections.values()):
             await self._save()
@@ -140,8 +143,9 @@ class Erasure:
             set(filter(self._tends, self._journal.scopes)) if brain is None else {brain, *self._control.partners(brain)}
         )
         for name, label, selection in self._journal:
-            if name in names and (name, label) not in self._under_way and self._journal.get(name, label):
-                await self._carry_out(name, label, selection, outcome, scrub=True)
+            due = name in names and (name, label) not in self._under_way and self._journal.get(name, label)
+            if due and (busy := await self._carry_out(name, label, selection, outcome, scrub=True)):
+                outcome.errors.append(busy)
         await self._save()
         return outcome
 
@@ -158,6 +162,10 @@ class Erasure:
         finally:
             self._under_way -= entries
 
+    def enter(self, name: str, selection: Selection) -> None:
+        """Put an erasure in the journal, for `finish`."""
+        self._journal.put(name, _label(selection), selection)
+
     def withdraw(self, name: str, selection: Selection) -> None:
         """Take out an entry for a brain that turned out to hold nothing of it."""
         self._journal.drop(name, _label(selection))
@@ -173,42 +181,46 @@ class Erasure:
                 searches[other] = replace(search, within=channels, keys=left)
         return {each: search for each, search in searches.items() if each == name or self._brains.exists(each)}
 
-    async def _see_through(self, theirs: Mapping[str, Selection], outcome: Outcome, *, scrub: bool) -> None:
-        """Wait for the erasures that are other processes' to do, and do those for which none is running."""
+    async def _see_through(self, theirs: Mapping[str, Selection], outcome: Outcome, *, scrub: bool) -> list[str]:
+        """Wait for the erasures that are other processes' to do, and do those for which none is running.
+
+        Returns the brains that are still not done.
+        """
         labels = {name: _label(selection) for name, selection in theirs.items()}
 
         def unfinished() -> list[str]:
             return [name for name, label in labels.items() if self._journal.get(name, label)]
 
-        for seconds in _PATIENCE:
+        for seconds in self._brains.storage.peers.patience:
             if self._control.trouble or not unfinished():  # nobody hears of an entry that is not saved
                 break
             await self._control.until(lambda: not unfinished(), seconds)
             for name in unfinished():
-                if self._journal.get(name, labels[name]) and await self._carry_out(
+                if self._journal.get(name, labels[name]) and not await self._carry_out(
                     name, labels[name], theirs[name], outcome, scrub=scrub
                 ):
                     del labels[name]
-        left = unfinished()
-        outcome.elsewhere += labels.keys() - left
-        outcome.errors += [
-            BusyError(self._control.trouble or f"The process that has the brain {name} has not erased from it yet.")
-            for name in left
-        ]
+        outcome.elsewhere += labels.keys() - unfinished()
+        return unfinished()
 
-    async def _carry_out(self, name: str, label: str, selection: Selection, outcome: Outcome, *, scrub: bool) -> bool:
-        """False if that is left to the process which has the brain. A failure goes into the outcome."""
+    async def _carry_out(
+        self, name: str, label: str, selection: Selection, outcome: Outcome, *, scrub: bool
+    ) -> BusyError | None:
+        """Returns the refusal if another process has the brain. Any other failure goes into the outcome."""
         try:
             if self._brains.exists(name):
                 async with self._brains.use(name) as brain:
                     outcome.erased += await brain.forget(selection, scrub=scrub)
             self._journal.drop(name, label)
+        except BusyError as error:
+            return error
         except Exception as error:
-            if isinstance(error, BusyError) and self._control.shared:
-                return False
-            self._report(f"erase from the brain {name} yet", error)
-            outcome.errors.append(error)
-        return True
+            self._fail(name, error, outcome)
+        return None
+
+    def _fail(self, name: str, error: Exception, outcome: Outcome) -> None:
+        self._report(f"erase from the brain {name} yet", error)
+        outcome.errors.append(error)
 
     def _outlook(self) -> str:
         """What becomes of an erasure that failed."""

@@ -8,14 +8,16 @@ from itertools import filterfalse
 from bot.privacy.erase import Erasure, Outcome
 from bot.privacy.move_lock import MoveLock
 from bot.state.shared import State
-from bot.times import DAY, MINUTE
+from bot.times import DAY
 from brain.brain import Brain
 from brain.message import MynahError
 from brain.request import Selection
+from brain.storage.sql import UnavailableError
 
 _LEAVING_SECONDS = 7 * DAY
 """How long a `forgetme` stays posted, for a process that is cut off and still holds some of the member's lines."""
-_FIRST_RETRY_SECONDS = 0.25
+_PAUSES = (0.25, 0.25, 0.5, 1, 1, 2, 5, 10, 20)
+"""Between the rounds that follow news of an erasure. Upkeep goes on from there, with one a minute."""
 
 
 async def count_everywhere(state: State, author: str) -> dict[str, int | None]:
@@ -27,12 +29,14 @@ async def count_everywhere(state: State, author: str) -> dict[str, int | None]:
 async def forget_everywhere(state: State, erasure: Erasure, moves: MoveLock, author: str) -> Outcome:
     """Erase a person's messages and votes from every brain and from the disk."""
     control, tends, selection = state.control, state.partition.tends, Selection(author=author)
-    if control.shared:
-        control.leaving.put(author, "", state.clock())
-    names = set(await state.storage.holding(author))
+    names: set[str] = set()
+    with suppress(UnavailableError):  # the rest still goes on record, for when the database is back
+        names.update(await state.storage.holding(author))
+    control.leaving.put(author, "", state.clock())
     holding = {*control.voted.under(author), *filterfalse(tends, names)}
     # In the journal before the search, which a crash may cut short.
     async with erasure.journaled(dict.fromkeys(names | holding, selection)):
+        await state.turns.drain()  # an import's last page too
         holding |= await _write_all(state)
         async with moves.erasing():
             holding.update(await _count(state, author, filter(tends, await state.storage.holding(author))))
@@ -43,74 +47,69 @@ async def forget_everywhere(state: State, erasure: Erasure, moves: MoveLock, aut
 
 
 class Requests:
-    """Carries out the erasures that were asked of other processes, as far as this one's brains go."""
+    """Carries out the erasures that were asked of any process, as far as this one's brains go.
+
+    Each round starts from what is stored, and keeps nothing for the next. So news only makes it sooner, and it does not
+    matter which process wrote a line late, or why.
+    """
 
     def __init__(self, state: State, erasure: Erasure, moves: MoveLock) -> None:
         self._moves = moves
         self._state = state
         self._erasure = erasure
-        self._leaving = set(state.control.leaving.scopes)
-        self._due = asyncio.Event()
-        state.control.journal.on_news = lambda brain: self._due.set()
-        state.control.leaving.on_news = self._note_leaving
+        self._news = asyncio.Event()
+        state.control.journal.on_news = state.control.leaving.on_news = self._news.set
 
     async def follow(self) -> None:
-        """Act on each as it arrives, until cancelled."""
+        """Act on news from other processes, until cancelled."""
+        pauses = iter(_PAUSES if self._state.control.leaving.scopes else ())
         while True:
-            self._due.clear()
-            pause = _FIRST_RETRY_SECONDS
-            while not await self.catch_up():
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._due.wait(), pause)
-                self._due.clear()
-                pause = min(2 * pause, MINUTE)
-            await self._due.wait()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(next(pauses, None)):
+                    await self._news.wait()
+                self._news.clear()
+                pauses = iter(_PAUSES)
+            await self.catch_up()
 
-    async def catch_up(self) -> bool:
-        """False if anything is left to do."""
-        state = self._state
-        with state.failures.contained("finish the erasures"):
-            async with self._moves.erasing():
-                await self._erasure.finish()
-            if self._leaving:
-                await self._sweep()
-            return not self._leaving and not any(map(state.partition.tends, state.control.journal.scopes))
-        return False
+    async def catch_up(self) -> None:
+        with self._state.failures.contained("finish the erasures"):
+            await self._finish()
+            if not self._state.storage.away and await self._enter_strays():
+                await self._finish()
 
-    async def expire(self) -> None:
-        for author, _, since in self._state.control.leaving:
-            if self._state.clock() - since > _LEAVING_SECONDS:
-                self._state.control.leaving.drop(author)
+    async def _finish(self) -> None:
+        async with self._moves.erasing():
+            await self._erasure.finish()
 
-    async def _sweep(self) -> None:
-        """The process that was asked found what was stored, but not what this one had yet to write."""
-        state, authors = self._state, list(self._leaving)
-        unwritten = await _write_all(state)
-        for author in authors:
-            if state.control.leaving.get(author):  # else they have opted in again
-                async with self._moves.erasing():
-                    mine = filter(state.partition.tends, await state.storage.holding(author))
-                    names = await _count(state, author, mine)
-                    await self._erasure.erase(dict.fromkeys(names, Selection(author=author)), scrub=True)
-            if not unwritten:
-                self._leaving.discard(author)
-
-    def _note_leaving(self, author: str) -> None:
-        self._leaving.add(author)
-        self._due.set()
+    async def _enter_strays(self) -> bool:
+        """Put in the journal what is still stored of those who lately said `forgetme`. False if nothing is."""
+        state, control, leaving = self._state, self._state.control, self._state.control.leaving
+        await control.reload(leaving)
+        if not leaving.scopes:
+            return False
+        await _write_all(state)
+        strays = [each for each in await state.storage.strays(list(leaving.scopes)) if state.partition.tends(each[1])]
+        if strays:  # they may have opted in meanwhile, or their opt-out may not have arrived
+            await control.reload(leaving, control.opted_out, control.nicks)
+        for author, name in strays:
+            if leaving.get(author):
+                self._erasure.enter(name, Selection(author=author))
+        for author, _, since in leaving:
+            if state.clock() - since > _LEAVING_SECONDS:
+                leaving.drop(author)
+        return bool(strays)
 
 
 async def _write_all(state: State) -> set[str]:
-    """Store all that has been heard, an import's last page too. Returns the brains in which that failed."""
+    """Store what the brains have heard. Returns the brains in which that failed."""
     failed = set()
 
     async def write(brain: Brain) -> None:
         try:
-            await brain.flush(index=False)
+            await brain.flush()
         except MynahError:
             failed.add(brain.name)
 
-    await state.turns.drain()
     await asyncio.gather(*map(write, state.pool.brains.values()))
     return failed
 

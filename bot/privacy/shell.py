@@ -86,8 +86,6 @@ class _ShellBrains:
         try:
             brain = await Brain.open(self.storage, name)  # only a writer takes in what a crash left in the spool
         except BusyError:
-            if not self.storage.repository(name).remote:  # its owner could not be asked to erase
-                raise
             brain = await Brain.open(self.storage, name, write=False, indexed=False)
         async with brain:
             yield brain

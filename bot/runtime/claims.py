@@ -1,4 +1,4 @@
-"""One process for each shard, IRC network and shared brain, by PostgreSQL's advisory locks."""
+"""One process for each shard, IRC network and shared brain, by the storage's locks."""
 
 import asyncio
 import logging
@@ -7,15 +7,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from itertools import count
-from typing import TYPE_CHECKING
 
 from adapters.shards import MAX_SHARDS
 from brain.message import MynahError
-from brain.storage.backend import Storage
+from brain.storage.peers import Lock, Peers
 from brain.storage.sql import UnavailableError
-
-if TYPE_CHECKING:
-    from brain.storage.postgres import Lock, Postgres
 
 log = logging.getLogger(__name__)
 
@@ -25,13 +21,6 @@ _TRIES = 10
 _REMINDER_TRIES = 300
 _BOTS = "bots"
 """The lock that every running bot shares."""
-_ANY_HELD = """
-    SELECT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory' AND pid <> pg_backend_pid()
-        AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
-        AND (classid::bigint << 32 | objid::bigint) = ANY($1))"""
-_SESSIONS = (
-    "FROM (SELECT pid, pid || ' ' || extract(epoch FROM backend_start) AS name FROM pg_stat_activity) AS sessions"
-)
 
 
 @dataclass(frozen=True)
@@ -49,11 +38,10 @@ class Claim:
 class Claims:
     """The locks that stand for this process's Claim. They last until the database is closed."""
 
-    def __init__(self, server: "Postgres", claim: Claim) -> None:
-        self._server = server
+    def __init__(self, peers: Peers, claim: Claim) -> None:
+        self._peers = peers
         self._claim = claim
         self._locks: dict[str, Lock] = {}
-        self._session = ""
         self._changing = asyncio.Lock()
 
     async def take(self) -> None:
@@ -64,7 +52,7 @@ class Claims:
                 if (rival := await self._try(self._claim)) is None:
                     return
             except UnavailableError:
-                while self._server.away:
+                while self._peers.away:
                     await asyncio.sleep(POLL_SECONDS)
                 await asyncio.sleep(_TRIES * POLL_SECONDS)  # the running process has chat to store, so it goes first
                 continue
@@ -103,10 +91,6 @@ class Claims:
                 await self._locks.pop(name).release()
 
     async def _retake(self) -> str | None:
-        # The server may not have noticed yet that the last session is dead.
-        await self._server.session_value(
-            f"SELECT pg_terminate_backend(pid) {_SESSIONS} WHERE name = $1 AND pid <> pg_backend_pid()", self._session
-        )
         for _ in range(_TRIES):
             if (rival := await self._try(self._claim)) is None:
                 break
@@ -119,16 +103,13 @@ class Claims:
             taken: list[Lock] = []
             try:
                 for name, shared in _modes(claim).items():
-                    lock = self._locks.setdefault(name, self._server.lock(f"claim {name}", shared=shared))
+                    lock = self._locks.setdefault(name, self._peers.lock(f"claim {name}", shared=shared))
                     if not lock.held:
                         if not await lock.try_acquire():
                             return "the database to itself" if name == _BOTS else name
                         taken.append(lock)
                 if claim.shard_count is not None and await self._counted_otherwise(claim.shard_count):
                     return "Discord's servers with another count of shards"
-                self._session = await self._server.session_value(
-                    f"SELECT name {_SESSIONS} WHERE pid = pg_backend_pid()"
-                )
                 taken.clear()
                 return None
             finally:
@@ -136,26 +117,24 @@ class Claims:
                     await lock.release()
 
     async def _counted_otherwise(self, shard_count: int) -> bool:
-        others = [self._server.lock(f"claim {_count(n)}").key for n in range(MAX_SHARDS + 1) if n != shard_count]
-        return bool(await self._server.session_value(_ANY_HELD, others))
+        return await self._peers.hold(f"claim {_count(n)}" for n in range(MAX_SHARDS + 1) if n != shard_count)
 
 
 @asynccontextmanager
-async def no_bots(storage: Storage, refusal: str) -> AsyncIterator[None]:
-    """Keep every machine's bots off a database until the block ends. `only_bot` does that for a data folder."""
-    lock = storage.server and storage.server.lock(f"claim {_BOTS}")
-    if lock and not await lock.try_acquire():
+async def no_bots(peers: Peers, refusal: str) -> AsyncIterator[None]:
+    """Keep every machine's bots off a storage until the block ends. `only_bot` does that for a data folder."""
+    lock = peers.lock(f"claim {_BOTS}")
+    if not await lock.try_acquire():
         raise MynahError(refusal)
     try:
         yield
     finally:
-        if lock:
-            await lock.release()
+        await lock.release()
 
 
-async def is_claimed(server: "Postgres", connection: str) -> bool:
+async def is_claimed(peers: Peers, connection: str) -> bool:
     """Whether another process serves it."""
-    return bool(await server.session_value(_ANY_HELD, [server.lock(f"claim {connection}").key]))
+    return await peers.hold([f"claim {connection}"])
 
 
 def _modes(claim: Claim) -> dict[str, bool]:

@@ -11,9 +11,7 @@ from bot.times import MINUTE
 from brain.brain import Brain
 from brain.message import MynahError
 from brain.storage.backend import Storage
-from brain.storage.folder import BusyError
 from brain.storage.opening import as_storage
-from brain.storage.sql import UnavailableError
 from brain.threads import Worker
 
 MAX_READERS = 8
@@ -110,13 +108,13 @@ class BrainPool:
                 self._trim_soon()
 
     @asynccontextmanager
-    async def use_or_peek(self, name: str) -> AsyncIterator[Brain]:
+    async def use_or_peek(self, name: str, *, indexed: bool = True) -> AsyncIterator[Brain]:
         """The brain, for answering, which goes on while another program writes to it or the disk is read-only."""
         async with AsyncExitStack() as stack:
             try:
-                brain = await stack.enter_async_context(self.use(name))
+                brain = await stack.enter_async_context(self.use(name, indexed=indexed))
             except MynahError:
-                brain = await stack.enter_async_context(self._reader(name))
+                brain = await stack.enter_async_context(self._reader(name, indexed=indexed))
             yield brain
 
     def read(self, name: str) -> AbstractAsyncContextManager[Brain]:
@@ -213,9 +211,9 @@ class BrainPool:
         with suppress(Exception):  # closing meets it again
             try:
                 if brain.buffered:
-                    await brain.flush(index=False)
-            except (BusyError, UnavailableError):
-                if not self._closed and self.storage.repository(name).spool is None:  # memory is all that it has
+                    await brain.flush()
+            except self.storage.repository(name).passing:
+                if not self._closed:  # memory is all that it has
                     self._slots[name].closing = None
                     asyncio.get_running_loop().call_later(_RETRY_SECONDS, self._trim_soon)
                     return

@@ -6,7 +6,6 @@ It goes by the name that its brain has by default.
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -19,12 +18,10 @@ from brain.message import Kind, Message
 from brain.request import Selection
 from brain.storage.backend import Storage
 from brain.storage.opening import as_storage
+from brain.storage.peers import Peers
 from brain.storage.sql import Database
 from brain.storage.sqlite import in_memory
 from brain.text.blocklist import from_first_release
-
-if TYPE_CHECKING:
-    from brain.storage.postgres import Postgres
 
 _FILE = "control.db"
 
@@ -59,10 +56,8 @@ class Retention(Struct, frozen=True):
 class Control(Tables):
     """The tables of the control data, and the questions that the bot asks of them."""
 
-    def __init__(
-        self, database: Database, server: "Postgres | None" = None, covers: Callable[[str], bool] | None = None
-    ) -> None:
-        super().__init__(database, server, covers)
+    def __init__(self, database: Database, peers: Peers, covers: Callable[[str], bool] | None = None) -> None:
+        super().__init__(database, peers, covers)
         self.lasting = True
         """Whether what is saved outlives this process."""
         self.opted_out = self.table("opted out", bool)  # author
@@ -88,7 +83,7 @@ class Control(Tables):
         cls, place: Storage | Path, *, write: bool = True, covers: Callable[[str], bool] | None = None
     ) -> "Control":
         storage = as_storage(place)
-        control = cls(await storage.connect(_FILE, FORMAT, write=write), storage.server, covers)
+        control = cls(await storage.connect(_FILE, FORMAT, write=write), storage.peers, covers)
         try:
             await control.load(follow=write)
         except BaseException:
@@ -99,7 +94,7 @@ class Control(Tables):
     @classmethod
     async def unsaved(cls) -> "Control":
         """Empty tables, to stand in for a file that cannot be opened."""
-        control = cls(await in_memory(FORMAT))
+        control = cls(await in_memory(FORMAT), Peers())
         control.lasting = False
         return control
 

@@ -5,15 +5,13 @@ import secrets
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from msgspec import DecodeError, json
 
 from brain.message import MynahError
+from brain.storage.peers import Peers
 from brain.storage.sql import LISTED, DamagedError, Database, Format
-
-if TYPE_CHECKING:
-    from brain.storage.postgres import Postgres
 
 V = TypeVar("V")
 
@@ -44,8 +42,8 @@ class Table(Generic[V]):
         self.kind = kind
         self.divided = divided
         """Its scopes are servers or brains, so a process needs only those of its own shards."""
-        self.on_news: Callable[[str], None] = lambda scope: None
-        """Is told each scope with rows that another process may have changed, once they are taken in."""
+        self.on_news: Callable[[], None] = lambda: None
+        """Is called once rows that another process may have added or changed are taken in."""
         self.decode = json.Decoder(value_type).decode
         self.scopes: dict[str, dict[str, V]] = {}
         self.unsaved: set[tuple[str, str]] = set()
@@ -91,22 +89,17 @@ class Table(Generic[V]):
 class Tables:
     """A set of tables in one database, whose changes are saved in one transaction."""
 
-    def __init__(
-        self, database: Database, server: "Postgres | None" = None, covers: Callable[[str], bool] | None = None
-    ) -> None:
+    def __init__(self, database: Database, peers: Peers, covers: Callable[[str], bool] | None = None) -> None:
         """`covers` picks this process's scopes in the divided tables. By default it has them all."""
         self.trouble: str | None = None
         """Why the last save failed. The changes are kept for the next."""
         self.database = database
-        self.shared = server is not None
-        """Whether other bots may use them, and hear of each change."""
-        self._server = server
+        self._peers = peers
         self._sender = secrets.token_hex(8)
         self._covers = covers
         self._tables: dict[str, Table[Any]] = {}
         self._saving = asyncio.Lock()
         self._news: set[tuple[str, str] | None] = set()
-        self._heard = asyncio.Event()
         self._adopted = asyncio.Condition()
         self._following: asyncio.Task[None] | None = None
 
@@ -116,10 +109,8 @@ class Tables:
 
     async def load(self, *, follow: bool = False) -> None:
         """Read every table. With `follow`, go on taking in what other processes change, until closed."""
-        if follow and self._server:  # first, so that no change falls in between
-            self._following = self._server.spawn(self._follow())
-            self._server.on_connect.append(self._note)
-            await self._server.listen(_CHANNEL, self._hear)
+        if follow:  # first, so that no change falls in between
+            await self._peers.listen(_CHANNEL, self._hear)
         await self.reload(*self._tables.values())
 
     async def reload(self, *tables: Table[Any]) -> None:
@@ -158,6 +149,7 @@ class Tables:
                     self._tables[kind].unsaved.discard((scope, key))
 
     async def close(self) -> None:
+        self._peers.unlisten(_CHANNEL, self._hear)
         if self._following:
             self._following.cancel()
         await self.database.close()
@@ -169,9 +161,8 @@ class Tables:
                 await database.many("DELETE FROM records WHERE kind = ? AND scope = ? AND key = ?", dropped)
             if put := [(*row[:3], json.encode(row[3]).decode()) for row in changes if row[3] is not None]:
                 await database.many(_PUT, put)
-            if self.shared:
-                news = list({json.encode((self._sender, *row[:2])).decode() for row in changes})
-                await database.rows("SELECT pg_notify(?, news) FROM unnest(CAST(? AS TEXT[])) news", [_CHANNEL, news])
+            news = {json.encode((self._sender, *row[:2])).decode() for row in changes}
+            await self._peers.announce(database, _CHANNEL, list(news))
 
     async def _read(self, tables: Sequence[Table[Any]], scopes: Collection[str] | None = None) -> None:
         if not tables:
@@ -189,27 +180,29 @@ class Tables:
             for table in tables:
                 table.adopt(saved[table.kind], {*saved[table.kind], *table.scopes} if scopes is None else scopes)
 
-    def _hear(self, payload: str) -> None:
+    def _hear(self, payload: str | None) -> None:
+        if payload is None:
+            self._note(None)
+            return
         sender, kind, scope = json.decode(payload)
         if sender == self._sender or (table := self._tables.get(kind)) is None:
             return
         if not (self._covers and table.divided) or self._covers(scope) or scope in table.scopes:
             self._note((kind, scope))
 
-    def _note(self, news: tuple[str, str] | None = None) -> None:
+    def _note(self, news: tuple[str, str] | None) -> None:
         """A kind and a scope have changed. After a lost connection, any may have."""
         self._news.add(news)
-        self._heard.set()
+        if not self._following or self._following.done():
+            self._following = asyncio.create_task(self._follow())
 
     async def _follow(self) -> None:
-        while await self._heard.wait():
-            self._heard.clear()
+        while self._news:
             news, self._news = self._news, set()
             try:
                 await self._take_in(news)
             except MynahError:  # the database is away, which the status says
                 self._news |= news
-                self._heard.set()
                 await asyncio.sleep(_RETRY_SECONDS)
             async with self._adopted:
                 self._adopted.notify_all()
@@ -226,5 +219,5 @@ class Tables:
                 changed[kind].add(scope)
             await self._read([self._tables[kind] for kind in changed], set().union(*changed.values()))
         for kind, scopes in changed.items():
-            for scope in scopes & self._tables[kind].scopes.keys():
-                self._tables[kind].on_news(scope)
+            if scopes & self._tables[kind].scopes.keys():
+                self._tables[kind].on_news()

@@ -1,19 +1,18 @@
 """Where an installation keeps what must last: in SQLite files in the data folder, or in PostgreSQL."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
+from brain.message import MynahError
 from brain.request import Snapshot
 from brain.storage.folder import check_name
+from brain.storage.peers import Peers
 from brain.storage.sql import Database, Format
 from brain.storage.store import Store
 from brain.storage.tombstones import FILE, FORMAT, Tombstones, unscrubbed
-
-if TYPE_CHECKING:
-    from brain.storage.postgres import Postgres
 
 
 class Storage(ABC):
@@ -23,10 +22,11 @@ class Storage(ABC):
     """How many brains one process may have open for writing."""
     where: str
     """What to call it in a message."""
-    server: "Postgres | None" = None
-    """The locks and notifications that processes on several machines share. Files have none."""
+    keeper: str
+    """Where to tell members that their messages are: "I store messages ..."."""
 
-    def __init__(self, data: Path) -> None:
+    def __init__(self, data: Path, peers: Peers) -> None:
+        self.peers = peers
         self.data = data
         """The data folder."""
         self.backlogs: dict[str, int] = {}
@@ -35,7 +35,7 @@ class Storage(ABC):
     @property
     def away(self) -> str | None:
         """Why nothing can be read or written just now."""
-        return self.server.away if self.server else None
+        return self.peers.away
 
     @abstractmethod
     def names(self, prefix: str = "") -> list[str]:
@@ -48,6 +48,18 @@ class Storage(ABC):
     @abstractmethod
     async def holding(self, author: str) -> list[str]:
         """The brains that may hold an author's messages, be it only in a snapshot."""
+
+    @abstractmethod
+    async def strays(self, authors: Sequence[str]) -> list[tuple[str, str]]:
+        """Authors who were erased, each with a brain to which another process has written their messages since."""
+
+    @abstractmethod
+    async def check(self) -> None:
+        """Raise if it can take no writes at all."""
+
+    @abstractmethod
+    def undo_folder(self, backup: Path) -> Path:
+        """A folder that lasts, for the file that undoes the restoring of a backup."""
 
     @abstractmethod
     async def connect(self, file: str, form: Format, *, write: bool = True) -> Database:
@@ -86,6 +98,10 @@ class Repository(ABC):
     """Where unstored messages can outlive this process."""
     remote = False
     """Whether it can be out of reach for a while, or pass to another process and back."""
+    passing: tuple[type[MynahError], ...] = ()
+    """The errors that end by themselves, and so are for a writer to wait out."""
+    patience: float | None = None
+    """The most seconds that a reply waits for a write."""
 
     def __init__(self, storage: Storage, name: str) -> None:
         self.storage = storage

@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
+from itertools import chain
 from typing import Any
 from weakref import WeakSet
 
@@ -11,8 +12,9 @@ import asyncpg
 
 from brain.keys import digest
 from brain.message import MynahError
+from brain.storage.peers import Listener, Lock, Peers
 from brain.storage.postgres_url import connection_arguments, explained
-from brain.storage.sql import UnavailableError
+from brain.storage.sql import Database, UnavailableError
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +37,11 @@ _SETTINGS = """
     SET tcp_user_timeout = 25000;
     SET plan_cache_mode = force_custom_plan; SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off;
     SET max_parallel_workers_per_gather = 0"""
+_ANY_HELD = """
+    SELECT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory' AND pid <> pg_backend_pid()
+        AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+        AND (classid::bigint << 32 | objid::bigint) = ANY($1))"""
+_SESSIONS = "(SELECT pid, pid || ' ' || extract(epoch FROM backend_start) AS name FROM pg_stat_activity) AS sessions"
 
 
 class Connection(asyncpg.Connection):  # type: ignore[misc]
@@ -49,15 +56,15 @@ class Connection(asyncpg.Connection):  # type: ignore[misc]
             self._store = store
 
 
-class Postgres:
+class Postgres(Peers):
     """A database server. While it is away, every call fails at once, and it is sought again in the background."""
+
+    alone = False
+    patience = (1, 2, 4, 8, 15)
 
     def __init__(self, url: str) -> None:
         """Use `Postgres.connect`."""
-        self.away: str | None = "The database is not connected."
-        """Why the server cannot be used, or None."""
-        self.on_connect: list[Callable[[], object]] = []
-        """Called when the server is back. Every lock is gone by then, and notifications may have been missed."""
+        self.away = "The database is not connected."
         self._arguments = connection_arguments(url) | {
             "timeout": _CONNECT_SECONDS,
             "connection_class": Connection,
@@ -65,11 +72,12 @@ class Postgres:
         }
         self._pool: Any = None
         self._session: Any = None
+        self._session_name = ""
         self._session_turn = asyncio.Lock()
         self._lost = asyncio.Event()
         self._connections: WeakSet[Connection] = WeakSet()
-        self._listeners: dict[str, list[Callable[[str], object]]] = {}
-        self._locks: dict[str, set[Lock]] = {}
+        self._listeners: dict[str, list[Listener]] = {}
+        self._locks: dict[str, set[AdvisoryLock]] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
 
     @classmethod
@@ -118,12 +126,21 @@ class Postgres:
             with suppress(MynahError), explained():
                 await self._pool.release(connection)
 
-    def lock(self, name: str, *, shared: bool = False) -> "Lock":
-        return Lock(self, name, shared)
+    def lock(self, name: str, *, shared: bool = False) -> "AdvisoryLock":
+        return AdvisoryLock(self, name, shared)
 
-    async def listen(self, channel: str, hear: Callable[[str], object]) -> None:
-        """Call `hear` with the payload of each `pg_notify` on a channel, this process's own too."""
-        self._listeners.setdefault(channel, []).append(hear)
+    async def hold(self, names: Iterable[str]) -> bool:
+        return bool(await self.session_value(_ANY_HELD, list(map(_key, names))))
+
+    async def announce(self, database: Database, channel: str, payloads: Sequence[str]) -> None:
+        await database.rows("SELECT pg_notify(?, news) FROM unnest(CAST(? AS TEXT[])) news", [channel, payloads])
+
+    def unlisten(self, channel: str, listener: Listener) -> None:
+        with suppress(KeyError, ValueError):
+            self._listeners[channel].remove(listener)
+
+    async def listen(self, channel: str, listener: Listener) -> None:
+        self._listeners.setdefault(channel, []).append(listener)
         with suppress(UnavailableError):  # the next session listens
             await self._in_session(lambda session: session.add_listener(channel, self._hear))
 
@@ -183,6 +200,11 @@ class Postgres:
     async def _start_session(self) -> None:
         session = await self._open()
         with explained():
+            # The server may not have noticed yet that the last session is dead, and would keep its locks.
+            await session.execute(
+                f"SELECT pg_terminate_backend(pid) FROM {_SESSIONS} WHERE name = $1", self._session_name
+            )
+            self._session_name = await session.fetchval(f"SELECT name FROM {_SESSIONS} WHERE pid = pg_backend_pid()")
             listening: set[str] = set()
             while channels := self._listeners.keys() - listening:
                 await session.add_listener(channel := channels.pop(), self._hear)
@@ -203,8 +225,8 @@ class Postgres:
                     self._drop(str(error))
                     await asyncio.sleep(_RECONNECT_SECONDS)
             log.info("The database is back.")
-            for callback in self.on_connect:
-                asyncio.get_running_loop().call_soon(callback)
+            for listener in chain.from_iterable(self._listeners.values()):
+                asyncio.get_running_loop().call_soon(listener, None)
 
     async def _ping(self) -> None:
         """Waits are counted, and not timed, because the shell stops the event loop while it asks a question."""
@@ -231,25 +253,23 @@ class Postgres:
             lock._forget()
 
     def _hear(self, _connection: Connection, _process: int, channel: str, payload: str) -> None:
-        for hear in self._listeners[channel]:
-            hear(payload)
+        for listener in self._listeners[channel]:
+            listener(payload)
 
     def _need_server(self) -> None:
         if self.away:
             raise UnavailableError(self.away)
 
 
-class Lock:
-    """An advisory lock, against other processes and against this one's other tasks. It goes with the session."""
+class AdvisoryLock(Lock):
+    """A lock against other processes and against this one's other tasks. It goes with the session."""
 
     def __init__(self, server: Postgres, name: str, shared: bool) -> None:
-        self.key = digest(f"mynah {name}")
-        self.held = False
+        super().__init__()
+        self.key = _key(name)
         self._server = server
         self._name = name
         self._mode = "_shared" if shared else ""
-        self._free = asyncio.Event()
-        self._free.set()
 
     async def try_acquire(self) -> bool:
         async def take(session: Connection) -> None:
@@ -259,7 +279,6 @@ class Lock:
                 granted = await session.fetchval(f"SELECT pg_try_advisory_lock{self._mode}($1)", self.key)
                 if granted and not self._server.away:
                     self._server._locks.setdefault(self._name, set()).add(self)
-                    self.held = True
                     self._free.clear()
 
         if not self.held:
@@ -284,16 +303,15 @@ class Lock:
         with suppress(UnavailableError):
             await self._server._in_session(give_up)
 
-    async def lost(self) -> None:
-        """Return once it is no longer held."""
-        await self._free.wait()
-
     def _forget(self) -> None:
-        self.held = False
         self._free.set()
         self._server._locks[self._name].remove(self)
         if not self._server._locks[self._name]:
             del self._server._locks[self._name]
+
+
+def _key(lock: str) -> int:
+    return digest(f"mynah {lock}")
 
 
 async def _keep_settings(_: Connection) -> None:

@@ -2,16 +2,18 @@
 
 import asyncio
 from bisect import bisect_left, insort
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
 
+from brain.message import MynahError
 from brain.request import Snapshot
 from brain.storage import tombstones
 from brain.storage.backend import Repository, Storage
 from brain.storage.folder import BusyError, folder_size
-from brain.storage.postgres import Lock, Postgres
+from brain.storage.peers import Lock
+from brain.storage.postgres import Postgres
 from brain.storage.postgres_sql import PostgresDatabase, migrate
 from brain.storage.postgres_store import FORMAT, SCRUBBED, PostgresStore
 from brain.storage.sql import LISTED, Database, Format, UnavailableError
@@ -20,6 +22,7 @@ from brain.storage.store import Store
 _CREATED, _WANTED = "mynah_created", "mynah_wanted"  # channels
 _DRAFT = ".draft"  # which no snapshot may be called
 _BORROW_TRIES, _BORROW_SECONDS = 50, 0.1
+_RETRY_SECONDS = 1
 _LENT_SECONDS = 1
 """How long a process keeps off a brain that it has let go, so that the one who asked for it can get it."""
 
@@ -29,10 +32,10 @@ class PostgresStorage(Storage):
 
     where = "the database"
     most_open = 1000  # each takes a lock, of which a server has room for several thousand
-    server: Postgres
+    keeper = "in my operator's database"
 
     def __init__(self, data: Path, server: Postgres) -> None:
-        super().__init__(data)
+        super().__init__(data, server)
         self.server = server
         self.numbers: dict[str, int] = {}
         """By brain, the id of its store."""
@@ -50,14 +53,13 @@ class PostgresStorage(Storage):
         try:
             await storage.connect("", FORMAT)
             await storage.tombstones()
-            await server.listen(_CREATED, lambda news: storage.note(*news.split()))
+            await server.listen(_CREATED, storage._hear_created)
             await server.listen(_WANTED, lambda name: name in storage.claimed and storage.claimed[name].on_wanted())
-            await server.listen(SCRUBBED, lambda name: server.spawn(storage._sweep(name)))
+            await server.listen(SCRUBBED, lambda name: name and server.spawn(storage._sweep(name)))
             await storage._catch_up()
         except BaseException:
             await server.close()
             raise
-        server.on_connect.append(lambda: server.spawn(storage._catch_up()))
         return storage
 
     def names(self, prefix: str = "") -> list[str]:
@@ -73,9 +75,20 @@ class PostgresStorage(Storage):
         self.numbers[name] = int(number)
 
     async def holding(self, author: str) -> list[str]:
-        sql = """SELECT DISTINCT brain FROM stores WHERE id = ANY(ARRAY(
-                 SELECT DISTINCT store FROM all_messages WHERE left(author, 100) = left(?, 100))) ORDER BY 1"""
-        return [name for (name,) in await self._database.rows(sql, [author])]
+        return [name for _, name in await self.strays([author])]
+
+    async def strays(self, authors: Sequence[str]) -> list[tuple[str, str]]:
+        sql = """SELECT DISTINCT wanted, brain FROM unnest(CAST(? AS TEXT[])) wanted, LATERAL (
+                     SELECT DISTINCT store FROM all_messages WHERE left(author, 100) = left(wanted, 100)
+                     AND author = wanted) held JOIN stores ON id = store ORDER BY 1, 2"""
+        return await self._database.rows(sql, [authors])
+
+    async def check(self) -> None:
+        if await self._database.value("SELECT current_setting('transaction_read_only')") == "on":
+            raise MynahError("It is read-only. Give the URL of the primary, and check the plan's limits.")
+
+    def undo_folder(self, backup: Path) -> Path:
+        return backup.resolve().parent  # the data folder may not outlast the command
 
     async def connect(self, file: str, form: Format, *, write: bool = True) -> Database:
         if form not in self._migrated:
@@ -91,6 +104,19 @@ class PostgresStorage(Storage):
 
     async def close(self) -> None:
         await self.server.close()
+
+    def _hear_created(self, news: str | None) -> None:
+        if news:
+            self.note(*news.split())
+        else:
+            self.server.spawn(self._catch_up_in_the_end())
+
+    async def _catch_up_in_the_end(self) -> None:
+        while not self.away:  # else the next connection starts it again
+            with suppress(MynahError):
+                await self._catch_up()
+                break
+            await asyncio.sleep(_RETRY_SECONDS)
 
     async def _catch_up(self) -> None:
         known = dict(self.numbers)
@@ -122,6 +148,8 @@ class PostgresRepository(Repository):
     """
 
     remote = True
+    passing = (BusyError, UnavailableError)
+    patience = 1  # the server may have stopped answering
     storage: PostgresStorage
 
     def __init__(self, storage: PostgresStorage, name: str) -> None:

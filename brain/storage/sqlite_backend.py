@@ -3,20 +3,23 @@
 import asyncio
 import os
 import shutil
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-
-from filelock import FileLock, Timeout
+from typing import TYPE_CHECKING
 
 from brain.request import Snapshot
 from brain.storage import tombstones
 from brain.storage.backend import Repository, Storage
 from brain.storage.folder import BusyError, Folder, brain_names, check_name, file_errors, folder_size, make_private
+from brain.storage.peers import Peers
 from brain.storage.sql import Database, Format
 from brain.storage.sqlite import connect
 from brain.storage.sqlite_store import SqliteStore, write_file
 from brain.storage.store import Store
+
+if TYPE_CHECKING:
+    from filelock import FileLock
 
 _LOCK_SECONDS = 0.05
 
@@ -26,9 +29,10 @@ class FileStorage(Storage):
 
     # A brain holds about six files. Of the usual 1,024, the rest are left for sockets and for brains that are read.
     most_open = 96
+    keeper = "on my operator's machine"
 
     def __init__(self, data: Path) -> None:
-        super().__init__(data)
+        super().__init__(data, Peers())
         self.where = str(data)
 
     def names(self, prefix: str = "") -> list[str]:
@@ -39,6 +43,15 @@ class FileStorage(Storage):
 
     async def holding(self, author: str) -> list[str]:
         return self.names()
+
+    async def strays(self, authors: Sequence[str]) -> list[tuple[str, str]]:
+        return []  # the one bot writes all that it has heard before it erases
+
+    async def check(self) -> None:
+        """A folder that takes no writes is found by the check that caches need too."""
+
+    def undo_folder(self, backup: Path) -> Path:
+        return self.data / "undo"
 
     async def connect(self, file: str, form: Format, *, write: bool = True) -> Database:
         return await connect(self.data / file, form, write=write)
@@ -142,7 +155,9 @@ class FileRepository(Repository):
     def _path(self, snapshot: str) -> Path:
         return self._folder.snapshots / f"{check_name(snapshot)}.db"
 
-    def _try_lock(self, file: str) -> FileLock | None:
+    def _try_lock(self, file: str) -> "FileLock | None":
+        from filelock import FileLock, Timeout  # slow to import, and a reader takes no lock
+
         make_private(self._folder.path)
         lock = FileLock(self._folder.path / file, mode=0o600, thread_local=False)
         with file_errors(self._folder.path), suppress(Timeout):

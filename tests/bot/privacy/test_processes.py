@@ -9,7 +9,10 @@ from adapters.discord.platform import DISCORD
 from adapters.shards import Shards
 from bot.config.load import Config
 from bot.state.control import Control, copy_control
+from brain.brain import Brain
 from brain.message import Message
+from brain.storage.opening import open_storage
+from brain.storage.sql import UnavailableError
 from tests.bot.stage import ANA, BO, CONFIG, GENERAL, MOD, staged
 from tests.discord_mock import until
 
@@ -105,6 +108,83 @@ async def test_forgetme_reaches_a_line_that_the_other_process_had_yet_to_write(n
     assert await far.stored() == {FAR_BRAIN: ["the kettle is on"]}
 
 
+async def test_a_line_that_a_third_process_stores_after_forgetme_is_erased_too(near, far, postgres_url, tmp_path):
+    """As when one that was cut off and replaced writes its backlog on its way out."""
+    await near.confirmed("forgetme", ANA)
+    await asyncio.sleep(0.5)
+    async with await open_storage(tmp_path, postgres_url) as storage, await Brain.open(storage, FAR_BRAIN) as brain:
+        await brain.learn_all([Message("my quokkalith is late", author=ANA.author), Message("the kettle is on")])
+    await far.bot.upkeep()
+    await until(lambda: not far.on_disk("quokkalith"), 20)
+    assert await far.stored() == {FAR_BRAIN: ["the kettle is on"]}
+
+
+async def test_forgetme_reaches_the_backlog_of_a_brain_that_is_being_unloaded(near, far):
+    await far.say("the kettle is on", BO, FAR)
+    pool = far.bot._state.pool
+    async with pool.use(FAR_BRAIN) as brain:
+        pass
+    async with brain._changing():  # which holds up writing
+        await far.say("my quokkalith likes apples", room=FAR)
+        far.now += 3600
+        pool.trim()
+        await near.confirmed("forgetme", ANA)
+        await until(lambda: opted_out(far))
+        await asyncio.sleep(0.5)
+    await pool.rest()
+    await until(lambda: not far.on_disk("quokkalith"), 20)
+    assert await far.stored() == {FAR_BRAIN: ["the kettle is on"]}
+
+
+async def test_a_process_that_hears_nothing_of_a_forgetme_finds_it_in_its_upkeep(near, far):
+    far.storage.server._listeners["mynah_control"].clear()
+    await near.confirmed("forgetme", ANA)
+    await far.say("my quokkalith likes apples", room=FAR)
+    await far.bot.operations.flush()
+    assert far.on_disk("quokkalith")
+    await far.bot.upkeep()
+    assert opted_out(far) and not far.on_disk("quokkalith")
+
+
+async def test_a_forgetme_whose_search_fails_is_finished_though_the_connection_was_never_lost(near, monkeypatch):
+    async def refused(author):
+        raise UnavailableError("The database allows no more connections.")
+
+    await near.say("my quokkalith is green")
+    question = await near.command("forgetme", ANA)
+    with monkeypatch.context() as patch:
+        patch.setattr(near.storage, "holding", refused)
+        assert "NOT erased" in (await question.agree()).text
+    assert near.on_disk("quokkalith")
+    await near.bot.upkeep()
+    assert not near.on_disk("quokkalith")
+
+
+async def test_forgetme_reaches_the_half_made_snapshot_of_a_killed_process(near, postgres, postgres_url):
+    await near.say("my quokkalith is green")
+    await near.command("save monday")
+    postgres.sql(
+        """UPDATE mynah.stores SET snapshot = '.draft', time = NULL WHERE snapshot = 'monday';
+           DELETE FROM mynah.all_messages WHERE store IN (SELECT id FROM mynah.stores WHERE snapshot = '')""",
+        postgres_url,
+    )
+    await near.restart()
+    assert near.on_disk("quokkalith")
+    await near.confirmed("forgetme", ANA)
+    await near.bot.upkeep()
+    assert not near.on_disk("quokkalith")
+
+
+async def test_what_is_said_after_opting_in_again_is_kept(near, far):
+    await near.confirmed("forgetme", ANA)
+    await until(lambda: opted_out(far))
+    await near.command("optin", ANA)
+    await until(lambda: not opted_out(far))
+    await far.say("my quokkalith is back", room=FAR)
+    await far.bot.upkeep()
+    assert await far.stored() == {FAR_BRAIN: ["my quokkalith is back"]}
+
+
 async def test_forgetme_erases_from_the_brains_of_a_process_that_is_down_and_lets_go_of_them(near, far):
     await both_hear_ana(near, far)
     await far.stop()
@@ -122,7 +202,7 @@ async def test_forgetme_erases_from_the_brains_of_a_process_that_is_down_and_let
 async def test_a_process_finishes_what_was_left_for_it_before_it_starts(near, far, monkeypatch):
     await both_hear_ana(near, far)
     await far.stop()
-    monkeypatch.setattr("bot.privacy.erase._PATIENCE", ())
+    monkeypatch.setattr(near.storage.peers, "patience", ())
     assert "will keep trying" in (await near.confirmed("forgetme", ANA)).text
     assert near.on_disk("quokkalith")
     await far.start()

@@ -38,7 +38,7 @@ async def connect(postgres_url, tmp_path, monkeypatch):
 
 async def claimed(connect, claim):
     storage = await connect()
-    await (claims := Claims(storage.server, claim)).take()
+    await (claims := Claims(storage.peers, claim)).take()
     return storage, claims
 
 
@@ -46,7 +46,7 @@ async def test_processes_with_different_shards_and_networks_run_together(connect
     for claim in (discord("0-3/8"), discord("4-7/8"), irc("a.test"), irc("b.test", brain="lab")):
         await claimed(connect, claim)
     with pytest.raises(MynahError, match="running"):
-        async with no_bots(await connect(), "A bot is running."):
+        async with no_bots((await connect()).peers, "A bot is running."):
             pass
 
 

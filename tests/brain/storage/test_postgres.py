@@ -10,6 +10,7 @@ import trustme
 
 from brain.message import MynahError
 from brain.storage.opening import open_storage
+from brain.storage.postgres import POOL_SIZE
 from brain.storage.sql import LISTED, Format, UnavailableError
 from tests.postgres_server import PASSWORD, USER, PostgresServer
 
@@ -57,10 +58,19 @@ async def test_a_lock_has_one_holder_among_processes_and_among_tasks(process):
 
 async def test_a_session_that_the_driver_aborts_in_silence_is_replaced(process):
     server, back = (await process()).server, asyncio.Event()
-    server.on_connect.append(back.set)
+    await server.listen("news", lambda _: back.set())
     server._session._protocol.abort()  # as when the server's notice of a shutdown arrives between two statements
     await asyncio.wait_for(back.wait(), 60)
     assert await server.session_value("SELECT 1") == 1
+
+
+async def test_pooled_connections_that_the_driver_aborts_in_silence_do_not_use_up_the_pool(process):
+    storage = await process()
+    async with asyncio.timeout(20):
+        for _ in range(POOL_SIZE + 1):
+            async with storage.server.connection() as connection:
+                connection._protocol.abort()
+        assert await storage.holding("ana") == []
 
 
 async def test_shared_locks_keep_out_only_an_exclusive_one(process):
@@ -85,9 +95,8 @@ async def test_a_cancelled_try_leaves_the_lock_free(process):
 async def test_a_restart_takes_the_locks_and_then_all_works_again(process, postgres):
     storage = await process()
     notes, server = await storage.connect("", NOTES), storage.server
-    heard, back, lock = asyncio.Queue(), asyncio.Event(), server.lock("x")
+    heard, lock = asyncio.Queue(), server.lock("x")
     await server.listen("news", heard.put_nowait)
-    server.on_connect.append(back.set)
     await lock.acquire()
     await asyncio.to_thread(postgres.stop)
     await lock.lost()
@@ -95,7 +104,7 @@ async def test_a_restart_takes_the_locks_and_then_all_works_again(process, postg
     with pytest.raises(UnavailableError):
         await notes.rows("SELECT 1")
     await asyncio.to_thread(postgres.start)
-    await back.wait()
+    assert await heard.get() is None  # news may have been missed
     await notes.rows("SELECT pg_notify('news', ?)", ["hello"])
     assert (await heard.get(), storage.away, await lock.try_acquire()) == ("hello", None, True)
 
