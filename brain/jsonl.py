@@ -14,12 +14,12 @@ _LAST_TIME = 253402300799  # the end of the year 9999
 _MEMBER = Kind.MEMBER  # slow to look up
 
 
-class _Record(Struct, omit_defaults=True, kw_only=True, gc=False):
+class _Record(Struct, omit_defaults=True, gc=False):
     id: str | int | None = None
     channel: str | int | None = None
     author: str | int | None = None
     time: str | float | None = None
-    text: str
+    text: str | UnsetType = UNSET  # required, but a record is made twice as fast without keywords
     answers: str | int | UnsetType | None = UNSET
     kind: Kind | None = None
     confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
@@ -34,7 +34,7 @@ class _Record(Struct, omit_defaults=True, kw_only=True, gc=False):
 
 
 _DECODE = msgspec.json.Decoder(_Record).decode
-_ENCODE = msgspec.json.Encoder().encode
+_ENCODE = msgspec.json.Encoder().encode_lines
 _from_timestamp = datetime.fromtimestamp
 
 
@@ -44,6 +44,8 @@ def load(line: bytes | str) -> Message:
         record = _DECODE(line)
     except (msgspec.DecodeError, RecursionError) as error:
         raise ValueError(str(error)) from None
+    if record.text is UNSET:
+        raise ValueError("Object missing required field `text`")
     answers, its_id, channel, author = record.answers, record.id, record.channel, record.author
     message = Message(
         record.text,
@@ -70,30 +72,31 @@ def load(line: bytes | str) -> Message:
     )
 
 
-def dump(message: Message) -> bytes:
-    """One line, with its line feed, that `load` turns into the same message."""
-    record = _Record(text=message.text)  # setting the fields is quicker than naming them all in one call
-    record.id = message.id or None
-    record.channel = message.channel
-    record.author = message.author
-    record.answers = message.answers
-    record.kind = message.kind
-    record.name = message.name or None
-    record.to = message.to or None
-    record.server = message.server or None
-    record.parent = message.parent or None
-    record.discord = message.discord
-    if message.time is not None:
-        record.time = _from_timestamp(message.time, UTC)  # type: ignore[assignment]  # it is written as ISO 8601
-    if message.answers:
-        record.confidence = message.confidence
-    if message.key is not None:
-        record.mynah_key = key_id(message.key)
-    if message.answers_key is not None:
-        record.mynah_answers = key_id(message.answers_key)
-    if message.sources:
-        record.mynah_sources = tuple(map(key_id, message.sources))
-    return _ENCODE(record) + b"\n"
+def dump(*messages: Message) -> bytes:
+    """A line for each, with its line feed, that `load` turns into the same message."""
+    return _ENCODE(
+        [
+            _Record(
+                each.id or None,
+                each.channel,
+                each.author,
+                None if each.time is None else _from_timestamp(each.time, UTC),  # type: ignore[arg-type]  # as ISO 8601
+                each.text,
+                each.answers,
+                each.kind,
+                each.confidence if each.answers else None,
+                each.name or None,
+                each.to or None,
+                each.server or None,
+                each.parent or None,
+                each.discord,
+                None if each.key is None else key_id(each.key),
+                None if each.answers_key is None else key_id(each.answers_key),
+                tuple(map(key_id, each.sources)) if each.sources else (),
+            )
+            for each in messages
+        ]
+    )
 
 
 def _key(text: str) -> int:

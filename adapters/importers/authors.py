@@ -56,7 +56,7 @@ class Authors:
         self._observe(messages, set(map(str.casefold, speakers)))
         if relays := {author for author in speakers if author and self._is_relay(author)}:
             messages = [self._unwrapped(each) if each.author in relays else each for each in messages]
-        if any(map(" ".join(map(_text, messages)).lower().__contains__, self._own)):
+        if any(map(_rough(" ".join(map(_text, messages))).__contains__, map(_rough, self._own))):
             messages = list(map(self._told, messages))
         names = map(str.casefold, {*map(_author, messages), *map(_name, messages)})
         return messages if self._unwanted.keys().isdisjoint(names) else [self._wanted(each) for each in messages]
@@ -120,6 +120,11 @@ class Authors:
         if not reason or (reason != EXCLUDED and (excluded_only or message.kind is not Kind.MEMBER)):
             return message
         return replace(message, skip=reason, as_logged=message.as_logged or message)
+
+
+def _rough(text: str) -> bytes:
+    """For a quick look. One emoji makes a whole string slow to lower."""
+    return text.encode("ascii", "replace").lower()
 
 
 class Suspects:

@@ -273,18 +273,27 @@ def export(target: Target) -> None:
 
     Importing the result gives the same brain.
     """
+    gc.set_threshold(50_000)
     with target.open(indexed=False) as (brain, wait):
         wait(_export(brain))
 
 
 async def _export(brain: "Brain") -> None:
+    import asyncio
+
     from brain import jsonl
 
     # A bar would tangle with the lines themselves on a terminal.
     with _progress(brain.size, " messages", "Exporting", wanted=not sys.stdout.isatty()) as advance:
-        async for page in brain.messages():
-            show_json_lines(b"".join(map(jsonl.dump, page)))
-            advance(len(page))
+        coming = asyncio.ensure_future(anext(pages := brain.messages(), None))
+        try:
+            while page := await coming:
+                coming = asyncio.ensure_future(anext(pages, None))
+                await asyncio.sleep(0)  # the database starts on that page, and reads it while this one is written
+                show_json_lines(jsonl.dump(*page))
+                advance(len(page))
+        finally:
+            coming.cancel()
 
 
 @contextmanager

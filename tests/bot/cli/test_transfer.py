@@ -193,3 +193,10 @@ def test_a_later_whatsapp_export_adds_only_what_is_new_though_a_contact_was_rena
     later = exported("Cy") + "14/03/2024, 09:00 - Ana: all fired\n"
     assert mynah("import", write("two.txt", later), "--json").json["learned"] == 1
     assert sorted(each["author"] for each in mynah.export()) == ["Ana", "Ana", "Bo", "Cy"]
+
+
+def test_an_export_keeps_every_digit_of_a_time_and_links_across_pages(mynah):
+    times = ["2024-03-09T18:01:40.123457Z", "1970-01-01T00:00:00.000001Z", "2024-03-09T18:01:41Z", None]
+    records = [{"id": str(n), "text": f'say "{n}" \\ é', "time": times[n % 4], "answers": "0"} for n in range(2500)]
+    mynah.teach(*records)
+    assert [{name: each.get(name) for name in records[0]} for each in mynah.export()[1:]] == records[1:]
