@@ -1,5 +1,6 @@
 """A store as one SQLite file."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,12 @@ from brain.storage.sqlite import SqliteDatabase, connect
 from brain.storage.store import COLUMNS, PAGE, Store, values_of
 
 _INSERT = f"INSERT OR IGNORE INTO messages ({COLUMNS})"
+_SAME = " AND ".join(f"ours.{column} IS theirs.{column}" for column in ("row", *COLUMNS.split(", ")))
+_FIRST_DIFFERENCES = (
+    f"""SELECT row FROM other.messages theirs
+        WHERE NOT EXISTS (SELECT 1 FROM main.messages ours WHERE {_SAME}) ORDER BY row LIMIT 1""",
+    "SELECT row FROM main.messages WHERE row NOT IN (SELECT row FROM other.messages) ORDER BY row LIMIT 1",
+)
 
 FORMAT = Format(
     "brain",
@@ -79,16 +86,21 @@ class SqliteStore(Store):
             )
 
     async def replace_with(self, source: Store | None) -> None:
+        """A snapshot mostly begins as its brain does. Those rows stay, and so do the cache files that hold no other."""
         if not (isinstance(source, SqliteStore) and source._db.path.exists()):
             await super().replace_with(source)
             return
         await self._db.rows("ATTACH ? AS other", [str(source._db.path)])
         try:
             async with self._db.transaction():
-                await super().replace_with(None)
-                await self._db.rows(
-                    f"INSERT INTO main.messages ({COLUMNS}) SELECT {COLUMNS} FROM other.messages ORDER BY row"
-                )
+                differing = [await self._db.value(sql) for sql in _FIRST_DIFFERENCES]
+                first = min((row for row in differing if row is not None), default=sys.maxsize)
+                await self._db.rows("DELETE FROM main.segments WHERE last >= ?", [first])
+                await self._db.rows("DELETE FROM main.messages WHERE row >= ?", [first])
+                copy = f"INSERT INTO main.messages ({COLUMNS}) SELECT {COLUMNS} FROM other.messages"
+                await self._db.rows(f"{copy} WHERE row >= ? ORDER BY row", [first])
+                for table in ("sources", "votes"):
+                    await self._db.rows(f"DELETE FROM main.{table}")
                 for table in ("sources", "votes", "settings"):
                     await self._db.rows(f"REPLACE INTO main.{table} SELECT * FROM other.{table}")
         finally:
