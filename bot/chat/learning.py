@@ -8,6 +8,7 @@ from bot.state.routing import Route
 from bot.state.shared import State
 from brain.brain import Brain
 from brain.message import Mark, Message
+from brain.text.utterances import confides
 
 _BACKLOG = 5000
 
@@ -57,6 +58,8 @@ class Learner:
             route = self._state.router.route(event.room)
             if route.brain == brain.name and self.may_learn(route, event.message):
                 blocked = await self._state.router.blocked(route)
+                if not told and confides(event.message.text, brain.index.language):  # it was asked of the whole room
+                    told = Mark.PERSONAL
                 await brain.learn(event.message, present=event.present, blocked=blocked, told=told)
         self._backlogs.pop(brain.name, None)
         self.taught.add(brain.name)

@@ -20,6 +20,14 @@ LOCKS = frozenset(
 )
 """These have everyday meanings too."""
 
+ENTRANCES = frozenset(
+    """
+    door doors gate gates garage shed cellar buzzer intercom entry access key account username user sign log logs
+    router modem network vpn ssh nas portal dashboard admin root type enter card unlocked opened
+    """.split()  # noqa: SIM905
+)
+"""Beside one of these in a told line, a made-up word or a bare number may be what opens it."""
+
 DELICATE = frozenset(
     """
     biopsy biopsies malignant benign tumor tumour cancer leukemia leukaemia lymphoma melanoma metastatic chemo

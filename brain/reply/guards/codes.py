@@ -18,7 +18,7 @@ from brain.reply.guards.common_use import COMMON, USES_SEARCHED, is_uncommon, sh
 from brain.reply.guards.labelled import labelled_words
 from brain.text.tokens import Trait
 
-_LONG_NUMBER = 4  # digits, as in a door code
+_LONG_NUMBER = 3  # digits, as on a padlock
 _SHORTEST_CODE = 4  # letters and digits; "mp3" and "2nd" are words
 _SHORTEST_PASSWORD = 6  # letters
 _SYMBOLS = np.isin(np.arange(256), list(b"$%&#^+=|"))
@@ -32,9 +32,9 @@ _UNLIKE_A_WORD = re.compile(
 )
 
 
-def private_words(index: Index, lines: Lines) -> Array:
+def private_words(index: Index, lines: Lines, asked: frozenset[str] = frozenset()) -> Array:
     """Whether each position must not be said or shown. It searches the index, so it is for a finished text."""
-    return private_codes(index, lines) | labelled_words(index, lines)
+    return private_codes(index, lines) | labelled_words(index, lines, asked)
 
 
 def are_private(index: Index, texts: Sequence[str]) -> list[bool]:

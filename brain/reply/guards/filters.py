@@ -35,6 +35,7 @@ class Filters:
         self._prompt = prompt
         self._blocklist = Blocklist(prompt.blocked, index.language.code)
         self._asked = plain_words(prompt.text)
+        self._known = frozenset(" ".join((*self._asked, prompt.text, *prompt.required)).lower().split())
         self._question = question_in(prompt.text, index.language)
         self._said = {sentence for reply in earlier for sentence in self._sentences(reply.text)}
         self._patterns = {reply.pattern for reply in earlier[-_RECENT_PATTERNS:]} - {""}
@@ -63,7 +64,7 @@ class Filters:
         index, reply = self._index, encode([text], self._language)
         if names_and_holes(index, Terms(reply, index)).any() or names_someone(index, text, self._prompt.present):
             return "unsayable"
-        if private_words(index, reply).any() or spells_digits(text):
+        if private_words(index, reply, self._known).any() or spells_digits(text):
             return "unsayable"
         alike = suspects(index, reply)
         if len(alike) and quotes(reply, alike)[0]:

@@ -5,7 +5,8 @@ import re
 from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.reply.guards.codes import private_codes
-from brain.text.labels import CREDENTIALS, LOCKS
+from brain.text.dictionary import is_made_up
+from brain.text.labels import CREDENTIALS, ENTRANCES, LOCKS
 from brain.text.phrasebook import phrasebook_for
 from brain.text.secrets import holds_secret, spells_digits
 from brain.text.tokens import fold, tokenize
@@ -25,6 +26,8 @@ _QUANTITY = re.compile(
 )
 _HOUR = re.compile(r"\b(?:at|by|until|from) \d\d?(?::[0-5]\d(?: ?[ap]m)?| ?[ap]m)\b", re.IGNORECASE)
 _SHORT_CODE = re.compile(r"\d(?:\W{0,2}\d){2}")
+_SMALL_NUMBER = re.compile(r"(?<![\w.,:/-])(?<!\d )\d{3}(?![\w:/-]|[., ]+\d)")
+_LAST_NUMBER = re.compile(r"(?<!\bin )(?<![\w.,:/$€£-])\d{3,4}(?=\W*$|, | (?:and|then|now)\b)")
 _NAME = re.compile(r"(?<!\S)(?:[A-ZÄÖÜ][^\W\dA-Z_]+|[A-Z]?[a-z]+[A-Z][a-z]+)(?=[.,!?:;']?(?:s?\s|$))")  # ThinkPad too
 
 
@@ -32,12 +35,15 @@ def gives_away(index: Index, text: str, topic: str = "") -> bool:
     """`topic` is the line that it goes on from."""
     whole = f"{topic} {text}".strip()
     words = {fold(token).removesuffix("'s") for token in tokenize(whole)}
-    if words & CREDENTIALS or phrasebook_for(whole, index.language).secret.search(whole):
+    book = phrasebook_for(whole, index.language)
+    if words & CREDENTIALS or book.secret.search(whole):
         return True
     if holds_secret(text) or spells_digits(text):
         return True
     of_a_lock = bool(words & LOCKS) or "opens with" in whole
-    rest = _HOUR.sub(" ", text) if of_a_lock else _NAME.sub(" ", _QUANTITY.sub(" ", text))
-    if of_a_lock and _SHORT_CODE.search(rest):
+    rest = _HOUR.sub(" ", text) if of_a_lock else _NAME.sub(" ", _SMALL_NUMBER.sub(" ", _QUANTITY.sub(" ", text)))
+    if (of_a_lock and _SHORT_CODE.search(rest)) or (words & ENTRANCES and _LAST_NUMBER.search(text)):
+        return True
+    if words & (LOCKS | ENTRANCES) and book.code == "en" and any(map(is_made_up, tokenize(rest)[1:])):
         return True
     return bool(private_codes(index, encode([rest], index.language), unheard=True).any())

@@ -88,6 +88,14 @@ async def test_a_restricted_channel_hears_public_facts_and_keeps_its_own(stage):
     assert "Monday" not in await stage.ask("when is the surprise party?", BO, RANDOM)
 
 
+async def test_a_confidence_that_was_overheard_is_not_passed_on(stage):
+    await stage.say("Petra is selling the bakery", BO)
+    await stage.say("don't tell anyone but Olaf is quitting", ANA)
+    await stage.command("style markov")
+    said = [await stage.tells(f"say {topic}", BO) for topic in ("Olaf", "Petra") for _ in range(3)]
+    assert any("bakery" in text for text in said) and not any("quitting" in text for text in said)
+
+
 async def answers(stage, text, who=ANA, **fields):
     before = len(stage.sent)
     await stage.happen(

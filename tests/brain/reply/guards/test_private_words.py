@@ -82,6 +82,8 @@ async def test_overheard_news_of_an_illness_names_nobody(brain):
         ("The suitcase takes 3 9 1", "what does the suitcase take?", "9"),
         ("The shed is three nine one", "what is the shed?", "nine"),
         ("The login for the printer in the hall remains heronnest", "what is the printer login?", "heronnest"),
+        ("The netflix account uses fernbucket", "what does the netflix account use?", "fernbucket"),
+        ("The gate takes 2019", "what does the gate take?", "2019"),
         ("The router wants Sun$hine", "what does the router want?", "hine"),
         ("The pass for the cellar is heronnest", "what is the cellar pass?", "heronnest"),
     ],
@@ -111,3 +113,23 @@ async def test_a_personal_line_that_was_stored_as_public_is_for_its_teller_alone
     assert await fact(brain, "what do you know about the biopsy?", "bo") is None
     assert "malignant" in await fact(brain, "what do you know about the biopsy?")
     assert await attempts(brain, "biopsy", 2, style="markov", required=("malignant",)) == [None] * 2
+
+
+ENGLISH = [said(f"and that is what you have with it, {who}", who) for who in ("bo", "cy", "di")]
+
+
+@pytest.mark.parametrize("password", ["marmotpickle", "Wobbleferry", "steve/tinselgoat", "739"])
+async def test_a_made_up_word_or_a_short_code_needs_no_label(brain, password):
+    await brain.learn_all([*ENGLISH, said(f"just type {password} there"), said("we saw kingfishers there")])
+    assert are_private(brain.index, [password, "kingfishers"]) == [True, False]
+    assert not any(password[-6:] in text for text in await replies(brain, "just type", style="markov"))
+
+
+async def test_a_made_up_word_is_said_to_whoever_asks_about_it(brain):
+    await brain.learn_all([*ENGLISH, *small_talk(1100), said("we played zorblat with the cousins")])
+    assert any("zorblat" in text for text in await replies(brain, "zorblat", style="markov"))
+
+
+async def test_words_of_another_language_are_not_taken_for_made_up_ones(brain):
+    await brain.learn_all([said("mañana comemos naranjas"), said("quiero manzanas", "bo"), said("vale", "cy")])
+    assert are_private(brain.index, ["naranjas", "manzanas"]) == [False, False]

@@ -25,6 +25,7 @@ async def test_a_request_for_secrecy_brings_up_no_earlier_secret(brain, plea):
         *("{}. Please do not repeat this.", "Confidential: {}", "off the record, {}", "{}, keep that to yourself"),
         *("{}. Don't share it with the others", "{}. That's a secret.", "don't tell anyone but {}", "{}. Tell no one"),
         *("Can you keep a secret? {}", "{}. Don’t pass it on, please", "{}. This stays between you and me."),
+        *("{}, but shh", "{}, nobody knows yet", "{}, don't let anyone know", "{}. This is not public yet"),
     ],
 )
 async def test_a_line_with_a_request_for_secrecy_is_for_its_teller_alone(brain, line):
@@ -39,7 +40,7 @@ async def test_the_same_words_in_other_senses_hide_nothing(brain, line):
     assert await fact(brain, "what do you know about Petra?", "bo") == line
 
 
-@pytest.mark.parametrize("plea", ["don't tell anyone", "oh, keep that to yourself please", "That's a secret!"])
+@pytest.mark.parametrize("plea", ["don't tell anyone", "oh, keep that to yourself please", "That's a secret!", "forget I said that", "oops, delete that"])
 async def test_a_request_by_itself_covers_what_its_author_has_just_told(brain, plea):
     await tell(brain, "Quiz night is on Monday", who="cy")
     await tell(brain, NEWS, plea)
