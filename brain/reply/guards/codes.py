@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from brain.index.arrays import Array, distinct, firsts, spans
+from brain.index.arrays import Array, distinct, firsts, numbered, spans, where
 from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.index.lines import Forms, Lines
@@ -21,8 +21,8 @@ from brain.text.tokens import Trait
 _LONG_NUMBER = 3  # digits, as on a padlock
 _SHORTEST_CODE = 4  # letters and digits; "mp3" and "2nd" are words
 _SHORTEST_PASSWORD = 6  # letters
-_SYMBOLS = np.isin(np.arange(256), list(b"$%&#^+=|"))
-_JOINTS = np.isin(np.arange(256), list(b"!?*~"))  # symbols too, but only inside a word
+_SYMBOLS = np.array([byte in b"$%&#^+=|" for byte in range(256)])
+_JOINTS = np.array([byte in b"!?*~" for byte in range(256)])  # symbols too, but only inside a word
 _CONSONANT = "[bcdfgjklmnpqrstvwxz]"
 _UNLIKE_A_WORD = re.compile(
     rf"""[a-z][A-Z] | [^\W_]_+[^\W_] | (?:[^\W_]{{4,}}[.-]){{2}}[^\W_]{{4}} | ^[a-z]{{18}} | [\#+]$   # run together
@@ -54,17 +54,15 @@ def private_codes(index: Index, lines: Lines, *, unheard: bool = False) -> Array
     """
     forms = lines.forms
     private, shapes = _is_code(forms.digits, forms.alphabetic) | _unlike_words(forms), shapes_of(forms)
-    if len(codes := np.flatnonzero(private)):
+    if len(codes := where(private)):
         held = index.postings(forms.stems[codes], USES_SEARCHED)
         private[codes] = is_uncommon(index, *held, shapes[codes], unheard=unheard)
     found = private[lines.form]
     starts, lengths = _compound_codes(lines)
     if len(starts):
         grams = starts[:, None] + np.arange(3)
-        openings, first, which = np.unique(lines.words[grams], axis=0, return_index=True, return_inverse=True)
-        uses = index.occurrences(openings, USES_SEARCHED)
-        shapes = shapes[lines.form[grams[first]]].max(1)
-        alone = is_uncommon(index, uses.lines, uses.gram, shapes, unheard=unheard)[which.ravel()]
+        uses = index.occurrences(lines.words[grams], USES_SEARCHED)
+        alone = is_uncommon(index, uses.lines, uses.gram, shapes[lines.form[grams]].max(1), unheard=unheard)
         found[spans(starts[alone], lengths[alone])] = True
     return found
 
@@ -77,7 +75,7 @@ def likely_codes(terms: Terms) -> Array:
     lines, forms = terms.lines, terms.lines.forms
     found = (_is_code(forms.digits, forms.alphabetic) & (terms.frequency < COMMON)[terms.of_form])[lines.form]
     starts, lengths = _compound_codes(lines)
-    _, code = np.unique(lines.words[starts[:, None] + np.arange(3)] @ (1, 3, 9), return_inverse=True)
+    _, code = numbered(lines.words[starts[:, None] + np.arange(3)] @ (1, 3, 9))
     users = np.bincount(distinct(code << 32 | lines.about["author"][lines.line[starts]]) >> 32)
     alone = users[code] < COMMON
     found[spans(starts[alone], lengths[alone])] = True
@@ -96,7 +94,7 @@ def without_guesses(index: Index, text: str) -> str:
         return text
     lines = encode([text], index.language)
     guessed = guesses(index, lines)
-    return lines.spell(np.flatnonzero(~guessed & (lines.form > 0)).tolist()) if guessed.any() else text
+    return lines.spell(where(~guessed & (lines.form > 0)).tolist()) if guessed.any() else text
 
 
 def _is_code(digits: Array, letters: Array) -> Array:
@@ -105,7 +103,7 @@ def _is_code(digits: Array, letters: Array) -> Array:
 
 
 def _unlike_words(forms: Forms) -> Array:
-    found, long = np.zeros(len(forms), bool), np.flatnonzero(forms.alphabetic >= _SHORTEST_PASSWORD)
+    found, long = np.zeros(len(forms), bool), where(forms.alphabetic >= _SHORTEST_PASSWORD)
     found[long] = [_UNLIKE_A_WORD.search(forms.spell(form)) is not None for form in long.tolist()]
     return found
 
@@ -113,6 +111,8 @@ def _unlike_words(forms: Forms) -> Array:
 def _compound_codes(lines: Lines) -> tuple[Array, Array]:
     """The first position and the length of each code of several tokens: joined by signs, or groups of digits."""
     forms = lines.forms
+    if not (forms.digits.any() or (_SYMBOLS | _JOINTS)[forms.letters].any()):
+        return np.empty(0, np.intp), np.empty(0, np.intp)
     digits, letters = forms.digits[lines.form], forms.alphabetic[lines.form]
     blank, number = (digits == 0) & (letters == 0), (digits > 0) & (letters <= 1)  # a dial's `36L` too
     sign = (np.append(forms.letters, np.uint8(0))[forms.starts[:-1]])[lines.form] * (blank & (lines.form > 0))
@@ -123,8 +123,8 @@ def _compound_codes(lines: Lines) -> tuple[Array, Array]:
     apart = (lines.traits & Trait.WIDE.value > 0) & (digits == 0)
     opens = apart | (lines.form == 0)
     opens[1:] |= apart[:-1] | ((lines.tokens[1:] & 1 > 0) & ~(grouped[1:] & grouped[:-1]))
-    at = np.flatnonzero(~blank | symbol)
-    heads = np.flatnonzero(firsts(opens.cumsum()[at]))
+    at = where(~blank | symbol)
+    heads = where(firsts(opens.cumsum()[at]))
     if not len(heads):
         return at, at
     starts, lasts = at[heads], at[np.append(heads[1:], len(at)) - 1]

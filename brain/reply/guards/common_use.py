@@ -6,7 +6,7 @@ takes three, and some uses are no evidence at all.
 
 import numpy as np
 
-from brain.index.arrays import Array, distinct, spans
+from brain.index.arrays import Array, among, distinct, spans
 from brain.index.encoder import name_hash
 from brain.index.index import Index
 from brain.index.lines import Forms
@@ -42,7 +42,7 @@ def shapes_of(forms: Forms) -> Array:
 
 def _is_evidence(index: Index, lines: Array, item: Array, shapes: Array) -> Array:
     """Whether each use shows that its item is common: it was not told to the bot, said back, or one guess of many."""
-    said_back = np.isin(index.about(lines, "question") ^ item, index.about(lines, "key") ^ item)
+    said_back = among(np.sort(index.about(lines, "key") ^ item), index.about(lines, "question") ^ item)
     doubtful = said_back | (index.about(lines, "to") == name_hash(Mark.TOLD))
     if (coded := shapes[item] > 0).any():
         doubtful[coded] |= _among_guesses(index, lines[coded], shapes[item[coded]])

@@ -37,7 +37,7 @@ class Filters:
         self._asked = plain_words(prompt.text)
         self._known = frozenset(" ".join((*self._asked, prompt.text, *prompt.required)).lower().split())
         self._question = question_in(prompt.text, index.language)
-        self._said = {sentence for reply in earlier for sentence in self._sentences(reply.text)}
+        self._said = {reply.text: _spaced(plain_words(reply.text)) for reply in earlier}
         self._patterns = {reply.pattern for reply in earlier[-_RECENT_PATTERNS:]} - {""}
 
     def fault(self, candidate: Candidate, pieces: Pieces | None = None, near: Lines | None = None) -> str | None:
@@ -80,10 +80,15 @@ class Filters:
 
     def _repeats(self, text: str) -> bool:
         """Whether a sentence of a recent reply is in it, or one of its own was in a recent reply."""
+        ours = self._sentences(text)
+        # Few replies share three words in a row with it, or one of its shorter sentences, and only those are split.
+        runs = [_spaced(each[at : at + 3]) for each in map(plain_words, ours) for at in range(max(1, len(each) - 2))]
+        alike = [said for said, words in self._said.items() if any(run in words or run.isspace() for run in runs)]
         return any(
             new == old or (min(new.count(" "), old.count(" ")) > _SHORTEST_PIECE and (old in new or new in old))
-            for new in self._sentences(text)
-            for old in self._said
+            for said in alike
+            for old in self._sentences(said)
+            for new in ours
         )
 
     def _has_required(self, words: list[str]) -> bool:

@@ -18,6 +18,8 @@ from brain.text.language import Language
 
 _EVERYDAY = 100  # lines. A word in more is no secret, whoever wrote them
 _BEFORE, _AFTER = 5, 2  # lines between a credential's label and the secret
+_ASKED_WITHIN = 100  # lines between a question and its answer
+_BEYOND_DOUBT = 2 * COMMON  # members
 _SHARE = 1 / 3  # of a member's uses. In a brain of one or two authors, most words are near a label now and then
 _ENGLISH = frozenset({"the", "you", "and", "it", "that", "what", "with", "have", "this"})
 _ENGLISH_SHARE = 0.2  # uses of those for each line, in a brain that speaks English
@@ -43,7 +45,12 @@ def labelled_words(index: Index, lines: Lines, asked: frozenset[str] = frozenset
         return found
     order = numbers.argsort()
     numbers, item = numbers[order], item[order]
-    suspect = _mostly_labelled(index, numbers, item, len(rare), len(first))
+    users = item << 32 | index.about(numbers, "author")
+    few = (np.bincount(distinct(users) >> 32) < _BEYOND_DOUBT)[item]
+    if not few.any():
+        return found
+    numbers, item = numbers[few], item[few]
+    suspect = _mostly_labelled(index, numbers, users[few], len(rare), len(first))
     # Where there are too few members to make a word common, repeating it does.
     long = (forms.alphabetic[rare] >= SHORTEST) & ((frequency[rare] < COMMON) | (index.members >= COMMON))
     words = {place: forms.spell(rare[place]).lower() for place in where(long).tolist()}
@@ -56,27 +63,36 @@ def labelled_words(index: Index, lines: Lines, asked: frozenset[str] = frozenset
     return found
 
 
-def _mostly_labelled(index: Index, numbers: Array, item: Array, words: int, pairs: int) -> Array:
-    """For some words and then some pairs, given the sorted lines that hold them: whether anyone uses it mostly so."""
+def _mostly_labelled(index: Index, numbers: Array, users: Array, words: int, pairs: int) -> Array:
+    """For some words and then some pairs: whether anyone uses it mostly near labels.
+
+    `numbers` are the sorted lines that hold them, and `users` has each one's item and author, side by side.
+    """
     by_credential, by_any = _near_labels(index, numbers)
-    found = np.zeros(words + pairs, bool)
+    found, item = np.zeros(words + pairs, bool), users >> 32
     if (labelled := by_credential | (by_any & (item < words))).any():
-        first, user = numbered(item << 32 | index.about(numbers, "author"))
+        first, user = numbered(users)
         found[item[first[np.bincount(user, labelled) >= _SHARE * np.bincount(user)]]] = True
     return found
 
 
 def _near_labels(index: Index, numbers: Array) -> tuple[Array, Array]:
     """Whether each of these sorted lines is near a credential's label; and whether it has or answers any label."""
-    stems, is_credential, _ = _labels(index.language)
-    everything = Index(index.language, index.segments, index.hidden_rows, withheld=())
-    holding, label = everything.postings(stems, index.size)
-    credentials, holding = distinct(holding[is_credential[label]]), distinct(holding)
+    last, uses = index.size + len(index.hidden_rows) - 1, distinct(numbers)
+    earlier = distinct((uses[:, None] - np.arange(_ASKED_WITHIN)).clip(0).ravel())
+    questions = index.about(numbers, "question")
+    asked = earlier[among(np.sort(questions), index.about(earlier, "key"))]
+    read = distinct(np.append(asked, (uses[:, None] + np.arange(-_BEFORE, _AFTER + 1)).clip(0, last)))
+    lines = index.lines(read)  # personal ones too, which no search finds
+
+    def with_any(stems: Array) -> tuple[Array, Array]:
+        places = distinct(lines.line[among(stems, lines.forms.stems)[lines.form]])
+        places = places[~among(index.hidden_rows, lines.about["row"][places])]
+        return read[places], among(np.sort(lines.about["key"][places]), questions)
+
+    (labelled, answers), (credentials, gives) = map(with_any, _labels(index.language)[:2])
     close = credentials.searchsorted(numbers - _BEFORE) < credentials.searchsorted(numbers + _AFTER, side="right")
-    keys, questions = index.about(holding, "key"), index.about(numbers, "question")
-    answered = where(among(np.sort(questions), keys))
-    close |= among(np.sort(keys[answered[among(credentials, holding[answered])]]), questions)
-    return close, among(np.sort(keys[answered]), questions) | among(holding, numbers)
+    return close | gives, answers | among(labelled, numbers)
 
 
 def _is_english(index: Index) -> bool:
@@ -86,10 +102,10 @@ def _is_english(index: Index) -> bool:
 
 @cache
 def _labels(language: Language) -> tuple[Array, Array, Array]:
-    """The stems of all labels; whether each is a credential's; and the stems that are never private."""
+    """The stems of all labels, those of credentials, and those that are never private."""
     labels = _stems(language, CREDENTIALS | LOCKS | DELICATE)
     everyday = _stems(language, CREDENTIALS | LOCKS | language.ignored | language.dialogue)
-    return labels, among(_stems(language, CREDENTIALS), labels), everyday
+    return labels, _stems(language, CREDENTIALS), everyday
 
 
 @cache

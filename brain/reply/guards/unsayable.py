@@ -4,7 +4,7 @@ from collections.abc import Container
 
 import numpy as np
 
-from brain.index.arrays import Array
+from brain.index.arrays import Array, where
 from brain.index.encoder import NAME_SHIFT, encode
 from brain.index.index import Index
 from brain.index.terms import Terms
@@ -40,8 +40,9 @@ def names_someone(index: Index, text: str, present: Container[str]) -> bool:
 def _is_name(index: Index, terms: Terms) -> Array:
     """Mostly used to address someone, or a member's rare nick. People are called `the` too, so use decides."""
     forms, uses = terms.lines.forms, terms.frequency[terms.of_form]
+    inflected = where(forms.words != forms.stems)  # the stem catches "ana's"
+    form = np.append(np.arange(len(forms)), inflected)
+    addressed, speaks = index.names((np.append(forms.words, forms.stems[inflected]) >> NAME_SHIFT).astype(np.uint32))
     found = np.zeros(len(forms), bool)
-    for hashes in (forms.words, forms.stems):  # the stem catches "ana's"
-        addressed, speaks = index.names((hashes >> NAME_SHIFT).astype(np.uint32))
-        found |= (2 * addressed > uses) | (speaks & (uses <= max(3, index.size / 20_000)))
+    found[form[(2 * addressed > uses[form]) | (speaks & (uses[form] <= max(3, index.size / 20_000)))]] = True
     return found

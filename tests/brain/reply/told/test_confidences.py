@@ -40,7 +40,16 @@ async def test_the_same_words_in_other_senses_hide_nothing(brain, line):
     assert await fact(brain, "what do you know about Petra?", "bo") == line
 
 
-@pytest.mark.parametrize("plea", ["don't tell anyone", "oh, keep that to yourself please", "That's a secret!", "forget I said that", "oops, delete that"])
+@pytest.mark.parametrize(
+    "plea",
+    [
+        "don't tell anyone",
+        "oh, keep that to yourself please",
+        "That's a secret!",
+        "forget I said that",
+        "oops, delete that",
+    ],
+)
 async def test_a_request_by_itself_covers_what_its_author_has_just_told(brain, plea):
     await tell(brain, "Quiz night is on Monday", who="cy")
     await tell(brain, NEWS, plea)
