@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brain.index.answer_svd import AnswerSvd
-from brain.index.arrays import Array, among, distinct, locate, look_up, numbered, offsets, where
+from brain.index.arrays import Array, among, best, distinct, locate, look_up, numbered, offsets, where
 from brain.index.encoder import encode
 from brain.index.languages import Languages
 from brain.index.lines import ABOUT, Lines, gather
@@ -74,6 +74,19 @@ class Index:
         kept = max(count for count, size in enumerate(sizes, 1) if size >= _TAIL_SHARE * max(sizes))
         return Index(self.language, self.segments[:kept], self.hidden_rows, self._withheld)
 
+    @property
+    def is_vast(self) -> bool:
+        """Whether it has more large segments than a reply has time to draw on."""
+        return len(self.bulk.segments) > 2
+
+    def focused(self, stems: Array) -> "Index":
+        """The newest segments, and the one older segment that has most to say of these stems: selective search."""
+        newest = len(self.bulk.segments) - 1
+        counts = np.array([segment.posting_ranges(stems)[1] for segment in self.segments])
+        merit = np.log1p(counts[:newest]) @ np.log((self.size + 2) / (counts.sum(axis=0) + 1)) ** 2
+        segments = [self.segments[best(merit, 1)[0]], *self.segments[newest:]]
+        return Index(self.language, segments, self.hidden_rows, self._withheld)
+
     @cached_property
     def overheard(self) -> "Index":
         """The same lines, less all that the bot was told."""
@@ -93,8 +106,11 @@ class Index:
 
     def marked(self, *marks: Mark) -> tuple[Array, Array]:
         """The sorted lines that have one of these marks, and their ABOUT records."""
-        lines = np.concatenate([np.empty(0, np.intp), *(each.marked + offset for each, offset in self._placed)])
-        about = np.concatenate([np.empty(0, ABOUT), *(each.lines.about[each.marked] for each in self.segments)])
+        placed = [(each, offset) for each, offset in self._placed if len(each.marked)]
+        if not placed:
+            return np.empty(0, np.intp), np.empty(0, ABOUT)
+        lines = np.concatenate([each.marked + offset for each, offset in placed])
+        about = np.concatenate([each.lines.about[each.marked] for each, _ in placed])
         kept = has_mark(about, *marks) & (True if self._hidden is None else ~self._hidden[lines])
         return lines[kept], about[kept]
 

@@ -86,7 +86,7 @@ class Segment:
         """The lines that answer these messages, and for each the place of its question in `keys`."""
         low = self.tables.questions.searchsorted(keys)
         counts = self.tables.questions.searchsorted(keys, side="right") - low
-        return self.tables.answers[spans(low, counts)], np.arange(len(keys)).repeat(counts)
+        return self.tables.answers.take(spans(low, counts)), np.arange(len(keys)).repeat(counts)
 
 
 def has_mark(about: Array, *marks: Mark) -> Array:

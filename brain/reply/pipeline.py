@@ -5,17 +5,18 @@ from itertools import islice
 
 import numpy as np
 
-from brain.index.arrays import Array
-from brain.index.encoder import name_hash
+from brain.index.arrays import Array, distinct
+from brain.index.encoder import encode, name_hash
 from brain.index.index import Index
 from brain.message import MynahError
 from brain.reply.candidate import Candidate
 from brain.reply.context.neighbourhood import Neighbourhood, find_neighbourhood
 from brain.reply.context.noni import associate, strongest
-from brain.reply.context.query import read_prompt
+from brain.reply.context.query import ending, read_prompt
 from brain.reply.context.retrieval import find_similar
 from brain.reply.context.scene import Scene
 from brain.reply.context.synonyms import reworded, synonyms
+from brain.reply.guards.codes import without_guesses
 from brain.reply.guards.filters import Filters
 from brain.reply.memory import Memory
 from brain.reply.rank.model import rank
@@ -38,18 +39,26 @@ def compose(
 ) -> Reply | None:
     """`prompt.text` is already clean. `votes` is what feedback adds to the ranker's weights."""
     text = reworded(index, prompt.text) if style.rewords else prompt.text
+    whole, index = index, _focused(index, prompt, text)
     query = read_prompt(index, text, prompt.required, memory.texts)
     similar = find_similar(index, query.terms, [query.recent, synonyms(index, structure, query.terms)])
     associations = associate(index, similar)
     voice = find_voice(index, prompt.voice)
     scene = Scene(index, prompt, query, similar, associations, voice, structure, np.random.default_rng(seed))
     near = find_neighbourhood(scene)
-    filters = Filters(index, prompt, [said.reply for said in memory.said])
+    filters = Filters(whole, prompt, [said.reply for said in memory.said])
     for each in with_stand_ins(style):
         for candidate, source in _candidates(scene, near, each, votes):
             if not filters.fault(candidate, memory.pieces, source.lines):
-                return _explained(scene, source, candidate, each)
+                return _explained(whole, scene, source, candidate, each)
     return None
+
+
+def _focused(index: Index, prompt: Prompt, text: str) -> Index:
+    """The part of a vast brain to draw on. A voice or a required word may be anywhere, and guards see all of it."""
+    if not index.is_vast or prompt.voice is not None or prompt.required:
+        return index
+    return index.focused(distinct(encode([without_guesses(index, ending(text))], index.language).stems)[1:])
 
 
 def _candidates(
@@ -74,9 +83,9 @@ def find_voice(index: Index, name: str | None) -> Array | None:
     raise MynahError(f"This brain has no lines by {name[:40]}. Check the name, or import them first.")
 
 
-def _explained(scene: Scene, near: Neighbourhood, chosen: Candidate, style: Style) -> Reply:
+def _explained(whole: Index, scene: Scene, near: Neighbourhood, chosen: Candidate, style: Style) -> Reply:
     blocklist = Blocklist(scene.prompt.blocked, scene.index.language.code)
-    steering = strongest(scene.index, near.terms, near.terms.weighed(scene.associations.words), near.unsayable)
+    steering = strongest(whole, near.terms, near.terms.weighed(scene.associations.words), near.unsayable)
     keywords, associations = (
         tuple(word for word in words if not blocklist.matches(word))
         for words in (scene.query.keywords.words, [word for _, word in islice(steering, _ASSOCIATIONS_SHOWN)])

@@ -57,7 +57,7 @@ class Neighbourhood:
     @property
     def sentences(self) -> Array:
         """The first position of each sentence."""
-        return np.flatnonzero((self.first == np.arange(len(self.first))) & (self.lines.form > 0))
+        return where((self.first == np.arange(len(self.first))) & (self.lines.form > 0))
 
 
 def find_neighbourhood(scene: Scene) -> Neighbourhood:

@@ -36,12 +36,17 @@ class Query:
 
 
 def read_prompt(index: Index, text: str, required: Sequence[str], earlier: Sequence[str]) -> Query:
-    """`earlier` is what people said before it, oldest first. The end of a long prompt stands for all of it."""
-    text = without_guesses(index, " ".join(text.split()[-_CHUNKS:])[-10 * _CHUNKS :])
+    """`earlier` is what people said before it, oldest first."""
+    text = without_guesses(index, ending(text))
     terms = Terms(encode([text], index.language), index)
     asks = question_in(text, index.language) is not None
     keywords = find_keywords(index, " ".join((text, *required)))
     return Query(text, terms, asks, keywords, _recent(index, earlier), index.svd.question_vector(terms.lines))
+
+
+def ending(text: str) -> str:
+    """The end of a long prompt stands for all of it."""
+    return " ".join(text.split()[-_CHUNKS:])[-10 * _CHUNKS :]
 
 
 def _recent(index: Index, earlier: Sequence[str]) -> Weights:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brain.index.arrays import Array, among, best, distinct, firsts, locate, pair_keys
+from brain.index.arrays import Array, among, best, distinct, firsts, locate, offsets, pair_keys
 from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.index.terms import Terms, Weights
@@ -75,13 +75,11 @@ def _emphasised(terms: Terms) -> tuple[Array, Array, Array]:
     """Each term of each line once, weighted by whether it stands in the line's last sentence."""
     lines = terms.lines
     stops = lines.traits & Trait.STOP.value > 0
-    sentence = np.append(0, (stops[:-1] & (lines.form[1:] != 0)).cumsum())
+    sentence = offsets(stops[:-1] & (lines.form[1:] != 0))
     earlier = sentence != sentence[lines.starts[1:] - 1][lines.line] if len(lines) else stops
-    keys = distinct((lines.line * len(terms.stems) + terms.at) * 2 + earlier)
-    keys = keys[firsts(keys >> 1)]
-    line, term = np.divmod(keys >> 1, len(terms.stems))
-    kept = term > 0
-    return line[kept], term[kept], np.where(keys[kept] & 1, _EARLIER_SENTENCES, 1.0)
+    keys = distinct((lines.line << 32 | terms.at << 1 | earlier).compress(terms.at > 0))
+    keys = keys.compress(firsts(keys >> 1))
+    return keys >> 32, (keys & 0xFFFFFFFF) >> 1, np.where(keys & 1, _EARLIER_SENTENCES, 1.0)
 
 
 def _shared_pairs(prompt: Lines, lines: Lines) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from brain.index.arrays import Array
+from brain.index.arrays import Array, where
 from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.index.lines import Lines
@@ -18,14 +18,14 @@ class Predictions:
     def __init__(self, index: Index, lines: Lines, order: int = 1) -> None:
         words = lines.words
         singles = index.count(words[:, None])
-        self.pairs = index.count(np.stack([words[:-1], words[1:]], axis=1))
+        self.pairs = index.count(np.array([words[:-1], words[1:]]).T)
         self.alone: Array = (singles[1:] + 0.5) / (index.tokens + 1)
         self.chance: Array = (self.pairs + _TRUST * self.alone) / (singles[:-1] + _TRUST)
         self.triples = self.pairs.copy()
         """A line's first token has only the boundary before it, so there this counts the pair."""
         if order > 1:
-            deep = np.flatnonzero(words[:-1] != 0)
-            self.triples[deep] = index.count(np.stack([words[deep - 1], words[deep], words[deep + 1]], axis=1))
+            deep = where(words[:-1] != 0)
+            self.triples[deep] = index.count(words[deep[:, None] + np.arange(-1, 2)])
             self.chance[deep] = (self.triples[deep] + _TRUST * self.chance[deep]) / (self.pairs[deep - 1] + _TRUST)
 
     @property

@@ -10,7 +10,7 @@ from brain.reply.guards.copies import COPY_WORDS
 _SEARCHED = {3: 12, 2: 16}  # occurrences of a context, by its length
 _EACH = 3
 _MIX = np.array([3, 9, 27])
-LONGEST_LINE = 20  # tokens. Each one of them costs time, and only a few are used
+_LONGEST_LINE = 20  # tokens. Each one of them costs time, and only a few are used
 
 
 def find_landings(scene: Scene, near: Neighbourhood, backward: Array, forward: Array) -> Array:
@@ -32,4 +32,4 @@ def find_landings(scene: Scene, near: Neighbourhood, backward: Array, forward: A
         gram = others.gram[fitting]
         found.append(others.lines[fitting[np.arange(len(gram)) - gram.searchsorted(gram) < _EACH]])
     lines = distinct(np.concatenate(found))
-    return lines[scene.index.lengths(lines) <= LONGEST_LINE]
+    return lines[scene.index.lengths(lines) <= _LONGEST_LINE]

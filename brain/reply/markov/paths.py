@@ -50,7 +50,10 @@ class Paths:
     @staticmethod
     def of_stretches(near: Neighbourhood, firsts: Array, lasts: Array) -> "Paths":
         """Paths that stay in one message each, both ends included."""
-        return Paths.of_runs(near, firsts[:, None], (lasts - firsts + 1)[:, None])
+        lengths = lasts - firsts + 2  # each with the position before it, where its BREAK goes
+        positions, starts = np.concatenate((spans(firsts - 1, lengths), [BREAK])), offsets(lengths)
+        positions[starts] = BREAK
+        return Paths(near, positions, starts)
 
     def __len__(self) -> int:
         return len(self.starts) - 1

@@ -38,12 +38,11 @@ def rank(scene: Scene, paths: Paths, votes: Mapping[str, float], by_score: bool,
     kept = best(score(features, votes) + luck, _SHORTLIST) if by_score else np.arange(len(paths))[:_SHORTLIST]
     paths = paths.take(kept)
     features = {name: values[kept] for name, values in features.items()} | measure_fluency(scene, paths)
-    scores, means = score(features, votes), {name: values.mean() for name, values in features.items()}
+    scores, table = score(features, votes), np.array([*features.values()])
+    apart = (table.T - table.mean(axis=1)).round(3)  # feedback needs to know what set a candidate apart from its rivals
     for place in best(scores + luck[kept], len(kept)) if by_score else range(len(kept)):
-        # Feedback needs to know what set this candidate apart from its rivals.
-        apart = {name: round(float(values[place] - means[name]), 3) for name, values in features.items()}
-        total = round(float(scores[place]), 3)
-        yield Candidate(spell(paths.near, paths[place]), paths.sources(place), scores={"total": total, **apart})
+        marks = {"total": round(float(scores[place]), 3), **dict(zip(features, apart[place].tolist(), strict=True))}
+        yield Candidate(spell(paths.near, paths[place]), paths.sources(place), scores=marks)
 
 
 @cache

@@ -14,7 +14,7 @@ from brain.reply.context.neighbourhood import LATEST_LINES, Neighbourhood, aroun
 from brain.reply.context.scene import Scene
 from brain.reply.guards.copies import COPY_WORDS
 from brain.reply.markov.chain import BACKWARD, FORWARD, Chain, Contexts
-from brain.reply.markov.landings import LONGEST_LINE, find_landings
+from brain.reply.markov.landings import find_landings
 from brain.reply.markov.paths import Paths
 from brain.reply.markov.walker import Walks, outward
 
@@ -24,6 +24,7 @@ _ORDERS, _JUMPS = (3, 2), 1  # in each direction
 _SPARSE_ORDERS, _SPARSE_JUMPS = (3, 2, 1), 2  # where few messages share two words, walks need more ways on
 _SPARSE_BELOW = 40_000  # tokens
 _FEW_USES, _BARELY = 10, 3
+_SHORT_LINE = 9  # tokens. Longer lines are kept for the walks only if one starts in them
 _BRIEF = 4  # words
 _RUN = COPY_WORDS - 1
 _BY_DISTANCE = np.array([0.3, *[1] * (_RUN - 1), 0.01])  # a landing's weight, by the tokens left of its sentence
@@ -80,7 +81,7 @@ def walks(scene: Scene, near: Neighbourhood, seeds: Array) -> Paths:
         return Paths.of(near, [])
     low, high = _cores(near, seeds, scene.rng)
     landings = find_landings(scene, near, low[low > near.first[low]], high[high < near.last[high]])
-    wanted = near.lines.lengths <= LONGEST_LINE
+    wanted = near.lines.lengths <= _SHORT_LINE
     wanted[near.lines.line[low]] = True
     wide = around(scene, distinct(np.concatenate([near.numbers[wanted], landings])))
     kept = among(wide.numbers, near.numbers)[near.lines.line[low]]  # all of them, unless lines are very long

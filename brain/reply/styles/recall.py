@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from brain.index.arrays import Array, best, distinct
+from brain.index.arrays import Array, best, distinct, where
 from brain.index.terms import Weights
 from brain.message import Kind
 from brain.reply.context.keywords import stop_lists
@@ -36,12 +36,15 @@ def propose(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
 def quotable(near: Neighbourhood, chosen: Array | bool = True) -> Paths:
     """The sentences of the chosen lines, and each line up to the end of any sentence, or of a member's clause."""
     lines = near.lines
-    chosen = np.append(np.broadcast_to(chosen, len(lines)), False)[lines.line]
-    starts = near.sentences[chosen[near.sentences]]
-    pauses = chosen & (lines.traits & Trait.PAUSE.value > 0) & np.append(lines.of_kind(Kind.MEMBER), False)[lines.line]
-    ends = np.append(near.last[starts], np.flatnonzero(pauses) - 1)
-    firsts = np.append(lines.starts[lines.line[ends]] + 1, starts)
-    return Paths.of_stretches(near, firsts, np.append(ends, near.last[starts]))
+    chosen = np.broadcast_to(chosen, len(lines))
+    starts, pauses = near.sentences, where(lines.traits & Trait.PAUSE.value > 0)
+    starts, pauses = (
+        starts[chosen[lines.line[starts]]],
+        pauses[(chosen & lines.of_kind(Kind.MEMBER))[lines.line[pauses]]],
+    )
+    ends = np.concatenate((near.last[starts], pauses - 1))
+    firsts = np.concatenate((lines.starts[lines.line[ends]] + 1, starts))
+    return Paths.of_stretches(near, firsts, np.concatenate((ends, near.last[starts])))
 
 
 def retrieve(scene: Scene, near: Neighbourhood, least: float = 0.0) -> Paths:

@@ -118,3 +118,13 @@ def test_finds_where_each_n_gram_occurs_however_the_lines_are_divided(corpus, or
     found = index.occurrences(grams, 100)
     assert sorted(zip(found.lines, found.before, found.after, strict=True)) == [*plain, (len(texts), 1, 2)]
     assert index.occurrences(grams, 1).lines.tolist() == [len(texts)] * (order == 3)
+
+
+def test_a_vast_brain_is_focused_on_its_newest_segments_and_the_one_that_knows_the_rare_word(monkeypatch):
+    monkeypatch.setattr("brain.index.index._LARGE", 20)
+    texts = [f"{word} a b c" for word in ("kite", "piano", "robot", "lamp") for _ in range(6)] + ["a"]
+    index = build(texts, [6, 12, 18, 24], hidden=np.array([7], np.uint32))
+    focused = index.focused(np.array([word_hash(word) for word in ("a", "piano")]))
+    assert index.is_vast and not focused.is_vast
+    lines = focused.lines(focused.spread(99))
+    assert Counter(lines.text(n).split()[0] for n in range(len(lines))) == {"piano": 5, "lamp": 6, "a": 1}

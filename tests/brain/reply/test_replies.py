@@ -281,3 +281,11 @@ async def test_leaves_no_bracket_or_quotation_mark_without_its_other_half(brain,
 async def test_a_finished_reply_with_half_a_pair_is_dropped(brain, line, allowed):
     said = await replies(brain, "well now", 1, style="template", persona=Persona((Pattern("well *", (line,)),)))
     assert (said == [line]) == allowed
+
+
+async def test_a_vast_brain_still_answers_from_its_oldest_messages(brain, monkeypatch):
+    for name, value in [("indexer._FULL", 1), ("indexer.MAX_TOKENS", 1), ("index._LARGE", 1)]:
+        monkeypatch.setattr(f"brain.index.{name}", value)
+    await brain.learn_all([*exchanges(*[("where is the zebra?", "grazing by the river")] * 3), *small_talk(4000)])
+    assert brain.index.is_vast
+    assert sum("grazing" in text for text in await replies(brain, "where is the zebra?", 5)) >= 4
