@@ -65,7 +65,7 @@ def read_json(document: Document) -> Iterator[Message]:
     channel_name = _field(document, "channel.name")
     dates = Dates(())
     names: dict[str, str] = {}
-    for record in records(document, "messages.item", Record):
+    for record in records(document, "messages", Record):
         author = record.author
         for person in (author, *(record.mentions or ())):
             names[str(person.id)] = person.nickname or person.name

@@ -145,7 +145,7 @@ def _json_format(document: Document, suffix: str) -> str:
             return "markov-discord-json"
         if "".join(document.head.split()) == "[]":
             raise NotALogError(f"{document.file.name} is an empty list. There is nothing to learn from it.")
-    elif first_in_head(document, "text") is not None or suffix in (".jsonl", ".ndjson"):
+    elif suffix in (".jsonl", ".ndjson") or first_in_head(document, "text") is not None:
         return "jsonl"
     elif re.search(r'"messages"\s*:\s*\[', document.head) and re.search(r'"(guild|author)"\s*:\s*\{', document.head):
         return "dce-json"

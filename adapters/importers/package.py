@@ -42,7 +42,7 @@ class Channel(Struct):
 
 
 def read_json(document: Document) -> Iterator[Message]:
-    return _oldest_first(document, records(document, "item", Record))
+    return _oldest_first(document, records(document, "", Record))
 
 
 def read_csv(document: Document) -> Iterator[Message]:

@@ -55,7 +55,7 @@ def read_telegram(document: Document) -> Iterator[Message]:
     if first_in_head(document, "type") not in GROUPS:
         raise document.misfit(1, document.head_lines[0], "the export of a Telegram group")
     channel = f"telegram-{first_in_head(document, 'id')}"
-    for record in records(document, "messages.item", Record):
+    for record in records(document, "messages", Record):
         parts = [record.text] if isinstance(record.text, str) else record.text
         if record.type not in ("message", "service", "unsupported"):
             raise MynahError(f"{document.file.name}: {record.type[:40]!r} is no type of message. Export it again.")

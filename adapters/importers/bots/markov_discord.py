@@ -19,7 +19,7 @@ class Training(Struct):
 
 
 def read_training(document: Document) -> Iterator[Message]:
-    for record in records(document, "item", Training):
+    for record in records(document, "", Training):
         if text := readable(record.message or "", {}):
             yield Message(text)
         else:
