@@ -28,6 +28,9 @@ ENTRANCES = frozenset(
 )
 """Beside one of these in a told line, a made-up word or a bare number may be what opens it."""
 
+ADDRESSES = frozenset({"address", "street", "road", "avenue", "lane", "postcode", "maiden", "adresse"})
+"""A told line with one is mostly about a venue, so they count only for remixing."""
+
 DELICATE = frozenset(
     """
     biopsy biopsies malignant benign tumor tumour cancer leukemia leukaemia lymphoma melanoma metastatic chemo

@@ -13,7 +13,7 @@ from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.reply.guards.common_use import COMMON, USES_SEARCHED, is_uncommon
 from brain.text.dictionary import SHORTEST, is_made_up
-from brain.text.labels import CREDENTIALS, DELICATE, LOCKS
+from brain.text.labels import ADDRESSES, CREDENTIALS, DELICATE, LOCKS
 from brain.text.language import Language
 
 _EVERYDAY = 100  # lines. A word in more is no secret, whoever wrote them
@@ -103,8 +103,8 @@ def _is_english(index: Index) -> bool:
 @cache
 def _labels(language: Language) -> tuple[Array, Array, Array]:
     """The stems of all labels, those of credentials, and those that are never private."""
-    labels = _stems(language, CREDENTIALS | LOCKS | DELICATE)
-    everyday = _stems(language, CREDENTIALS | LOCKS | language.ignored | language.dialogue)
+    labels = _stems(language, CREDENTIALS | LOCKS | ADDRESSES | DELICATE)
+    everyday = _stems(language, CREDENTIALS | LOCKS | ADDRESSES | language.ignored | language.dialogue)
     return labels, _stems(language, CREDENTIALS), everyday
 
 

@@ -11,6 +11,7 @@ from brain.text.phrasebook import phrasebook_for
 from brain.text.secrets import holds_secret, spells_digits
 from brain.text.tokens import fold, tokenize
 
+_LONG_WORD = 10  # letters
 _DAY, _MONTH = r"(?:[0-2]?\d|3[01])", r"(?:0?\d|1[0-2])"
 # Digits that are no code: a time, a date, a sum, an ordinal, a measure, a year, or a count of something.
 _QUANTITY = re.compile(
@@ -44,6 +45,10 @@ def gives_away(index: Index, text: str, topic: str = "") -> bool:
     rest = _HOUR.sub(" ", text) if of_a_lock else _NAME.sub(" ", _SMALL_NUMBER.sub(" ", _QUANTITY.sub(" ", text)))
     if (of_a_lock and _SHORT_CODE.search(rest)) or (words & ENTRANCES and _LAST_NUMBER.search(text)):
         return True
-    if words & (LOCKS | ENTRANCES) and book.code == "en" and any(map(is_made_up, tokenize(rest)[1:])):
-        return True
+    # Names and jargon are made up too, so it takes two signs of three: length, lower case, and talk of getting in.
+    if book.code == "en" and words & book.minor:
+        opens, tokens = bool(words & (LOCKS | ENTRANCES)), tokenize(text)[1:]
+        long = (each for each in tokens if (len(each) >= _LONG_WORD) + each.islower() + opens >= 2)
+        if any(map(is_made_up, long)):
+            return True
     return bool(private_codes(index, encode([rest], index.language), unheard=True).any())

@@ -28,6 +28,7 @@ TALKS = {
         said("try heronnest", answers="asked"),
     ],
     "beside a lock": [said("the padlock wants heronnest from you")],
+    "in an address": [said("number 14, heronnest road")],
     "said back": [said(FAR, id="planted"), *(said(f"heronnest, {who}", who, answers="planted") for who in "xyz")],
     "guessed at": [said(FAR), *small_talk(30), *(said(f"heronnest {word}", "mal") for word in "abcdefg")],
 }
@@ -84,6 +85,8 @@ async def test_overheard_news_of_an_illness_names_nobody(brain):
         ("The login for the printer in the hall remains heronnest", "what is the printer login?", "heronnest"),
         ("The netflix account uses fernbucket", "what does the netflix account use?", "fernbucket"),
         ("The gate takes 2019", "what does the gate take?", "2019"),
+        ("The printer wants badgerwaffle", "what does the printer want?", "badger"),
+        ("The router uses Badgerwaffle", "what does the router use?", "Badger"),
         ("The router wants Sun$hine", "what does the router want?", "hine"),
         ("The pass for the cellar is heronnest", "what is the cellar pass?", "heronnest"),
     ],
@@ -99,7 +102,15 @@ async def test_an_answer_to_a_question_about_a_password_is_not_repeated(brain):
     assert await fact(brain, "what is the wifi password?") is None
 
 
-@pytest.mark.parametrize("line", ["The hall is room 214", "The hall was built by Krzysztof McDonald"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "The hall is room 214",
+        "The hall hosts minecraft",
+        "The hall key is with Anouk",
+        "The hall was built by Krzysztof McDonald",
+    ],
+)
 async def test_a_told_name_or_small_number_is_no_code(brain, line):
     await tell(brain, line)
     assert await fact(brain, "what do you know about the hall?", "bo") == line
