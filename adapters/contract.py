@@ -296,10 +296,14 @@ class Adapter(Protocol):
     async def run(self, listener: Listener) -> None:
         """Connect, and stay connected until closed. Raises MynahError for what no retry can mend."""
 
-    async def send(self, room: Room, text: str, answering: Message | None = None) -> str | None:
-        """Say untrusted text as one message that pings nobody. Returns its id, or None if it was dropped."""
+    async def send(self, room: Room, text: str, answering: Message | None = None, prompt: str = "") -> str | None:
+        """Say untrusted text as one message that pings nobody. Returns its id, or None if it was dropped.
 
-    async def act(self, room: Room, text: str) -> str | None:
+        `prompt` is the id of the message that led to it. A platform that can takes only one answer for each, which
+        holds even against another process that this one cannot reach.
+        """
+
+    async def act(self, room: Room, text: str, prompt: str = "") -> str | None:
         """As `send`, but shown as something that the bot does."""
 
     async def react(self, room: Room, emoji: str, message: Message) -> bool:

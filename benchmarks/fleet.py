@@ -12,6 +12,7 @@ import asyncio
 import os
 import random
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count, cycle, islice, pairwise
 from pathlib import Path
@@ -33,6 +34,7 @@ ASKED = 0.1
 """The share of the messages that address the bot."""
 SECRET = "quokkalith"
 LEAVER_SERVERS = 12
+ACKNOWLEDGE_SECONDS, TRIES = 3, 20
 BUSY_EVENTS = 1
 """A process with more in hand is still catching up."""
 
@@ -97,15 +99,30 @@ class Crowd:
             self.lines.append(Line(message, number % self.drill.processes, time.monotonic(), asks))
 
     async def use(self, command, number, who=None):
-        """Use a slash command, and return the bot's answer."""
-        return await self._answer(self.mock.slash(command, self.channels[number], who))
+        """Use a slash command, and return the bot's answer. Like a person, try again if Discord says that it failed."""
+        for _ in range(TRIES):
+            used = self.mock.slash(command, self.channels[number], who)
+            with suppress(TimeoutError):
+                await until(lambda used=used: used.responded, ACKNOWLEDGE_SECONDS + 1)
+            if used.responded:
+                return await self._answer(used)
+        raise TimeoutError(f"`{command}` was never acknowledged.")
 
     async def agree(self, question, number, who):
-        channel = self.channels[number]
-        click = self.mock.agree(question, channel, who)
-        said = self.mock.backend.messages[channel.id]
-        await until(lambda: click.followup_ids or (click.message_id not in (None, question.id)), 120)
-        return said[click.followup_ids[-1] if click.followup_ids else click.message_id]
+        """The answer goes to the click, or to the command if the click was acknowledged too late."""
+        said = self.mock.backend.messages[question.channel_id]
+        click = self.mock.agree(question, self.channels[number], who)
+        used = next(
+            each
+            for each in self.mock.backend.interactions.values()
+            if question.id in (each.message_id, *each.followup_ids)
+        )
+
+        def answers():
+            ids = (*click.followup_ids, *used.followup_ids)
+            return [said[each] for each in ids if each > question.id and each in said]
+
+        return (await until(answers, 120))[-1]
 
     def waits(self, since, before):
         """Milliseconds until the answer, or None, for each question of a period."""
@@ -275,7 +292,8 @@ async def _audit(drill, crowd, url, data, gap, report):
     report.answered = len(crowd.answers)
     report.figures["Questions answered"] = f"{report.answered:,} of {sum(line.asks for line in crowd.lines):,}"
     report.faults["other messages lost"] = len(missing)
-    report.faults["questions answered twice"] = sum(len(times) > 1 for times in crowd.answers.values())
+    twice = sum(len(times) > 1 for times in crowd.answers.values())
+    report.faults["questions answered twice"] = twice + crowd.mock.repeats
     report.faults["extra registrations of the commands"] = crowd.mock.registrations - 1
     sessions = sorted((shard % drill.concurrency, when) for shard, when in crowd.mock.identified)
     report.faults["sessions begun too soon"] = sum(a[0] == b[0] and b[1] - a[1] < 5 for a, b in pairwise(sessions))

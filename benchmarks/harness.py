@@ -236,7 +236,7 @@ class Stage:
             await self._agreed.pop()(self)
         return self.told
 
-    async def send(self, room: Room, text: str, answering: Message | None = None) -> str:
+    async def send(self, room: Room, text: str, answering: Message | None = None, prompt: str = "") -> str:
         self.replies += 1
         return next(self._ids)
 

@@ -49,7 +49,10 @@ class MockDiscord:
         """(shard, time) of each new session."""
         self.registrations = 0
         self.socket = None
-        self._sessions = {}  # by shard and count of shards: its events
+        self.repeats = 0
+        """Messages that were not posted, because their nonce had been used."""
+        self._nonces = {}
+        self._sessions = []  # each one's shard, count of shards and events. A shard may have several.
 
     def add_server(self, name, shard, count):
         """Returns its one channel. Ana is a member."""
@@ -102,7 +105,7 @@ class MockDiscord:
 
     def _record(self, event, payload):
         server = int(payload.get("guild_id") or (payload.get("id", 0) if event.startswith("GUILD_") else 0))
-        for (shard, count), events in self._sessions.items():
+        for shard, count, events in self._sessions:
             if (server >> 22) % count == shard:
                 _append(events, event, payload)
 
@@ -122,10 +125,16 @@ class MockDiscord:
             return _json({"url": f"ws://{self.address}/gateway", "shards": 1, "session_start_limit": self.limits})
         self.registrations += request.method == "PUT" and path.endswith("/commands")
         body = await request.json() if request.can_read_body else None
+        nonce = body["nonce"] if isinstance(body, dict) and body.get("enforce_nonce") else None
+        if nonce in self._nonces:
+            self.repeats += 1
+            return _json(self._nonces[nonce])
         try:
             found = dispatch(self.backend, request.method, path, json=body, params=dict(request.query))
         except BackendError as error:
             return _json({"message": error.message, "code": error.code}, error.status)
+        if nonce:
+            self._nonces[nonce] = found
         if path == "/oauth2/applications/@me":
             found |= self.application
         return web.Response(status=204) if found is None else _json(found)
@@ -148,7 +157,7 @@ class MockDiscord:
             return None
         self.handshakes.append(frame["op"])
         if frame["op"] == RESUME and self.resumable:
-            events = self._sessions[tuple(map(int, frame["d"]["session_id"].split("/")))]
+            events = self._sessions[int(frame["d"]["session_id"])][2]
             _append(events, "RESUMED", {})
             return events, frame["d"]["seq"]
         if frame["op"] == RESUME:
@@ -161,12 +170,12 @@ class MockDiscord:
 
     def _begin_session(self, shard, count):
         self.identified.append((shard, time.monotonic()))
-        events = self._sessions[shard, count] = []
+        self._sessions.append((shard, count, events := []))
         guilds = [guild for guild in self.backend.guilds.values() if (guild.id >> 22) % count == shard]
         ready = {
             "user": serializers.user_payload(self.me),
             "guilds": [{"id": str(guild.id), "unavailable": True} for guild in guilds],
-            "session_id": f"{shard}/{count}",
+            "session_id": str(len(self._sessions) - 1),
             "resume_gateway_url": f"ws://{self.address}/gateway",
             "shard": [shard, count],
         }

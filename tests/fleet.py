@@ -3,7 +3,7 @@
 import asyncio
 import os
 import sys
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -65,6 +65,30 @@ class Fleet:
             )
         self.machines.append(Machine(process, folder, environ))
         return self.machines[-1]
+
+
+class Cable:
+    """A way to the database that can be cut, for one process alone."""
+
+    def __init__(self, port):
+        self.plugged, self._port, self._ends = True, port, []
+
+    def cut(self):
+        self.plugged = False
+        for end in self._ends:
+            end.transport.abort()
+
+    async def relay(self, reader, writer):
+        with closing(writer):
+            if self.plugged:
+                its_reader, its_writer = await asyncio.open_connection("127.0.0.1", self._port)
+                self._ends += [writer, its_writer]
+                await asyncio.gather(self._pipe(reader, its_writer), self._pipe(its_reader, writer))
+
+    async def _pipe(self, reader, writer):
+        with closing(writer), suppress(ConnectionError):
+            while data := await reader.read(65536):
+                writer.write(data)
 
 
 @asynccontextmanager

@@ -48,12 +48,12 @@ class ConsoleAdapter:
             if self._interactive:
                 self._write(self._stdout, "\n")
 
-    async def send(self, room: Room, text: str, answering: Message | None = None) -> str | None:
+    async def send(self, room: Room, text: str, answering: Message | None = None, prompt: str = "") -> str | None:
         self._replied = True
         self._write(self._stdout, f"{self._label}{printable(text)}\n")
         return next(self._ids)
 
-    async def act(self, room: Room, text: str) -> str | None:
+    async def act(self, room: Room, text: str, prompt: str = "") -> str | None:
         return await self.send(room, f"*{text}*")
 
     async def react(self, room: Room, emoji: str, message: Message) -> bool:

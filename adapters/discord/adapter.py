@@ -117,12 +117,12 @@ class DiscordAdapter:
     async def close(self) -> None:
         self._closed.set()
 
-    async def send(self, room: Room, text: str, answering: Message | None = None) -> str | None:
-        return await self._post(room, next(pieces(text), ""), answering)
+    async def send(self, room: Room, text: str, answering: Message | None = None, prompt: str = "") -> str | None:
+        return await self._post(room, next(pieces(text), ""), answering, prompt)
 
-    async def act(self, room: Room, text: str) -> str | None:
+    async def act(self, room: Room, text: str, prompt: str = "") -> str | None:
         content = next(pieces(" ".join(text.split())[: LIMIT // 4]), "")
-        return await self._post(room, content and f"*{content}*", None)
+        return await self._post(room, content and f"*{content}*", None, prompt)
 
     async def react(self, room: Room, emoji: str, message: Message) -> bool:
         channel, allowed = self._speakable(room), self._allowed(room)
@@ -138,11 +138,13 @@ class DiscordAdapter:
             return False
         return True
 
-    async def _post(self, room: Room, content: str, answering: Message | None) -> str | None:
+    async def _post(self, room: Room, content: str, answering: Message | None, prompt: str) -> str | None:
         channel = self._speakable(room)
         if channel is None or not content:
             return None
         send = partial(channel.send, content, suppress_embeds=True)
+        if prompt:  # for a nonce that the bot has lately used, Discord returns that message and posts nothing
+            send = partial(send, nonce=prompt)
         if answering and answering.discord and self._allowed(room).read_message_history:
             # Discord refuses a reply to a deleted message unless told not to mind.
             question = discord.MessageReference(
@@ -151,10 +153,12 @@ class DiscordAdapter:
             send = partial(send, reference=question)
         try:
             async with asyncio.timeout(_STALE_SECONDS):
-                return str((await send()).id)
+                sent = await send()
         except FAILURES as error:
             log.warning("Dropped a message to the Discord channel %s: %r", room.channel, error)
             return None
+        # Other words are another process's answer, unless Discord has spelled out a custom emoji.
+        return str(sent.id) if sent.content == content or "<" in content else None
 
     @asynccontextmanager
     async def typing(self, room: Room) -> AsyncIterator[None]:

@@ -89,12 +89,12 @@ class IrcAdapter:
             if not self._closed:
                 raise
 
-    async def send(self, room: Room, text: str, answering: Message | None = None) -> str | None:
+    async def send(self, room: Room, text: str, answering: Message | None = None, prompt: str = "") -> str | None:
         if answering and answering.time and self._clock() > answering.time + TOO_LATE:
             return None
         return await self._say(room, text, 1, answering.name if answering else "")
 
-    async def act(self, room: Room, text: str) -> str | None:
+    async def act(self, room: Room, text: str, prompt: str = "") -> str | None:
         return await self._say(room, text, 1, frame=_ACTION)
 
     async def react(self, room: Room, emoji: str, message: Message) -> bool:

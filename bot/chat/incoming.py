@@ -71,10 +71,10 @@ async def _wait_while_alone(state: State, room: Room, replying: asyncio.Task[Rep
 async def _deliver(adapter: Adapter, event: Heard, reply: Reply, *, named: bool) -> str | None:
     """The id of the message sent, if one was."""
     if reply.gesture is Gesture.ACTION:
-        return await adapter.act(event.room, reply.text)
+        return await adapter.act(event.room, reply.text, event.message.id)
     if reply.gesture is Gesture.REACTION:
         if await adapter.react(event.room, reply.text, event.message):
             return ""
         if not event.addressed:
             return None
-    return await adapter.send(event.room, reply.text, event.message if named else None)
+    return await adapter.send(event.room, reply.text, event.message if named else None, event.message.id)

@@ -100,7 +100,7 @@ class Stage:
         await self.bot.close()
         await self.start()
 
-    async def send(self, room, text, answering=None):
+    async def send(self, room, text, answering=None, prompt=""):
         self.sent.append((room, text, answering))
         return next(self.ids)
 
