@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from adapters.shards import Shards
 from bot.admin.endpoint import listening
 from bot.admin.health import LastError, PlatformStatus, Status, write_trouble
+from bot.admin.leftovers import clear_leftovers, strangers
 from bot.admin.staging import clear_abandoned
 from bot.app import Bot
 from bot.config.load import (
@@ -36,7 +37,6 @@ from bot.wording import counted
 from brain.message import MynahError
 from brain.request import Persona
 from brain.storage.backend import Storage
-from brain.storage.folder import brain_names
 from brain.storage.opening import open_storage
 from brain.storage.sql import UnavailableError
 
@@ -101,12 +101,13 @@ def run(config_path: Path | None, environ: Mapping[str, str], log_level: str, sh
         hide_secrets(setup)
         storage = wait(_reach(setup))
         opened.callback(lambda: wait(storage.close()))
+        if problem := wait(strangers(storage)):
+            raise MynahError(problem)
         claims = Claims(storage.peers, setup.claim)
         wait(claims.take())
+        wait(clear_leftovers(storage, log.warning))
         taken = f"Another bot is already running on {setup.data}. Stop it first, or give this one its own MYNAH_DATA."
         opened.enter_context(only_bot(setup.folder, taken))
-        if setup.url and not storage.names() and brain_names(setup.data):
-            log.warning("The database is empty, and the brains in %s are not used. See `mynah doctor`.", setup.data)
         log.info("Storing in PostgreSQL. Caches: %s" if setup.url else "Data folder: %s", setup.data)
         if setup.shards:
             log.info("Shards: %s.%s", setup.shards, "" if setup.shards.first else " IRC is served with shard 0.")

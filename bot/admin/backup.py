@@ -63,7 +63,7 @@ def create(data: Storage, file: Path, settings: Mapping[str, str], now: float, w
         for bot in bots.values():
             wait(bot.flush())
         if not bots:
-            wait(_settle(data, warn))
+            wait(settle(data, warn))
     for _ in range(_TRIES):
         with file_errors(file), staging(file.parent) as staged:
             if wait(_copy(data, staged, warn)):
@@ -88,10 +88,10 @@ def restore(data: Storage, file: Path, now: float, agree: Callable[[float], None
         except DamagedError as error:
             raise MynahError(f"{error} Once it is moved away, this restore can replace it.") from None
         names, here = brain_names(staged), data.names()
-        wait(_carry_over(data, staged))
+        wait(carry_over(data, staged))
         undo = None
         if replacing:
-            wait(_settle(data, warn))
+            wait(settle(data, warn))
             undo = _save_undo(data, data.undo_folder(file), now, wait)
         try:
             wait(_install(staged, data, sorted({*names, *here}), warn))
@@ -151,14 +151,14 @@ def _audiences(control: Control) -> set[tuple[str, str, str]]:
     return {(realm, channel, each.audience) for realm, channel, each in control.channels if each.audience}
 
 
-async def _carry_over(data: Storage, staged: Path) -> None:
+async def carry_over(data: Storage, staged: Path) -> None:
     """Bring every opt-out and erasure of the data folder into the staged copy. The data folder is only read."""
     await _readmit_returned(data, staged)
     await merge_tombstones(data, staged)
     async with opened_control(data, write=False) as live, opened_control(staged) as control:
         later = [author for author, _, _ in live.opted_out if not control.opted_out.get(author)]
         if await has_data(data):
-            _merge(live, control)
+            merge_control(live, control)
             await control.save()
     for name in brain_names(staged):
         replica = Replica(staged, name)
@@ -184,7 +184,7 @@ def _siblings(data: Storage, name: str) -> list[Replica]:
     return [Replica(data, each) for each in data.names() if each != name and family(each) == family(name)]
 
 
-def _merge(live: Control, restored: Control) -> None:
+def merge_control(live: Control, restored: Control) -> None:
     """Settings go back to the backup's. What people asked for, and the records of where their messages are, add up."""
     for table in ("opted_out", "nicks", "leaving", "journal", "voted", "imported"):
         for scope, key, value in getattr(live, table):
@@ -222,10 +222,12 @@ async def _install(staged: Path, data: Storage, names: list[str], warn: Warn) ->
     await copy_control(staged, data)
     for name in names:
         await Replica(data, name).replace_with(Replica(staged, name))
-    await _settle(data, warn)
+    for path in data.data.glob("cache/*/*.segment"):  # those of a database that the folder no longer serves too
+        path.unlink(missing_ok=True)
+    await settle(data, warn)
 
 
-async def _settle(data: Storage, warn: Warn) -> None:
+async def settle(data: Storage, warn: Warn) -> None:
     """Finish what a crash left undone: chat that is still in a spool, and erasures that are still in the journal."""
     async with opened_control(data, write=False) as control:
         names = [name for name in data.names() if control.journal.under(name) or data.repository(name).spooled]

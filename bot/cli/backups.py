@@ -14,7 +14,6 @@ from bot.cli.output import confirm, moment, note, show, size
 from bot.config.load import CONFIG_FILE, DATA_DIR_LINE, config_text, load_config, load_environment, read_file
 from bot.wording import counted
 from brain.message import MynahError
-from brain.storage.folder import brain_names
 
 _file_argument = click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 
@@ -63,6 +62,7 @@ def restore(file: Path, config_path: Path | None, yes: bool) -> None:
     Over existing data, every later opt-out and erasure is kept, and the restore can be undone. Stop the bot first.
     """
     from bot.admin import backup as backups
+    from bot.admin.leftovers import clear_leftovers
 
     if not file.is_file():
         raise MynahError(f"There is no file {file}. Check its name; a pipe will not do. Nothing was changed.")
@@ -77,9 +77,11 @@ def restore(file: Path, config_path: Path | None, yes: bool) -> None:
 
     with connected(data, find_url(config_path, configured=not unconfigured)) as (storage, wait):
         done = backups.restore(storage, file, time.time(), agree, wait, note)
-    show(f"Restored {counted(len(done.brains), 'brain')} in {storage.where}, as of {moment(done.created)}.")
-    if storage.where != str(data) and brain_names(data):
-        note(f"No erasure reaches the SQLite files in {data} now. Once all is well, delete `brains` and the .db files.")
+        show(f"Restored {counted(len(done.brains), 'brain')} in {storage.where}, as of {moment(done.created)}.")
+        try:
+            wait(clear_leftovers(storage, show))
+        except MynahError as error:
+            note(f"The SQLite files in {data} are left until the bot starts. {error}")
     if done.emptied:
         show(f"Not in the backup, so now empty: {', '.join(done.emptied)}")
     if done.undo:

@@ -144,25 +144,14 @@ def _has_database(config: Config, environ: Mapping[str, str]) -> bool:
 
 async def _database(config: Config, environ: Mapping[str, str]) -> list[str]:
     """Logs in, and creates or upgrades the tables as a start would. No brain is loaded."""
+    from bot.admin.leftovers import strangers
     from bot.state.control import Control
-    from brain.storage.folder import brain_names
     from brain.storage.opening import open_storage
 
-    data, problems = data_folder(config, environ), []
-    async with await open_storage(data, database_url(config, environ)) as storage:
+    async with await open_storage(data_folder(config, environ), database_url(config, environ)) as storage:
         await (await Control.open(storage, write=False)).close()
         await storage.check()
-        if not storage.names() and brain_names(data):
-            problems.append(
-                f"It is empty, and the brains and opt-outs in {data} are not used. To move them, run `mynah backup "
-                "create` without the database's URL, and then `mynah backup restore` with it."
-            )
-        elif brain_names(data):
-            problems.append(
-                f"{data} still holds SQLite brains, which no erasure reaches now. "
-                "If they have been moved to the database, delete that folder."
-            )
-    return problems
+        return list(filter(None, [await strangers(storage)]))
 
 
 async def _brains(data: Path) -> list[str]:

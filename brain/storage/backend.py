@@ -72,6 +72,10 @@ class Storage(ABC):
     @abstractmethod
     def repository(self, name: str) -> "Repository": ...
 
+    def leftovers(self) -> "Storage | None":
+        """Brains in the data folder that this storage does not use."""
+        return None
+
     async def tombstones(self, write: bool = False) -> Database:
         return await self.connect(FILE, FORMAT, write=write)
 

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from brain.storage.sql import Database
 
+_POLL_SECONDS = 0.1
+
 Listener = Callable[[str | None], object]
 """Is given each payload, and None whenever some may have been missed."""
 
@@ -23,6 +25,11 @@ class Lock:
     async def try_acquire(self) -> bool:
         self._free.clear()
         return True
+
+    async def acquire(self) -> None:
+        """Wait for it, however long another holds it."""
+        while not await self.try_acquire():
+            await asyncio.sleep(_POLL_SECONDS)
 
     async def release(self) -> None:
         self._free.set()

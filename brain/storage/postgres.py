@@ -25,7 +25,6 @@ _IDLE_SECONDS = 60  # after which a pooled connection is closed
 _PING_SECONDS = 1
 _MISSED_PINGS = 10
 _RECONNECT_SECONDS = 0.5
-_LOCK_SECONDS = 0.1
 _ESCAPE = "\uffff"  # a noncharacter
 
 # The server frees the locks of a machine that has vanished after 25 s, well after that machine has given them up.
@@ -288,11 +287,6 @@ class AdvisoryLock(Lock):
                 self._server.spawn(self.release())
                 raise
         return self.held
-
-    async def acquire(self) -> None:
-        """Wait for it, however long another holds it. Raises if the server is away."""
-        while not await self.try_acquire():
-            await asyncio.sleep(_LOCK_SECONDS)
 
     async def release(self) -> None:
         async def give_up(session: Connection) -> None:

@@ -17,6 +17,7 @@ from brain.storage.postgres import Postgres
 from brain.storage.postgres_sql import PostgresDatabase, migrate
 from brain.storage.postgres_store import FORMAT, SCRUBBED, PostgresStore
 from brain.storage.sql import LISTED, Database, Format, UnavailableError
+from brain.storage.sqlite_backend import FileStorage
 from brain.storage.store import Store
 
 _CREATED, _WANTED = "mynah_created", "mynah_wanted"  # channels
@@ -86,6 +87,9 @@ class PostgresStorage(Storage):
     async def check(self) -> None:
         if await self._database.value("SELECT current_setting('transaction_read_only')") == "on":
             raise MynahError("It is read-only. Give the URL of the primary, and check the plan's limits.")
+
+    def leftovers(self) -> Storage | None:
+        return files if (files := FileStorage(self.data)).names() else None
 
     def undo_folder(self, backup: Path) -> Path:
         return backup.resolve().parent  # the data folder may not outlast the command

@@ -122,9 +122,27 @@ class Replica:
             shutil.rmtree(self._repository.cache, ignore_errors=True)
             await self.purge()
 
+    async def overlaps(self, other: "Replica") -> bool | None:
+        """Whether another has, or has erased, any of its messages. None if it has none."""
+        if not (keys := await self._keys(Selection())):
+            return None
+        return not keys.isdisjoint(await other._keys(Selection()) | await other._tombstones.erased())
+
+    async def absorb(self, source: "Replica", prefix: str) -> Snapshot | None:
+        """Take another copy's snapshots, and make one more, which is returned, if it has anything that this lacks."""
+        async with self._owning(borrow=True):
+            await self.purge()
+            async with await source._repository.open() as theirs, await self._repository.open() as ours:
+                more = set(await theirs.keys(Selection())).difference(await ours.keys(Selection()))
+                lacking = more or sum(await theirs.tally()) > sum(await ours.tally())
+            kept = await source.save(prefix) if lacking else None
+            async with self._snapshots.locked():
+                await self._take_snapshots(source)
+        return kept
+
     @asynccontextmanager
-    async def _owning(self) -> AsyncIterator[None]:
-        await self._repository.claim()
+    async def _owning(self, *, borrow: bool = False) -> AsyncIterator[None]:
+        await (self._repository.borrow() if borrow else self._repository.claim())
         try:
             yield
         finally:

@@ -132,6 +132,15 @@ def test_consent_to_be_imitated_is_not_revived(mynah):
     assert not control(mynah.data, lambda it: it.imitable.get("ana"))
 
 
+def test_a_forgetme_in_the_backup_does_not_erase_what_was_said_after_opting_in_again(mynah):
+    teach(mynah)
+    control(mynah.data, lambda it: it.leaving.put("di", "", 1.0))
+    mynah("backup", "create", "all.zip")
+    control(mynah.data, lambda it: it.opt_in("di"))
+    assert mynah("backup", "restore", "all.zip", "--yes").status == 0
+    assert not control(mynah.data, lambda it: it.leaving.get("di"))
+
+
 def test_a_restore_can_be_undone_and_forgetting_reaches_what_is_kept_for_that(mynah, backup):
     mynah.teach("said later", "a velvet walrus")
     mynah.teach("in a newer brain", brain="newer")

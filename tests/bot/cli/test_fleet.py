@@ -13,7 +13,7 @@ import pytest
 from benchmarks.fleet import Drill, rehearse
 from tests.bot.cli.test_run import ana, config, shell, talk  # noqa: F401
 from tests.discord_mock import mock_discord, until
-from tests.fleet import fleet_on
+from tests.fleet import Cable, fleet_on
 from tests.postgres_server import PASSWORD
 from tests.shell import ROOT
 
@@ -87,6 +87,62 @@ async def test_in_a_deploy_the_new_process_waits_for_the_old_and_then_takes_over
     await ana.expect(r"^:mynah!\S+ PRIVMSG .*Herbert")
 
 
+async def test_a_process_that_is_cut_off_answers_on_and_beside_its_replacement_nothing_is_answered_twice(
+    fleet, miniircd, ana, postgres  # noqa: F811
+):  # fmt: skip
+    mock, cable, both = fleet.mock, Cable(postgres.port), f"{config(miniircd)}[discord]"
+
+    async def asked():
+        question = mock.say(f"<@{mock.me.id}> what is the walrus called?")
+        await until(lambda: mock.replies(question))
+        return question
+
+    async with await asyncio.start_server(cable.relay, "127.0.0.1") as proxy:
+        url = fleet.url.replace(f":{postgres.port}/", f":{proxy.sockets[0].getsockname()[1]}/")
+        old = await fleet.start(config=both, MYNAH_DATABASE_URL=url)
+        await talk(ana, "the walrus is called Herbert")
+        await old.logs("Connected to Discord")
+        listen = mock.slash("listen")
+        await until(lambda: listen.responded)
+        await asked()
+        cable.cut()
+        await old.logs("connection to the database was lost")
+        await asked()
+
+        new = await fleet.start(config=both)
+        await new.logs("Connected to Discord")
+        await ana.expect(r"^:mynah_!\S+ JOIN")
+        question = await asked()
+        await until(lambda: mock.repeats)
+        assert len(mock.replies(question)) == 1
+        ana.say("mynah: what is the walrus called?")
+        await ana.expect(r"^:mynah!\S+ PRIVMSG")
+        ana.say("mynah_: what is the walrus called?")
+        await ana.expect(r"^:mynah_!\S+ PRIVMSG")
+
+        cable.plugged = True
+        assert await old.process.wait() == 1 and "took over" in old.log
+        await ana.expect(r"^:mynah_!\S+ NICK :?mynah")
+        assert len([line for line in ana.lines if line.startswith(b":mynah_!") and b" PRIVMSG " in line]) == 1
+
+
+async def test_a_start_clears_the_files_of_a_move_and_brings_back_nothing_erased_since(
+    fleet, mynah, monkeypatch, postgres
+):
+    await asyncio.to_thread(mynah.finish, mynah.start("import", "-"), "the kettle is on\nmy xylograph is old\n")
+    await shell(mynah, "backup", "create", "move.zip")
+    await asyncio.to_thread(mynah.finish, mynah.start("import", "-"), "said after the backup\n")
+    monkeypatch.setenv("MYNAH_DATABASE_URL", fleet.url)
+    monkeypatch.setenv("MYNAH_DATA", str(mynah.data.with_name("elsewhere")))
+    await shell(mynah, "backup", "restore", "move.zip")
+    await shell(mynah, "forget", "--text", "xylograph", "--yes")
+    machines = [await fleet.start(each, MYNAH_DATA=str(mynah.data)) for each in ("0/2", "1/2")]
+    for machine in machines:
+        await machine.logs("Connected to Discord")
+    dump = postgres.dump(fleet.url)
+    assert "after the backup" in dump and "xylograph" not in dump and not list(mynah.data.rglob("*.db"))
+
+
 async def test_only_the_process_with_shard_0_serves_irc_and_two_may_share_a_data_folder(
     fleet, miniircd, ana, mynah  # noqa: F811
 ):  # fmt: skip
@@ -132,7 +188,7 @@ def test_the_doctor_checks_the_database_and_never_shows_its_url(mynah, monkeypat
     monkeypatch.setenv("MYNAH_DATABASE_URL", postgres_url)
     assert "mynah backup restore" in mynah("doctor").out
     mynah.teach("the tea is ready")
-    assert "no erasure reaches" in mynah("doctor").out
+    assert "no erasure would reach" in mynah("doctor").out and "no erasure would reach" in mynah("run").refusal
     monkeypatch.setenv("MYNAH_DATABASE_URL", postgres_url.replace(PASSWORD, "wrong-passw0rd"))
     shown = mynah("doctor").out + mynah("run").refusal
     assert shown.count("refused the login") == 2 and "passw0rd" not in shown

@@ -101,11 +101,50 @@ def test_a_restore_over_the_database_keeps_later_erasures_and_can_be_undone(myna
     assert texts(hosted) == [SAID["ana"], SAID["cy"], "said later"]
 
 
-def test_moving_in_place_says_to_delete_the_files_that_are_left(mynah, monkeypatch, postgres_url):
+def test_moving_in_place_leaves_no_file_with_text_behind_either_way(mynah, monkeypatch, postgres_url):
+    monkeypatch.setattr("brain.index.indexer._CACHE_FROM", 1)
+    teach(mynah)
+    mynah("save", "monday")
+    for url, author, word in ((postgres_url, "bo", b"xylograph"), ("", "cy", b"biscuit")):
+        assert mynah("backup", "create", f"{author}.zip").status == 0
+        monkeypatch.setenv("MYNAH_DATABASE_URL", url)
+        assert mynah("backup", "restore", f"{author}.zip").status == 0
+        assert bool(list(mynah.data.rglob("*.db"))) != bool(url)
+        assert [each["name"] for each in mynah("snapshots", "--json").json] == ["monday"]
+        assert "Erased 1 message" in mynah("forget", "--author", author, "--yes").out
+        assert not [path for path in mynah.data.rglob("*") if path.is_file() and word in path.read_bytes()]
+        assert mynah("chat").status == 0
+        assert list(mynah.data.rglob("*.segment"))
+
+
+def test_moving_in_place_loses_nothing_that_happened_after_the_backup(mynah, monkeypatch, postgres, postgres_url):
     teach(mynah)
     mynah("backup", "create", "move.zip")
+    mynah.teach({"author": "di", "text": "said later"})
+    mynah.teach("a brain that came later", brain="second")
+    mynah("forget", "--author", "bo", "--yes")
+    mynah("chat", typed="/optout\n/block wombat\n")
     monkeypatch.setenv("MYNAH_DATABASE_URL", postgres_url)
-    assert "No erasure reaches the SQLite files" in mynah("backup", "restore", "move.zip").err
+    assert "control.db is left" in mynah("backup", "restore", "move.zip").out
+    assert [path.name for path in mynah.data.rglob("*.db")] == ["control.db"]
+    assert "xylograph" not in postgres.dump(postgres_url)
+    assert "You have opted out" in mynah("chat", typed="/mydata\n").out
+    for brain, said in (("default", [SAID["ana"], SAID["cy"], "said later"]), ("second", ["a brain that came later"])):
+        [snapshot] = mynah("snapshots", "--brain", brain, "--json").json
+        mynah("restore", snapshot["name"], "--brain", brain, "--yes")
+        assert mynah.texts(brain) == said
+
+
+def test_restoring_from_a_machine_with_brains_of_its_own_leaves_them_alone(mynah, monkeypatch, postgres, postgres_url):
+    teach(mynah)
+    mynah("backup", "create", "theirs.zip")
+    shutil.rmtree(mynah.data)
+    mynah.teach("my own quokkalith")
+    monkeypatch.setenv("MYNAH_DATABASE_URL", postgres_url)
+    assert mynah("backup", "restore", "theirs.zip").status == 0
+    assert "quokkalith" not in postgres.dump(postgres_url)
+    monkeypatch.delenv("MYNAH_DATABASE_URL")
+    assert mynah.texts() == ["my own quokkalith"]
 
 
 def test_a_database_that_is_away_is_named_without_its_url(mynah, hosted, postgres):
