@@ -15,17 +15,22 @@ _TRUST = 4.0
 class Predictions:
     """The model's view of each token of some lines. Entry n is for position n + 1, so line ends are predicted too."""
 
-    def __init__(self, index: Index, lines: Lines, order: int = 1) -> None:
+    def __init__(self, index: Index, lines: Lines, order: int = 1, *, heard: bool = False) -> None:
+        """With `heard`, every n-gram counts at least once: the lines were made from messages that `index` may lack."""
+
+        def count(grams: Array) -> Array:
+            return np.maximum(index.count(grams), heard)
+
         words = lines.words
-        singles = index.count(words[:, None])
-        self.pairs = index.count(np.array([words[:-1], words[1:]]).T)
+        singles = count(words[:, None])
+        self.pairs = count(np.array([words[:-1], words[1:]]).T)
         self.alone: Array = (singles[1:] + 0.5) / (index.tokens + 1)
         self.chance: Array = (self.pairs + _TRUST * self.alone) / (singles[:-1] + _TRUST)
         self.triples = self.pairs.copy()
         """A line's first token has only the boundary before it, so there this counts the pair."""
         if order > 1:
             deep = where(words[:-1] != 0)
-            self.triples[deep] = index.count(words[deep[:, None] + np.arange(-1, 2)])
+            self.triples[deep] = count(words[deep[:, None] + np.arange(-1, 2)])
             self.chance[deep] = (self.triples[deep] + _TRUST * self.chance[deep]) / (self.pairs[deep - 1] + _TRUST)
 
     @property

@@ -22,10 +22,11 @@ def measure(scene: Scene, paths: Paths) -> dict[str, Array]:
 def measure_fluency(scene: Scene, paths: Paths) -> dict[str, Array]:
     """The features that come from the whole brain's trigrams, and cost as much as all the rest."""
     lines = paths.lines
-    model, line, lengths = Predictions(scene.index.bulk, lines, order=2), lines.line[:-1], lines.lengths
+    model = Predictions(scene.index.bulk, lines, order=2, heard=True)
+    line, lengths = lines.line[:-1], lines.lengths
     return {
         "fluency": np.bincount(line, np.log(model.chance / model.alone).clip(-3, 4)) / lengths,
-        "familiarity": np.bincount(line, np.log(model.triples.clip(1, 30))) / lengths,
+        "familiarity": np.bincount(line, np.log(np.minimum(model.triples, 30))) / lengths,
     }
 
 
