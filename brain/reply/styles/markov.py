@@ -18,7 +18,7 @@ from brain.reply.markov.landings import find_landings
 from brain.reply.markov.paths import Paths
 from brain.reply.markov.walker import Walks, outward
 
-_SEEDS = 600
+_SEEDS = 850
 _WALKS_EACH = 3
 _ORDERS, _JUMPS = (3, 2), 1  # in each direction
 _SPARSE_ORDERS, _SPARSE_JUMPS = (3, 2, 1), 2  # where few messages share two words, walks need more ways on
