@@ -47,10 +47,9 @@ def rare_subject(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
     if uses.min() > _FEW_USES:
         return
     latest = np.append((near.numbers >= scene.index.size - LATEST_LINES) & lines.of_kind(Kind.MEMBER), False)
-    most = np.where(latest, _FEW_USES, _BARELY * (scene.query.terms.lines.sizes.sum() <= _BRIEF))
-    if (rare := (uses[terms.at] <= most[lines.line]) & (most[lines.line] > 0)).any() and (
-        rare := rare & near.sayable
-    ).any():
+    is_brief = scene.query.terms.lines.sizes.sum() <= _BRIEF
+    rare = np.where(latest[lines.line], (uses <= _FEW_USES)[terms.at], is_brief & (uses <= _BARELY)[terms.at])
+    if (rare := rare & near.sayable).any():
         seeds = on_target(scene, near, rare)
         yield walks(scene, near, seeds)
         yield Paths.of_stretches(near, *_cores(near, seeds, scene.rng))
@@ -80,6 +79,26 @@ def walks(scene: Scene, near: Neighbourhood, seeds: Array) -> Paths:
     if not len(seeds):
         return Paths.of(near, [])
     low, high = _cores(near, seeds, scene.rng)
+    wide, low, high = _widened(scene, near, low, high)
+    low, high = (ends.repeat(max(_WALKS_EACH, _SEEDS // max(len(ends), 1))) for ends in (low, high))
+    sparse = scene.index.tokens < _SPARSE_BELOW or scene.voice is not None
+    contexts = [Contexts.of(wide.lines, order) for order in (_SPARSE_ORDERS if sparse else _ORDERS)]
+    weights = (wide.weight**0.25)[wide.lines.line] * (wide.sayable & (wide.lines.form > 0))
+
+    def grow(starts: Array, edges: Array, direction: int) -> Walks:
+        def stride(at: Array, shared: Array) -> Array:
+            return _reach(wide, at, _RUN - shared, direction)
+
+        distance = direction * (edges - np.arange(len(edges)))
+        chain = Chain(contexts, weights * _BY_DISTANCE.take(distance, mode="clip"), direction, jumps=True)
+        return outward(starts, chain, edges, scene.rng, stride, _SPARSE_JUMPS if sparse else _JUMPS)
+
+    whole = grow(low, wide.first, BACKWARD) + Walks.of(low, high) + grow(high, wide.last, FORWARD)
+    return Paths.of_runs(wide, *whole.complete())
+
+
+def _widened(scene: Scene, near: Neighbourhood, low: Array, high: Array) -> tuple[Neighbourhood, Array, Array]:
+    """The lines of some cores, the short lines and the lines to jump to; and where the cores are among those."""
     landings = find_landings(scene, near, low[low > near.first[low]], high[high < near.last[high]])
     wanted = near.lines.lengths <= _SHORT_LINE
     wanted[near.lines.line[low]] = True
@@ -87,18 +106,7 @@ def walks(scene: Scene, near: Neighbourhood, seeds: Array) -> Paths:
     kept = among(wide.numbers, near.numbers)[near.lines.line[low]]  # all of them, unless lines are very long
     low, high, line = low[kept], high[kept], near.lines.line[low[kept]]
     shift = wide.lines.starts[wide.numbers.searchsorted(near.numbers[line])].astype(np.intp) - near.lines.starts[line]
-    low, high = ((ends + shift).repeat(max(_WALKS_EACH, _SEEDS // max(len(ends), 1))) for ends in (low, high))
-    orders, jumps = (
-        (_SPARSE_ORDERS, _SPARSE_JUMPS)
-        if scene.index.tokens < _SPARSE_BELOW or scene.voice is not None
-        else (_ORDERS, _JUMPS)
-    )
-    contexts, weights = (
-        [Contexts.of(wide.lines, order) for order in orders],
-        (wide.weight**0.25)[wide.lines.line] * (wide.sayable & (wide.lines.form > 0)),
-    )
-    before, after = (_grow(scene, wide, contexts, weights, jumps, *side) for side in ((low, BACKWARD), (high, FORWARD)))
-    return Paths.of_runs(wide, *(before + Walks.of(low, high) + after).complete())
+    return wide, low + shift, high + shift
 
 
 def _cores(near: Neighbourhood, seeds: Array, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -121,20 +129,3 @@ def _reach(near: Neighbourhood, positions: Array, words: Array, direction: int) 
         return np.minimum(np.maximum(far, positions), near.last[positions]) - positions
     far = totals.searchsorted(totals[positions - 1] - words - 0.01) + 1
     return positions - np.minimum(np.maximum(far, near.first[positions]), positions)
-
-
-def _grow(
-    scene: Scene,
-    near: Neighbourhood,
-    contexts: list[Contexts],
-    weights: Array,
-    jumps: int,
-    starts: Array,
-    direction: int,
-) -> Walks:
-    edges = near.last if direction == FORWARD else near.first
-    distance = direction * (edges - np.arange(len(edges)))
-    chain = Chain(contexts, weights * _BY_DISTANCE.take(distance, mode="clip"), direction, jumps=True)
-    return outward(
-        starts, chain, edges, scene.rng, lambda at, shared: _reach(near, at, _RUN - shared, direction), jumps
-    )
