@@ -89,8 +89,10 @@ class Requests:
             return False
         await _write_all(state)
         strays = [each for each in await state.storage.strays(list(leaving.scopes)) if state.partition.tends(each[1])]
-        if strays:  # they may have opted in meanwhile, or their opt-out may not have arrived
-            await control.reload(leaving, control.opted_out, control.nicks)
+        if strays:  # they may have opted in meanwhile
+            await control.reload(leaving)
+        if not all(map(control.opted_out.get, leaving.scopes)):  # the news was missed
+            await control.reload(control.opted_out, control.nicks)
         for author, name in strays:
             if leaving.get(author):
                 self._erasure.enter(name, Selection(author=author))
