@@ -21,8 +21,9 @@ _PASSWORD = r"""(?:
   | парол[ья]|κωδικός|密[码碼]|口令|パスワード|暗証番号|비밀번호|비번|كلمة\ (?:المرور|السر)|סיסמה|पासवर्ड|รหัสผ่าน
 )(?![a-zа-я])"""
 _MAYBE_LABEL = re.compile(  # each piece starts at a rare letter, which makes the search quick
-    r"p(?:as(?:w|s(?:[^a-z]|[wpco]))|[s/]?w|(?<=mdp)|hrase)|wo(?:r(?:t|ds(?<=[dy] words))|ord)"
-    r"|f(?:re(?<=sifre)|y |i(?<=wifi)|i(?<=wi-fi))|k(?:e[yn][\"' ]?[-:=]|ey is|ode|ata s)"
+    r"p(?:as(?:w|s(?:[^a-z ]|[wpco]| (?:[^a-z]|wor|phr|code|ord)|e(?<=de passe)))|[s/]?w|(?<=mdp)|hrase)"
+    r"|wo(?:r(?:t(?!h)|ds(?<=[dy] words))|ord)|k(?:e[yn][\"' ]?[-:=]|ey is|ode|ata s)"
+    r"|f(?:re(?<=sifre)|y (?<=identify )|i(?<=wifi)|i(?<=wi-fi))"
     r"|v (?<=serv )|z(?<=jelsz)|c(?:re(?:t|ds|dent)|ontras)"
 )
 _MAYBE_S = re.compile(r"s(?:en(?:ha|ord)|lo\b|ana\b)")

@@ -4,6 +4,7 @@ from tests.brain.talk import chat, texts
 
 SECRETS = [
     "write to ana@example.org",
+    *("mot de passe : soleil", "pass word: swordfish", "pass = swordfish", "the pass phrase is swordfish"),
     *(
         "call +44 20 7946 0000",
         "it's (555) 010-4477",
