@@ -30,7 +30,7 @@ class Helper:
         # It imports from where this process does. -P adds no other place, such as the current folder.
         environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
         # glibc then keeps the memory of numpy's passing arrays, rather than fetching it anew for each.
-        environment |= dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"), str(16 << 20))
+        environment |= dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"), str(8 << 20))
         command, pipe = [sys.executable, "-P", "-m", module], subprocess.PIPE
         self._process = subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment, bufsize=_PIPE, pipesize=_PIPE
@@ -85,10 +85,14 @@ class Worker:
         return await asyncio.get_running_loop().run_in_executor(self._builder, _with_room, job)
 
 
-def _with_room(job: Callable[[], _Result]) -> _Result:
+def return_memory() -> None:
     """glibc keeps what other threads have freed, some 30 MB after reading a file, until it is asked for it."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
+
+
+def _with_room(job: Callable[[], _Result]) -> _Result:
+    return_memory()
     return job()
 
 

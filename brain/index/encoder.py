@@ -12,10 +12,12 @@ from brain.keys import digest
 from brain.storage.rows import Row
 from brain.text.language import Language
 from brain.text.tokens import fold, shape, split_chunk, traits
+from brain.threads import return_memory
 
 NAME_SHIFT = 31
 _BOUNDARY = "\0"  # never in a text: cleaning takes control characters out
 _WORTH_A_TABLE = 10_000  # characters
+_WORTH_RETURNING = 200_000  # tokens
 _SLOT_BITS = 16
 _SOLID = bytes(byte > 127 or not chr(byte).isspace() for byte in range(256))
 _PADDING = np.array([-1 << 8 * size for size in range(8)] + [0])
@@ -118,9 +120,12 @@ class Encoder:
         spelling = np.array(self._letter_starts), np.array(self._letters, np.uint8)
         forms = Forms(keys, words, stems, traits, sizes, digits, alphabetic, *spelling)
         starts = np.flatnonzero(tokens == 0).astype(np.uint32)
-        # The numbering tables call back into this object; let go of them now rather than at the next collection.
-        del self._chunks, self._forms
-        return Lines(forms, tokens, starts, np.concatenate([np.empty(0, ABOUT), *self._about]))
+        about = np.concatenate([np.empty(0, ABOUT), *self._about])
+        # Tens of megabytes, which building the segment needs. The tables call back into this object, too.
+        del self._chunks, self._forms, self._names, self._tokens, self._about, self._chunk_tokens, self._hashes
+        if self.size >= _WORTH_RETURNING:
+            return_memory()
+        return Lines(forms, tokens, starts, about)
 
     def _add_chunk(self, chunk: str) -> int:
         forms, append = self._forms, self._chunk_tokens.append

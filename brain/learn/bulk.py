@@ -23,7 +23,7 @@ from brain.text.language import Language
 from brain.threads import Worker
 
 _EXAMPLES = 5
-_BATCH_ALONE = 5 * BATCH  # fewer commits, where no reply can be kept waiting
+_BATCH_ALONE = 3 * BATCH  # fewer commits, where no reply can be kept waiting
 _AHEAD = 2  # batches that wait to be stored
 
 _Batches = asyncio.Queue[Future[Batch] | Batch | Exception | None]
