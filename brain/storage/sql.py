@@ -72,6 +72,10 @@ class Database(ABC):
     @abstractmethod
     async def close(self) -> None: ...
 
+    async def page(self, columns: Sequence[str], source: str, parameters: Parameters, real: str) -> list[Any]:
+        """`SELECT columns FROM source`, without holding up Python meanwhile. `real` names the column of floats."""
+        return await self.rows(f"SELECT {', '.join(columns)} FROM {source}", parameters)
+
     async def value(self, sql: str, parameters: Parameters = ()) -> Any:
         """The first column of the first row, or None."""
         rows = await self.rows(sql, parameters)

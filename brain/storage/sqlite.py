@@ -47,6 +47,12 @@ class SqliteDatabase(Database):
         whole = f"WITH found(number) AS ({sql}) SELECT json_group_array(number) FROM found"
         return json.decode(await self.value(whole, parameters), type=list[int])
 
+    async def page(self, columns: Sequence[str], source: str, parameters: Parameters, real: str) -> list[Any]:
+        """Fetched as one value too. JSON would round a float to 15 digits, where `quote` keeps them all."""
+        cells = ", ".join(f"json(lower(quote({name})))" if name == real else name for name in columns)
+        whole = f"SELECT json_group_array(json_array({cells})) FROM (SELECT * FROM {source})"
+        return json.decode(await self.value(whole, parameters), type=list[tuple[Any, ...]])
+
     async def many(self, sql: str, rows: Iterable[Parameters]) -> None:
         await self._many(sql, map(_bound, rows))
 

@@ -7,9 +7,10 @@ PostgreSQL's indexes it uses, whatever the planner guesses of the store's size.
 import asyncio
 import json
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
+from itertools import chain
+from operator import itemgetter
 from typing import Any, Self
 
 from brain.keys import digest, discord_key, fingerprint, key_id, liked_key
@@ -149,53 +150,45 @@ class Store(ABC):
         """Pages in the order of learning. Each is a short read, so that a slow reader never holds up a scrub."""
         everything = selection == Selection()
         shared = await self._shared_ids() if everything else {}
-
-        def shown(row: int, key: int, its_id: str) -> str:
-            return its_id if its_id and shared.get(its_id, row) == row else key_id(key)
-
         async for rows in self._pages(selection):
+            keys = [row[1] for row in rows]
+            # Most questions are on their answer's page, so this is quicker than a join.
+            elsewhere = [*{row[2] for row in rows}.difference(keys, [0])]
+            questions = await self._db.rows(f"SELECT row, key, id FROM messages WHERE key IN {LISTED}", [elsewhere])
             if not everything and (ids := [row[5] for row in rows if row[5] and not row[13]]):  # Discord's are unique
                 shared = await self._shared_ids(ids)
-            sources = defaultdict(list)
+            shown = {
+                key: its_id if its_id and shared.get(its_id, row) == row else key_id(key)
+                for row, key, its_id in chain(map(itemgetter(0, 1, 5), rows), questions)
+            }
+            sources: dict[int, tuple[int, ...]] = {}
             sql = f"SELECT key, source FROM sources WHERE key IN {LISTED} ORDER BY source"
-            for key, source in await self._db.rows(sql, [[row[1] for row in rows]]):
-                sources[key].append(source)
+            for key, source in await self._db.rows(sql, [keys]):
+                sources[key] = (*sources.get(key, ()), source)
             yield [
                 Message(
-                    text,
-                    shown(row, key, its_id),
-                    channel,
-                    author,
-                    time,
-                    shown(question_row, question, question_id) if question_row else None,
-                    KINDS[kind],
-                    name,
-                    to,
-                    server,
-                    parent,
-                    discord=bool(discord),
-                    confidence=confidence / 100,
-                    key=key,
-                    answers_key=question if question_row else None,
-                    sources=tuple(sources.get(key, ())),
+                    text, shown[key], channel, author, time, shown.get(question), KINDS[kind], name, to,
+                    server, parent, discord != 0,
+                    confidence=confidence / 100, key=key, answers_key=question if question in shown else None,
+                    sources=sources.get(key, ()),
                 )
-                for (row, key, question, confidence, kind, its_id, channel, author, time, name, to, server, parent,
-                     discord, text, question_row, question_id) in rows
+                for (_, key, question, confidence, kind, _, channel, author, time, name, to, server, parent, discord,
+                     text) in rows
             ]  # fmt: skip
 
     async def _pages(self, selection: Selection) -> AsyncIterator[list[Any]]:
-        """Each message's row and COLUMNS, and then its question's row and id."""
-        sql = f"""SELECT m.*, q.row, q.id FROM (SELECT row, {COLUMNS} FROM messages WHERE {{}}) m
-                  LEFT JOIN messages q ON q.key = m.question ORDER BY m.row"""
+        """Each message's row and COLUMNS."""
         if selection == Selection():
+            columns, source = ("row", *COLUMNS.split(", ")), f"messages WHERE row > ? ORDER BY row LIMIT {PAGE}"
             after = 0
-            while rows := await self._db.rows(sql.format(f"row > ? ORDER BY row LIMIT {PAGE}"), [after]):
+            while rows := await self._db.page(columns, source, [after], real="time"):
                 after = rows[-1][0]
                 yield rows
             return
         keys = await self._keys(condition(selection), "ORDER BY row + 0")  # no reason to read every row in order
         for at in range(0, len(keys), PAGE):
-            if rows := await self._db.rows(sql.format(f"key IN {LISTED}"), [keys[at : at + PAGE]]):
+            sql = f"SELECT row, {COLUMNS} FROM messages WHERE key IN {LISTED} ORDER BY row + 0"
+            if rows := await self._db.rows(sql, [keys[at : at + PAGE]]):
                 yield rows
 
     async def _shared_ids(self, among: Sequence[str] = ()) -> dict[str, int]:
@@ -292,10 +285,8 @@ class Store(ABC):
     async def _copy_from(self, source: "Store") -> None:
         """This way works from any database to any other."""
         async with source._db.transaction(write=False):
-            sql, after = f"SELECT {COLUMNS}, row FROM messages WHERE row > ? ORDER BY row LIMIT {PAGE}", 0
-            while rows := await source._db.rows(sql, [after]):
-                await self._append([row[:-1] for row in rows])
-                after = rows[-1][-1]
+            async for rows in source._pages(Selection()):
+                await self._append([row[1:] for row in rows])
             await self._db.many(_ADD_SOURCE, await source._db.rows("SELECT source, key FROM sources"))
             votes = await source._db.rows("SELECT voter, reply, liked, features FROM votes ORDER BY rowid")
             await self._db.many(_ADD_VOTE, votes)
