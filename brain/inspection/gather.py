@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
+from itertools import islice
 
 import numpy as np
 
@@ -11,8 +13,9 @@ from brain.index.arrays import distinct
 from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.inspection.findings import Example, Findings, Piece
-from brain.inspection.screen import Screen, length, showable
+from brain.inspection.screen import Screen, length, shown
 from brain.inspection.trees import class_trees, phrase_tree
+from brain.reply.context.noni import unscreened_associations
 from brain.request import Association, Prompt, Reply, Selection
 from brain.text.tokens import Trait, fold, plain_words, tokenize, traits
 from brain.upwrite.structure import Structure, discover
@@ -31,13 +34,13 @@ async def gather(brain: Brain, blocked: tuple[str, ...], prompt: str | None = No
     index = brain.index
     structure = await asyncio.to_thread(discover, index, predictor=False)
     phrases = [(structure.spell_phrase(each), uses) for each, uses in list(structure.phrases.items())[: 5 * PHRASES]]
-    associations = await _associations(brain, structure, blocked)
+    associations = _associations(index, structure, blocked)
     topics = [prompt] if prompt else _topics([*associations, *(phrase for phrase, _ in phrases)], structure)
     replies = await _replies(brain, topics, blocked)
 
     words = [*structure.classes.names, *(each.word for found in associations.values() for each in found)]
-    candidates = [*words, *dict(phrases), *(reply.text for _, reply in replies)]
-    screen = Screen(candidates, showable(index, blocked), index.language)
+    candidates = {*words, *dict(phrases), *(reply.text for _, reply in replies)}
+    screen = Screen(shown(index, blocked, candidates), index.language)
     times: list[float] = []
     async for page in brain.messages():
         screen.read(page)
@@ -58,19 +61,23 @@ async def gather(brain: Brain, blocked: tuple[str, ...], prompt: str | None = No
     )
 
 
-async def _associations(brain: Brain, structure: Structure, blocked: tuple[str, ...]) -> dict[str, list[Association]]:
+def _associations(index: Index, structure: Structure, blocked: tuple[str, ...]) -> dict[str, list[Association]]:
     """The answers to the commonest words, strongest first."""
-    classes, found = structure.classes, {}
-    seen: set[int] = set()
+    classes = structure.classes
+    stems: dict[int, str] = {}
     for entry in np.argsort(-classes.counts, kind="stable").tolist():
-        word, stem = classes.names[entry], classes.stems[entry]
-        if stem not in seen and word not in brain.index.language.ignored and len(seen) < QUESTION_WORDS:
-            seen.add(stem)
-            answers = await brain.associations(word, 3 * ANSWER_WORDS, blocked=blocked)
-            # That a word is answered by itself says nothing, and one answer alone is one person's.
-            stems = encode([each.word for each in answers], brain.index.language)
-            others = stems.stems[stems.starts[:-1] + 1] != stem
-            found[word] = [each for each, other in zip(answers, others, strict=True) if other and each.count > 1]
+        if classes.names[entry] not in index.language.ignored and len(stems) < QUESTION_WORDS:
+            stems.setdefault(classes.stems[entry], classes.names[entry])
+    found = {word: list(islice(unscreened_associations(index, word), 4 * ANSWER_WORDS)) for word in stems.values()}
+    public = shown(index, blocked, {*found, *(each.word for answers in found.values() for each in answers)})
+    lines = encode([*map(fold, public)], index.language)
+    stem_of = dict(zip(public, lines.stems[lines.starts[:-1] + 1].tolist(), strict=True))
+    for stem, word in stems.items():
+        answers = [each for each in found[word] if word in stem_of and each.word in stem_of][: 3 * ANSWER_WORDS]
+        # That a word is answered by itself says nothing, and one answer alone is one person's.
+        found[word] = [
+            replace(each, word=fold(each.word)) for each in answers if stem_of[each.word] != stem and each.count > 1
+        ]
     ranked = sorted(found, key=lambda word: -max((each.bits * np.log(each.count) for each in found[word]), default=0))
     return {word: found[word] for word in ranked if found[word]}
 

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from brain.index.index import Index
 from brain.message import MARKS, Message
-from brain.reply.guards.codes import holds_private_code
+from brain.reply.guards.codes import are_private
 from brain.text.blocklist import Blocklist
 from brain.text.language import Language
 from brain.text.tokens import is_wide, plain_words
@@ -16,10 +16,16 @@ SHORTEST_MESSAGE = 3
 _NAMES = attrgetter("name", "author", "to")
 
 
-def showable(index: Index, blocked: Iterable[str]) -> Callable[[str], bool]:
+def showable(index: Index, blocked: tuple[str, ...]) -> Callable[[str], bool]:
     """The test that every view's text must pass."""
+    return lambda text: bool(shown(index, blocked, [text]))
+
+
+def shown(index: Index, blocked: Iterable[str], texts: Iterable[str]) -> list[str]:
+    """Those that are `showable`, found with one search."""
     blocklist = Blocklist(blocked, index.language.code)
-    return lambda text: not blocklist.matches(text) and not holds_private_code(index, text)
+    clean = [text for text in texts if not blocklist.matches(text)]
+    return [text for text, private in zip(clean, are_private(index, clean), strict=True) if not private]
 
 
 def length(words: Sequence[str]) -> float:
@@ -35,10 +41,10 @@ def _runs(text: str) -> set[tuple[str, ...]]:
 class Screen:
     """Is told first what might be shown, and then every message, so that it need keep no message."""
 
-    def __init__(self, candidates: Iterable[str], showable: Callable[[str], bool], language: Language) -> None:
-        self._showable = showable
+    def __init__(self, candidates: Iterable[str], language: Language) -> None:
+        self._candidates = set(candidates)
         self._common = language.ignored | language.dialogue
-        self._watched = {run for text in candidates for run in _runs(text) if length(run) >= SHORTEST_MESSAGE}
+        self._watched = {run for text in self._candidates for run in _runs(text) if length(run) >= SHORTEST_MESSAGE}
         self._people: set[str] = set()
         self._private: set[tuple[str, ...]] = set()
 
@@ -49,7 +55,7 @@ class Screen:
             self._hide(name)
 
     def allows(self, text: str) -> bool:
-        return not (_runs(text.replace("_", " ")) | _runs(text)) & self._private and self._showable(text)
+        return text in self._candidates and not (_runs(text.replace("_", " ")) | _runs(text)) & self._private
 
     def _hide(self, name: str) -> None:
         """Hide a name, and the parts by which people call its owner: `ana` for `Ana Lopez`, `ana_` or `ana2`."""

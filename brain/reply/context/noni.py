@@ -5,8 +5,9 @@ counts at once, and a forgotten one no longer does.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 
@@ -24,11 +25,13 @@ from brain.request import Association
 from brain.text.blocklist import Blocklist
 from brain.text.tokens import fold
 
+_Item = TypeVar("_Item")
+
 _ANSWERS = 130
 _ANSWERS_EACH = 10  # from one author, before another's get a turn
 _SHARPNESS = 4  # an answer counts by this power of its question's similarity to the prompt
-_SCREENED = 10  # words in one search for private ones
 _QUESTIONS_OF_A_WORD = 20_000
+_CHECKED_AT_ONCE = 10  # words. One search for all costs little more than one for each
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,31 +97,41 @@ def mutual_information(terms: Terms, weights: Array, brain_size: int, smoothing:
 
 def associations(index: Index, word: str, limit: int, blocklist: Blocklist) -> list[Association]:
     """The words that best answer a word, or all the words of a phrase."""
+    found = () if holds_private_code(index, word) else unscreened_associations(index, word)
+    public = (replace(each, word=text) for each, text in _public(index, ((each, each.word) for each in found)))
+    return list(islice((each for each in public if not blocklist.matches(each.word)), limit))
+
+
+def unscreened_associations(index: Index, word: str) -> Iterator[Association]:
+    """As `associations`, spelled as they were said. Some may be blocked or private."""
     asked = encode([word], index.language)
     stems = asked.stems[asked.form > 0]
-    if not len(stems) or holds_private_code(index, word):
-        return []
+    if not len(stems):
+        return
     questions = index.holding(stems)[-_QUESTIONS_OF_A_WORD:]
     answers = find_answers(index, questions, np.zeros(len(questions)))
     terms = answers.terms
     weights = answers.confidence * fair_shares(index, terms.lines, answers.confidence)
     bits, _ = mutual_information(terms, weights, index.size, smoothing=4.0)
     counts = np.bincount(terms.bags[1], minlength=len(bits))
-    found = (
-        Association(word, float(bits[term]), int(counts[term]))
-        for term, word in strongest(index, terms, bits * ~lone_words(index, terms), unsayable(index, terms))
-    )
-    return list(islice((each for each in found if not blocklist.matches(each.word)), limit))
+    for term, text in _ranked(terms, bits * ~lone_words(index, terms), unsayable(index, terms)):
+        yield Association(text, float(bits[term]), int(counts[term]))
 
 
 def strongest(index: Index, terms: Terms, values: Array, hidden: Array) -> Iterator[tuple[int, str]]:
     """The terms with values above zero, highest first, and their words, less those at a `hidden` position."""
+    return _public(index, _ranked(terms, values, hidden))
+
+
+def _ranked(terms: Terms, values: Array, hidden: Array) -> Iterator[tuple[int, str]]:
     values = values * terms.is_word
     values[terms.at[hidden]] = 0
     chosen = where(values > 0)
-    ranked = chosen[best(values[chosen], len(chosen))].tolist()
-    for start in range(0, len(ranked), _SCREENED):
-        words = {term: terms.spell(term) for term in ranked[start : start + _SCREENED]}
-        for (term, word), private in zip(words.items(), are_private(index, [*words.values()]), strict=True):
-            if not private:
-                yield term, fold(word)
+    return ((term, terms.spell(term)) for term in chosen[best(values[chosen], len(chosen))].tolist())
+
+
+def _public(index: Index, found: Iterator[tuple[_Item, str]]) -> Iterator[tuple[_Item, str]]:
+    """Those whose word is not private, with it folded."""
+    while batch := list(islice(found, _CHECKED_AT_ONCE)):
+        private = are_private(index, [word for _, word in batch])
+        yield from ((item, fold(word)) for (item, word), hide in zip(batch, private, strict=True) if not hide)

@@ -82,6 +82,6 @@ async def test_the_page_has_no_author_no_whole_message_and_nothing_blocked_or_fo
     ],
 )
 def test_a_name_is_hidden_in_its_usual_forms_and_ordinary_words_survive(author, text, allowed):
-    screen = Screen([text], lambda _: True, load_language("en"))
+    screen = Screen([text], load_language("en"))
     screen.read([Message("hi", author=author)])
     assert screen.allows(text) is allowed
