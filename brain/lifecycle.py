@@ -20,7 +20,6 @@ from brain.reply.guards.pieces import Pieces
 from brain.reply.memory import Memories
 from brain.request import Snapshot
 from brain.storage.backend import Repository, Storage
-from brain.storage.folder import BusyError
 from brain.storage.opening import as_storage
 from brain.storage.snapshots import Snapshots
 from brain.storage.sql import UnavailableError
@@ -63,7 +62,9 @@ class Lifecycle:
         self._language = language  # until it is stored
         self._term: int | None = None  # the repository's, when memory was last loaded from it
         self._indexing: asyncio.Task[None] | None = None
-        self._waits = self._closed = self._reclaimed = self._index_failed = False
+        self._waits = False  # it indexes in the background, and outlasts the database being busy or away
+        self._reclaimed = False  # it has become the owner again, and has yet to compare the store with its index
+        self._closed = False
         self._unindexed = None if indexed else 0  # the number of messages, where no index counts them
         self._indexer = indexer = Indexer(store, repository, load_language(language or "en"), worker)
         self._tombstones = repository.tombstones
@@ -102,8 +103,7 @@ class Lifecycle:
         repository = as_storage(data).repository(name)
         if language:
             load_language(language)  # an unknown one must not leave a new brain behind
-        waits = write and if_busy == "wait" and repository.remote
-        excused = (BusyError, UnavailableError) if waits else ()
+        excused = repository.passing if write and if_busy == "wait" else ()
         async with AsyncExitStack() as resources:
             if write:
                 resources.push_async_callback(repository.release)
@@ -111,7 +111,7 @@ class Lifecycle:
                     await (repository.borrow() if if_busy == "borrow" else repository.claim())
             store = await resources.enter_async_context(await repository.open(write=write))
             brain = cls(repository, store, write, indexed or write, language, clock, worker or Worker())
-            brain._waits = waits
+            brain._waits = bool(excused)
             resources.push_async_callback(brain._stop_indexing)
             with suppress(*excused):
                 await brain._load()
@@ -119,7 +119,7 @@ class Lifecycle:
                 await brain._writer.recover()
                 brain._writer.tidy_soon()
                 repository.on_lost = brain._writer.flush_soon
-            if waits:
+            if excused:
                 repository.on_wanted = lambda: brain._writer.in_background(brain._lend)
             brain._resources = resources.pop_all()
         return brain
@@ -225,9 +225,15 @@ class Lifecycle:
             if self._language and self._language != stored:
                 await store.remember("language", self._language)
             self._language = None
+        await self._stop_indexing()
+        await self._votes.load()
+        if not self._pieces.changed:
+            self._pieces = Pieces(await store.setting("pieces"))
+        if repository.owned:
+            self._tombstones.reread()
+            await self._eraser.recover()
         changed = language is not self._indexer.index.language
         if self._waits:
-            await self._stop_indexing()
             self._indexer.index = Index(language)
             self._indexing = asyncio.create_task(self._index(language))
         elif self._unindexed is None:
@@ -237,27 +243,19 @@ class Lifecycle:
             self._unindexed = await store.size()
         if changed:
             self._writer.start_afresh()
-        await self._votes.load()
-        if not self._pieces.changed:
-            self._pieces = Pieces(await store.setting("pieces"))
-        if repository.owned:
-            self._tombstones.reread()
-            await self._eraser.recover()
-        if not (self._indexing and self._indexing.done() and self._index_failed):
-            self._term = term
+        self._term = term
 
     async def _index(self, language: Language) -> None:
-        self._index_failed = True
+        """If it fails, the next write loads the brain again, and reports why it cannot."""
         try:
-            with suppress(MynahError):  # the next write meets it too, and reports it
-                await self._indexer.load(language)
-                self._index_failed = False
-                self._writer.tidy_soon()
-        finally:
-            if self._index_failed:
-                self._term = None
-        if self._index_failed:
+            await self._indexer.load(language)
+        except Exception as error:
+            self._term = None
+            if not isinstance(error, MynahError):
+                raise
             self._writer.flush_soon()
+        else:
+            self._writer.tidy_soon()
 
     async def _stop_indexing(self) -> None:
         if self._indexing:

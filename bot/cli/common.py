@@ -147,7 +147,7 @@ class Target:
             from bot.admin.operations import Operations
             from bot.privacy.shell import finish_erasures_if_free
 
-            if searching := erasing and storage.repository(self.name).remote:
+            if searching := erasing and not storage.peers.alone:
                 wait(finish_erasures_if_free(storage, self.name, note))
             with self.open(write=not searching, new=new, language=language, if_busy="borrow", indexed=False) as (
                 brain,

@@ -14,7 +14,6 @@ from brain.request import Selection
 from brain.storage.backend import Repository
 from brain.storage.folder import BusyError
 from brain.storage.spool import Spool
-from brain.storage.sql import UnavailableError
 from brain.storage.store import Store
 from brain.storage.tombstones import EVERY_VERSION, entries_against
 from brain.text.blocklist import Blocklist
@@ -30,7 +29,6 @@ _SPOOL_SECONDS = 0.5
 _RETRY_SECONDS = 1
 _LAST_TRIES, _LAST_TRY_SECONDS = 8, 0.2  # at closing, within the time that hosts allow for a stop
 _PATIENCE = 0.01  # seconds that a reply waits for a long job, in the hope of using what was just heard
-_REMOTE_PATIENCE = 1  # the same, for a database that may have stopped answering
 
 
 class Writer:
@@ -122,7 +120,7 @@ class Writer:
     async def catch_up(self, *, replying: bool = False) -> None:
         """Before reading: take in what was just heard, unless that means waiting for a long job or a full disk."""
         if self._buffer or self._indexer.waiting or (self._indexer.behind and not self._long_jobs):
-            patience = _REMOTE_PATIENCE if replying and self._repository.remote else None
+            patience = self._repository.patience if replying else None
             await asyncio.wait([self._flush_now()], timeout=_PATIENCE if self._long_jobs else patience)
 
     async def insert(self, messages: list[Message]) -> None:
@@ -168,8 +166,8 @@ class Writer:
 
     async def close(self) -> None:
         try:
-            for _ in range(_LAST_TRIES if self._repository.remote else 0):
-                with suppress(BusyError, UnavailableError):
+            for _ in range(_LAST_TRIES):
+                with suppress(*self._repository.passing):
                     if self._buffer:
                         await self.write()
                     break

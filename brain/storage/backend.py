@@ -100,8 +100,6 @@ class Repository(ABC):
     tombstones: Tombstones
     spool: Path | None = None
     """Where unstored messages can outlive this process."""
-    remote = False
-    """Whether it can be out of reach for a while, or pass to another process and back."""
     passing: tuple[type[MynahError], ...] = ()
     """The errors that end by themselves, and so are for a writer to wait out."""
     patience: float | None = None

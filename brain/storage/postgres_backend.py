@@ -151,7 +151,6 @@ class PostgresRepository(Repository):
     So a process that has lost its connection can write no more, even before it notices.
     """
 
-    remote = True
     passing = (BusyError, UnavailableError)
     patience = 1  # the server may have stopped answering
     storage: PostgresStorage

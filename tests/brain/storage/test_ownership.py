@@ -177,7 +177,7 @@ async def test_the_index_follows_a_server_that_comes_back_without_its_last_commi
     await asyncio.to_thread(postgres.start)
     await until(lambda: not brain.buffered and not brain._repository.storage.has("gone"))
     await brain.ready()
-    await brain.flush()
+    await brain.flush(index=True)
     assert counts(brain.index) == counts((await machine("shell", write=False)).index)
     assert (await texts(brain))[-1] == "a wombat came by"
 
