@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import nullcontext
 from itertools import islice
@@ -24,6 +24,7 @@ from brain.threads import Worker
 
 _EXAMPLES = 5
 _BATCH_ALONE = 3 * BATCH  # fewer commits, where no reply can be kept waiting
+_LETTERS = 200  # in the average message of a full batch
 _AHEAD = 2  # batches that wait to be stored
 
 _Batches = asyncio.Queue[Future[Batch] | Batch | Exception | None]
@@ -103,11 +104,9 @@ class BulkLearner:
         return rows
 
     async def _pages(self, messages: Iterable[Message], alone: bool) -> AsyncIterator[list[Message]]:
-        stream, size = iter(messages), _BATCH_ALONE if alone else BATCH
-        while page := await self._worker.run(list, islice(stream, size)):
+        stream = iter(messages)
+        while page := await self._worker.run(_page, stream, _BATCH_ALONE if alone else BATCH):
             yield page
-            if len(page) < size:
-                return
 
     async def _admit(self, pages: AsyncIterator[list[Message]], admission: Admission, batches: _Batches) -> None:
         """Queues what becomes of each page, and then None or the failure."""
@@ -138,3 +137,13 @@ class BulkLearner:
             async with self._writer.lock:
                 await self._eraser.discard([key for rows in added for key in await self._store.keys_in(rows)])
             raise
+
+
+def _page(stream: Iterator[Message], size: int) -> list[Message]:
+    """The next messages: fewer if they are long."""
+    page: list[Message] = []
+    letters = 0
+    while len(page) < size and letters < size * _LETTERS and (some := list(islice(stream, 50))):
+        page += some
+        letters += sum([len(each.text) for each in some])
+    return page

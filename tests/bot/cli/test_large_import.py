@@ -117,3 +117,9 @@ def test_one_process_does_it_all_if_no_other_can_start(mynah, helpers, monkeypat
     monkeypatch.setattr("sys.executable", str(Path("missing").absolute()))
     assert mynah.teach("the kettle is on")["learned"] == 1
     assert not helpers
+
+
+def test_a_page_of_long_messages_is_short():
+    stream = iter([Message("word " * 1500)] * 3000)
+    pages = list(iter(lambda: bulk._page(stream, 3000), []))
+    assert sum(map(len, pages)) == 3000 and max(map(len, pages)) <= 100
