@@ -44,7 +44,8 @@ def are_private(index: Index, texts: Sequence[str]) -> list[bool]:
 
 
 def holds_private_code(index: Index, text: str) -> bool:
-    return are_private(index, [text])[0]
+    """For what someone asks about. A private word may be asked about, as it is far harder to guess than a code."""
+    return bool(private_codes(index, encode([text], index.language)).any())
 
 
 def private_codes(index: Index, lines: Lines, *, unheard: bool = False) -> Array:
