@@ -29,6 +29,8 @@ _PHRASE_LINES = 8
 
 @dataclass(frozen=True, eq=False)
 class Neighbourhood:
+    """Some lines of an index, weighed for one prompt."""
+
     index: Index
     numbers: Array  # [line] in the index
     terms: Terms
