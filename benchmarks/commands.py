@@ -49,11 +49,11 @@ _UNTIMED = {"setup", "join", "part"}  # these need Discord's channel picker, or 
 _WITHOUT_BRAIN = ("--help", "brains", "inspect crossover", "upwrite segment")
 # In an order in which each has something to do. Any other command runs first, as its example in the command table.
 _CHAT = """\
+optin
 say
 why
 good
 bad
-optin
 imitable on
 imitate {author}
 mydata

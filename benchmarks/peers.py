@@ -172,12 +172,14 @@ def of_mynah(version: Version, inputs: Inputs, data: Path) -> Figures:
     yield "`export` (s)", version.mynah(data, "export").seconds
     yield "`report` (s)", version.mynah(data, "report", data.with_name("report.html")).seconds
     version.mynah(data, "save", "before")
-    yield "`restore` (s)", version.mynah(data, "restore", "before", "--yes").seconds
     said = [prompt for prompt in inputs.prompts if not prompt.startswith("/")]
     yield "A turn of `chat`, median (ms)", _median_answer(version.mynah(data, "chat", prompts=["hello", *said]))
     # Each version has this function, for its own Brain.
     rates = run([version.python, *calling(learn_live), data, inputs.live], data, source=version.source).output
     yield from zip((LEARNING, FLUSHING), map(float, rates.split()), strict=True)
+    yield "`restore`, undoing that learning (s)", version.mynah(data, "restore", "before", "--yes").seconds
+    version.mynah(data, "reset", "--yes")
+    yield "`restore` after `reset` (s)", version.mynah(data, "restore", "before", "--yes").seconds
     shutil.rmtree(data)
 
 
