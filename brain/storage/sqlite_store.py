@@ -12,6 +12,7 @@ from brain.storage.sqlite import SqliteDatabase, connect
 from brain.storage.store import COLUMNS, PAGE, Store, values_of
 
 _INSERT = f"INSERT OR IGNORE INTO messages ({COLUMNS})"
+_TEXTS = ("id", "channel", "author", "name", "addressee", "server", "parent", "text")
 _SAME = " AND ".join(f"ours.{column} IS theirs.{column}" for column in ("row", *COLUMNS.split(", ")))
 _FIRST_DIFFERENCES = (
     f"""SELECT row FROM other.messages theirs
@@ -67,12 +68,13 @@ class SqliteStore(Store):
     async def check(self) -> None:
         """Raise if the file is damaged. SQLite's own check passes any value, even a text that is no longer UTF-8."""
         await self._db.check()
-        texts = "id || channel || author || name || addressee || server || parent || text"
-        sql = f"""SELECT max(row), min(kind BETWEEN 0 AND ? AND confidence BETWEEN 0 AND 255), group_concat({texts})
-                  FROM (SELECT * FROM messages WHERE row > ? ORDER BY row LIMIT {PAGE})"""
+        texts = ", ".join(f"group_concat({column})" for column in _TEXTS)
+        first = "SELECT min(row) FROM messages WHERE row > ?2"  # a range is read far sooner than a page with a LIMIT
+        sql = f"""SELECT max(row), min(kind BETWEEN 0 AND ?1 AND confidence BETWEEN 0 AND 255), {texts}
+                  FROM messages WHERE row > ?2 AND row < ({first}) + {PAGE}"""
         after = 0
         while after is not None:
-            ((after, in_range, _),) = await self._db.rows(sql, [len(KINDS) - 1, after])
+            ((after, in_range, *_),) = await self._db.rows(sql, [len(KINDS) - 1, after])
             if in_range == 0:
                 raise DamagedError(self._db.path, FORMAT)
 

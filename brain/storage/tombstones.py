@@ -4,13 +4,13 @@ An erasure is written here first. It stays `pending` until the bytes have left t
 """
 
 import asyncio
+from array import array
+from bisect import bisect_left
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
-import numpy as np
 from msgspec import json
-from numpy.typing import NDArray
 
 from brain.keys import digest
 from brain.message import Message
@@ -86,7 +86,7 @@ class Tombstones:
         self._brain = brain
         self._connect = connect
         self._exist = exist
-        self._keys: NDArray[np.int64] | None = None
+        self._keys: Sequence[int] | None = None  # sorted
         self._lock = asyncio.Lock()
 
     async def record(self, keys: Sequence[int], final: Sequence[int] = ()) -> None:
@@ -135,7 +135,7 @@ class Tombstones:
     async def screen(self, keys: Sequence[int]) -> set[Entry]:
         """As `entries`, mostly without opening the file. For the brain's writer, as nobody else changes them."""
         known = await self._known()
-        listed = (known.searchsorted(keys) < known.searchsorted(keys, side="right")).any()
+        listed = known and any(known[bisect_left(known, key) % len(known)] == key for key in keys)
         return await self.entries(keys) if listed else set()
 
     async def any(self) -> bool:
@@ -147,10 +147,10 @@ class Tombstones:
         """After another process has been the brain's writer."""
         self._keys = None
 
-    async def _known(self) -> NDArray[np.int64]:
+    async def _known(self) -> Sequence[int]:
         async with self._lock:
             if self._keys is None:
-                self._keys = np.sort(np.fromiter(chain(*(await self.erasures(pending=False)).values()), np.int64))
+                self._keys = array("q", sorted(chain(*(await self.erasures(pending=False)).values())))
             return self._keys
 
     async def _read(self, sql: str, *parameters: object) -> list[Any]:
