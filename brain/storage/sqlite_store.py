@@ -69,12 +69,12 @@ class SqliteStore(Store):
         """Raise if the file is damaged. SQLite's own check passes any value, even a text that is no longer UTF-8."""
         await self._db.check()
         texts = ", ".join(f"group_concat({column})" for column in _TEXTS)
-        first = "SELECT min(row) FROM messages WHERE row > ?2"  # a range is read far sooner than a page with a LIMIT
-        sql = f"""SELECT max(row), min(kind BETWEEN 0 AND ?1 AND confidence BETWEEN 0 AND 255), {texts}
-                  FROM messages WHERE row > ?2 AND row < ({first}) + {PAGE}"""
+        first = "SELECT min(row) FROM messages WHERE row > ?"  # a range is read far sooner than a page with a LIMIT
+        sql = f"""SELECT max(row), min(kind BETWEEN 0 AND ? AND confidence BETWEEN 0 AND 255), {texts}
+                  FROM messages WHERE row > ? AND row < ({first}) + {PAGE}"""
         after = 0
         while after is not None:
-            ((after, in_range, *_),) = await self._db.rows(sql, [len(KINDS) - 1, after])
+            ((after, in_range, *_),) = await self._db.rows(sql, [len(KINDS) - 1, after, after])
             if in_range == 0:
                 raise DamagedError(self._db.path, FORMAT)
 
