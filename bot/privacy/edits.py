@@ -10,6 +10,8 @@ from bot.privacy.erase import Erasure
 from bot.privacy.holders import holders
 from bot.state.brain_names import realm_name
 from bot.state.shared import State
+from brain.brain import Brain
+from brain.keys import message_key
 from brain.message import Message
 from brain.request import Selection
 
@@ -48,7 +50,7 @@ class Edits:
                 changed = messages
                 try:
                     async with state.pool.read(name) as brain:
-                        changed = await brain.changed(messages)
+                        changed = await _outdated(brain, messages)
                     if name in state.pool.refusals:  # the old version may be waiting for the brain to be free
                         self._note_deleted(message.id for message in messages)
                     if changed:
@@ -97,3 +99,11 @@ class Edits:
             control.blocks.drop(realm)
             control.ignores.drop(realm)
             control.retention.drop(realm)
+
+
+async def _outdated(brain: Brain, messages: list[Message]) -> list[Message]:
+    """Those that a brain holds in other words, or may yet: what it has not been able to write cannot be compared."""
+    keys = tuple(map(message_key, messages))
+    stored = await brain.find(Selection(keys=keys)) if brain.buffered else keys
+    changed = set(map(message_key, await brain.changed(messages)))
+    return [each for key, each in zip(keys, messages, strict=True) if key in changed or key not in stored]

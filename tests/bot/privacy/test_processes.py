@@ -3,8 +3,9 @@
 import asyncio
 
 import pytest
+from msgspec.structs import replace
 
-from adapters.contract import Joined, Room
+from adapters.contract import Edited, Joined, Room
 from adapters.discord.platform import DISCORD
 from adapters.shards import Shards
 from bot.config.load import Config
@@ -235,6 +236,15 @@ async def test_what_was_deleted_in_a_downtime_is_unlearned_even_if_the_database_
     connecting = asyncio.create_task(near.survey(GENERAL, after_downtime=True))
     await asyncio.to_thread(postgres.start)
     await connecting
+    assert await near.stored() == {"discord-1": ["the kettle is on"]}
+
+
+async def test_words_taken_back_while_another_process_has_the_brain_are_not_kept(near, postgres_url, tmp_path):
+    async with await open_storage(tmp_path, postgres_url) as storage, await Brain.open(storage, "discord-1"):
+        first, _ = await near.say("my quokkalith is green"), await near.say("the kettle is on", BO)
+        near.storage.peers.patience = ()
+        await near.happen(Edited(GENERAL, replace(first, text="other words")))
+    await near.bot.upkeep()
     assert await near.stored() == {"discord-1": ["the kettle is on"]}
 
 
