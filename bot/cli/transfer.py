@@ -274,7 +274,10 @@ def export(target: Target) -> None:
     Importing the result gives the same brain.
     """
     gc.set_threshold(50_000)
-    with target.open(indexed=False) as (brain, wait):
+    with target.open(indexed=False) as (brain, wait), ExitStack() as stack:
+        # Or SQLite's thread would wait to start on a page for longer than writing the last one takes.
+        stack.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(0.0001)
         wait(_export(brain))
 
 
