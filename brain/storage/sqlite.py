@@ -49,7 +49,8 @@ class SqliteDatabase(Database):
 
     async def page(self, columns: Sequence[str], source: str, parameters: Parameters, real: str) -> list[Any]:
         """Fetched as one value too. JSON would round a float to 15 digits, where `quote` keeps them all."""
-        cells = ", ".join(f"json(lower(quote({name})))" if name == real else name for name in columns)
+        exact = f"iif({real} = CAST({real} AS INTEGER), {real} | 0, json(lower(quote({real}))))"  # floats print slowly
+        cells = ", ".join(exact if name == real else name for name in columns)
         whole = f"SELECT json_group_array(json_array({cells})) FROM (SELECT * FROM {source})"
         return json.decode(await self.value(whole, parameters), type=list[tuple[Any, ...]])
 
