@@ -41,7 +41,7 @@ class AnswerSvd:
         bags = _bags(prompt, locate(self.stems, prompt.forms.stems), np.arange(1))
         return _unit_sums(self.asking.reshape(-1, _RANK), *bags)[0]
 
-    def leanings(self, question: Array, stems: Array) -> Array:
+    def projections(self, question: Array, stems: Array) -> Array:
         """[2, stem] How far each stem's answer vector goes along the question's, and the square of how far across."""
         places = locate(self.stems, stems)
         known, found = where(places >= 0), np.zeros((2, len(stems)))
@@ -55,7 +55,7 @@ class AnswerSvd:
 
 
 def fit(along: Array, across: Array) -> Array:
-    """The cosine between lines and the kind of answer that a question gets, from the sums of their stems' `leanings`.
+    """The cosine between lines and the kind of answer that a question gets, from the sums of their stems' `projections`.
 
     It takes the words' ways across the question to be unrelated, which spares adding up whole vectors.
     """

@@ -27,20 +27,16 @@ def runs(values: Array, starts: Array, chosen: Array) -> tuple[Array, Array]:
     return values.take(spans(low, lengths)), lengths
 
 
-def sums_so_far(values: Array) -> Array:
-    """The sum of the values before each one, and then of all."""
-    found = np.zeros(len(values) + 1, float if values.dtype.kind == "f" else np.intp)
-    values.cumsum(out=found[1:])
+def offsets(lengths: Array) -> Array:
+    """Where each of these runs starts, and then where the last one ends. Lengths may be fractions, such as weights."""
+    found = np.zeros(len(lengths) + 1, float if lengths.dtype.kind == "f" else np.intp)
+    lengths.cumsum(out=found[1:])
     return found
-
-
-offsets = sums_so_far
-"""Given the lengths of some runs: where each starts, and then where the last one ends."""
 
 
 def range_sums(values: Array, starts: Array, ends: Array) -> Array:
     """The sum of the values in each range [start, end)."""
-    sums = sums_so_far(values)
+    sums = offsets(values)
     return sums[ends] - sums[starts]
 
 

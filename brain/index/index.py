@@ -77,7 +77,7 @@ class Index:
     @property
     def is_vast(self) -> bool:
         """Whether it has more large segments than a reply has time to draw on."""
-        return len(self.bulk.segments) > 2
+        return self._bulk is not None and len(self._bulk.segments) > 2
 
     def focused(self, stems: Array) -> "Index":
         """The newest segments, and the one older segment that has most to say of these stems: selective search."""

@@ -53,7 +53,7 @@ class Terms:
         found[locate(self.stems, weights.stems)] = weights.values
         return found[:-1]
 
-    def among(self, stems: Array) -> Array:
+    def is_any_of(self, stems: Array) -> Array:
         """Whether each term is one of a few stems."""
         found = np.zeros(len(self.stems) + 1, bool)
         found[locate(self.stems, stems)] = True

@@ -31,7 +31,7 @@ class Memory:
     """Shared by all of a brain's conversations, and changed by the thread that replies."""
 
     def hearing(self, text: str) -> "Memory":
-        return replace(self, texts=(*self.texts, text)[-_TEXTS:])
+        return Memory(self.said, (*self.texts, text)[-_TEXTS:], self.pieces)
 
     def saying(self, said: Said) -> "Memory":
         return replace(self, said=(*self.said, said)[-_REPLIES:])

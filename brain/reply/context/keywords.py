@@ -62,7 +62,7 @@ def on_list(language: Language, words: frozenset[str], stems: Array) -> Array:
 
 def topical_rarity(index: Index, terms: Terms) -> Array:
     """For each term, from 0 for a stop word or a word in every message to 1 for a word in none."""
-    listed = terms.among(list_stems(index.language, index.language.ignored, index.language.dialogue))
+    listed = terms.is_any_of(list_stems(index.language, index.language.ignored, index.language.dialogue))
     return terms.idf / np.log(index.size + 2) * (terms.is_word & ~listed)
 
 

@@ -35,7 +35,7 @@ class Neighbourhood:
     numbers: Array  # [line] in the index
     terms: Terms
     rarity: Array  # [term] from 0 for a stop word to 1 for a word in no other message
-    leanings: Array  # [2, term] towards the kind of answer that such prompts get, and away
+    projections: Array  # [2, term] along the kind of answer that such prompts get, and across it
     open: Array  # [position] False in the lines that this prompt gets no word from
     first: Array  # [position] the first position of its sentence. A boundary is a sentence of its own
     last: Array  # [position] the last
@@ -89,11 +89,11 @@ def around(scene: Scene, numbers: Array) -> Neighbourhood:
     terms = Terms(index.lines(numbers), index)
     lines, rarity = terms.lines, topical_rarity(index, terms)
     question = look_up(answers.numbers, answers.question + 1, numbers) - 1
-    leanings = index.svd.leanings(scene.query.vector, terms.stems)
-    fit = answer_svd.fit(*map(terms.total, leanings))
+    projections = index.svd.projections(scene.query.vector, terms.stems)
+    fit = answer_svd.fit(*map(terms.total, projections))
     barred = np.append(_is_barred(scene, numbers, lines, question), False).take(lines.line) & (lines.form > 0)
     edges, weight = _sentence_edges(scene, lines), _weigh(scene, numbers, terms, rarity, fit)
-    return Neighbourhood(index, numbers, terms, rarity, leanings, ~barred, *edges, question, fit, weight)
+    return Neighbourhood(index, numbers, terms, rarity, projections, ~barred, *edges, question, fit, weight)
 
 
 def _is_barred(scene: Scene, numbers: Array, lines: Lines, question: Array) -> Array:
@@ -127,7 +127,7 @@ def _weigh(scene: Scene, numbers: Array, terms: Terms, rarity: Array, fit: Array
     lines, associations = terms.lines, scene.associations
     repeated = copies(lines.fingerprints)
     on_target = (terms.total(terms.weighed(scene.target)) / np.sqrt(lines.lengths + 2.0)) ** 3
-    stray = terms.total(rarity**2 * ~terms.among(scene.query.keywords.weights.stems))
+    stray = terms.total(rarity**2 * ~terms.is_any_of(scene.query.keywords.weights.stems))
     reasons = (
         look_up(associations.answers.numbers, associations.weights, numbers) * np.exp(2 * fit),
         on_target * np.exp(2 * fit) / repeated,

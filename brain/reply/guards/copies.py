@@ -9,7 +9,7 @@ the same run, or asks what the other one stated.
 
 import numpy as np
 
-from brain.index.arrays import Array, among, copies, distinct, numbered, offsets, range_sums, spans, sums_so_far, where
+from brain.index.arrays import Array, among, copies, distinct, numbered, offsets, range_sums, spans, where
 from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.index.segment import has_mark
@@ -79,7 +79,7 @@ def _runs(lines: Lines) -> tuple[Array, Array, Array]:
     words = words.take(spans(offsets(counts).take(lines.form), of_token))
     # Sizes are fractions in a script without spaces.
     sizes = (lines.forms.sizes / np.maximum(counts, 1) / WHOLE_WORD).take(lines.form.take(at))
-    totals, line = sums_so_far(sizes), lines.line.take(at)
+    totals, line = offsets(sizes), lines.line.take(at)
     ends = totals.searchsorted(totals[:-1] + COPY_WORDS - 0.01) - 1
     starts = where((ends < len(at)) & (line == line.take(ends, mode="clip")))
     ends = ends.take(starts)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from brain.index.arrays import Array, firsts, sums_so_far, where
+from brain.index.arrays import Array, firsts, offsets, where
 from brain.index.lines import Lines
 
 FORWARD, BACKWARD = 1, -1
@@ -60,7 +60,7 @@ class Chain:
         self._orders = []
         for each in sorted(contexts, key=lambda each: -each.order):
             behind = each.order - 1 if direction == FORWARD else 0
-            totals = sums_so_far(weights.take(each.members + behind, mode="wrap"))
+            totals = offsets(weights.take(each.members + behind, mode="wrap"))
             self._orders.append((each, behind, totals))
 
     def draw(self, positions: Array, rng: np.random.Generator) -> tuple[Array, Array]:

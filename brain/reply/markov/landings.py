@@ -9,6 +9,7 @@ from brain.reply.guards.copies import COPY_WORDS
 
 _SEARCHED = {3: 12, 2: 16}  # occurrences of a context, by its length
 _EACH = 3
+_LUCK = 3  # tokens
 _MIX = np.array([3, 9, 27])
 _LONGEST_LINE = 20  # tokens. Each one of them costs time, and only a few are used
 
@@ -27,9 +28,14 @@ def find_landings(scene: Scene, near: Neighbourhood, backward: Array, forward: A
         ahead, behind = np.where(onwards, (others.after, others.before), (others.before, others.after))
         fitting = where((ahead > 0) & (ahead + order < COPY_WORDS + onwards))
         # The less of its sentence a jump leaves behind, the less it can break.
-        luck = np.sin(others.lines[fitting] * (1 + scene.rng.random()) * 1000)  # by line, whatever their order
-        fitting = fitting[(64 * others.gram[fitting] + behind[fitting] + 1.5 * luck).argsort()]
+        cost = behind[fitting] + _LUCK * _luck(others.lines[fitting], scene.rng)
+        fitting = fitting[(others.gram[fitting] + cost / (cost.max(initial=0) + 1)).argsort()]  # by n-gram, then cost
         gram = others.gram[fitting]
         found.append(others.lines[fitting[np.arange(len(gram)) - gram.searchsorted(gram) < _EACH]])
     lines = distinct(np.concatenate(found))
     return lines[scene.index.lengths(lines) <= _LONGEST_LINE]
+
+
+def _luck(lines: Array, rng: np.random.Generator) -> Array:
+    """A random number below 1 for each line, which does not depend on the order in which the lines were found."""
+    return lines * rng.random() % 1

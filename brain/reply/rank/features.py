@@ -43,7 +43,7 @@ def _joins(scene: Scene, paths: Paths) -> dict[str, Array]:
     shared_idf = range_sums(near.terms.idf[near.terms.at[positions]], joins.at - joins.shared, joins.at)
     asks = lines.traits[near.last] & Trait.ASKS.value > 0
     # "What are you trying to do?" loses its sense without its "what", however smooth the join.
-    wondering = (near.terms.stems * near.terms.among(list_stems(language, language.wondering)))[near.terms.at]
+    wondering = (near.terms.stems * near.terms.is_any_of(list_stems(language, language.wondering)))[near.terms.at]
     expected = range_sums(wondering, near.first[right], right)
     return {
         "new": 1.0 * paths.new,
@@ -63,7 +63,9 @@ def _form(scene: Scene, paths: Paths) -> dict[str, Array]:
     lines, language = paths.lines, scene.index.language
     length = np.log(np.maximum(paths.total(lines.sizes), 1) / _USUAL_WORDS)
     openings = lines.stems[lines.starts[:-1] + 1]
-    referring = paths.near.terms.among(list_stems(language, language.referring))[paths.near.terms.at[paths.positions]]
+    referring = paths.near.terms.is_any_of(list_stems(language, language.referring))[
+        paths.near.terms.at[paths.positions]
+    ]
     return {
         "short": np.maximum(-length, 0),
         "long": np.maximum(length, 0) * (np.bincount(paths.joins.path, minlength=len(paths)) > 0),  # a splice rambles
@@ -77,7 +79,7 @@ def _content(scene: Scene, paths: Paths) -> dict[str, Array]:
     near, lines, query, associations = paths.near, paths.lines, scene.query, scene.associations
     terms, answers = near.terms.over(lines), associations.answers.terms
     inside = paths.positions != BREAK
-    asked = terms.among(query.terms.stems)
+    asked = terms.is_any_of(query.terms.stems)
     idf = terms.idf * terms.is_word / np.log(scene.index.size + 2)
     # A rare word that only its own source vouches for is where a reply drifts off the subject.
     vouched = terms.weighed(Weights(answers.stems, np.bincount(answers.bags[1], minlength=len(answers.stems))))
@@ -91,7 +93,7 @@ def _content(scene: Scene, paths: Paths) -> dict[str, Array]:
         "associations": np.bincount(lines.line[:-1], np.sqrt(np.sqrt(pairs * (steering[:-1] + steering[1:]))))
         / lengths,
         "consensus": np.bincount(lines.line[:-1], np.sqrt(pairs)) / lengths,
-        "fit": answer_svd.fit(*map(terms.total, near.leanings)),
+        "fit": answer_svd.fit(*map(terms.total, near.projections)),
         "line_fit": paths.total(near.fit[near.lines.line[paths.positions]] * inside) / paths.total(inside),
         "stray": terms.total(near.rarity**2 * ~asked / (1 + lift / 2)),
         "echo": (terms.total(idf * asked) / (terms.total(idf) + 1e-6)) ** 3,

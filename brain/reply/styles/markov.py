@@ -43,7 +43,7 @@ def rare_subject(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
     It has no answers to go by, so it uses what was said of it.
     """
     terms, lines = near.terms, near.lines
-    uses = np.where(terms.among(scene.query.keywords.topical), terms.frequency, np.inf)
+    uses = np.where(terms.is_any_of(scene.query.keywords.topical), terms.frequency, np.inf)
     if uses.min() > _FEW_USES:
         return
     latest = np.append((near.numbers >= scene.index.size - LATEST_LINES) & lines.of_kind(Kind.MEMBER), False)

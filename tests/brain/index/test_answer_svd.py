@@ -56,7 +56,7 @@ def question_vector(index, text):
 
 def fits(index, question, answers):
     terms = Terms(encode(answers, LANGUAGE), index)
-    return answer_svd.fit(*map(terms.total, index.svd.leanings(question_vector(index, question), terms.stems)))
+    return answer_svd.fit(*map(terms.total, index.svd.projections(question_vector(index, question), terms.stems)))
 
 
 def stock_answers(index, question, count):

@@ -128,3 +128,8 @@ def test_a_vast_brain_is_focused_on_its_newest_segments_and_the_one_that_knows_t
     assert index.is_vast and not focused.is_vast
     lines = focused.lines(focused.spread(99))
     assert Counter(lines.text(n).split()[0] for n in range(len(lines))) == {"piano": 5, "lamp": 6, "a": 1}
+
+
+def test_a_small_brain_is_drawn_on_whole_however_many_segments_it_has(corpus):
+    index = build(*corpus)
+    assert index.bulk is index and not index.is_vast
