@@ -55,7 +55,7 @@ class AnswerSvd:
 
 
 def fit(along: Array, across: Array) -> Array:
-    """The cosine between lines and the kind of answer that a question gets, from the sums of their stems' `projections`.
+    """The cosine between lines and the kind of answer that a question gets, from their summed `projections`.
 
     It takes the words' ways across the question to be unrelated, which spares adding up whole vectors.
     """

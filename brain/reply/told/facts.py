@@ -48,7 +48,7 @@ class Meanings:
     def is_listed(self, word: str) -> bool:
         return self._stem(word) in self._groups
 
-    def is_any_of(self, word: str, keys: frozenset[str]) -> bool:
+    def among(self, word: str, keys: frozenset[str]) -> bool:
         return any(self.key(each) in keys for each in self.spellings(word))
 
     def spellings(self, word: str) -> list[str]:
