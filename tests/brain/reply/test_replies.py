@@ -191,7 +191,7 @@ async def test_no_recent_reply_comes_twice(brain):
     await brain.learn_all(small_talk(200))
     said = {(await say(brain, "the piano?", n)).text for n in range(12)}
     assert len(said) == 12
-    assert sum("piano" in text for text in said) > 6
+    assert sum("piano" in text for text in said) > 4  # seeds give 5 to 10, and chance 2
 
 
 async def test_recent_words_colour_the_next_answer(brain):
