@@ -10,11 +10,13 @@ from pathlib import Path
 from brain.message import MynahError
 
 BLOCK = 1 << 19
+_ENOUGH = 4000  # bytes, from which the guess is not made again
+_BY_CHANCE = 0.05
 
 # What editors and chat clients write. Left to choose among all it knows, chardet picks Mac code pages for short files.
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "koi8-r", "iso8859-2", "euc-jp"),
-    *(f"cp{page}" for page in (932, 949, 950, *range(1250, 1258))),
+    *(f"cp{page}" for page in (874, 932, 949, 950, *range(1250, 1258))),
 )
 
 
@@ -24,6 +26,7 @@ class Decoder:
     def __init__(self, read: Callable[[int], bytes], encoding: str | None = None) -> None:
         self._read = read
         self._named = bool(encoding)
+        self._sample = b""
         self.encoding = checked(encoding or "utf-8")
 
     def __iter__(self) -> Iterator[str]:
@@ -35,7 +38,8 @@ class Decoder:
 
     def _texts(self, blocks: Iterator[bytes]) -> Iterator[str]:
         blocks = chain([first := next(blocks, b"")], blocks)
-        if not self._named and b"\0" in first and (found := detect(first)).startswith(("utf-16", "utf-32")):
+        wide = b"\0" in first or first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        if not self._named and wide and (found := detect(first)).startswith(("utf-16", "utf-32")):
             self._named, self.encoding = True, found
         if self._named:
             return codecs.iterdecode(blocks, self.encoding, "replace")
@@ -46,12 +50,24 @@ class Decoder:
         if (text := _utf8(block)) is not None:
             return text
         lines = block.splitlines(keepends=True)
-        others = b"".join(line for line in lines if _utf8(line) is None)
-        named = detect(telling_part(others)) if self.encoding == "utf-8" else self.encoding
-        # They may be UTF-8 that was cut short, which swells when it is read in a code page.
-        encoding = min(named, "utf-8", key=lambda name: len(others.decode(name, "replace").encode()))
-        self.encoding = named if encoding == named else self.encoding
-        return "".join(_utf8(line) or line.decode(encoding, "replace") for line in lines)
+        others = [line for line in lines if _utf8(line) is None]
+        together = b"".join(others)
+        if len(self._sample) < _ENOUGH and _is_damaged_utf8(together):
+            return block.decode(errors="replace")
+        if len(self._sample) < _ENOUGH:
+            self._sample += telling_part(together)
+            self.encoding = detect(self._sample)
+        # A short line in a code page can be valid UTF-8 by chance. Such lines are few, and have the others' letters.
+        by_chance = sum(not line.isascii() for line in lines) <= len(others) * (1 + _BY_CHANCE)
+        letters = {*together.decode(self.encoding, "replace"), *map(chr, range(128))} if by_chance else set()
+        readings = ((line, line.decode(self.encoding, "replace")) for line in lines)
+        return "".join(text if letters.issuperset(text) else _utf8(line) or text for line, text in readings)
+
+
+def _is_damaged_utf8(data: bytes) -> bool:
+    """Whether as many bytes continue a character as are out of place, as in lines that a server cut short."""
+    text = data.decode(errors="replace")
+    return len(data) - len(text) >= text.count("\ufffd")
 
 
 def _utf8(data: bytes) -> str | None:

@@ -15,7 +15,9 @@ MAX_ITEM = 4_000_000
 """Bytes in one item. A message with thousands of reactions has about a tenth of that."""
 
 _QUOTE = 2
-_MARKS = bytes({**dict.fromkeys(b"[{", 1), **dict.fromkeys(b"]}", 255), 34: _QUOTE}.get(byte, 0) for byte in range(256))
+_OPENS, _CLOSES = 1, 255  # as signed bytes, the change in depth
+_SIGNS = dict(zip(b'[{]}"', (_OPENS, _OPENS, _CLOSES, _CLOSES, _QUOTE), strict=True))
+_MARKS = bytes(_SIGNS.get(byte, 0) for byte in range(256))
 _ESCAPE = re.compile(rb'\\[\\"]')
 # The group is what stays. Half a surrogate pair, as programs leave who cut a text short, does not.
 _SURROGATE = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)

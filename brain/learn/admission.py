@@ -34,8 +34,9 @@ class Admission:
         intake, blocklist = self._intake, self._blocklist
         marked = (intake.told(message, message.told, ()) if message.told else message for message in page)
         admitted = intake.link([each for message in marked if (each := intake.admit(message, blocklist))])
-        batch = Batch(len(page), admitted, intake.disowned, intake.skipped)
-        intake.disowned, intake.skipped = [], Counter()
+        batch = Batch(len(page), admitted, [*intake.disowned], intake.skipped)
+        intake.disowned.clear()
+        intake.skipped = Counter()
         return batch
 
     def packed(self, page: Page) -> Batch:

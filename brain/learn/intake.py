@@ -1,7 +1,7 @@
 """From messages as they were said to messages as they are stored: known, cleaned, addressed and linked."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Container, Sequence
 from copy import copy
 from functools import cache
@@ -52,7 +52,7 @@ class Intake:
 
     def __init__(self, language: Language, *, remembered_ids: int = 200_000) -> None:
         self.skipped: Counter[str] = Counter()
-        self.disowned: list[Message] = []
+        self.disowned: deque[Message] = deque(maxlen=remembered_ids)
         """What a brain may hold of skipped messages and should not, with keys. Whoever acts on it empties it."""
         self._language = language
         self._labels = language.labels
@@ -71,8 +71,7 @@ class Intake:
         if isinstance(cleaned, str):
             if message.text or not message.misreadings:  # or else it is no message, and only brings those
                 self.skipped[cleaned] += 1
-            # Release 0.1.0 let the secrets of a script through.
-            self._disown(message, itself=cleaned == "secret" and message.kind is Kind.SCRIPT)
+            self._disown(message, itself=cleaned == "secret")  # an earlier release may have let it through
             return None
         key = self._new_keys.next(message.as_logged or message)
         admitted = replace(message, text=cleaned[0], to=cleaned[1], key=key)
@@ -205,7 +204,7 @@ class Intake:
             self.disowned += self._with_keys(message)
         if (itself or message.as_logged) and not message.discord and message.key is None:
             logged = message.as_logged or message
-            self.disowned.append(replace(logged, key=self._new_keys.next(logged)))
+            self.disowned.append(replace(logged, text="", key=self._new_keys.next(logged)))
 
     def _with_keys(self, message: Message) -> tuple[Message, ...]:
         """Its misreadings. Neighbours share them if their lines were taken for one message, and that is no repeat."""

@@ -13,7 +13,7 @@ async def open_storage(data: Path, url: str | None = None) -> Storage:
     if not url:
         return FileStorage(data)
     if not find_spec("asyncpg"):
-        raise MynahError("A database URL is set, but the driver is missing. Run: pip install 'mynah-bot[postgres]'")
+        raise MynahError("A database URL is set, but the driver is missing. Install Mynah with the extra [postgres].")
     from brain.storage.postgres_backend import PostgresStorage
 
     return await PostgresStorage.open(data, url)

@@ -78,10 +78,23 @@ def test_a_character_that_was_cut_short_becomes_one_replacement():
     assert decode(FRENCH.encode() + b"cut \xe2\x80\n") == (f"{FRENCH}cut \ufffd\n", "utf-8")
 
 
-def test_a_short_chinese_line_that_is_also_utf_8_needs_its_encoding_named():
-    text = "昨天晚上服务器又不能用了，我们大家讨论了很长时间。\n" * 9 + "谢谢\n"
-    assert decode(text.encode("gb18030")) == (text.replace("谢谢", "лл"), "gb18030")
-    assert decode(text.encode("gb18030"), "gb18030") == (text, "gb18030")
+def test_a_short_chinese_line_that_is_also_utf_8_goes_with_its_file():
+    text = "谢谢大家，昨天晚上服务器又不能用了，我们讨论了很长时间。\n" * 30 + "谢谢\n"
+    assert decode(text.encode("gb18030")) == (text, "gb18030")
+
+
+def test_one_word_that_looks_like_cut_utf_8_does_not_tip_a_log_with_curly_quotes():
+    text = "I don’t think it’s ready\n" * 50 + "my fiancé’s here\n"
+    assert decode(text.encode("cp1252")) == (text, "cp1252")
+
+
+def test_one_early_word_does_not_settle_the_code_page_of_what_follows():
+    text = "да\n" + "plain words\n" * 100_000 + RUSSIAN * 500
+    assert decode(text.encode("cp1251"))[0].count(RUSSIAN) == 500
+
+
+def test_utf_16_with_no_zero_byte_is_known_by_its_mark():
+    assert decode("你好今天天气怎么样".encode("utf-16")) == ("你好今天天气怎么样", "utf-16")
 
 
 def test_a_bad_byte_in_one_very_long_line_leaves_its_other_characters():

@@ -92,3 +92,12 @@ def test_naming_the_encoding_repairs_a_wrong_guess(mynah, tmp_path):  # noqa: F8
     mynah("import", log)
     assert mynah("import", log, "--encoding", "gb18030", "--json").json["repaired"] == 1
     assert mynah.texts() == said
+
+
+def test_a_secret_that_an_earlier_release_let_through_is_removed(mynah, tmp_path, monkeypatch):  # noqa: F811
+    (log := tmp_path / "#lab.log").write_text("18:02 <bo> how do I get in?\n18:03 <ana> door code is 4821\n")
+    with monkeypatch.context() as earlier:
+        earlier.setattr("brain.learn.intake.holds_secret", lambda *_, **__: False)
+        assert mynah("import", log, "--json").json["learned"] == 2
+    mynah("import", log)
+    assert mynah.texts() == ["how do I get in?"]
