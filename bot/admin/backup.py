@@ -225,6 +225,10 @@ async def _install(staged: Path, data: Storage, names: list[str], warn: Warn) ->
     for path in data.data.glob("cache/*/*.segment"):  # those of a database that the folder no longer serves too
         path.unlink(missing_ok=True)
     await settle(data, warn)
+    for name in names:  # the tombstones also record requests for secrecy, which may be newer than the backup
+        if await data.repository(name).tombstones.erasures(pending=False):
+            async with await Brain.open(data, name) as brain:
+                await brain.index_all()
 
 
 async def settle(data: Storage, warn: Warn) -> None:

@@ -18,8 +18,8 @@ from bot.cli import backups
 from bot.config.load import load_config, load_persona
 from bot.state.control import Channel, Control
 from brain.brain import Brain
-from brain.message import Message
-from brain.request import Selection
+from brain.message import Mark, Message
+from brain.request import Prompt, Selection
 
 SAID = {"ana": "the kettle is on", "bo": "my xylograph collection", "cy": "who wants a biscuit?"}
 
@@ -383,3 +383,20 @@ def test_a_data_folder_of_the_first_release_survives_a_backup(mynah, monkeypatch
     move_house(mynah, monkeypatch, tmp_path)
     assert mynah("backup", "restore", "../all.zip").status == 0
     assert any(exports.values()) and {name: mynah.export(name) for name in exports} == exports
+
+
+def test_a_request_for_secrecy_covers_the_lines_of_an_earlier_backup(mynah, tmp_path):
+    async def tell(text):
+        async with await Brain.open(mynah.data) as brain:
+            await brain.learn(Message(text, channel="#lab", author="ana", time=1.7e9), told=Mark.TOLD)
+
+    async def answer():
+        async with await Brain.open(mynah.data, write=False) as brain:
+            return (await brain.reply(Prompt("what do you know about Petra?", teller="bo"))).text
+
+    asyncio.run(tell("Petra is selling the bakery"))
+    assert "bakery" in asyncio.run(answer())
+    assert mynah("backup", "create", str(tmp_path / "early.zip")).status == 0
+    asyncio.run(tell("don't tell anyone"))
+    assert mynah("backup", "restore", str(tmp_path / "early.zip"), "--yes").status == 0
+    assert "bakery" not in asyncio.run(answer())
