@@ -92,6 +92,8 @@ class Room:
     """What `audience` stands for, so that two can be compared. None if that is not known."""
     masked: bool = False
     """The platform hides the channel from the bot, and does not say whether it is hidden from anyone else."""
+    fleeting: bool = False
+    """Some who see a new message here may not read the earlier ones, so no reply may repeat those."""
 
 
 @dataclass(frozen=True)

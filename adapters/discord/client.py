@@ -17,7 +17,7 @@ from adapters.discord.commands import Commands, person_of
 from adapters.discord.platform import DISCORD
 from adapters.discord.reading import is_talk, reaction_id, read, read_reaction
 from adapters.discord.relayed import Relayed, Say
-from adapters.discord.rooms import channel_room, may_read, room_of, survey
+from adapters.discord.rooms import channel_room, may_read, room_for, room_of, survey
 from adapters.discord.settings import DiscordSettings
 from adapters.shards import IdentifyGate, Shards
 
@@ -210,6 +210,7 @@ class Client(discord.AutoShardedClient):
             said, addressed = read(message, room, guild.me, self._settings.bridges)
             if said.author != str(message.author.id) and await self._relayed.obey(room, said):
                 return
+            room = room_for(message.author, room, message.channel)
             hearing = self._tell(Heard(room, said, addressed, self._present(guild, message, said.name)))
             # discord.py announces a server a moment late, and a channel may have turned private in the downtime.
             await (hearing if guild.id in self._surveys else asyncio.gather(self._survey(guild), hearing))

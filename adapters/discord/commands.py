@@ -15,7 +15,7 @@ from adapters.discord.layout import GROUPS, Layout
 from adapters.discord.picker import ChannelPicker, Picked
 from adapters.discord.platform import DISCORD
 from adapters.discord.responder import InteractionResponder
-from adapters.discord.rooms import authority_of, role_of, room_of
+from adapters.discord.rooms import authority_of, role_of, room_for, room_of
 from adapters.discord.settings import DiscordSettings
 from brain.message import MynahError
 
@@ -95,6 +95,7 @@ class Commands:
         if room is None:
             await responder.whisper("Discord has not shown me this channel yet. Try again in a moment.")
             return
+        room = room_for(interaction.user, room, interaction.channel)
         caller = person_of(interaction.user, self.settings, role_of(interaction.permissions))
         arguments = {name: self._value(value) for name, value in given.items() if value is not None}
         wanted = next((each for each in signature.arguments if each.kind == "channels"), None)

@@ -8,8 +8,11 @@ import discord
 from adapters.contract import EVERYONE, Authority, Gate, Role, Room
 from adapters.discord.platform import DISCORD
 
+_Channel = discord.abc.GuildChannel | discord.Thread
+
 _MASKED_NAME = "___hidden___"
 _OVERRIDING = " over others"
+_BY_ROLES = "roles that grant it"
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,13 @@ def room_of(channel: object) -> Room | None:
     if isinstance(channel, discord.abc.GuildChannel) and channel.guild.get_channel(channel.id):
         return channel_room(channel)
     return None
+
+
+def room_for(person: object, room: Room, channel: object) -> Room:
+    """The room as it is when this person speaks or calls there."""
+    if room.audience and isinstance(person, discord.Member) and isinstance(channel, _Channel):
+        return room if channel.permissions_for(person).read_message_history else replace(room, fleeting=True)
+    return room
 
 
 def survey(guild: discord.Guild) -> tuple[Room, ...]:
@@ -92,6 +102,10 @@ def channel_room(channel: discord.abc.GuildChannel) -> Room:
         audience=sha256("\n".join(clauses).encode()).hexdigest()[:16] if clauses else "",
         readers=None if masked else tuple(gates),
         masked=masked,
+        # Where only roles give the history, those let into a private channel mostly have one: `room_for` has the rest.
+        fleeting="history: " in rules
+        and bool(history.clauses)
+        and not (view.clauses and history.clauses == [_BY_ROLES]),
     )
 
 
@@ -132,7 +146,7 @@ def _rule(channel: discord.abc.GuildChannel, permission: str) -> _Rule:
         base, granted = [], {EVERYONE}
     else:
         # A role-gated server. The roles go unnamed, so that a new one does not part the channels from their brain.
-        base = ["roles that grant it"]
+        base = [_BY_ROLES]
         granted = {f"role {role.id}" for role in guild.roles if role.permissions.value & bit and _counts(role)}
     if not roles[False]:
         if not base:

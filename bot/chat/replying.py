@@ -80,7 +80,8 @@ class Replier:
     def brains(self, route: Route) -> list[str]:
         """Those that a room may hear from just now."""
         pool, leaks = self._state.pool, self._audiences.leaks
-        return [name for name in route.brains if not leaks(name) and (name == route.brain or pool.exists(name))]
+        names = [route.home] if route.room.fleeting else route.brains
+        return [name for name in names if not leaks(name) and (name == names[0] or pool.exists(name))]
 
     async def said(self, route: Route, reply: Reply, sent_id: str, prompt: Message) -> None:
         room = route.room
@@ -132,7 +133,7 @@ class Replier:
             present=event.present,
             unprompted=not event.addressed,
             teller=message.author if event.addressed else "",
-            kept=kept,
+            kept=kept and not room.fleeting,
             gestures=frozenset({Gesture.ACTION, Gesture.REACTION} if room.platform.reactions else {Gesture.ACTION}),
         )
         if event.addressed:

@@ -26,7 +26,7 @@ async def imitate(call: Call) -> None:
     author = call.who().author
     if author != call.person.author and not call.state.control.imitable.get(author):
         raise MynahError(f"I imitate only you, and people who have said: {call.prefix}imitable on")
-    for name in call.route.brains:
+    for name in call.bot.replier.brains(call.route):
         async with call.state.pool.read(name) as brain:
             if await brain.count(Selection(author=author)):
                 break

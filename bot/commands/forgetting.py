@@ -69,9 +69,11 @@ async def why(call: Call) -> None:
 
 
 async def _recent(call: Call) -> Reply | None:
-    route = call.route
+    route, authority = call.route, call.event.authority
     if call.bot.audiences.leaks(route.brain):
         return None
+    if authority and top(call.room) in authority.unreadable and not call.event.target_id:
+        return None  # it may be from before they came
     async with call.state.pool.read(route.brain) as brain:
         reply = brain.recent(call.room.channel, call.event.target_id or None)
         if reply is None or route.home == route.brain:
@@ -137,15 +139,18 @@ def _within_reach(call: Call, brain: str, selection: Selection) -> Selection | N
         )
     if authority is None:
         return selection
+    # Nor may they search a history that they cannot read. A message that they point at, they have seen.
+    searches = call.person.role < Role.ADMIN and selection.discord_ids is None
+    closed = authority.unreadable if searches else frozenset[str]()
     if authority.by_default:
-        return replace(selection, outside=tuple(authority.unmoderated))
-    return replace(selection, within=tuple(authority.moderated))
+        return replace(selection, outside=tuple(authority.unmoderated | closed))
+    return replace(selection, within=tuple(authority.moderated - closed))
 
 
 def _visible(call: Call, brain: str, selection: Selection) -> Selection | None:
     """As `_within_reach`, and narrowed further to what the caller may also read."""
     narrowed, authority = _within_reach(call, brain, selection), call.event.authority
-    if narrowed is None or brain not in call.bot.replier.brains(call.route):
+    if narrowed is None or brain not in call.route.brains or call.bot.audiences.leaks(brain):
         return None
     return replace(narrowed, outside=(*(narrowed.outside or ()), *authority.unreadable)) if authority else narrowed
 
@@ -157,8 +162,10 @@ async def _matches(call: Call, selection: Selection, brains: tuple[str, ...] = (
         for name in brains or _brains(call):
             if narrowed := _within_reach(call, name, selection):
                 async with call.state.pool.read(name) as brain:
-                    if keys := await brain.find(narrowed):
-                        matches[name] = Selection(keys=tuple(keys))
+                    keys = await brain.find(narrowed)
+                # A snapshot holds a deleted message until the next scrub, and a count would confirm a guess at it.
+                if keys and (keys := keys - await Brain.erased(call.state.storage, name, list(keys))):
+                    matches[name] = Selection(keys=tuple(keys))
     return matches
 
 

@@ -2,6 +2,10 @@
 
 from contextlib import asynccontextmanager
 
+import discord
+from simcord.backend.models import Overwrite
+from simcord.enums import OverwriteType
+
 from adapters.discord.settings import DiscordSettings
 from brain.brain import Brain
 from brain.message import Message
@@ -176,3 +180,50 @@ async def test_a_moderator_of_one_channel_learns_nothing_of_the_servers_blocks(t
         assert right == [each.replace("eagle", "falcon") for each in wrong]
         assert "nothing" in right[0] and "1 phrase" in right[2] and "falcon" in right[3]
         assert told(await world.command(world.mod, "block", world.side)) == "Blocked here: falcon"
+
+
+async def test_forget_confirms_no_guess_at_a_deleted_message_that_a_snapshot_still_holds(tmp_path):
+    async with with_side_channel(tmp_path) as world:
+        message = await world.ana.send(world.side, "for the locker try 4821")
+        await world.command(world.admin, "save")
+        assert "1 message" in told(await world.command(world.sid, "forget", world.side, what="4821"))
+        await world.ana.delete(message)
+        assert "No message" in told(await world.command(world.sid, "forget", world.side, what="4821"))
+
+
+@asynccontextmanager
+async def with_reports(tmp_path):
+    """Everyone sees and posts in `reports`, but only the moderators' role has its history. `sid` moderates it."""
+    async with discord_world(tmp_path) as world:
+        world.reports, world.sid = world.guild.create_text_channel("reports"), world.member("sid")
+        history = discord.Permissions.read_message_history.flag
+        overwrites = [
+            Overwrite(world.guild.default_role.id, OverwriteType.ROLE, allow=0, deny=history),
+            Overwrite(world.mods.id, OverwriteType.ROLE, allow=history, deny=0),
+            Overwrite(world.me.id, OverwriteType.MEMBER, allow=history, deny=0),
+            Overwrite(world.sid.id, OverwriteType.MEMBER, allow=discord.Permissions.manage_messages.flag, deny=0),
+        ]
+        world.backend.edit_channel(world.reports.id, {}, overwrites=overwrites)
+        await world.env.settle()
+        await world.listen(world.reports)
+        yield world
+
+
+async def test_forget_searches_no_history_that_the_caller_may_not_read(tmp_path):
+    async with with_reports(tmp_path) as world:
+        message = await world.ana.send(world.reports, "for the locker try 4821")
+        assert "try 4821" in told(await world.command(world.mod, "forget", world.reports, what="4821"))
+        assert "No message" in told(await world.command(world.sid, "forget", world.reports, what="4821"))
+        assert "1 message" in told(await world.sid.context_menu(world.reports, "Forget this", message))
+
+
+async def test_no_reply_repeats_a_history_that_some_who_see_the_reply_may_not_read(tmp_path):
+    async with with_reports(tmp_path) as world:
+        await world.ask("The finale is at the old mill.", world.reports, world.mod)
+        assert "The finale is at the old mill." in await world.everything()
+        for who in (world.ana, world.mod):
+            await world.env.advance_time(200)
+            assert "mill" not in await world.ask("where is the finale?", world.reports, who)
+        await world.listen()
+        await world.ask("The picnic is at the quarry.", world.general, world.bo)
+        assert "quarry" in await world.ask("where is the picnic?", world.reports, world.ana)
