@@ -1,7 +1,7 @@
 """A reply's steps, in order."""
 
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from itertools import compress, islice
 
 import numpy as np
 
@@ -16,13 +16,14 @@ from brain.reply.context.query import ending, read_prompt
 from brain.reply.context.retrieval import find_similar
 from brain.reply.context.scene import Scene
 from brain.reply.context.synonyms import reworded, synonyms
-from brain.reply.guards.codes import without_guesses
+from brain.reply.guards.codes import are_private, without_guesses
 from brain.reply.guards.filters import Filters
 from brain.reply.memory import Memory
 from brain.reply.rank.model import rank
 from brain.reply.styles.table import Style, with_stand_ins
 from brain.request import Prompt, Reply
 from brain.text.blocklist import Blocklist
+from brain.text.tokens import fold
 from brain.upwrite.structure import Structure
 
 _ASSOCIATIONS_SHOWN = 8
@@ -50,7 +51,7 @@ def compose(
     for each in with_stand_ins(style):
         for candidate, source in _candidates(scene, near, each, votes):
             if not filters.fault(candidate, memory.pieces, source.lines):
-                return _explained(whole, scene, source, candidate, each)
+                return _explained(whole, scene, candidate, each)
     return None
 
 
@@ -83,12 +84,16 @@ def find_voice(index: Index, name: str | None) -> Array | None:
     raise MynahError(f"This brain has no lines by {name[:40]}. Check the name, or import them first.")
 
 
-def _explained(whole: Index, scene: Scene, near: Neighbourhood, chosen: Candidate, style: Style) -> Reply:
+def _explained(whole: Index, scene: Scene, chosen: Candidate, style: Style) -> Reply:
     blocklist = Blocklist(scene.prompt.blocked, scene.index.language.code)
-    steering = strongest(whole, near.terms, near.terms.weighed(scene.associations.words), near.unsayable)
+    answers, asked = scene.associations.answers.terms, scene.query.keywords.words
+    steering = strongest(whole, answers, answers.weighed(scene.associations.words))
+    answered = [word for _, word in islice(steering, _ASSOCIATIONS_SHOWN)]
+    listed = [*asked, *answered]
+    private = set(compress(listed, are_private(whole, listed)))
     keywords, associations = (
-        tuple(word for word in words if not blocklist.matches(word))
-        for words in (scene.query.keywords.words, [word for _, word in islice(steering, _ASSOCIATIONS_SHOWN)])
+        tuple(fold(word) for word in words if word not in private and not blocklist.matches(word))
+        for words in (asked, answered)
     )
     name = ("markov" if len(chosen.sources) > 1 else "recall") if style.mixed else style.name
     return Reply(chosen.text, name, keywords, associations, chosen.scores, chosen.sources, pattern=chosen.pattern)

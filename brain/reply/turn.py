@@ -6,6 +6,7 @@ from brain.index.arrays import distinct
 from brain.index.encoder import encode, name_hash
 from brain.index.index import Index
 from brain.message import Kind
+from brain.reply.guards.guessing import as_unheard
 from brain.reply.memory import Memory
 from brain.reply.told.facts import Fact, answers, facts_in, meanings
 from brain.reply.told.questions import Question
@@ -104,7 +105,8 @@ def _open_question(memory: Memory, said: Utterance) -> Utterance | None:
 
 def _has_heard(index: Index, words: list[str]) -> bool:
     """Whether one overheard line holds all the words, and states something or was answered. Numbers do not count."""
-    stems = distinct(encode([" ".join(word for word in words if not word.isdecimal())], index.language).stems)[1:]
+    wanted = encode([" ".join(word for word in words if not word.isdecimal())], index.language)
+    stems = distinct(as_unheard(index, wanted).stems)[1:]
     if not len(stems):
         return False
     lines = index.lines(index.overheard.holding(stems)[-20:])

@@ -45,7 +45,10 @@ DELICATE = frozenset(
     eviction foreclosure bailiffs severance sacked arrested convicted probation parole lawsuit suing deported
     deportation undocumented asylum biopsie bösartig krebs diagnose befund therapie depressiv schwanger
     fehlgeburt abtreibung schwul lesbisch affäre scheidung gehalt schulden insolvent gekündigt verhaftet
-    vorbestraft
+    vorbestraft trans nonbinary non-binary queer asexual pansexual intersex homosexual hrt antidepressant
+    antipsychotics sertraline fluoxetine citalopram escitalopram venlafaxine bupropion prozac zoloft lexapro xanax
+    valium adderall ritalin methadone ozempic viagra psychosis psychiatric alcoholism bulimic anorexic raped
+    molested jailed imprisoned felony dui salaries selbstmord suizid antidepressiva
     """.split()  # noqa: SIM905
 )
 """Health, sex, money and the law. A statement with one is about somebody, whether or not it says who."""

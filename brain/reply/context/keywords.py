@@ -1,18 +1,16 @@
 """Keywords (Hutchens 3.2): the prompt's most surprising words that the brain knows, with I and you swapped."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
-from brain.index.arrays import Array, among, best, distinct
-from brain.index.encoder import encode
+from brain.index.arrays import Array, among, best
 from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.index.terms import Terms, Weights
 from brain.reply.context.surprise import Predictions
+from brain.reply.word_lists import list_stems
 from brain.text.language import Language
-from brain.text.person import swap_person
 from brain.text.tokens import Trait, fold
 
 _MOST = 8
@@ -31,8 +29,8 @@ class Keywords:
     """The prompt as the listener would put it."""
 
 
-def find_keywords(index: Index, text: str) -> Keywords:
-    lines = encode([swap_person(text, index.language)], index.language)
+def find_keywords(index: Index, lines: Lines) -> Keywords:
+    """`lines` is the prompt as the listener would put it."""
     terms = Terms(lines, index)
     ignored, dialogue = stop_lists(index.language, terms.stems)
     model = Predictions(index.bulk, lines)
@@ -64,9 +62,3 @@ def topical_rarity(index: Index, terms: Terms) -> Array:
     """For each term, from 0 for a stop word or a word in every message to 1 for a word in none."""
     listed = terms.is_any_of(list_stems(index.language, index.language.ignored, index.language.dialogue))
     return terms.idf / np.log(index.size + 2) * (terms.is_word & ~listed)
-
-
-@lru_cache(maxsize=32)
-def list_stems(language: Language, *lists: frozenset[str]) -> Array:
-    """The sorted stems of the words on some of the language's lists."""
-    return distinct(encode([" ".join(words) for words in lists], language).stems)[1:]

@@ -7,7 +7,6 @@ counts at once, and a forgotten one no longer does.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 
@@ -18,14 +17,13 @@ from brain.index.terms import Terms, Weights
 from brain.message import Kind
 from brain.reply.context.fairness import fair_shares, flooders
 from brain.reply.context.retrieval import Similar
-from brain.reply.guards.codes import are_private, holds_private_code
+from brain.reply.guards.codes import are_private
 from brain.reply.guards.copies import lone_words
+from brain.reply.guards.guessing import as_unheard
 from brain.reply.guards.unsayable import unsayable
 from brain.request import Association
 from brain.text.blocklist import Blocklist
 from brain.text.tokens import fold
-
-_Item = TypeVar("_Item")
 
 _ANSWERS = 130
 _ANSWERS_EACH = 10  # from one author, before another's get a turn
@@ -97,14 +95,13 @@ def mutual_information(terms: Terms, weights: Array, brain_size: int, smoothing:
 
 def associations(index: Index, word: str, limit: int, blocklist: Blocklist) -> list[Association]:
     """The words that best answer a word, or all the words of a phrase."""
-    found = () if holds_private_code(index, word) else unscreened_associations(index, word)
-    public = (replace(each, word=text) for each, text in _public(index, ((each, each.word) for each in found)))
+    public = _public(index, unscreened_associations(index, word))
     return list(islice((each for each in public if not blocklist.matches(each.word)), limit))
 
 
 def unscreened_associations(index: Index, word: str) -> Iterator[Association]:
     """As `associations`, spelled as they were said. Some may be blocked or private."""
-    asked = encode([word], index.language)
+    asked = as_unheard(index, encode([word], index.language))
     stems = asked.stems[asked.form > 0]
     if not len(stems):
         return
@@ -114,24 +111,24 @@ def unscreened_associations(index: Index, word: str) -> Iterator[Association]:
     weights = answers.confidence * fair_shares(index, terms.lines, answers.confidence)
     bits, _ = mutual_information(terms, weights, index.size, smoothing=4.0)
     counts = np.bincount(terms.bags[1], minlength=len(bits))
-    for term, text in _ranked(terms, bits * ~lone_words(index, terms), unsayable(index, terms)):
+    for term, text in strongest(index, terms, bits):
         yield Association(text, float(bits[term]), int(counts[term]))
 
 
-def strongest(index: Index, terms: Terms, values: Array, hidden: Array) -> Iterator[tuple[int, str]]:
-    """The terms with values above zero, highest first, and their words, less those at a `hidden` position."""
-    return _public(index, _ranked(terms, values, hidden))
+def strongest(index: Index, answers: Terms, values: Array) -> Iterator[tuple[int, str]]:
+    """The terms with values above zero, highest first, and their words, less names and `lone_words`.
 
-
-def _ranked(terms: Terms, values: Array, hidden: Array) -> Iterator[tuple[int, str]]:
-    values = values * terms.is_word
-    values[terms.at[hidden]] = 0
+    Whatever lists the words of answers takes them from here, and then leaves out those that `are_private`.
+    """
+    values = values * answers.is_word * ~lone_words(index, answers)
+    if (values > 0).any():
+        values[answers.at[unsayable(index, answers)]] = 0
     chosen = where(values > 0)
-    return ((term, terms.spell(term)) for term in chosen[best(values[chosen], len(chosen))].tolist())
+    return ((term, answers.spell(term)) for term in chosen[best(values[chosen], len(chosen))].tolist())
 
 
-def _public(index: Index, found: Iterator[tuple[_Item, str]]) -> Iterator[tuple[_Item, str]]:
+def _public(index: Index, found: Iterator[Association]) -> Iterator[Association]:
     """Those whose word is not private, with it folded."""
     while batch := list(islice(found, _CHECKED_AT_ONCE)):
-        private = are_private(index, [word for _, word in batch])
-        yield from ((item, fold(word)) for (item, word), hide in zip(batch, private, strict=True) if not hide)
+        private = are_private(index, [each.word for each in batch])
+        yield from (replace(each, word=fold(each.word)) for each, hide in zip(batch, private, strict=True) if not hide)

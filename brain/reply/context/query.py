@@ -11,6 +11,8 @@ from brain.index.index import Index
 from brain.index.terms import Terms, Weights
 from brain.reply.context.keywords import Keywords, find_keywords, topical_rarity
 from brain.reply.guards.codes import guesses, without_guesses
+from brain.reply.guards.guessing import disguised, secret_stems
+from brain.text.person import swap_person
 from brain.text.sentences import question_in
 
 _CHUNKS = 80
@@ -38,9 +40,12 @@ class Query:
 def read_prompt(index: Index, text: str, required: Sequence[str], earlier: Sequence[str]) -> Query:
     """`earlier` is what people said before it, oldest first."""
     text = without_guesses(index, ending(text))
-    terms = Terms(encode([text], index.language), index)
+    asked = encode([text], index.language)
+    secret = secret_stems(index, asked)
+    terms = Terms(disguised(asked, secret), index)
     asks = question_in(text, index.language) is not None
-    keywords = find_keywords(index, " ".join((text, *required)))
+    swapped = encode([swap_person(" ".join((text, *required)), index.language)], index.language)
+    keywords = find_keywords(index, disguised(swapped, secret))
     return Query(text, terms, asks, keywords, _recent(index, earlier), index.svd.question_vector(terms.lines))
 
 

@@ -14,8 +14,8 @@ from brain.index.index import Index
 from brain.index.lines import Forms, Lines
 from brain.index.terms import Terms
 from brain.message import Kind
-from brain.reply.guards.common_use import COMMON, USES_SEARCHED, is_uncommon, shapes_of
-from brain.reply.guards.labelled import labelled_words
+from brain.reply.guards.common_use import COMMON, EVERYDAY, USES_SEARCHED, is_uncommon, shapes_of
+from brain.reply.guards.labelled import is_english, labelled_words
 from brain.text.tokens import Trait
 
 _LONG_NUMBER = 3  # digits, as on a padlock
@@ -25,9 +25,13 @@ _SYMBOLS = np.array([byte in b"$%&#^+=|" for byte in range(256)])
 _JOINTS = np.array([byte in b"!?*~" for byte in range(256)])  # symbols too, but only inside a word
 _CONSONANT = "[bcdfgjklmnpqrstvwxz]"
 _UNLIKE_A_WORD = re.compile(
-    rf"""[a-z][A-Z] | [^\W_]_+[^\W_] | (?:[^\W_]{{4,}}[.-]){{2}}[^\W_]{{4}} | ^[a-z]{{18}} | [\#+]$   # run together
-      | (?ai: (?:sch|(?!sch){_CONSONANT}h?+){{6}} | q(?!u)[a-z] | j{_CONSONANT} | [bcdfgjkmpqvwz]x | [vx][bdgjkmqwz]
-            | [fgkpw]v | asdf | qwert )                                                 # or typed at random""",
+    rf"""[a-z][A-Z] | [^\W_]_+[^\W_] | [^\W_]{{4}}[.-][^\W_]{{4,}}+[.-][^\W_]{{4}} | [\#+]$   # run together
+      | (?ai: ^(?:{_CONSONANT}|h){{7,}}+$ | asdf | qwert )                                # or typed at random""",
+    re.VERBOSE,
+)
+_UNLIKE_ENGLISH = re.compile(
+    rf"""^[a-z]{{18}} | (?ai: (?:sch|(?!sch){_CONSONANT}h?+){{6}} | q(?!u)[a-z] | j{_CONSONANT} | [bcdfgjkmpqvwz]x
+                            | [vx][bdgjkmqwz] | [fgkpw]v )""",
     re.VERBOSE,
 )
 
@@ -43,18 +47,13 @@ def are_private(index: Index, texts: Sequence[str]) -> list[bool]:
     return [bool(count) for count in np.bincount(lines.line[private_words(index, lines)], minlength=len(texts))]
 
 
-def holds_private_code(index: Index, text: str) -> bool:
-    """For what someone asks about. A private word may be asked about, as it is far harder to guess than a code."""
-    return bool(private_codes(index, encode([text], index.language)).any())
-
-
 def private_codes(index: Index, lines: Lines, *, unheard: bool = False) -> Array:
     """Whether each position is part of one. `hunter#42` and `482 913` are each one code, in several tokens.
 
     A code that no member has used is private only with `unheard`.
     """
     forms = lines.forms
-    private, shapes = _is_code(forms.digits, forms.alphabetic) | _unlike_words(forms), shapes_of(forms)
+    private, shapes = _is_code(forms.digits, forms.alphabetic) | _unlike_words(index, forms), shapes_of(forms)
     if len(codes := where(private)):
         held = index.postings(forms.stems[codes], USES_SEARCHED)
         private[codes] = is_uncommon(index, *held, shapes[codes], unheard=unheard)
@@ -103,10 +102,13 @@ def _is_code(digits: Array, letters: Array) -> Array:
     return (digits >= _LONG_NUMBER) | ((digits > 0) & (letters > 0) & (digits + letters >= _SHORTEST_CODE))
 
 
-def _unlike_words(forms: Forms) -> Array:
-    found, long = np.zeros(len(forms), bool), where(forms.alphabetic >= _SHORTEST_PASSWORD)
-    found[long] = [_UNLIKE_A_WORD.search(forms.spell(form)) is not None for form in long.tolist()]
-    return found
+def _unlike_words(index: Index, forms: Forms) -> Array:
+    """Whether each form looks like no word, and is not in everyday use."""
+    found = np.zeros(len(forms), bool)
+    for form in where(forms.alphabetic >= _SHORTEST_PASSWORD).tolist():
+        word = forms.spell(form)
+        found[form] = bool(_UNLIKE_A_WORD.search(word) or (_UNLIKE_ENGLISH.search(word) and is_english(index)))
+    return found & (index.frequency(forms.stems) <= EVERYDAY) if found.any() else found
 
 
 def _compound_codes(lines: Lines) -> tuple[Array, Array]:

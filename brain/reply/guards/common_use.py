@@ -13,8 +13,9 @@ from brain.index.lines import Forms
 from brain.message import Kind, Mark
 
 COMMON = 3  # members
+EVERYDAY = 100  # lines. A word in more is no secret, whoever wrote them
 USES_SEARCHED = 40
-_BEYOND_DOUBT = 12  # members, too many to be one person's guesses
+_CODE_CROWD = 12  # members, too many to be one person's guesses
 _NEARBY = 10  # lines on each side of a use
 _BURST = 4  # different codes of one shape among those
 
@@ -29,7 +30,7 @@ def is_uncommon(index: Index, lines: Array, item: Array, shapes: Array, *, unhea
     uses, spoken = item << 32 | index.about(lines, "author"), index.of_kind(lines, Kind.MEMBER)
     users = np.bincount(distinct(uses[spoken]) >> 32, minlength=count)
     uncommon = ((users > 0) | unheard) & (users < COMMON)
-    if (doubted := spoken & ((users >= COMMON) & (users < _BEYOND_DOUBT))[item]).any():
+    if (doubted := spoken & ((users >= COMMON) & (users < _CODE_CROWD))[item]).any():
         trusted = uses[doubted][_is_evidence(index, lines[doubted], item[doubted], shapes)]
         uncommon[item[doubted]] = np.bincount(distinct(trusted) >> 32, minlength=count)[item[doubted]] < COMMON
     return uncommon & (np.bincount(item[index.of_kind(lines, Kind.SCRIPT)], minlength=count) == 0)

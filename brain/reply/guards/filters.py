@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+import numpy as np
+
+from brain.index.arrays import Array, among, distinct
 from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.index.lines import Lines
@@ -64,7 +67,8 @@ class Filters:
         index, reply = self._index, encode([text], self._language)
         if names_and_holes(index, Terms(reply, index)).any() or names_someone(index, text, self._prompt.present):
             return "unsayable"
-        if private_words(index, reply, self._known).any() or spells_digits(text):
+        private = private_words(index, reply, self._known)
+        if (private.any() and (private & self._from_members(candidate, reply)).any()) or spells_digits(text):
             return "unsayable"
         alike = suspects(index, reply)
         if len(alike) and quotes(reply, alike)[0]:
@@ -72,6 +76,16 @@ class Filters:
         if pieces and not pieces.take(index, reply, candidate.sources, near or alike, alike, self._prompt.teller):
             return "adds up"
         return None
+
+    def _from_members(self, candidate: Candidate, reply: Lines) -> Array:
+        """Whether each position may be a member's. Nothing that they say makes a secret of the operator's words."""
+        if candidate.sources:
+            return reply.form > 0
+        if not candidate.pattern:  # a stock line
+            return np.zeros(len(reply.form), bool)
+        patterns = self._prompt.persona.patterns
+        written = [text for each in patterns if each.match == candidate.pattern for text in each.replies]
+        return ~among(distinct(encode(written, self._language).words), reply.words)
 
     def _sentences(self, text: str) -> list[str]:
         return [

@@ -4,25 +4,34 @@ A label is a word such as `password` or `diagnosis`. The index decides, so this 
 """
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from brain.index.arrays import Array, among, distinct, numbered, pair_keys, where
-from brain.index.encoder import encode
 from brain.index.index import Index
-from brain.index.lines import Lines
-from brain.reply.guards.common_use import COMMON, USES_SEARCHED, is_uncommon
+from brain.index.lines import Forms, Lines
+from brain.reply.guards.common_use import COMMON, EVERYDAY, is_uncommon
+from brain.reply.word_lists import list_stems
 from brain.text.dictionary import SHORTEST, is_made_up
 from brain.text.labels import ADDRESSES, CREDENTIALS, DELICATE, LOCKS
 from brain.text.language import Language
 
-_EVERYDAY = 100  # lines. A word in more is no secret, whoever wrote them
 _BEFORE, _AFTER = 5, 2  # lines between a credential's label and the secret
-_ASKED_WITHIN = 100  # lines between a question and its answer
-_BEYOND_DOUBT = 2 * COMMON  # members
+_OWN_BEFORE = 2  # of the author's own lines, whatever was said between them in other channels
+_REACH = 100  # lines back to a question, or to one of those
+_WORD_CROWD = 2 * COMMON  # members, too many to be passing a password on
 _SHARE = 1 / 3  # of a member's uses. In a brain of one or two authors, most words are near a label now and then
 _ENGLISH = frozenset({"the", "you", "and", "it", "that", "what", "with", "have", "this"})
 _ENGLISH_SHARE = 0.2  # uses of those for each line, in a brain that speaks English
+
+
+class _Labels(NamedTuple):
+    """Sorted stems."""
+
+    every: Array
+    credentials: Array
+    harmless: Array  # never private themselves
 
 
 def labelled_words(index: Index, lines: Lines, asked: frozenset[str] = frozenset()) -> Array:
@@ -30,37 +39,74 @@ def labelled_words(index: Index, lines: Lines, asked: frozenset[str] = frozenset
 
     A made-up word that is among those `asked` about is no news to the asker.
     """
-    forms, found = lines.forms, np.zeros(len(lines.tokens), bool)
-    topical = (forms.sizes > 0) & ~among(_labels(index.language)[2], forms.stems)
-    frequency = index.frequency(forms.stems)
-    rare = where(topical & (frequency <= _EVERYDAY))
-    numbers, item = index.postings(forms.stems[rare], USES_SEARCHED) if len(rare) else (rare, rare)
+    topical = _is_topical(index, lines.forms)
+    rare, frequency = _rare(index, lines.forms, topical)
     # A passphrase may be made of common words.
     at = where(topical[lines.form[:-1]] & topical[lines.form[1:]])
     first, pair = numbered(pair_keys(lines.words)[at])
-    if len(at):
-        places = index.occurrences(lines.words[at[first, None] + np.arange(2)], USES_SEARCHED)
-        numbers, item = np.append(numbers, places.lines), np.append(item, places.gram + len(rare))
-    if not len(numbers):
-        return found
-    order = numbers.argsort()
-    numbers, item = numbers[order], item[order]
-    users = item << 32 | index.about(numbers, "author")
-    few = (np.bincount(distinct(users) >> 32) < _BEYOND_DOUBT)[item]
-    if not few.any():
-        return found
-    numbers, item = numbers[few], item[few]
-    suspect = _mostly_labelled(index, numbers, users[few], len(rare), len(first))
-    # Where there are too few members to make a word common, repeating it does.
-    long = (forms.alphabetic[rare] >= SHORTEST) & ((frequency[rare] < COMMON) | (index.members >= COMMON))
-    words = {place: forms.spell(rare[place]).lower() for place in where(long).tolist()}
-    if (made_up := [at for at, word in words.items() if word not in asked and is_made_up(word)]) and _is_english(index):
-        suspect[made_up] = True
-    if suspect.any():
-        private = is_uncommon(index, numbers[suspect[item]], item[suspect[item]], np.zeros(len(suspect), np.intp))
-        found[among(rare[private[: len(rare)]], lines.form)] = True
-        found[at[private[len(rare) :][pair]][:, None] + np.arange(2)] = True
+    made_up = _made_up(index, lines.forms, rare, frequency, asked)
+    private = _are_secret(index, lines.forms.stems[rare], lines.words[at[first, None] + np.arange(2)], made_up)
+    found = among(rare[private[: len(rare)]], lines.form)
+    found[at[private[len(rare) :][pair]][:, None] + np.arange(2)] = True
     return found
+
+
+def labelled_forms(index: Index, forms: Forms) -> Array:
+    """Those that are uncommon and labelled, each by itself."""
+    rare, _ = _rare(index, forms, _is_topical(index, forms))
+    return rare[_are_secret(index, forms.stems[rare], np.empty((0, 2), np.int64), [])]
+
+
+def is_english(index: Index) -> bool:
+    """By its words, as many a brain in another language is left at English."""
+    return bool(index.frequency(list_stems(index.language, _ENGLISH)).sum() >= _ENGLISH_SHARE * index.size)
+
+
+def _is_topical(index: Index, forms: Forms) -> Array:
+    return (forms.sizes > 0) & ~among(_labels(index.language).harmless, forms.stems)
+
+
+def _rare(index: Index, forms: Forms, topical: Array) -> tuple[Array, Array]:
+    """The topical forms that were heard, but not every day; and in how many lines."""
+    frequency = index.frequency(forms.stems)
+    rare = where(topical & (frequency > 0) & (frequency <= EVERYDAY))
+    return rare, frequency[rare]
+
+
+def _made_up(index: Index, forms: Forms, rare: Array, frequency: Array, asked: frozenset[str]) -> list[int]:
+    """Places in `rare`. Where there are too few members to make a word common, repeating it does."""
+    long = (forms.alphabetic[rare] >= SHORTEST) & ((frequency < COMMON) | (index.members >= COMMON))
+    words = {place: forms.spell(rare[place]).lower() for place in where(long).tolist()}
+    found = [place for place, word in words.items() if word not in asked and is_made_up(word)]
+    return found if found and is_english(index) else []
+
+
+def _are_secret(index: Index, stems: Array, pairs: Array, made_up: list[int]) -> Array:
+    """For some stems and then some pairs of words: whether it is uncommon, and labelled or among the `made_up`."""
+    count = len(stems) + len(pairs)
+    numbers, item = _uses(index, stems, pairs)
+    if not len(numbers):
+        return np.zeros(count, bool)
+    users = item << 32 | index.about(numbers, "author")
+    few = (np.bincount(distinct(users) >> 32) < _WORD_CROWD)[item]
+    if not few.any():
+        return np.zeros(count, bool)
+    numbers, item = numbers[few], item[few]
+    suspect = _mostly_labelled(index, numbers, users[few], len(stems), len(pairs))
+    suspect[made_up] = True
+    if not suspect.any():
+        return suspect
+    return is_uncommon(index, numbers[suspect[item]], item[suspect[item]], np.zeros(count, np.intp))
+
+
+def _uses(index: Index, stems: Array, pairs: Array) -> tuple[Array, Array]:
+    """The sorted lines that hold each. All of them, or newer uses could push the labelled one out."""
+    numbers, item = index.postings(stems, EVERYDAY) if len(stems) else (stems, stems)
+    if len(pairs):
+        places = index.occurrences(pairs, EVERYDAY)
+        numbers, item = np.append(numbers, places.lines), np.append(item, places.gram + len(stems))
+    order = numbers.argsort()
+    return numbers[order], item[order]
 
 
 def _mostly_labelled(index: Index, numbers: Array, users: Array, words: int, pairs: int) -> Array:
@@ -68,7 +114,8 @@ def _mostly_labelled(index: Index, numbers: Array, users: Array, words: int, pai
 
     `numbers` are the sorted lines that hold them, and `users` has each one's item and author, side by side.
     """
-    by_credential, by_any = _near_labels(index, numbers)
+    first, line = numbered(numbers)
+    by_credential, by_any = (each[line] for each in _near_labels(index, numbers[first]))
     found, item = np.zeros(words + pairs, bool), users >> 32
     if (labelled := by_credential | (by_any & (item < words))).any():
         first, user = numbered(users)
@@ -76,13 +123,15 @@ def _mostly_labelled(index: Index, numbers: Array, users: Array, words: int, pai
     return found
 
 
-def _near_labels(index: Index, numbers: Array) -> tuple[Array, Array]:
+def _near_labels(index: Index, uses: Array) -> tuple[Array, Array]:
     """Whether each of these sorted lines is near a credential's label; and whether it has or answers any label."""
-    last, uses = index.size + len(index.hidden_rows) - 1, distinct(numbers)
-    earlier = distinct((uses[:, None] - np.arange(_ASKED_WITHIN)).clip(0).ravel())
-    questions = index.about(numbers, "question")
+    last, labels = index.size + len(index.hidden_rows) - 1, _labels(index.language)
+    earlier = distinct((uses[:, None] - np.arange(_REACH)).clip(0).ravel())
+    questions = index.about(uses, "question")
     asked = earlier[among(np.sort(questions), index.about(earlier, "key"))]
-    read = distinct(np.append(asked, (uses[:, None] + np.arange(-_BEFORE, _AFTER + 1)).clip(0, last)))
+    around = (uses[:, None] + np.arange(-_BEFORE, _AFTER + 1)).clip(0, last)
+    around = np.hstack([around, _own_before(index, uses, earlier)])
+    read = distinct(np.append(asked, around))
     lines = index.lines(read)  # personal ones too, which no search finds
 
     def with_any(stems: Array) -> tuple[Array, Array]:
@@ -90,24 +139,25 @@ def _near_labels(index: Index, numbers: Array) -> tuple[Array, Array]:
         places = places[~among(index.hidden_rows, lines.about["row"][places])]
         return read[places], among(np.sort(lines.about["key"][places]), questions)
 
-    (labelled, answers), (credentials, gives) = map(with_any, _labels(index.language)[:2])
-    close = credentials.searchsorted(numbers - _BEFORE) < credentials.searchsorted(numbers + _AFTER, side="right")
-    return close | gives, answers | among(labelled, numbers)
+    (labelled, answers), (credentials, gives) = with_any(labels.every), with_any(labels.credentials)
+    close = among(credentials, around.ravel()).reshape(around.shape).any(axis=1)
+    return close | gives, answers | among(labelled, uses)
 
 
-def _is_english(index: Index) -> bool:
-    """By its words, as many a brain in another language is left at English."""
-    return bool(index.frequency(_stems(index.language, _ENGLISH)).sum() >= _ENGLISH_SHARE * index.size)
-
-
-@cache
-def _labels(language: Language) -> tuple[Array, Array, Array]:
-    """The stems of all labels, those of credentials, and those that are never private."""
-    labels = _stems(language, CREDENTIALS | LOCKS | ADDRESSES | DELICATE)
-    everyday = _stems(language, CREDENTIALS | LOCKS | ADDRESSES | language.ignored | language.dialogue)
-    return labels, _stems(language, CREDENTIALS), everyday
+def _own_before(index: Index, uses: Array, earlier: Array) -> Array:
+    """[use, few] its author's last lines among the `earlier` ones, or else the use itself."""
+    by_author = index.about(earlier, "author").astype(np.int64) << 31 | earlier
+    own = by_author[earlier.searchsorted(uses)]
+    by_author.sort()
+    places = (by_author.searchsorted(own)[:, None] - np.arange(1, _OWN_BEFORE + 1)).clip(0)
+    back: Array = own[:, None] - by_author[places]
+    return uses[:, None] - back * (back < _REACH)
 
 
 @cache
-def _stems(language: Language, words: frozenset[str]) -> Array:
-    return distinct(encode([" ".join(words)], language).stems)[1:]
+def _labels(language: Language) -> _Labels:
+    return _Labels(
+        every=list_stems(language, CREDENTIALS, LOCKS, ADDRESSES, DELICATE),
+        credentials=list_stems(language, CREDENTIALS),
+        harmless=list_stems(language, CREDENTIALS, LOCKS, ADDRESSES, language.ignored, language.dialogue),
+    )

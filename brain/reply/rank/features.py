@@ -5,10 +5,11 @@ import numpy as np
 from brain.index import answer_svd
 from brain.index.arrays import Array, among, pair_keys, range_sums
 from brain.index.terms import Weights
-from brain.reply.context.keywords import list_stems, on_list
+from brain.reply.context.keywords import on_list
 from brain.reply.context.scene import Scene
 from brain.reply.context.surprise import Predictions
 from brain.reply.markov.paths import BREAK, Paths
+from brain.reply.word_lists import list_stems
 from brain.text.tokens import Trait
 
 _USUAL_WORDS = 6

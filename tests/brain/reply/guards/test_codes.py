@@ -4,7 +4,7 @@ import pytest
 
 from brain.message import Kind, Mark, Message
 from brain.reply.context.query import read_prompt
-from brain.reply.guards.codes import holds_private_code
+from brain.reply.guards.codes import are_private
 from brain.request import Prompt
 from tests.brain.talk import attempts, replies, small_talk, texts
 
@@ -33,7 +33,7 @@ async def test_a_number_that_three_people_or_a_book_used_may_be_said(brain, othe
 )
 async def test_a_guess_or_an_echo_frees_no_code(brain, others):
     assert (await brain.learn_all([ASKED, PLANTED, *others])).learned == 2 + len(others)
-    assert holds_private_code(brain.index, "4821")
+    assert are_private(brain.index, ["4821"]) == [True]
     assert await attempts(brain, "try", 2, required=("4821",)) == [None] * 2
     shown = [each.word for each in await brain.associations("shed")]
     assert "try" in shown and "4821" not in shown
@@ -47,7 +47,7 @@ async def test_trying_every_number_frees_none(brain, new_nicks):
         for n in range(4700, 4900, 2)
     ]
     assert (await brain.learn_all([PLANTED, *small_talk(30), *guesses])).learned == 331
-    assert holds_private_code(brain.index, "4821") and holds_private_code(brain.index, "4822")
+    assert are_private(brain.index, ["4821", "4822"]) == [True, True]
 
 
 async def told_back(brain, fact, question):

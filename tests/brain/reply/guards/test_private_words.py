@@ -1,10 +1,12 @@
 """Passwords and confidences that no pattern finds are stored, and never said or shown."""
 
 import pytest
+from msgspec.structs import replace
 
 from brain.message import Kind, Mark, Message
+from brain.reply.context.query import read_prompt
 from brain.reply.guards.codes import are_private
-from brain.request import Prompt
+from brain.request import Pattern, Persona, Prompt
 from tests.brain.reply.told.test_recollection import fact, talk, tell
 from tests.brain.talk import attempts, replies, small_talk, texts
 
@@ -144,3 +146,102 @@ async def test_a_made_up_word_is_said_to_whoever_asks_about_it(brain):
 async def test_words_of_another_language_are_not_taken_for_made_up_ones(brain):
     await brain.learn_all([said("mañana comemos naranjas"), said("quiero manzanas", "bo"), said("vale", "cy")])
     assert are_private(brain.index, ["naranjas", "manzanas"]) == [False, False]
+
+
+async def test_repeating_a_password_does_not_push_its_label_out_of_sight(brain):
+    guesses = [said(f"marmalade {each.text}", "mal") for each in small_talk(90)]
+    await brain.learn_all([said(FAR.replace("heronnest", "marmalade")), *small_talk(30, 1), *guesses])
+    assert are_private(brain.index, ["marmalade"]) == [True]
+
+
+async def test_talk_in_other_channels_does_not_part_a_password_from_its_label(brain):
+    elsewhere = [Message(each.text, channel="#other", author="zed") for each in small_talk(30)]
+    label, secret = said("here comes the wifi password"), said("it was marmalade all along")
+    await brain.learn_all([label, *elsewhere, secret, said("we saw a kingfisher", "bo")])
+    assert are_private(brain.index, ["marmalade", "kingfisher"]) == [True, False]
+
+
+async def test_everyday_use_frees_a_word_that_looks_like_none_but_no_code(brain):
+    await brain.learn_all([said(f"{each.text} on YouTube at 4821") for each in small_talk(150)])
+    assert are_private(brain.index, ["YouTube", "4821"]) == [False, True]
+
+
+async def test_english_spelling_is_not_asked_of_other_languages(brain):
+    words = ["eigenlijk", "altijd", "selbstverständlich", "geschwindigkeitsbegrenzung", "bezwzględny", "Angstschweiß"]
+    await brain.learn_all([said(f"zo {word}") for word in (*words, "BlueFalcon", "xkqzvbtr")])
+    assert are_private(brain.index, words) == [False] * len(words)
+    assert are_private(brain.index, ["BlueFalcon", "xkqzvbtr"]) == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("written", "line"),
+    [
+        ("Please file it on GitHub.", "is it on GitHub?"),
+        ("Ask the moderators about parking.", "whats the code for parking"),
+        ("We open at 100 Main Street.", "100 percent"),
+    ],
+)
+async def test_no_member_makes_a_secret_of_a_word_that_the_operator_wrote(brain, written, line):
+    await brain.learn_all([*small_talk(1100), said(line)])
+    for persona in (Persona((Pattern("help *", (written,)),), 1), Persona(statement_fallbacks=(written,))):
+        assert await replies(brain, "help me please", 2, style="template", persona=persona) == [written] * 2
+
+
+async def test_a_pattern_does_not_repeat_a_password_from_its_wildcard(brain):
+    await brain.learn_all([*small_talk(1100), said(FAR)])
+    persona = Persona((Pattern("help *", ("Try * later.",)),), 1)
+    assert await replies(brain, "help kites", 1, style="template", persona=persona) == ["Try kites later."]
+    assert "heronnest" not in (await replies(brain, "help heronnest", 1, style="template", persona=persona))[0]
+
+
+@pytest.mark.parametrize("style", ["auto", "markov"])
+@pytest.mark.parametrize(
+    ("lines", "guess"),
+    [
+        ([said("whats the netflix password?", "bo"), said("tangerine")], "tangerine"),
+        ([said("try BlueFalcon")], "BlueFalcon"),
+        ([said("My hamster is called Waffles.", to=Mark.PERSONAL)], "waffles"),
+    ],
+)
+async def test_a_right_guess_at_a_private_word_is_no_keyword_and_finds_no_answers(brain, lines, guess, style):
+    planted = replace(lines[-1], id="planted")
+    answer = said("thanks neighbour", "bo", answers="planted")
+    await brain.learn_all([*small_talk(1100), *lines[:-1], planted, answer])
+    assert any(guess.lower() in text.lower() for text in await texts(brain))
+    right, wrong = (read_prompt(brain.index, f"baker {word}", (), ()) for word in (guess, "papaya"))
+    assert right.keywords.words == wrong.keywords.words == ("baker",)
+    assert sorted(right.terms.frequency) == sorted(wrong.terms.frequency)
+    assert (await brain.reply(Prompt(f"baker {guess}", style, seed=1))).keywords == ("baker",)
+    assert await brain.associations(guess) == []
+
+
+async def test_a_reply_lists_no_more_of_one_members_long_answer_than_assoc_does(brain):
+    long = said("i kissed daniel while laura was dancing and then her brother drove me home", answers="asked")
+    short = said("just tired", "cy", answers="asked")
+    await brain.learn_all([*small_talk(1100), said("why so gloomy?", "bo", id="asked"), long, short])
+    listed = {word for seed in range(5) for word in (await brain.reply(Prompt("gloomy", seed=seed))).associations}
+    assert "tired" in listed and listed.isdisjoint(long.text.split())
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("Jonas takes sertraline", "Jonas is on diazepam", "Jonas tried to kill himself", "Jonas is trans"),
+        *("Jonas makes 85k a year", "Jonas has an eating disorder", "Jonas lost his job", "Jonas owes Tom $900"),
+    ],
+)
+async def test_a_private_matter_of_someone_else_is_for_its_teller_alone(brain, line):
+    await tell(brain, line)
+    assert await fact(brain, "what do you know about Jonas?", "bo") is None
+    assert "Jonas" in await fact(brain, "what do you know about Jonas?")
+
+
+@pytest.mark.parametrize("line", ["Jonas takes the bus", "Jonas makes 3 cakes", "Jonas leaves in April"])
+async def test_everyday_news_of_someone_else_comes_back(brain, line):
+    await tell(brain, line)
+    assert await fact(brain, "what do you know about Jonas?", "bo") == line
+
+
+async def test_the_answer_to_a_security_question_is_not_repeated(brain):
+    await tell(brain, "The security answer is Whiskers.")
+    assert await fact(brain, "what is the security answer?", "bo") is None
