@@ -46,7 +46,7 @@ async def forget(call: Call) -> None:
         await call.responder.answer(f"No message that I hold matches that{where(call)}.{undated}")
 
 
-@command("why", "Show you, privately, what my last reply here was made from.", Role.MODERATOR)
+@command("why", "Show you, privately, what my last reply here was made from, and offer to erase that.", Role.MODERATOR)
 async def why(call: Call) -> None:
     reply = await _recent(call)
     if reply is None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from brain.index.arrays import distinct
+from brain.index.arrays import distinct, where
 from brain.index.encoder import encode, name_hash
 from brain.index.index import Index
 from brain.message import Kind
@@ -110,9 +110,8 @@ def _has_heard(index: Index, words: list[str]) -> bool:
     if not len(stems):
         return False
     lines = index.lines(index.overheard.holding(stems)[-20:])
-    asked = [any(each.asks for each in read(lines.text(at), index.language)) for at in range(len(lines))]
     members = ~lines.of_kind(Kind.BOT)
-    if any(member and not asks for member, asks in zip(members, asked, strict=True)):
+    if any(not any(each.asks for each in read(lines.text(at), index.language)) for at in where(members).tolist()):
         return True
     answers = distinct(index.overheard.answers(lines.about["key"][members])[0])
     return bool((~index.of_kind(answers, Kind.BOT)).any()) and index.members > 1

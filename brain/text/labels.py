@@ -5,11 +5,14 @@ CREDENTIALS = frozenset(
     password passwords pasword passwrd passwd passcode passphrase passkey codeword pw pwd psw p/w creds
     credentials login logins logon log-in sign-in wifi wi-fi wlan ssid hotspot otp 2fa rcon mnemonic passwort
     kennwort zugangsdaten senha hasło haslo heslo şifre sifre şifresi mdp contraseña contrasena wachtwoord
-    lösenord passord salasana adgangskode jelszó sandi пароль пароля κωδικός 密
+    lösenord passord salasana adgangskode jelszó sandi пароль пароля κωδικός
     비밀번호 비밀번호는 비번 비번은 סיסמה पासवर्ड
     """.split()  # noqa: SIM905
 )
 """The secret may be anywhere in the conversation around one."""
+
+CREDENTIAL_PAIRS = ("密码", "密碼", "口令")
+"""The same, where each character is a token. Alone, 密 is also in the words for `close` and `Smith`."""
 
 LOCKS = frozenset(
     """

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from brain.index.arrays import Array, copies, distinct, look_up
+from brain.index.arrays import Array, among, copies, distinct, look_up
 from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.index.segment import CROWD
@@ -31,18 +31,19 @@ def flooders(index: Index, questions: Array, similarity: Array, answers: Array, 
     members, partners = authors[close], askers[asked[close]]
     counts = copies(members)
     duet, will_do = _in_duet(index, answers[close], members, partners), similarity >= _STAND_IN * similarity.max()
+    answerers = distinct(authors[will_do[asked]])
     for drilled in (duet | (counts >= _MANY) | (copies(members.astype(np.uint64) << 32 | partners) > 1), duet):
         drillers = distinct(members[drilled])
-        stand_ins = np.setdiff1d(authors[will_do[asked]], drillers)
+        stand_ins = answerers[~among(drillers, answerers)]
         # Where most members greet the same friend every day, leaving them out would hand the answer to a passer-by.
         if len(drillers) and (len(drillers) <= 2 or len(stand_ins) > 2):
-            others = similarity[~np.isin(askers, np.append(drillers, partners[drilled]))].max(initial=0)
+            others = similarity[~among(distinct(np.append(drillers, partners[drilled])), askers)].max(initial=0)
             said_by_others = others >= _STAND_IN and (len(stand_ins) or index.members >= CROWD)
             if said_by_others or (index.members > 3 and _is_small_talk(index, questions[similarity.argmax()])):
                 return drillers
-    many = members[counts >= _MANY]
-    if len(np.setdiff1d(authors[will_do[asked]], many)):
-        return distinct(many)
+    many = distinct(members[counts >= _MANY])
+    if not among(many, answerers).all():
+        return many
     return distinct(members[(counts >= _FLOOD) & (index.members >= CROWD)])
 
 

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from brain.index.arrays import Array, among, distinct, numbered, pair_keys, where
+from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.index.lines import Forms, Lines
 from brain.reply.guards.common_use import COMMON, EVERYDAY, is_uncommon
 from brain.reply.word_lists import list_stems
 from brain.text.dictionary import SHORTEST, is_made_up
-from brain.text.labels import ADDRESSES, CREDENTIALS, DELICATE, LOCKS
+from brain.text.labels import ADDRESSES, CREDENTIAL_PAIRS, CREDENTIALS, DELICATE, LOCKS
 from brain.text.language import Language
 
 _BEFORE, _AFTER = 5, 2  # lines between a credential's label and the secret
@@ -27,10 +28,11 @@ _ENGLISH_SHARE = 0.2  # uses of those for each line, in a brain that speaks Engl
 
 
 class _Labels(NamedTuple):
-    """Sorted stems."""
+    """Sorted stems, and the sorted `pair_keys` of the credentials that take two tokens."""
 
     every: Array
     credentials: Array
+    pairs: Array
     harmless: Array  # never private themselves
 
 
@@ -133,9 +135,10 @@ def _near_labels(index: Index, uses: Array) -> tuple[Array, Array]:
     around = np.hstack([around, _own_before(index, uses, earlier)])
     read = distinct(np.append(asked, around))
     lines = index.lines(read)  # personal ones too, which no search finds
+    paired = np.append(among(labels.pairs, pair_keys(lines.words)), False)
 
     def with_any(stems: Array) -> tuple[Array, Array]:
-        places = distinct(lines.line[among(stems, lines.forms.stems)[lines.form]])
+        places = distinct(lines.line[among(stems, lines.forms.stems)[lines.form] | paired])
         places = places[~among(index.hidden_rows, lines.about["row"][places])]
         return read[places], among(np.sort(lines.about["key"][places]), questions)
 
@@ -156,8 +159,10 @@ def _own_before(index: Index, uses: Array, earlier: Array) -> Array:
 
 @cache
 def _labels(language: Language) -> _Labels:
+    pairs = encode(CREDENTIAL_PAIRS, language)
     return _Labels(
         every=list_stems(language, CREDENTIALS, LOCKS, ADDRESSES, DELICATE),
         credentials=list_stems(language, CREDENTIALS),
+        pairs=distinct(pair_keys(pairs.words)[pairs.starts[:-1] + 1]),
         harmless=list_stems(language, CREDENTIALS, LOCKS, ADDRESSES, language.ignored, language.dialogue),
     )

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import msgspec
 import numpy as np
 
-from brain.index.arrays import distinct, pair_keys
+from brain.index.arrays import among, distinct, pair_keys
 from brain.index.encoder import name_hash
 from brain.index.index import Index
 from brain.index.lines import Lines
@@ -63,7 +63,7 @@ class Pieces:
             if own or not lines.of_kind(Kind.MEMBER)[line] or sizes.sum() < COPY_WORDS:
                 continue
             topical = sizes * [fold(lines.forms.spell(form)) not in everyday for form in lines.form[span].tolist()]
-            shared = np.isin(pair_keys(lines.words[span]), pair_keys(reply.words))
+            shared = among(distinct(pair_keys(reply.words)), pair_keys(lines.words[span]))
             held = (np.append(shared, False) | np.append(False, shared)) & (topical > 0)
             if not held.any():
                 continue

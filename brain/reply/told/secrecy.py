@@ -6,7 +6,7 @@ from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.reply.guards.codes import private_codes
 from brain.text.dictionary import is_made_up
-from brain.text.labels import CREDENTIALS, ENTRANCES, LOCKS
+from brain.text.labels import CREDENTIAL_PAIRS, CREDENTIALS, ENTRANCES, LOCKS
 from brain.text.phrasebook import phrasebook_for
 from brain.text.secrets import holds_secret, spells_digits
 from brain.text.tokens import fold, tokenize
@@ -37,18 +37,27 @@ def gives_away(index: Index, text: str, topic: str = "") -> bool:
     whole = f"{topic} {text}".strip()
     words = {fold(token).removesuffix("'s") for token in tokenize(whole)}
     book = phrasebook_for(whole, index.language)
-    if words & CREDENTIALS or book.secret.search(whole):
+    if words & CREDENTIALS or any(pair in whole for pair in CREDENTIAL_PAIRS) or book.secret.search(whole):
         return True
     if holds_secret(text) or spells_digits(text):
         return True
-    of_a_lock = bool(words & LOCKS) or "opens with" in whole
-    rest = _HOUR.sub(" ", text) if of_a_lock else _NAME.sub(" ", _SMALL_NUMBER.sub(" ", _QUANTITY.sub(" ", text)))
-    if (of_a_lock and _SHORT_CODE.search(rest)) or (words & ENTRANCES and _LAST_NUMBER.search(text)):
+    is_english = book.code == "en" and bool(words & book.minor)
+    if is_english and _has_made_up_password(text, opens=bool(words & (LOCKS | ENTRANCES))):
         return True
-    # Names and jargon are made up too, so it takes two signs of three: length, lower case, and talk of getting in.
-    if book.code == "en" and words & book.minor:
-        opens, tokens = bool(words & (LOCKS | ENTRANCES)), tokenize(text)[1:]
-        long = (each for each in tokens if (len(each) >= _LONG_WORD) + each.islower() + opens >= 2)
-        if any(map(is_made_up, long)):
-            return True
+    if words & ENTRANCES and _LAST_NUMBER.search(text):
+        return True
+    return _has_code(index, text, of_a_lock=bool(words & LOCKS) or "opens with" in whole)
+
+
+def _has_made_up_password(text: str, *, opens: bool) -> bool:
+    """Names and jargon are made up too, so it takes two signs of three: length, lower case, and talk of getting in."""
+    likely = (each for each in tokenize(text)[1:] if (len(each) >= _LONG_WORD) + each.islower() + opens >= 2)
+    return any(map(is_made_up, likely))
+
+
+def _has_code(index: Index, text: str, *, of_a_lock: bool) -> bool:
+    """Beside a lock only an hour is harmless. Elsewhere quantities, small numbers and names are too."""
+    rest = _HOUR.sub(" ", text) if of_a_lock else _NAME.sub(" ", _SMALL_NUMBER.sub(" ", _QUANTITY.sub(" ", text)))
+    if of_a_lock and _SHORT_CODE.search(rest):
+        return True
     return bool(private_codes(index, encode([rest], index.language), unheard=True).any())

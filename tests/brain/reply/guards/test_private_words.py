@@ -245,3 +245,9 @@ async def test_everyday_news_of_someone_else_comes_back(brain, line):
 async def test_the_answer_to_a_security_question_is_not_repeated(brain):
     await tell(brain, "The security answer is Whiskers.")
     assert await fact(brain, "what is the security answer?", "bo") is None
+
+
+@pytest.mark.parametrize(("line", "private"), [("密码你知道吗", True), ("史密斯你知道吗", False)])
+async def test_a_chinese_label_takes_both_of_its_characters(brain, line, private):
+    await brain.learn_all([said(line, "bo"), said("向日葵")])
+    assert are_private(brain.index, ["向日葵"]) == [private]
