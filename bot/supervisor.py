@@ -13,9 +13,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from adapters.shards import Shards
+from bot.admin import leftovers
 from bot.admin.endpoint import listening
 from bot.admin.health import LastError, PlatformStatus, Status, write_trouble
-from bot.admin.leftovers import clear_leftovers, strangers
 from bot.admin.staging import clear_abandoned
 from bot.app import Bot
 from bot.config.load import (
@@ -101,11 +101,10 @@ def run(config_path: Path | None, environ: Mapping[str, str], log_level: str, sh
         hide_secrets(setup)
         storage = wait(_reach(setup))
         opened.callback(lambda: wait(storage.close()))
-        if problem := wait(strangers(storage)):
+        if problem := leftovers.warning(storage):
             raise MynahError(problem)
         claims = Claims(storage.peers, setup.claim)
         wait(claims.take())
-        wait(clear_leftovers(storage, log.warning))
         taken = f"Another bot is already running on {setup.data}. Stop it first, or give this one its own MYNAH_DATA."
         opened.enter_context(only_bot(setup.folder, taken))
         log.info("Storing in PostgreSQL. Caches: %s" if setup.url else "Data folder: %s", setup.data)

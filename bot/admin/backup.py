@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from time import gmtime, strftime
 
-from bot.admin import archive
+from bot.admin import archive, leftovers
 from bot.admin.operations import opened_control
 from bot.admin.remote import RemoteBot
 from bot.admin.staging import staging
@@ -43,6 +43,8 @@ class Restored:
     undo: Path | None
     settings: dict[str, str]
     """The operator's files that the backup holds, by their names in it."""
+    cleared: bool
+    """Whether the SQLite files that the backup was made from were deleted."""
 
 
 async def has_data(data: Storage) -> bool:
@@ -63,7 +65,7 @@ def create(data: Storage, file: Path, settings: Mapping[str, str], now: float, w
         for bot in bots.values():
             wait(bot.flush())
         if not bots:
-            wait(settle(data, warn))
+            wait(_settle(data, warn))
     for _ in range(_TRIES):
         with file_errors(file), staging(file.parent) as staged:
             if wait(_copy(data, staged, warn)):
@@ -81,6 +83,7 @@ def restore(data: Storage, file: Path, now: float, agree: Callable[[float], None
     )
     with _removed_if_unused(data.data), _without_bots(data, running, wait), staging(data.data) as staged:
         manifest = _unpack(file, staged, data, wait)
+        moved = wait(leftovers.contents(staged)) if data.has_leftovers() else None
         if replacing := wait(has_data(data)):
             agree(manifest.created)  # before the data folder is read, as it may change while the question waits
         try:
@@ -88,10 +91,10 @@ def restore(data: Storage, file: Path, now: float, agree: Callable[[float], None
         except DamagedError as error:
             raise MynahError(f"{error} Once it is moved away, this restore can replace it.") from None
         names, here = brain_names(staged), data.names()
-        wait(carry_over(data, staged))
+        wait(_carry_over(data, staged))
         undo = None
         if replacing:
-            wait(settle(data, warn))
+            wait(_settle(data, warn))
             undo = _save_undo(data, data.undo_folder(file), now, wait)
         try:
             wait(_install(staged, data, sorted({*names, *here}), warn))
@@ -100,7 +103,20 @@ def restore(data: Storage, file: Path, now: float, agree: Callable[[float], None
             raise
         texts = {name: staged / name for name in (archive.CONFIG, archive.CHARACTERS) if name in manifest.files}
         settings = {name: path.read_text("utf-8") for name, path in texts.items()}
-    return Restored(manifest.created, names, sorted({*here} - {*names}), undo, settings)
+        cleared = moved is not None and wait(_clear_leftovers(data, moved, warn))
+    return Restored(manifest.created, names, sorted({*here} - {*names}), undo, settings, cleared)
+
+
+async def _clear_leftovers(data: Storage, moved: leftovers.Contents, warn: Warn) -> bool:
+    try:
+        others = await leftovers.clear(data.data, moved)
+    except MynahError as error:
+        warn(f"The SQLite files are left, and `mynah run` will not start beside them. {error}")
+        warn(leftovers.warning(data) or f"No brain is among them, so you can delete the .db files in {data.data}.")
+        return False
+    for path in others:
+        warn(f"{path} is left, as it is in no backup. No erasure reaches it.")
+    return True
 
 
 def _unpack(file: Path, staged: Path, data: Storage, wait: Wait) -> archive.Manifest:
@@ -151,14 +167,14 @@ def _audiences(control: Control) -> set[tuple[str, str, str]]:
     return {(realm, channel, each.audience) for realm, channel, each in control.channels if each.audience}
 
 
-async def carry_over(data: Storage, staged: Path) -> None:
+async def _carry_over(data: Storage, staged: Path) -> None:
     """Bring every opt-out and erasure of the data folder into the staged copy. The data folder is only read."""
     await _readmit_returned(data, staged)
     await merge_tombstones(data, staged)
     async with opened_control(data, write=False) as live, opened_control(staged) as control:
         later = [author for author, _, _ in live.opted_out if not control.opted_out.get(author)]
         if await has_data(data):
-            merge_control(live, control)
+            _merge_control(live, control)
             await control.save()
     for name in brain_names(staged):
         replica = Replica(staged, name)
@@ -184,7 +200,7 @@ def _siblings(data: Storage, name: str) -> list[Replica]:
     return [Replica(data, each) for each in data.names() if each != name and family(each) == family(name)]
 
 
-def merge_control(live: Control, restored: Control) -> None:
+def _merge_control(live: Control, restored: Control) -> None:
     """Settings go back to the backup's. What people asked for, and the records of where their messages are, add up."""
     for table in ("opted_out", "nicks", "leaving", "journal", "voted", "imported"):
         for scope, key, value in getattr(live, table):
@@ -224,14 +240,14 @@ async def _install(staged: Path, data: Storage, names: list[str], warn: Warn) ->
         await Replica(data, name).replace_with(Replica(staged, name))
     for path in data.data.glob("cache/*/*.segment"):  # those of a database that the folder no longer serves too
         path.unlink(missing_ok=True)
-    await settle(data, warn)
+    await _settle(data, warn)
     for name in names:  # the tombstones also record requests for secrecy, which may be newer than the backup
         if await data.repository(name).tombstones.erasures(pending=False):
             async with await Brain.open(data, name) as brain:
                 await brain.index_all()
 
 
-async def settle(data: Storage, warn: Warn) -> None:
+async def _settle(data: Storage, warn: Warn) -> None:
     """Finish what a crash left undone: chat that is still in a spool, and erasures that are still in the journal."""
     async with opened_control(data, write=False) as control:
         names = [name for name in data.names() if control.journal.under(name) or data.repository(name).spooled]

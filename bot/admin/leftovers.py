@@ -1,75 +1,110 @@
-"""Clears a data folder of the SQLite files that a move to a database has left there, out of any erasure's reach."""
+"""The SQLite files that a move to a database leaves in the data folder, out of any erasure's reach.
 
-import asyncio
-import shutil
+They are deleted only if the backup that was just restored holds exactly what they do.
+"""
 
-from bot.admin.backup import carry_over, merge_control, settle
+from collections.abc import AsyncIterator, Iterable, Mapping
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
 from bot.admin.operations import opened_control
-from bot.privacy.shell import Warn
-from bot.runtime.bot_lock import only_bot
-from bot.state.control import Control
+from brain.message import MynahError
 from brain.storage.backend import Storage
 from brain.storage.folder import Folder, file_errors
-from brain.storage.replica import Replica, merge_tombstones
+from brain.storage.opening import as_storage
+from brain.storage.replica import checksum
 
-_SNAPSHOT = "before-move-"
+Contents = Mapping[Path, object]
+"""For each database in a data folder, by its relative path, a value that is equal where what they store is."""
 
 
-async def strangers(storage: Storage) -> str | None:
-    """What to tell the operator if the data folder has brains that were never moved, and so must not be cleared."""
-    if not (files := storage.leftovers()):
-        return None
-    moved = [await Replica(files, name).overlaps(Replica(storage, name)) for name in files.names()]
-    if any(moved) or False not in moved:
+def warning(storage: Storage) -> str | None:
+    """What to tell the operator if the data folder has brains that the storage does not use."""
+    if not storage.has_leftovers():
         return None
     return (
-        f"{files.where} holds brains that are not in {storage.where}, so their opt-outs would not hold and no erasure "
-        "would reach them. To move them, run `mynah backup create` without the database's URL, and then "
-        "`mynah backup restore` with it. To keep them apart, set MYNAH_DATA to another folder."
+        f"{storage.data / 'brains'} has SQLite brains, which no erasure in {storage.where} would reach. "
+        "To put them and their opt-outs in place of what the database has, run `mynah backup create` without its URL, "
+        "and then `mynah backup restore` with it. To keep them apart, set MYNAH_DATA to another folder. "
+        "If the database has all that you need, delete that `brains` folder."
     )
 
 
-async def clear_leftovers(storage: Storage, tell: Warn) -> None:
-    """Store all that only the files hold, and then delete them. If it is cut short, it can be run again."""
-    lock = storage.peers.lock("leftovers")  # several shards may start on one folder
-    await lock.acquire()
+async def contents(data: Path) -> Contents:
+    """Those of an unpacked backup."""
+    files = as_storage(data)
+    found = dict(await _shared(files))
+    for name in files.names():
+        found |= await _brain(files, name)
+    return found
+
+
+async def clear(data: Path, restored: Contents) -> list[Path]:
+    """Delete the files, or raise if the backup differs. Returns those among the brains that Mynah did not write."""
+    files = as_storage(data)
+    with file_errors(data):
+        # All is compared before any is deleted. There may be more brains than a process can hold locks, so then again.
+        for deleting in (False, True):
+            for name in files.names():
+                async with _held(files, name):
+                    paths = _matched(data, await _brain(files, name), restored)
+                    if deleting:
+                        _delete([*Folder(data, name).cache.glob("*.segment"), *paths])
+                        _remove_folder(Folder(data, name))
+            paths = _matched(data, await _shared(files), restored)
+        _delete(paths)
+        return sorted(path for path in data.glob("brains/*/**/*") if not path.is_dir())
+
+
+@asynccontextmanager
+async def _held(files: Storage, name: str) -> AsyncIterator[None]:
+    repository = files.repository(name)
+    await repository.claim()
     try:
-        if (files := storage.leftovers()) and not await strangers(storage):
-            with only_bot(files.data, f"A bot is still running on the files in {files.where}. Stop it first."):
-                await _clear(files, storage, tell)
+        async with repository.snapshots_locked():
+            yield
     finally:
-        await lock.release()
+        await repository.release()
 
 
-async def _clear(files: Storage, storage: Storage, tell: Warn) -> None:
-    await settle(files, tell)
-    async with opened_control(storage) as live:
-        async with opened_control(files, write=False) as old:
-            for author, _, _ in live.imitable:  # consent may have been withdrawn on either side
-                if not old.imitable.get(author):
-                    live.imitable.drop(author)
-        await live.save()
-        await carry_over(storage, files.data)
-        async with opened_control(files, write=False) as old:
-            merge_control(old, live)
-        await live.save()
-    await merge_tombstones(files, storage)
-    names = files.names()
-    for name in names:
-        if kept := await Replica(storage, name).absorb(Replica(files, name), _SNAPSHOT):
-            tell(f"The files of `{name}` held more than {storage.where}. That is kept as the snapshot {kept.name}.")
-    await settle(storage, tell)
-    same = _settings(old) <= _settings(live)
-    with file_errors(files.data):
-        for name in names:
-            await asyncio.to_thread(shutil.rmtree, Folder(files.data, name).path)
-        for file in ("erased.db", *["control.db"] * same):
-            (files.data / file).unlink(missing_ok=True)
-    tell(f"Deleted the SQLite brains in {files.where}, as all that they held is in {storage.where}.")
-    if not same:
-        tell("Its control.db is left, as it has other settings. It is not used, and holds no message.")
+async def _brain(files: Storage, name: str) -> Contents:
+    folder, found = Folder(files.data, name), dict[Path, object]()
+    if folder.spool.exists():
+        found[folder.spool] = "unstored"  # no backup has one
+    for path in [*folder.path.glob(folder.database.name), *folder.snapshots.glob("*.db")]:
+        found[path] = await checksum(path)
+    return {path.relative_to(files.data): value for path, value in found.items()}
 
 
-def _settings(control: Control) -> set[str]:
-    tables = (control.blocks, control.ignores, control.channels, control.retention, control.memberships)
-    return {repr((table.kind, row)) for table in tables for row in table}
+async def _shared(files: Storage) -> Contents:
+    async with opened_control(files, write=False) as control, await files.tombstones() as erased:
+        found = {
+            "control.db": control.rows(),
+            "erased.db": await erased.rows("SELECT brain, key, version FROM erased ORDER BY 1, 2, 3"),
+        }
+    return {Path(file): value for file, value in found.items()}
+
+
+def _matched(data: Path, found: Contents, restored: Contents) -> list[Path]:
+    for path, value in found.items():
+        if value and value != restored.get(path):
+            raise MynahError(f"The backup does not hold {data / path} as it is now.")
+        if (data / path).is_symlink():
+            raise MynahError(f"{data / path} is a link to a file elsewhere.")
+    return [data / path for path in found]
+
+
+def _delete(paths: Iterable[Path]) -> None:
+    for path in paths:
+        for end in ("", "-wal", "-shm", "-journal"):
+            Path(f"{path}{end}").unlink(missing_ok=True)
+
+
+def _remove_folder(folder: Folder) -> None:
+    """As far as it is empty. The locks go while they are held, so that they are never another process's."""
+    for lock in ("create.lock", "snapshots.lock", "writer.lock"):
+        with suppress(OSError):  # on Windows, releasing it does this
+            (folder.path / lock).unlink()
+    for path in (folder.cache, folder.snapshots, folder.path, folder.path.parent):
+        with suppress(OSError):
+            path.rmdir()

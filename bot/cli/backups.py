@@ -62,7 +62,6 @@ def restore(file: Path, config_path: Path | None, yes: bool) -> None:
     Over existing data, every later opt-out and erasure is kept, and the restore can be undone. Stop the bot first.
     """
     from bot.admin import backup as backups
-    from bot.admin.leftovers import clear_leftovers
 
     if not file.is_file():
         raise MynahError(f"There is no file {file}. Check its name; a pipe will not do. Nothing was changed.")
@@ -78,10 +77,8 @@ def restore(file: Path, config_path: Path | None, yes: bool) -> None:
     with connected(data, find_url(config_path, configured=not unconfigured)) as (storage, wait):
         done = backups.restore(storage, file, time.time(), agree, wait, note)
         show(f"Restored {counted(len(done.brains), 'brain')} in {storage.where}, as of {moment(done.created)}.")
-        try:
-            wait(clear_leftovers(storage, show))
-        except MynahError as error:
-            note(f"The SQLite files in {data} are left until the bot starts. {error}")
+    if done.cleared:
+        show(f"Deleted the SQLite files in {data}, as the backup held all that they did.")
     if done.emptied:
         show(f"Not in the backup, so now empty: {', '.join(done.emptied)}")
     if done.undo:

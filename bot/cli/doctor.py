@@ -144,14 +144,14 @@ def _has_database(config: Config, environ: Mapping[str, str]) -> bool:
 
 async def _database(config: Config, environ: Mapping[str, str]) -> list[str]:
     """Logs in, and creates or upgrades the tables as a start would. No brain is loaded."""
-    from bot.admin.leftovers import strangers
+    from bot.admin import leftovers
     from bot.state.control import Control
     from brain.storage.opening import open_storage
 
     async with await open_storage(data_folder(config, environ), database_url(config, environ)) as storage:
         await (await Control.open(storage, write=False)).close()
         await storage.check()
-        return list(filter(None, [await strangers(storage)]))
+        return list(filter(None, [leftovers.warning(storage)]))
 
 
 async def _brains(data: Path) -> list[str]:

@@ -29,6 +29,8 @@ def forget(target: Target, yes: bool, **filters: str | None) -> None:
 
     They leave the brain, its snapshots and the disk. No import or restore brings them back.
     """
+    from bot.admin import leftovers
+
     selection, name = _selection(filters, time.time()), target.name
     with target.administer(erasing=True) as (admin, wait):
         found = wait(admin.search(name, selection))
@@ -44,6 +46,8 @@ def forget(target: Target, yes: bool, **filters: str | None) -> None:
             show(f"Erased {counted(erased, 'message')} from `{name}`.")
         else:
             show(f"0 messages in `{name}` match, so nothing was erased.")
+        if problem := leftovers.warning(target.storage):
+            note(problem)
 
 
 def preview(examples: Sequence[Message], total: int) -> list[str]:

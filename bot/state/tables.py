@@ -107,6 +107,10 @@ class Tables:
         table = self._tables[kind] = Table(kind, value_type, divided)
         return table
 
+    def rows(self) -> dict[tuple[str, str, str], object]:
+        """Every value, by its table, scope and key."""
+        return {(kind, scope, key): value for kind, table in self._tables.items() for scope, key, value in table}
+
     async def load(self, *, follow: bool = False) -> None:
         """Read every table. With `follow`, go on taking in what other processes change, until closed."""
         if follow:  # first, so that no change falls in between

@@ -72,9 +72,9 @@ class Storage(ABC):
     @abstractmethod
     def repository(self, name: str) -> "Repository": ...
 
-    def leftovers(self) -> "Storage | None":
-        """Brains in the data folder that this storage does not use."""
-        return None
+    def has_leftovers(self) -> bool:
+        """Whether the data folder has brains that this storage does not use."""
+        return False
 
     async def tombstones(self, write: bool = False) -> Database:
         return await self.connect(FILE, FORMAT, write=write)

@@ -11,13 +11,12 @@ from brain.message import MynahError
 from brain.request import Snapshot
 from brain.storage import tombstones
 from brain.storage.backend import Repository, Storage
-from brain.storage.folder import BusyError, folder_size
+from brain.storage.folder import BusyError, brain_names, folder_size
 from brain.storage.peers import Lock
 from brain.storage.postgres import Postgres
 from brain.storage.postgres_sql import PostgresDatabase, migrate
 from brain.storage.postgres_store import FORMAT, SCRUBBED, PostgresStore
 from brain.storage.sql import LISTED, Database, Format, UnavailableError
-from brain.storage.sqlite_backend import FileStorage
 from brain.storage.store import Store
 
 _CREATED, _WANTED = "mynah_created", "mynah_wanted"  # channels
@@ -88,8 +87,8 @@ class PostgresStorage(Storage):
         if await self._database.value("SELECT current_setting('transaction_read_only')") == "on":
             raise MynahError("It is read-only. Give the URL of the primary, and check the plan's limits.")
 
-    def leftovers(self) -> Storage | None:
-        return files if (files := FileStorage(self.data)).names() else None
+    def has_leftovers(self) -> bool:
+        return bool(brain_names(self.data))
 
     def undo_folder(self, backup: Path) -> Path:
         return backup.resolve().parent  # the data folder may not outlast the command

@@ -14,7 +14,7 @@ from brain.storage.backend import Storage
 from brain.storage.folder import Folder
 from brain.storage.opening import as_storage
 from brain.storage.snapshots import Snapshots, erased_keys, purge
-from brain.storage.sqlite_store import write_file
+from brain.storage.sqlite_store import SqliteStore, write_file
 from brain.storage.tombstones import EVERY_VERSION
 
 
@@ -26,6 +26,13 @@ async def merge_tombstones(source: Storage | Path, target: Storage | Path) -> No
             await as_storage(target).tombstones(write=True) as ours,
         ):
             await tombstones.merge(theirs, ours)
+
+
+async def checksum(file: Path) -> bytes:
+    """Of what a brain's or snapshot's file stores, whatever its layout. Raises if it is damaged."""
+    async with await SqliteStore.open(file) as store:
+        await store.check()
+        return await store.checksum()
 
 
 class Replica:
@@ -122,27 +129,9 @@ class Replica:
             shutil.rmtree(self._repository.cache, ignore_errors=True)
             await self.purge()
 
-    async def overlaps(self, other: "Replica") -> bool | None:
-        """Whether another has, or has erased, any of its messages. None if it has none."""
-        if not (keys := await self._keys(Selection())):
-            return None
-        return not keys.isdisjoint(await other._keys(Selection()) | await other._tombstones.erased())
-
-    async def absorb(self, source: "Replica", prefix: str) -> Snapshot | None:
-        """Take another copy's snapshots, and make one more, which is returned, if it has anything that this lacks."""
-        async with self._owning(borrow=True):
-            await self.purge()
-            async with await source._repository.open() as theirs, await self._repository.open() as ours:
-                more = set(await theirs.keys(Selection())).difference(await ours.keys(Selection()))
-                lacking = more or sum(await theirs.tally()) > sum(await ours.tally())
-            kept = await source.save(prefix) if lacking else None
-            async with self._snapshots.locked():
-                await self._take_snapshots(source)
-        return kept
-
     @asynccontextmanager
-    async def _owning(self, *, borrow: bool = False) -> AsyncIterator[None]:
-        await (self._repository.borrow() if borrow else self._repository.claim())
+    async def _owning(self) -> AsyncIterator[None]:
+        await self._repository.claim()
         try:
             yield
         finally:

@@ -5,6 +5,7 @@ PostgreSQL's indexes it uses, whatever the planner guesses of the store's size.
 """
 
 import asyncio
+import hashlib
 import json
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Sequence
@@ -273,6 +274,15 @@ class Store(ABC):
     @abstractmethod
     async def scrub(self) -> None:
         """Remove the traces of deleted rows, as far as the database allows."""
+
+    async def checksum(self) -> bytes:
+        """Of all that a copy would hold."""
+        found = hashlib.sha256()
+        async for rows in self._pages(Selection()):
+            found.update(repr(rows).encode())
+        for table in ("sources", "votes", "settings"):
+            found.update(repr(await self._db.rows(f"SELECT * FROM {table} ORDER BY 1, 2")).encode())
+        return found.digest()
 
     async def replace_with(self, source: "Store | None") -> None:
         """In one transaction, swap the contents for those of another store, or for nothing."""

@@ -126,16 +126,17 @@ async def test_a_process_that_is_cut_off_answers_on_and_beside_its_replacement_n
         assert len([line for line in ana.lines if line.startswith(b":mynah_!") and b" PRIVMSG " in line]) == 1
 
 
-async def test_a_start_clears_the_files_of_a_move_and_brings_back_nothing_erased_since(
-    fleet, mynah, monkeypatch, postgres
-):
+async def test_a_start_deletes_no_sqlite_brain_and_waits_until_they_are_moved(fleet, mynah, monkeypatch, postgres):
     await asyncio.to_thread(mynah.finish, mynah.start("import", "-"), "the kettle is on\nmy xylograph is old\n")
     await shell(mynah, "backup", "create", "move.zip")
     await asyncio.to_thread(mynah.finish, mynah.start("import", "-"), "said after the backup\n")
+    await shell(mynah, "backup", "create", "again.zip")
     monkeypatch.setenv("MYNAH_DATABASE_URL", fleet.url)
-    monkeypatch.setenv("MYNAH_DATA", str(mynah.data.with_name("elsewhere")))
     await shell(mynah, "backup", "restore", "move.zip")
     await shell(mynah, "forget", "--text", "xylograph", "--yes")
+    Path("config.toml").write_text("[discord]")
+    assert "has SQLite brains" in (await shell(mynah, "run")).refusal
+    await shell(mynah, "backup", "restore", "again.zip", "--yes")
     machines = [await fleet.start(each, MYNAH_DATA=str(mynah.data)) for each in ("0/2", "1/2")]
     for machine in machines:
         await machine.logs("Connected to Discord")
@@ -188,7 +189,7 @@ def test_the_doctor_checks_the_database_and_never_shows_its_url(mynah, monkeypat
     monkeypatch.setenv("MYNAH_DATABASE_URL", postgres_url)
     assert "mynah backup restore" in mynah("doctor").out
     mynah.teach("the tea is ready")
-    assert "no erasure would reach" in mynah("doctor").out and "no erasure would reach" in mynah("run").refusal
+    assert "has SQLite brains" in mynah("doctor").out and "has SQLite brains" in mynah("run").refusal
     monkeypatch.setenv("MYNAH_DATABASE_URL", postgres_url.replace(PASSWORD, "wrong-passw0rd"))
     shown = mynah("doctor").out + mynah("run").refusal
     assert shown.count("refused the login") == 2 and "passw0rd" not in shown

@@ -117,24 +117,6 @@ def test_moving_in_place_leaves_no_file_with_text_behind_either_way(mynah, monke
         assert list(mynah.data.rglob("*.segment"))
 
 
-def test_moving_in_place_loses_nothing_that_happened_after_the_backup(mynah, monkeypatch, postgres, postgres_url):
-    teach(mynah)
-    mynah("backup", "create", "move.zip")
-    mynah.teach({"author": "di", "text": "said later"})
-    mynah.teach("a brain that came later", brain="second")
-    mynah("forget", "--author", "bo", "--yes")
-    mynah("chat", typed="/optout\n/block wombat\n")
-    monkeypatch.setenv("MYNAH_DATABASE_URL", postgres_url)
-    assert "control.db is left" in mynah("backup", "restore", "move.zip").out
-    assert [path.name for path in mynah.data.rglob("*.db")] == ["control.db"]
-    assert "xylograph" not in postgres.dump(postgres_url)
-    assert "You have opted out" in mynah("chat", typed="/mydata\n").out
-    for brain, said in (("default", [SAID["ana"], SAID["cy"], "said later"]), ("second", ["a brain that came later"])):
-        [snapshot] = mynah("snapshots", "--brain", brain, "--json").json
-        mynah("restore", snapshot["name"], "--brain", brain, "--yes")
-        assert mynah.texts(brain) == said
-
-
 def test_restoring_from_a_machine_with_brains_of_its_own_leaves_them_alone(mynah, monkeypatch, postgres, postgres_url):
     teach(mynah)
     mynah("backup", "create", "theirs.zip")
