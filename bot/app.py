@@ -142,10 +142,10 @@ class Bot:
         with self._state.failures.contained(f"handle an event ({type(event).__name__})"):
             match event:
                 case Heard():
-                    self._carry_opt_out(event, event.message.author)
+                    self._follow_renaming(event, event.message.author)
                     await hear(self._state, services.audiences, services.replier, services.learner, adapter, event)
                 case Called():
-                    self._carry_opt_out(event, event.person.author)
+                    self._follow_renaming(event, event.person.author)
                     await dispatch(services, adapter, event)
                 case Reacted():
                     await services.feedback.reacted(event)
@@ -259,9 +259,11 @@ class Bot:
             if not self.away:
                 await self._services.learner.catch_up()
 
-    def _carry_opt_out(self, event: Heard | Called, author: str) -> None:
+    def _follow_renaming(self, event: Heard | Called, author: str) -> None:
         """Someone who opted out as `ana` has not changed their mind by becoming `ana_away`."""
         control, was = self._state.control, event.was
+        if was:
+            self._edits.secrecy.renamed(was.author, author)
         if was and control.has_opted_out(Message("", author=was.author, name=was.name, server=event.room.server)):
             control.opt_out(author)
 

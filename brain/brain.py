@@ -77,8 +77,12 @@ class Brain(Lifecycle):
             if heard.to != Mark.REACTION:
                 self._memories[heard.channel] = self._memories[heard.channel].hearing(heard.text)
             await self._writer.backpressure()
-        if told:
-            await self._confidences.after(message)
+        await self._confidences.after(message, told=bool(told), stored=bool(heard))
+
+    async def keep_secret(self, request: Message) -> None:
+        """Keep what its author says around a request for them alone. The request itself need never be learned."""
+        self._need_writer()
+        await self._confidences.heard(request)
 
     async def learn_all(
         self,

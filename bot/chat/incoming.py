@@ -20,7 +20,10 @@ async def hear(
 ) -> None:
     room, message = event.room, event.message
     limits, arrived = state.limiter.limits, state.clock()
-    if message.from_bot or len(message.text) > MAX_TEXT or is_direct(room):
+    if message.from_bot or is_direct(room):
+        return
+    learner.secrecy.note(room, message)
+    if len(message.text) > MAX_TEXT:
         return
     if state.turns.waiting(room.server, room.channel) >= limits.channel_queue or (
         state.turns.total >= limits.total_queue
@@ -31,6 +34,7 @@ async def hear(
     moves = audiences.changed(room)
     async with state.turns.turn(room.server, room.channel, slow=moves, overtakes=not moves):
         await audiences.settle(room)
+        await learner.secrecy.honour(room.server)
         route = state.router.route(room)
         answerable = state.clock() - arrived <= limits.stale_seconds and message.to != Mark.REACTION
         with state.failures.contained("tell whether a message is a follow-up"):

@@ -19,6 +19,7 @@ class Learner:
     def __init__(self, state: State, edits: Edits) -> None:
         self.taught: set[str] = set()
         """Brains that have learned from chat since their last scheduled snapshot."""
+        self.secrecy = edits.secrecy
         self._state = state
         self._edits = edits
         self._backlogs: dict[str, deque[tuple[Heard, Mark | None]]] = {}  # by brain
@@ -34,6 +35,7 @@ class Learner:
         )
 
     async def catch_up(self) -> None:
+        await self.secrecy.honour()
         for name in list(self._backlogs):
             with self._state.failures.contained("learn"):
                 async with self._state.pool.use(name, indexed=False) as brain:
@@ -58,7 +60,7 @@ class Learner:
             route = self._state.router.route(event.room)
             if route.brain == brain.name and self.may_learn(route, event.message):
                 blocked = await self._state.router.blocked(route)
-                if not told and confides(event.message.text, brain.index.language):  # it was asked of the whole room
+                if not told and confides(event.message.text):  # it was asked of the whole room
                     told = Mark.PERSONAL
                 await brain.learn(event.message, present=event.present, blocked=blocked, told=told)
         self._backlogs.pop(brain.name, None)

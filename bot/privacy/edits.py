@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from adapters.contract import Deleted, Edited, Room
 from bot.privacy.erase import Erasure
 from bot.privacy.holders import holders
+from bot.privacy.secrecy_requests import Secrecy
 from bot.state.brain_names import realm_name
 from bot.state.shared import State
 from brain.brain import Brain
@@ -22,6 +23,7 @@ class Edits:
     """Turns edit and delete events into erasures, and remembers the latest deletions."""
 
     def __init__(self, state: State, erasure: Erasure) -> None:
+        self.secrecy = Secrecy(state)
         self._state = state
         self._erasure = erasure
         self._deleted: FIFOCache[str, None] = FIFOCache(_REMEMBERED_DELETIONS)
@@ -58,6 +60,9 @@ class Edits:
                 except Exception as error:
                     state.failures.report(f"apply an edit to the brain {name}", error)
                     await self._erase_ids([name], tuple(message.id for message in changed))
+            for message in messages:
+                self.secrecy.note(room, message)
+            await self.secrecy.honour(room.server)
 
     async def deleted(self, event: Deleted) -> None:
         state, server, channel = self._state, event.server, event.channel

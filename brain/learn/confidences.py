@@ -1,7 +1,10 @@
 """Requests for secrecy: what their authors said just before and after one is kept for them alone."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+from cachetools import LRUCache
 from msgspec.structs import replace
 
 from brain.index.arrays import Array
@@ -15,13 +18,24 @@ from brain.message import MAX_TEXT, Kind, Mark, Message
 from brain.request import Selection
 from brain.storage.store import Store
 from brain.storage.tombstones import Tombstones
+from brain.text.secrets import holds_secret, names_secret
 from brain.text.utterances import confides
 from brain.threads import Worker
 
 _LINES, _SECONDS = 3, 300  # how far a request reaches, each way
 _LATEST = 10  # of an author's personal lines, among which a request may still hold
+_MOST_OPEN = 1000
 _CONFIDED = -2
 """A tombstone's version that erases nothing. It records the request where no restore can undo it."""
+
+
+@dataclass
+class _Open:
+    """A request that is still to cover its author's next lines."""
+
+    request: Message
+    back: int  # lines before it
+    left: int = _LINES
 
 
 class Confidences:
@@ -36,12 +50,26 @@ class Confidences:
         self._eraser = eraser
         self._tombstones = tombstones
         self._worker = worker
+        self._open: LRUCache[tuple[str | None, str], _Open] = LRUCache(_MOST_OPEN)  # by author, if any, and channel
 
-    async def after(self, message: Message) -> None:
-        """For a live message that was said to the bot. It may be a request, or follow one."""
+    async def heard(self, request: Message) -> None:
+        self._open[request.author, request.channel] = _Open(request, _LINES)
+        await self._honour([request])
+
+    async def after(self, message: Message, *, told: bool, stored: bool) -> None:
+        """For a live message. It may be a request, or follow one."""
         index = self._indexer.index
-        if message.to == Mark.PERSONAL and confides(message.text[:MAX_TEXT], index.language):
-            await self._honour([message])
+        if told and confides(message.text):
+            await self.heard(message)
+        elif not stored:
+            # Its label is not in the index to guard "and the other one is ...", so it counts as a request from here on.
+            if holds_secret(text := message.text[:MAX_TEXT]) and names_secret(text):
+                for author in (message.author, None):
+                    self._open[author, message.channel] = _Open(replace(message, text=""), 0)
+        elif held := self._covering(message, message.author):
+            await self._honour([held.request], back=held.back)
+        elif self._covering(message, None) and message.to == Mark.TOLD:
+            await self._honour([message], back=0)
         elif message.to == Mark.TOLD:
             lines, about = index.told
             own = lines[(about["author"] == name_hash(message.author)) & has_mark(about, Mark.PERSONAL)]
@@ -55,27 +83,38 @@ class Confidences:
         requests = await self._worker.run(_requests_among, index, index.marked(Mark.PERSONAL)[0])
         await self._honour(await self._read(list(set(requests).difference(confided))), confided)
 
-    async def _honour(self, requests: Sequence[Message], earlier: Sequence[int] = ()) -> None:
+    def _covering(self, message: Message, author: str | None) -> _Open | None:
+        """The open request that reaches a line, which then counts against it."""
+        held = self._open.get((author, message.channel))
+        if not held or not held.left or message.to == Mark.REACTION:
+            return None
+        later = (message.time or 0) - (held.request.time or 0)
+        held.left -= later >= 0  # an earlier line may have waited for its turn
+        return held if abs(later) <= _SECONDS else None
+
+    async def _honour(self, requests: Sequence[Message], earlier: Sequence[int] = (), back: int = _LINES) -> None:
         if not (requests or earlier):
             return
         async with self._writer.changing():
-            keys = [key for request in requests for key in await self._covered_by(request)]
+            keys = [key for request in requests for key in await self._covered_by(request, back)]
             await self._tombstones.record_entries((key, _CONFIDED) for key in keys)
             covered = await self._read([*keys, *earlier])
             if personal := [replace(each, to=Mark.PERSONAL) for each in covered if each.to != Mark.PERSONAL]:
                 await self._eraser.delete([each.key or 0 for each in personal], then_insert=personal)
         await self._writer.flush()
 
-    async def _covered_by(self, request: Message) -> list[int]:
-        """The keys of the request and of its author's lines around it."""
+    async def _covered_by(self, request: Message, back: int) -> list[int]:
+        """The keys of the request, if it is stored, and of its author's lines around it."""
         since, until = (None, None) if request.time is None else (request.time - _SECONDS, request.time + _SECONDS)
         nearby = Selection(author=request.author, channel=request.channel, since=since, until=until)
         said = [each async for page in self._store.messages(nearby) for each in page]
         said = [each for each in said if each.kind is Kind.MEMBER and each.to != Mark.REACTION]
         said.sort(key=lambda each: each.time or 0)
-        # A live one has no key yet, and is the last.
-        at = next((at for at, each in enumerate(said) if each.key == request.key), len(said) - 1)
-        return [each.key or 0 for each in said[max(0, at - _LINES) : at + _LINES + 1]]
+        at = end = bisect_right(said, request.time or 0, key=lambda each: each.time or 0)
+        for place, each in enumerate(said):  # a live one has no key yet
+            if each.key == request.key or (request.key is None and each.id == request.id):
+                at, end = place, place + 1
+        return [each.key or 0 for each in said[max(0, at - back) : end + _LINES]]
 
     async def _read(self, keys: Sequence[int]) -> list[Message]:
         if not keys:
@@ -85,4 +124,4 @@ class Confidences:
 
 def _requests_among(index: Index, numbers: Array) -> list[int]:
     lines = index.lines(numbers[index.of_kind(numbers, Kind.MEMBER)])
-    return [key for at, key in enumerate(lines.about["key"].tolist()) if confides(lines.text(at), index.language)]
+    return [key for at, key in enumerate(lines.about["key"].tolist()) if confides(lines.text(at))]

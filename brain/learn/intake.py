@@ -167,7 +167,7 @@ class Intake:
         if isinstance(cleaned, str) or message.to in MARKS:
             return message
         mark = mark_for(cleaned[0], self._language, marks.get(message.author, ""))
-        if confides(message.text, self._language):  # cleaning takes "confidential:" for a name
+        if confides(message.text):  # cleaning takes "confidential:" for a name
             mark = Mark.PERSONAL
         if subject := subject_mark(cleaned[0], self._language):
             marks[message.author] = Mark.PERSONAL if Mark.PERSONAL in (mark, widest) else subject

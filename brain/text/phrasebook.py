@@ -22,6 +22,9 @@ class Phrases:
     def __init__(self, pattern: str = "") -> None:
         self._pattern = pattern.replace("\n", "") or "(?!)"
 
+    def __bool__(self) -> bool:
+        return self._pattern != "(?!)"
+
     def search(self, text: str) -> re.Match[str] | None:
         return _compiled(self._pattern, text.isascii()).search(text)
 
@@ -185,6 +188,11 @@ def phrasebook_for(text: str, language: Language) -> Phrasebook:
     # One such word in two is chance, as "care" is Romanian too. But a first person is never to be missed.
     is_chance = len(words & other.minor) == 1 and (len(plain_words(text)) < 3 or bool(words & own.light))
     return own if is_chance and not (len(words) > 1 and other.teller and other.teller.search(text)) else other
+
+
+@cache
+def secrecy_requests() -> list[Phrases]:
+    return [book.confiding for book in _phrasebooks().values() if book.confiding]
 
 
 @cache

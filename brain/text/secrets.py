@@ -2,8 +2,9 @@
 
 import re
 
+from brain.text.labels import CREDENTIAL_PAIRS, CREDENTIALS
 from brain.text.lazy import lazily
-from brain.text.tokens import HOLE
+from brain.text.tokens import HOLE, fold, tokenize
 
 _EMAIL = re.compile(r"[\w+-]@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[^\W\d]{2}")
 _MAYBE_SPELLED = re.compile(r"t(?:[\]) ](?<=dot.)|[\])](?<=[\[(]at.))")
@@ -26,7 +27,7 @@ _MAYBE_LABEL = re.compile(  # each piece starts at a rare letter, which makes th
     r"|f(?:re(?<=sifre)|y (?<=identify )|i(?<=wifi)|i(?<=wi-fi))"
     r"|v (?<=serv )|z(?<=jelsz)|c(?:re(?:t|ds|dent)|ontras)"
 )
-_MAYBE_S = re.compile(r"s(?:en(?:ha|ord)|lo\b|ana\b)")
+_MAYBE_S = re.compile(r"s(?:en(?:ha|ord)|lo\b|ana\b| (?<=\bns ))")
 _MAYBE_OTHER = re.compile(r"sło|şifre|lösen|khẩu|парол|κωδ|密|口令|パスワ|暗証|비밀|비번|كلمة|סיסמ|पासव|รหัส")
 _IS = r"(?:\b(?:is|was|ist|lautet|est|es|era|é|è|je|är|er|adalah|là|это)\b|'s\b|[是为為は는은])"
 _SIGN = r"(?:=>|[:=](?![()]|[pd](?:\s|$))|->|→)"  # but no emoticon
@@ -86,7 +87,9 @@ _PASSWORD_AFTER = lazily(
 _SETTING = lazily(
     re.compile,
     rf"""(?:_key|_token|api[ -]?key|secret)["']?\s?(?!=>){_SIGN}\s?[^\s=] | token=\w | token:\ [\w.-]{{10}}
-      | (?:serv\ (?:identify|register|ghost)|^identify)\s+\S+(?:\s+\S+)?$ | private\ key-----""",
+      | (?:(?:serv|\bns)\ (?:id|identify|login|auth|register|ghost|recover|regain|release)|^identify)
+        \s+\S+(?:\s+\S+)?$
+      | private\ key-----""",
     re.VERBOSE,
 )
 # These two are searched for with the text's own capitals.
@@ -138,6 +141,21 @@ _OTHER_CODE = lazily(
     re.compile,
     r"(?:(?<!\w)(?:пин|код(?! ошибки))(?: \w+){0,3}|[验驗][证證][码碼]|認証コード|인증번호)"
     r"\W{0,3}[是は는]?\s*\d{4,8}(?!\d)",
+)
+
+_LOCK = r"(?:(?:pad)?lock(?:er|box)?|safe|keysafe|keypad|vault|alarm|door|gate|garage|shed|buzzer|entry|access|unlock)"
+_NAMED_CODE = lazily(
+    re.compile,
+    rf"""\b(?: (?-i:PINs?) | pin\ ?(?:code|number)s? | cv[vc] | geheimzahl | (?:tür|tor|zahlen)-?(?:code|kombination)
+      | (?:the|my|our|your|\w+'s)\ (?:\w+\ ){{0,2}}pin(?='s|\ (?:is|was|for)\b|\W*$)
+      | (?:what(?:'?s|\ is)|knows?|forgot)\ (?:the|your|our)\ (?:code|combo|combination|pass)
+        (?=\W*$|\?|\ (?:to|again)\b)
+      | (?:has|needs)\ a\ (?:new\ )?(?:code|combination|pin)(?=[.!,]|$) | magic\ word | pass-word
+      | {_LOCK}(?:'s)?[ -]?(?:code|combo|combination|pin)s?
+      | (?:code|combo|combination|pin|number)s?\ (?:for|to|of|on)\ (?:\w+\ ){{0,3}}{_LOCK}
+      | (?:recovery|seed|wallet)\ (?:words|phrase)
+    )\b""",
+    re.VERBOSE | re.IGNORECASE,
 )
 
 _CUSTOM_EMOJI = re.compile(r"<a?:\w+:\d+>")
@@ -227,6 +245,13 @@ def holds_secret(text: str) -> bool:
     if digits > _MOST_CODES and len(set(_ANY_CODE.findall(text.lower()))) > _MOST_CODES:
         return True
     return _KEY_MARKS in marks.replace(_DIGIT, b"a") and any(map(_is_key, _LONG_RUN.findall(text)))
+
+
+def names_secret(text: str) -> bool:
+    """Whether it speaks of a password, a PIN or a lock's code, with its value or without."""
+    if not CREDENTIALS.isdisjoint(fold(token).removesuffix("'s") for token in tokenize(text)):
+        return True
+    return any(pair in text for pair in CREDENTIAL_PAIRS) or _NAMED_CODE.search(text) is not None
 
 
 def spells_digits(text: str) -> bool:

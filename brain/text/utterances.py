@@ -7,17 +7,18 @@ from enum import Enum
 from functools import cached_property
 from itertools import islice
 
-from brain.message import Mark
+from brain.message import MAX_TEXT, Mark
 from brain.text.labels import DELICATE
 from brain.text.language import Language
 from brain.text.person import swap_person
-from brain.text.phrasebook import Exchange, Phrasebook, phrasebook_for
+from brain.text.phrasebook import Exchange, Phrasebook, phrasebook_for, secrecy_requests
 from brain.text.sentences import sentences
 from brain.text.tokens import Trait, fold, tokenize, traits
 
 _SENTENCES = 12  # of one message. A longer one is a paste
 _PLAIN_WORDS = 14  # a longer sentence is more often talk than a fact
 _MARKS = "?？؟"
+_EMPHASIS = re.compile(r"[*_~|`]")
 _ORDINAL = re.compile(r"\b(?:[ai]m|vom|zum|de[mnr]|die|das) \d\d?\.$")
 _LAST_CLAUSE = re.compile(r"(.+), ([^,]+)")
 _SHORTEST_CLAUSE = 12  # characters. What is shorter is more often half of a subject, as in "Omar and I"
@@ -261,8 +262,11 @@ def is_personal(said: Sequence[Utterance]) -> bool:
     return any(each.confides or (each.personal and (each.content or (each.asks and states))) for each in said)
 
 
-def confides(text: str, language: Language) -> bool:
-    return phrasebook_for(text, language).confiding.search(text) is not None
+def confides(text: str) -> bool:
+    """Whether it asks for secrecy in any language, as the rest of its line may be in another."""
+    ends = text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]} {text[-MAX_TEXT:]}"
+    plain = " ".join(_EMPHASIS.sub("", ends).replace("’", "'").split())
+    return any(each.search(plain) for each in secrecy_requests())
 
 
 def subject_mark(text: str, language: Language) -> str:

@@ -125,15 +125,19 @@ def _mostly_labelled(index: Index, numbers: Array, users: Array, words: int, pai
     return found
 
 
+def surroundings(index: Index, uses: Array) -> tuple[Array, Array]:
+    """[use, few] the lines whose labels reach each of these sorted lines; and all those, with the lines they answer."""
+    earlier = distinct((uses[:, None] - np.arange(_REACH)).clip(0).ravel())
+    asked = earlier[among(np.sort(index.about(uses, "question")), index.about(earlier, "key"))]
+    around = (uses[:, None] + np.arange(-_BEFORE, _AFTER + 1)).clip(0, index.size + len(index.hidden_rows) - 1)
+    around = np.hstack([around, _own_before(index, uses, earlier)])
+    return around, distinct(np.append(asked, around))
+
+
 def _near_labels(index: Index, uses: Array) -> tuple[Array, Array]:
     """Whether each of these sorted lines is near a credential's label; and whether it has or answers any label."""
-    last, labels = index.size + len(index.hidden_rows) - 1, _labels(index.language)
-    earlier = distinct((uses[:, None] - np.arange(_REACH)).clip(0).ravel())
-    questions = index.about(uses, "question")
-    asked = earlier[among(np.sort(questions), index.about(earlier, "key"))]
-    around = (uses[:, None] + np.arange(-_BEFORE, _AFTER + 1)).clip(0, last)
-    around = np.hstack([around, _own_before(index, uses, earlier)])
-    read = distinct(np.append(asked, around))
+    labels, questions = _labels(index.language), index.about(uses, "question")
+    around, read = surroundings(index, uses)
     lines = index.lines(read)  # personal ones too, which no search finds
     paired = np.append(among(labels.pairs, pair_keys(lines.words)), False)
 

@@ -2,13 +2,16 @@
 
 import re
 
+import numpy as np
+
 from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.reply.guards.codes import private_codes
+from brain.reply.guards.labelled import surroundings
 from brain.text.dictionary import is_made_up
-from brain.text.labels import CREDENTIAL_PAIRS, CREDENTIALS, ENTRANCES, LOCKS
+from brain.text.labels import ENTRANCES, LOCKS
 from brain.text.phrasebook import phrasebook_for
-from brain.text.secrets import holds_secret, spells_digits
+from brain.text.secrets import holds_secret, names_secret, spells_digits
 from brain.text.tokens import fold, tokenize
 
 _LONG_WORD = 10  # letters
@@ -30,6 +33,40 @@ _SHORT_CODE = re.compile(r"\d(?:\W{0,2}\d){2}")
 _SMALL_NUMBER = re.compile(r"(?<![\w.,:/-])(?<!\d )\d{3}(?![\w:/-]|[., ]+\d)")
 _LAST_NUMBER = re.compile(r"(?<!\bin )(?<![\w.,:/$€£-])\d{3,4}(?=\W*$|, | (?:and|then|now)\b)")
 _NAME = re.compile(r"(?<!\S)(?:[A-ZÄÖÜ][^\W\dA-Z_]+|[A-Z]?[a-z]+[A-Z][a-z]+)(?=[.,!?:;']?(?:s?\s|$))")  # ThinkPad too
+_NUMERAL = r"""(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w{3,5}teen
+    |(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand)"""
+_NUMBER_IN_WORDS = re.compile(rf"\b(?:{_NUMERAL}|double|triple)[ ,-]+{_NUMERAL}\b", re.VERBOSE | re.IGNORECASE)
+_HOUR_IN_WORDS = re.compile(rf"\b(?:at|by|until|from)(?:[ -]{_NUMERAL}\b){{1,3}}", re.VERBOSE | re.IGNORECASE)
+_PUBLIC_CODES = "dress zip post postal area country dialling source error exit status colour color discount promo"
+_CODE = "".join(rf"(?<!{kind}\ )" for kind in _PUBLIC_CODES.split()) + r"\b(?:codes?|combination|combo|pin|digits)"
+_LOCK = r"(?:(?:pad)?lock|lockbox|(?<=the\ )safe|keysafe|keypad)"
+# It says what a code is or what gets one in, in whatever form. "The code is on GitHub" only says where.
+_GIVES_CODE = re.compile(
+    rf"""{_CODE}(?:\ (?:for|to|on|at)(?:\ [\w']+){{1,6}}?)?(?:,[\w ]{{1,20}},)?(?:\ (?:has|have|just|now|still))*
+        (?:\ ?[:=]|'s\b|\ (?:is|are|was|ist|lautet|will\ be|been|changed|spells|equals|remains|(?:start|end)s\ with)\b)
+        (?!\ (?:on|in|at|written|hosted|open)\b)
+      | \b(?:is|was|as|set|changed)\ (?:the|our|my)\ (?:\w+\ ){{0,2}}{_CODE}(?:\W*$|\ (?:for|to)\b)
+      | \b(?:unlock|disarm)(?:s|ed)?\ (?:\w+\ ){{0,3}}(?:with|using|by)\b
+      | \b(?:log|sign)s?\ ?(?:in|on)\ (?:with|using)\b | \bto\ (?:(?:log|sign)\ ?in|unlock|disarm)\W*$
+      | \b{_LOCK}\ (?:is|are)\ (?!(?:on|in|at|by|under|behind|next|broken|open|locked|full|empty|new|old)\b)
+      | \b(?:{_LOCK}|door|gate|alarm)\ (?:is\ set\ to|takes|(?:opens|(?:\w+\ ){{1,2}}off)\ with)\b
+      | \b(?:opens|unlocks|disarms)\ the\ (?:\w+\ )?{_LOCK}\b | \w{{3}}(?<!dress)code\ (?:ist|lautet)\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_WHEN_OR_WHERE = re.compile(
+    r"(?:(?!(?:ones?|it|is|are)\b)[\w'-]+ )+(?:is|are|starts|opens|meets) (?:on|at|in)"
+    r"(?: (?!with|and|as|is)\w+){1,6}\W*",
+    re.IGNORECASE,
+)
+
+
+def is_near_label(index: Index, text: str, line: int) -> bool:
+    """Whether talk of a password or a code surrounds a told line, unless that only says when or where."""
+    if _WHEN_OR_WHERE.fullmatch(text):
+        return False
+    lines = index.lines(surroundings(index, np.array([line]))[1])
+    shown = np.flatnonzero(~np.isin(lines.about["row"], index.hidden_rows))
+    return any(names_secret(lines.text(at)) for at in shown.tolist())
 
 
 def gives_away(index: Index, text: str, topic: str = "") -> bool:
@@ -37,12 +74,14 @@ def gives_away(index: Index, text: str, topic: str = "") -> bool:
     whole = f"{topic} {text}".strip()
     words = {fold(token).removesuffix("'s") for token in tokenize(whole)}
     book = phrasebook_for(whole, index.language)
-    if words & CREDENTIALS or any(pair in whole for pair in CREDENTIAL_PAIRS) or book.secret.search(whole):
+    if names_secret(whole) or book.secret.search(whole) or _GIVES_CODE.search(whole):
         return True
     if holds_secret(text) or spells_digits(text):
         return True
     is_english = book.code == "en" and bool(words & book.minor)
     if is_english and _has_made_up_password(text, opens=bool(words & (LOCKS | ENTRANCES))):
+        return True
+    if words & (LOCKS | ENTRANCES) and _NUMBER_IN_WORDS.search(_HOUR_IN_WORDS.sub(" ", text)):
         return True
     if words & ENTRANCES and _LAST_NUMBER.search(text):
         return True

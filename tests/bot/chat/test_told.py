@@ -3,10 +3,10 @@
 import pytest
 from msgspec.structs import replace
 
-from adapters.contract import Edited, Heard
+from adapters.contract import Edited, Heard, Person
 from brain.message import Mark
 from brain.request import STYLES
-from tests.bot.stage import ANA, BO, GENERAL, MOD, RANDOM, STAFF
+from tests.bot.stage import ADMIN, ANA, BO, GENERAL, IRC_ANA, IRC_BO, LAB, MOD, RANDOM, STAFF
 
 GAME_NIGHT = "Game night is on Thursday at the library."
 
@@ -168,3 +168,73 @@ async def test_follow_ups_do_not_loop_with_a_bot_that_answers_everything(stage, 
     while turns < 100 and await answers(stage, f"what about number {turns}?", after=delay):
         turns += 1
     assert 0 < turns <= most
+
+
+HIDEAWAY, WHERE, PLEA = "The hideaway is in Whitby.", "where is the hideaway?", "don't repeat that"
+
+
+@pytest.mark.parametrize(
+    ("command", "who", "plea"),
+    [
+        ("status", ADMIN, f"the door code is 4821, {PLEA}"),
+        ("status", ADMIN, "la " * 3000 + PLEA),
+        ("status", ADMIN, "*don’t*  repeat that"),
+        ("optout", ANA, PLEA),
+        ("learn off", ADMIN, PLEA),
+        ("ignore ana", ADMIN, PLEA),
+        ("block kites", ADMIN, f"kites! {PLEA}"),
+    ],
+    ids=["secret", "too long", "emphasis", "optout", "learn off", "ignored", "blocked"],
+)
+async def test_a_request_for_secrecy_holds_whatever_becomes_of_its_message(stage, command, who, plea):
+    await stage.ask(HIDEAWAY, ANA)
+    assert await stage.ask(WHERE, BO) == HIDEAWAY
+    await stage.command(command, who)
+    await stage.say(plea, ANA)
+    await stage.command("unignore ana")
+    assert "Whitby" not in await stage.ask(WHERE, BO)
+    await stage.restart()
+    assert "Whitby" not in await stage.ask(WHERE, BO)
+
+
+async def test_a_request_that_is_not_stored_covers_the_next_three_lines(stage):
+    await stage.ask("off the record, his email is tom@example.org", ANA)
+    for line in ("hello", "nice day", HIDEAWAY, GAME_NIGHT):
+        await stage.ask(line, ANA)
+    assert "Whitby" not in await stage.ask(WHERE, BO)
+    assert await stage.ask("when is game night?", BO) == GAME_NIGHT
+
+
+async def test_a_request_may_be_edited_into_a_later_message(stage):
+    await stage.ask(HIDEAWAY, ANA)
+    later = await stage.say("ok", ANA)
+    await stage.happen(Edited(GENERAL, replace(later, text=PLEA)))
+    assert "Whitby" not in await stage.ask(WHERE, BO)
+
+
+@pytest.mark.parametrize("lines", [(HIDEAWAY, PLEA), (PLEA, HIDEAWAY)])
+async def test_a_request_follows_a_change_of_nick(stage, lines):
+    renamed = Person("irc.test/ana_!a@home", "ana_")
+    await stage.ask(lines[0], IRC_ANA, LAB)
+    await stage.happen(Heard(LAB, stage.post("back again", renamed, LAB), was=IRC_ANA))
+    await stage.ask(lines[1], renamed, LAB)
+    assert "Whitby" not in await stage.ask(WHERE, IRC_BO, LAB)
+
+
+@pytest.mark.parametrize(
+    ("label", "who", "value"),
+    [
+        ("anyone know the wifi password?", MOD, "sunflower"),
+        ("The kiosk has a new password.", ANA, "porcupine"),
+        ("what's the door code?", MOD, "417"),
+        ("the wifi password is swordfish", ANA, "lavender"),
+        ("the door code is 4821", MOD, "417"),
+        ("whats the pass", MOD, "marigold"),
+    ],
+)
+async def test_a_told_line_near_a_label_is_not_repeated(stage, label, who, value):
+    await stage.ask(GAME_NIGHT, BO)
+    await stage.say(label, who)
+    await stage.ask(f"The upstairs one is {value}.", ANA)
+    assert value not in await stage.ask("what is the upstairs one?", BO)
+    assert await stage.ask("when is game night?", BO) == GAME_NIGHT

@@ -28,7 +28,8 @@ SECRETS = [
     *("пароль от сервера Sunshine2024", "密码是Sunshine2024", "パスワードはhimawari", "비밀번호는 haebaragi"),
     *("door code is 4821", "the code for the gate is 4821", "gate code 4821", "my pin is 4821", "PIN 4821"),
     *("der Türcode ist 4821", "o código é 482193", "код от двери 4821", "验证码是482193", "your code: 482 193"),
-    *("msg nickserv identify swordfish", "identify swordfish", "-----BEGIN RSA PRIVATE KEY-----"),
+    *("msg nickserv identify swordfish", "identify swordfish", "ns id blueberry", "nickserv id ana blueberry"),
+    "-----BEGIN RSA PRIVATE KEY-----",
     *("use aB3dE5fG7hI9jK1lM3nO5pQ7", "d41d8cd98f00b204e9800998ecf8427e", "ABCDE-FGH12-JKLMN-PQRST-VWXYZ"),
     *(
         "meeting passcode heronnest",

@@ -5,6 +5,7 @@ import pytest
 from brain.brain import Brain
 from brain.message import Mark, Message
 from brain.request import Prompt
+from brain.text.utterances import confides
 from tests.brain.reply.told.test_recollection import fact, talk, tell
 
 NEWS = "Petra is selling the bakery"
@@ -109,3 +110,58 @@ async def test_a_request_in_a_channels_history_holds_whichever_line_is_read_firs
     )
     assert await fact(brain, "what do you know about Petra?", "bo") is None
     assert await fact(brain, "what do you know about Petra?") == NEWS
+
+
+@pytest.mark.parametrize(
+    "plea",
+    [
+        *("that's confidential btw", "oops, wrong channel, delete that", "never mention that again"),
+        *("don't repeat any of that", "that was meant to be a DM", "ugh. could you forget that please"),
+        *("don't bring that up again", "ok so das bleibt unter uns", "pls dont share"),
+        *("you can't tell anyone", "that should stay private", "I'd rather you didn't disclose that"),
+    ],
+)
+def test_a_request_is_found_inside_a_sentence(plea):
+    assert confides(plea)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["you can safely delete that", "it's a private server", "you are in the wrong channel", "I don't remember that"],
+)
+def test_ordinary_talk_is_no_request(line):
+    assert not confides(line)
+
+
+@pytest.mark.parametrize(
+    ("subject", "rest"),
+    [
+        ("debit PIN", "is twenty twenty"),
+        ("voicemail pin", "is Dana's birthday, 14 March"),
+        ("locker combination", "is twelve thirty-four fifty-six"),
+        ("padlock code", "is double four double seven"),
+        ("cabinet code", "is the year Dana was born"),
+        ("garage", "opens with forty-eight twenty-one"),
+        ("tablet", "unlocks with the name of the dog"),
+        ("bike lock", "is Dana's birthday"),
+        ("forum", "takes marigold to log in"),
+        ("wallet words", "are apple river candle"),
+    ],
+)
+async def test_a_code_is_not_repeated_in_any_form(brain, subject, rest):
+    await tell(brain, f"The {subject} {rest}.")
+    assert await fact(brain, f"what do you know about the {subject}?", "bo") is None
+
+
+@pytest.mark.parametrize(
+    ("subject", "rest"),
+    [
+        ("dress code", "is black tie"),
+        ("bot code", "is in the wiki"),
+        ("gate", "opens at six thirty"),
+        ("spare key", "is under the blue flowerpot"),
+    ],
+)
+async def test_a_code_that_opens_nothing_is_repeated(brain, subject, rest):
+    await tell(brain, line := f"The {subject} {rest}.")
+    assert await fact(brain, f"what do you know about the {subject}?", "bo") == line

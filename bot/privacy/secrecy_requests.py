@@ -1,0 +1,53 @@
+"""Takes requests for secrecy to their brains as they are heard, whatever becomes of the messages that hold them."""
+
+from collections import deque
+
+from cachetools import LRUCache
+from msgspec.structs import replace
+
+from adapters.contract import Room
+from bot.state.shared import State
+from brain.message import Message
+from brain.text.utterances import confides
+
+_REMEMBERED = 5000
+_NICKS = 5  # earlier ones that a request also speaks for
+
+
+class Secrecy:
+    """Noting a request never waits, so even one whose message is dropped in a flood is honoured."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._waiting: dict[str, deque[tuple[Room, Message]]] = {}  # by server
+        self._latest: LRUCache[str, tuple[Room, Message]] = LRUCache(_REMEMBERED)  # by author
+        self._formerly: LRUCache[str, tuple[str, ...]] = LRUCache(_REMEMBERED)
+
+    def note(self, room: Room, message: Message) -> None:
+        if confides(message.text):
+            for author in (message.author, *self._formerly.get(message.author, ())):
+                self._add(room, replace(message, author=author, text=""))
+
+    def renamed(self, was: str, author: str) -> None:
+        self._formerly[author] = (was, *self._formerly.get(was, ()))[:_NICKS]
+        if latest := self._latest.get(was):
+            self._add(latest[0], replace(latest[1], author=author))
+
+    async def honour(self, server: str | None = None) -> None:
+        """Those that wait, in one server or all. One that fails is tried again the next time."""
+        state = self._state
+        for each in list(self._waiting) if server is None else [server]:
+            with state.failures.contained("honour a request for secrecy"):
+                while waiting := self._waiting.get(each):
+                    room, request = first = waiting[0]
+                    route = state.router.route(room)
+                    if route.learns or state.pool.exists(route.brain):
+                        async with state.pool.use(route.brain, indexed=False) as brain:
+                            await brain.keep_secret(request)
+                    if waiting and waiting[0] is first:  # another channel's turn may have honoured it too
+                        waiting.popleft()
+                self._waiting.pop(each, None)
+
+    def _add(self, room: Room, request: Message) -> None:
+        self._latest[request.author] = room, request
+        self._waiting.setdefault(room.server, deque(maxlen=_REMEMBERED)).append((room, request))
