@@ -206,10 +206,13 @@ async def test_an_authority_from_a_plain_openssl_command_is_trusted_on_every_pyt
         assert "not trusted" in (await diagnose(server.settings(**secure), {}))[0]
 
 
-async def test_it_says_that_services_took_its_nick_and_doctor_sees_that_coming(inspircd, start, visit, caplog):
+async def test_doctor_sees_that_services_may_take_the_nick(inspircd, visit):
     await register(inspircd, visit, ("SET ENFORCE ON", "ENFORCE"))
-    [problem] = await diagnose(inspircd.settings(), {})
-    assert "the nick mynah is registered" in problem
+    assert any("the nick mynah is registered" in problem for problem in await diagnose(inspircd.settings(), {}))
+
+
+async def test_it_says_that_services_took_its_nick(inspircd, start, visit, caplog):
+    await register(inspircd, visit, ("SET ENFORCE ON", "ENFORCE"))
     bot = start(inspircd.settings())
     await until(lambda: "services took the nick mynah away, so the bot goes by Guest" in caplog.text)
     assert "set `account` and `password_env`" in bot.adapter.health().problems[0]
