@@ -57,11 +57,16 @@ class Decoder:
         if len(self._sample) < _ENOUGH:
             self._sample += telling_part(together)
             self.encoding = detect(self._sample)
-        # A short line in a code page can be valid UTF-8 by chance. Such lines are few, and have the others' letters.
+        # A short line in a code page can be valid UTF-8 by chance. Such lines are few, and have the others' letters
+        # only when read as they are.
         by_chance = sum(not line.isascii() for line in lines) <= len(others) * (1 + _BY_CHANCE)
         letters = {*together.decode(self.encoding, "replace"), *map(chr, range(128))} if by_chance else set()
-        readings = ((line, line.decode(self.encoding, "replace")) for line in lines)
-        return "".join(text if letters.issuperset(text) else _utf8(line) or text for line, text in readings)
+
+        def read(line: bytes) -> str:
+            paged, utf8 = line.decode(self.encoding, "replace"), _utf8(line)
+            return paged if utf8 is None or (letters.issuperset(paged) and not letters.issuperset(utf8)) else utf8
+
+        return "".join(map(read, lines))
 
 
 def _is_damaged_utf8(data: bytes) -> bool:

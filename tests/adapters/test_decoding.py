@@ -127,3 +127,8 @@ def test_an_unknown_encoding_is_refused(name):
 def test_lines_that_were_cut_short_keep_their_other_characters():
     cut = RUSSIAN.encode()[:41] + b"\n"
     assert decode((RUSSIAN.encode() + cut) * 3) == (f"{RUSSIAN}{cut.decode(errors='replace')}" * 3, "utf-8")
+
+
+def test_a_rare_line_of_utf_8_is_kept_though_the_others_have_the_letters_of_its_garbling():
+    old, new = "NÃO sei se você já está na 2ª reunião, irmão, é às três\n" * 50, "e você?\n"
+    assert decode(old.encode("cp1252") + new.encode()) == (old + new, "cp1252")
