@@ -248,9 +248,10 @@ async def _install(staged: Path, data: Storage, names: list[str], warn: Warn) ->
 
 
 async def _settle(data: Storage, warn: Warn) -> None:
-    """Finish what a crash left undone: chat that is still in a spool, and erasures that are still in the journal."""
+    """Finish what a bot left undone: chat that is still in a spool, erasures in the journal, and scrubs."""
     async with opened_control(data, write=False) as control:
-        names = [name for name in data.names() if control.journal.under(name) or data.repository(name).spooled]
+        due = {*control.journal.scopes, *await Brain.unscrubbed(data)}
+        names = [name for name in data.names() if name in due or data.repository(name).spooled]
     for name in names:
         with suppress(BusyError):
             async with await Brain.open(data, name) as brain:

@@ -22,10 +22,19 @@ def warning(storage: Storage) -> str | None:
     """What to tell the operator if the data folder has brains that the storage does not use."""
     if not storage.has_leftovers():
         return None
-    return (
-        f"{storage.data / 'brains'} has SQLite brains, which no erasure in {storage.where} would reach. "
+    remedy = (
         "To put them and their opt-outs in place of what the database has, run `mynah backup create` without its URL, "
-        "and then `mynah backup restore` with it. To keep them apart, set MYNAH_DATA to another folder. "
+        "and then `mynah backup restore` with it."
+    )
+    if others := sorted({*storage.names()} - {*as_storage(storage.data).names()}):
+        remedy = (
+            f"The database has brains that the folder lacks, such as `{others[0]}`, and restoring a new backup of the "
+            "folder would empty those. If a restore was cut short, run it again with the same backup. To add a brain "
+            "to the database, run `mynah export` without its URL, and then `mynah import` with it."
+        )
+    return (
+        f"{storage.data / 'brains'} has SQLite brains, which no erasure in {storage.where} would reach. {remedy} "
+        "To keep them apart, set MYNAH_DATA to another folder. "
         "If the database has all that you need, delete that `brains` folder."
     )
 

@@ -1,11 +1,14 @@
 """The SQLite files that are in the data folder when an installation moves to PostgreSQL."""
 
+import asyncio
 import shutil
 from pathlib import Path
 
 import pytest
 
 from bot.admin import leftovers
+from brain.brain import Brain
+from brain.request import Selection
 from tests.bot.cli.test_on_postgres import SAID, teach
 from tests.shell import ROOT
 
@@ -146,3 +149,40 @@ def test_a_data_folder_of_the_first_release_moves_whole(mynah, hosted):
     shutil.copytree(ROOT / "tests/upgrade/0.1.0/data", mynah.data)
     assert "Deleted the SQLite files" in move(mynah, hosted)
     assert not files(mynah) and hosted("stats", "--json").json["messages"]
+
+
+def test_a_deleted_message_that_waits_for_the_scrub_does_not_hold_up_a_move(mynah, hosted, postgres, postgres_url):
+    async def delete():
+        async with await Brain.open(mynah.data) as brain:
+            await brain.forget(Selection(author="bo"), scrub=False)
+
+    teach(mynah)
+    mynah("save", "monday")
+    asyncio.run(delete())
+    assert "Deleted the SQLite files" in move(mynah, hosted)
+    assert not files(mynah) and "xylograph" not in postgres.dump(postgres_url)
+
+
+def test_a_brain_made_after_the_move_brings_no_advice_that_would_empty_the_others(mynah, hosted):
+    teach(mynah, "lab")
+    assert "mynah backup create" in hosted("run").refusal
+    move(mynah, hosted)
+    mynah("chat", typed="said without the URL\n")
+    refusal = hosted("run").refusal
+    assert "`lab`" in refusal and "mynah backup create" not in refusal
+
+
+def test_a_move_that_is_cut_short_among_the_deletions_is_finished_by_the_same_backup(mynah, hosted, monkeypatch):
+    def interrupted(folder):
+        remove(folder)
+        raise PermissionError
+
+    teach(mynah, "another")
+    teach(mynah)
+    remove = leftovers._remove_folder
+    with monkeypatch.context() as patch:
+        patch.setattr(leftovers, "_remove_folder", interrupted)
+        said = move(mynah, hosted)
+    assert "the same backup" in said and "mynah backup create" not in said
+    assert "Deleted the SQLite files" in restore(hosted)
+    assert not files(mynah) and all("xylograph" in hosted("export", "--brain", n).out for n in ("another", "default"))
