@@ -197,7 +197,7 @@ class Bot:
     def identify_gate(self) -> IdentifyGate | None:
         """None for a process that has every shard, which discord.py spaces out by itself."""
         state, shards = self._state, self._state.partition.shards
-        return None if shards.whole else identify_gate(state.control.database, shards.count, state.clock)
+        return None if shards.whole else identify_gate(state.storage, shards.count, state.clock)
 
     @property
     def queues(self) -> Queues:

@@ -6,22 +6,19 @@ from math import ceil
 
 from adapters.shards import IdentifyGate
 from brain.message import MynahError
-from brain.storage.sql import Database
+from brain.storage.backend import Storage
 
 SPACING_SECONDS = 5.5
 _POLL_SECONDS = 0.2
 _SLOT_OPEN_SECONDS = 0.5
-_TAKE_TURN = """
-    INSERT INTO identifies VALUES (?1, clock_timestamp()) ON CONFLICT (bucket) DO UPDATE SET at = excluded.at
-    WHERE abs(extract(epoch FROM excluded.at - identifies.at)) >= CAST(?2 AS DOUBLE PRECISION) RETURNING true"""
 
 
-def identify_gate(database: Database, shard_count: int, clock: Callable[[], float]) -> IdentifyGate:
-    """The database keeps the time of each bucket's last session. While it is away, shards take turns by the clock."""
+def identify_gate(storage: Storage, shard_count: int, clock: Callable[[], float]) -> IdentifyGate:
+    """The storage keeps the time of each bucket's last session. While it is away, shards take turns by the clock."""
 
     async def may_go(shard: int, concurrency: int) -> bool:
         try:
-            return bool(await database.value(_TAKE_TURN, [shard % concurrency, SPACING_SECONDS]))
+            return await storage.take_turn(shard % concurrency, SPACING_SECONDS)
         except MynahError:
             slot, late = divmod(clock(), SPACING_SECONDS + _SLOT_OPEN_SECONDS)
             return slot % ceil(shard_count / concurrency) == shard // concurrency and late < _SLOT_OPEN_SECONDS

@@ -24,7 +24,7 @@ FORMAT = Format(
         (_RECORDS,),
         (),  # release 0.1.0 would overlook the blocked phrases, which have moved to a table of another name
     ),
-    postgres=((_RECORDS, "CREATE TABLE identifies (bucket INTEGER PRIMARY KEY, at TIMESTAMPTZ NOT NULL)"),),
+    postgres=((_RECORDS,),),
 )
 
 _CHANNEL = "mynah_control"

@@ -76,6 +76,10 @@ class Storage(ABC):
         """Whether the data folder has brains that this storage does not use."""
         return False
 
+    async def take_turn(self, bucket: int, seconds: float) -> bool:
+        """False if another process has had a turn in this bucket within so many seconds."""
+        return True
+
     async def tombstones(self, write: bool = False) -> Database:
         return await self.connect(FILE, FORMAT, write=write)
 

@@ -25,6 +25,9 @@ _BORROW_TRIES, _BORROW_SECONDS = 50, 0.1
 _RETRY_SECONDS = 1
 _LENT_SECONDS = 1
 """How long a process keeps off a brain that it has let go, so that the one who asked for it can get it."""
+# Earlier databases have the table as a part of their control data.
+_CREATE_TURNS = "CREATE TABLE IF NOT EXISTS identifies (bucket INTEGER PRIMARY KEY, at TIMESTAMPTZ NOT NULL)"
+_TURNS = Format("turns", application_id=0, migrations=(), postgres=((_CREATE_TURNS,),))
 
 
 class PostgresStorage(Storage):
@@ -86,6 +89,13 @@ class PostgresStorage(Storage):
     async def check(self) -> None:
         if await self._database.value("SELECT current_setting('transaction_read_only')") == "on":
             raise MynahError("It is read-only. Give the URL of the primary, and check the plan's limits.")
+
+    async def take_turn(self, bucket: int, seconds: float) -> bool:
+        sql = """INSERT INTO identifies VALUES (?1, clock_timestamp())
+                 ON CONFLICT (bucket) DO UPDATE SET at = excluded.at
+                 WHERE abs(extract(epoch FROM excluded.at - identifies.at)) >= CAST(?2 AS DOUBLE PRECISION)
+                 RETURNING true"""
+        return bool(await (await self.connect("", _TURNS)).value(sql, [bucket, seconds]))
 
     def has_leftovers(self) -> bool:
         return bool(brain_names(self.data))

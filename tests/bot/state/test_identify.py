@@ -4,7 +4,6 @@ import asyncio
 
 import pytest
 
-from bot.state.control import Control
 from bot.state.identify import SPACING_SECONDS, identify_gate
 from brain.storage.opening import open_storage
 from tests.discord_mock import until
@@ -13,7 +12,7 @@ from tests.discord_mock import until
 @pytest.fixture
 async def shared(postgres_url, tmp_path):
     async with await open_storage(tmp_path, postgres_url) as storage:
-        yield storage, (await Control.open(storage, write=False)).database
+        yield storage, await storage.tombstones()
 
 
 async def passing(gate, shards, concurrency):
@@ -27,16 +26,23 @@ async def passing(gate, shards, concurrency):
 
 
 async def test_one_shard_of_each_bucket_goes_and_the_next_five_seconds_later(shared):
-    _, database = shared
-    gate = identify_gate(database, 8, lambda: 0)
+    storage, database = shared
+    gate = identify_gate(storage, 8, lambda: 0)
     assert sorted(shard % 2 for shard in await passing(gate, range(8), 2)) == [0, 1]
     await database.rows(f"UPDATE identifies SET at = at - interval '{SPACING_SECONDS} seconds' WHERE bucket = 1")
     assert [shard % 2 for shard in await passing(gate, range(8), 2)] == [1]
 
 
 async def test_while_the_database_is_away_shards_take_turns_by_the_clock(shared, postgres):
-    storage, database = shared
+    storage, _ = shared
     postgres.stop()
     await until(lambda: storage.away)
     for now, shards in ((0, [0, 1]), (6, [2, 3]), (12.1, [0, 1])):
-        assert await passing(identify_gate(database, 4, lambda now=now: now), range(4), 2) == shards
+        assert await passing(identify_gate(storage, 4, lambda now=now: now), range(4), 2) == shards
+
+
+async def test_a_turn_that_an_earlier_release_took_counts(shared):
+    storage, database = shared
+    await database.rows("CREATE TABLE identifies (bucket INTEGER PRIMARY KEY, at TIMESTAMPTZ NOT NULL)")
+    await database.rows("INSERT INTO identifies VALUES (0, clock_timestamp())")
+    assert [await storage.take_turn(bucket, 3600) for bucket in (0, 1, 1)] == [False, True, False]
