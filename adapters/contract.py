@@ -193,6 +193,8 @@ class Heard:
     """Case-folded names of the people in the room, as far as the platform tells."""
     was: Person | None = None
     """Who the speaker was when last heard, if a new nick or a login has since made them another author."""
+    muted: bool = False
+    """Another process of this bot may answer it, so this one only learns it."""
 
 
 @dataclass(frozen=True)

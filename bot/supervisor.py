@@ -299,7 +299,7 @@ class Supervisor:
                 if current.fits(plan):
                     continue
                 await current.close()
-            started.append(self._start(Connection(self._bot, plan)))
+            started.append(self._start(Connection(self._bot, self._claims, plan)))
         return started
 
     def _adopt(self, setup: Setup) -> None:

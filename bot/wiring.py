@@ -15,7 +15,7 @@ from adapters.irc.settings import IrcSettings
 from adapters.shards import Shards
 from bot.app import Bot
 from bot.config.load import Config, chosen_data_folder, data_folder, database_url
-from bot.runtime.claims import Claim
+from bot.runtime.claims import Claim, Claims
 from bot.state.brain_names import is_server_brain
 from bot.state.control import Control
 from brain.message import MynahError
@@ -61,7 +61,7 @@ class Plan:
     environ: Mapping[str, str]
     check: Callable[[], object]
     """Raises MynahError for what is wrong without even connecting, such as a missing secret."""
-    make: Callable[[Bot], Networked]
+    make: Callable[[Bot, Claims], Networked]
     diagnose: Callable[[Control], Awaitable[list[str]]]
     """Connects, and returns the problems for `mynah doctor`."""
 
@@ -113,7 +113,7 @@ def _discord(settings: DiscordSettings, environ: Mapping[str, str], shards: Shar
         discord_token(environ)
         import_module("adapters.discord.adapter")  # here, in a thread, so that the other platforms do not wait for it
 
-    def make(bot: Bot) -> Networked:
+    def make(bot: Bot, _: Claims) -> Networked:
         from adapters.discord.adapter import DiscordAdapter
 
         return DiscordAdapter(settings, discord_token(environ), shards, bot.identify_gate)
@@ -135,10 +135,10 @@ def _irc(settings: IrcSettings, environ: Mapping[str, str], number: int) -> Plan
 
         check(settings, environ)
 
-    def make(bot: Bot) -> Networked:
+    def make(bot: Bot, claims: Claims) -> Networked:
         from adapters.irc.adapter import IrcAdapter
 
-        return IrcAdapter(settings, environ, memberships=bot.memberships(network))
+        return IrcAdapter(settings, environ, memberships=bot.memberships(network), cut_off=lambda: claims.lapsed)
 
     async def diagnose(control: Control) -> list[str]:
         from adapters.irc.doctor import diagnose
@@ -165,12 +165,12 @@ async def serve(listener: Listener, adapter: Adapter) -> None:
 class Connection:
     """Keeps one platform served, and starts its adapter again after a crash. A MynahError stops it for good."""
 
-    def __init__(self, bot: Bot, plan: Plan) -> None:
+    def __init__(self, bot: Bot, claims: Claims, plan: Plan) -> None:
         self.plan = plan
         self.failure: str | None = None
         """Why it has stopped for good."""
         self._adapter: Networked | None = None
-        self.task = asyncio.create_task(self._keep_serving(bot))
+        self.task = asyncio.create_task(self._keep_serving(bot, claims))
 
     def health(self) -> Health:
         if self.failure:
@@ -190,11 +190,11 @@ class Connection:
         self.task.cancel()
         await asyncio.wait([self.task])
 
-    async def _keep_serving(self, bot: Bot) -> None:
+    async def _keep_serving(self, bot: Bot, claims: Claims) -> None:
         pauses = iter(RESTART_SECONDS)
         while True:
             try:
-                self._adapter = self.plan.make(bot)
+                self._adapter = self.plan.make(bot, claims)
                 return await serve(bot, self._adapter)
             except MynahError as error:
                 self.failure = str(error)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from itertools import count
 
 from cachetools import FIFOCache
 
@@ -12,7 +13,8 @@ from brain.message import Message
 
 _TYPED = re.compile(r"[!/]mynah +(privacy|optout|optin|forgetme|confirm)", re.IGNORECASE)
 
-Say = Callable[[Room, str], Awaitable[str | None]]
+Say = Callable[[Room, str, None, str], Awaitable[str | None]]
+"""The adapter's `send`."""
 _Action = Callable[[Responder], Awaitable[None]]
 
 
@@ -34,7 +36,8 @@ class Relayed:
         def ask(action: _Action) -> None:
             self._questions[person.author] = now + CONFIRM_SECONDS, action
 
-        responder = _Responder(room, person, self._say, ask)
+        prompts = (f"{message.id}-{number}" for number in count())  # so each answer is posted once, by any process
+        responder = _Responder(person, lambda text: self._say(room, text, None, next(prompts)), ask)
         if name != "confirm":
             await self._tell(Called(room, person, name, {}, responder))
         elif (question := self._questions.pop(person.author, None)) and question[0] >= now:
@@ -46,13 +49,12 @@ class Relayed:
 class _Responder:
     """Only the channel crosses a bridge. None of these commands answers with anything private."""
 
-    room: Room
     person: Person
-    say: Say
+    say: Callable[[str], Awaitable[str | None]]
     ask: Callable[[_Action], None]
 
     async def answer(self, text: str) -> str:
-        return await self.say(self.room, f"{self.person.name}: {text.replace('/mynah ', '!mynah ')}") or ""
+        return await self.say(f"{self.person.name}: {text.replace('/mynah ', '!mynah ')}") or ""
 
     async def whisper(self, text: str) -> None:
         await self.answer(text)

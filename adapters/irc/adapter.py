@@ -66,9 +66,12 @@ class IrcAdapter:
         secrets: Mapping[str, str],
         *,
         memberships: Memberships | None = None,
+        cut_off: Callable[[], bool] = lambda: False,
         clock: Callable[[], float] = time.time,
         rng: random.Random | None = None,
     ) -> None:
+        """`cut_off` says whether another process may have taken over this network."""
+        self._cut_off = cut_off
         self._settings, self._secrets = settings, dict(secrets)
         self._clock, self._rng = clock, rng or random.Random()
         self._channels = ChannelList(settings.channels, memberships or Unsaved())
@@ -214,7 +217,7 @@ class IrcAdapter:
         commands = Commands(session, people, self._say, connection.wake, self._rng, time.monotonic)
 
         def on_message(line: Line, user: User) -> None:
-            event = hear(line, user, session, people, self._new_id(), self._clock())
+            event = hear(line, user, session, people, self._new_id(), self._clock(), cut_off=self._cut_off())
             if isinstance(event, Heard):
                 self._start(listener.handle(self, event))
             elif event:

@@ -69,6 +69,8 @@ class Commands:
             was = self._people.was(typed.user)
             await call(Called(typed.room, person, name, arguments, responder, present=typed.present, was=was))
         except MynahError as error:
+            if typed.muted:
+                return
             if typed.relayed:
                 await self.say(typed.room, str(error), 1)
             elif not typed.invitation:
@@ -133,12 +135,14 @@ class _Responder:
         self._progressed = float("-inf")
 
     async def answer(self, text: str) -> str:
-        if (self._public or self._typed.relayed) and not self._typed.room.private:
+        if (self._public or self._typed.relayed) and not (self._typed.room.private or self._typed.muted):
             return await self._commands.say(self._typed.room, text, PUBLIC_LINES) or ""
         await self.whisper(text)
         return ""
 
     async def whisper(self, text: str) -> None:
+        if self._typed.muted:
+            return
         if self._typed.relayed:  # a notice would reach the bridge, not the person
             await self._commands.say(self._typed.room, "That answer is private, so it cannot cross the bridge.", 1)
         else:
@@ -155,6 +159,8 @@ class _Responder:
         await self.whisper(f"{name}:\n{shown}")
 
     async def confirm(self, question: str, action: Callable[[Responder], Awaitable[None]]) -> None:
+        if self._typed.muted:  # its code must not be one that the caller could give by chance
+            return
         code = self._commands.ask(self._typed.room, self._person, action, self._public)
         tell = self.answer if self._typed.relayed else self.whisper
         await tell(f"{question} To go ahead, say within two minutes: confirm {code}")

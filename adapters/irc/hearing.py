@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from adapters.bridges import relayed
 from adapters.contract import Heard, Person, Room
 from adapters.irc.line import Line
+from adapters.irc.login import own_nicks
 from adapters.irc.people import People
 from adapters.irc.platform import IRC
 from adapters.irc.roster import User
@@ -31,11 +32,14 @@ class Typed:
     """Who typed it, if `user` is only their bridge."""
     invitation: bool = False
     """It stands for an INVITE. Anyone can send one, and only an admin's is heeded."""
+    muted: bool = False
+    """Another process of this bot answers it. This one carries it out in silence, so that an opt-out holds in both."""
 
 
 def hear(
-    line: Line, user: User, session: Session, people: People, made_up_id: str, time: float
+    line: Line, user: User, session: Session, people: People, made_up_id: str, time: float, *, cut_off: bool = False
 ) -> Heard | Typed | None:
+    """`cut_off` says that another process may have taken over this network without this one being told."""
     room = _room(line.params[0], user, session)
     if line.command == "invite":
         if room is None or not room.private:
@@ -57,8 +61,11 @@ def hear(
     # A command's arguments are left as typed, even where they hold the bot's name.
     rest, to, addressed = (text, "", False) if _PREFIXED.fullmatch(text) else _addressing(text, session, present)
     prefixed = _PREFIXED.fullmatch(rest)
+    twins = () if addressed else (own_nicks(session.settings.nick) & present) - {session.roster.me.nick.casefold()}
+    replaced = cut_off and bool(twins)
     if not (from_bot or action) and (prefixed or _CONFIRMATION.fullmatch(rest) or room.private):
-        return Typed(room, user, (prefixed[1] or "") if prefixed else rest, present, speaker if name else None)
+        command = (prefixed[1] or "") if prefixed else rest
+        return Typed(room, user, command, present, speaker if name else None, muted=replaced)
     if room.private or not text:
         return None
     message = Message(
@@ -72,7 +79,8 @@ def hear(
         server=room.server,
         from_bot=from_bot,
     )
-    return Heard(room, message, addressed, present, people.was(user))
+    muted = replaced or any(unaddress(text, twin) for twin in twins)
+    return Heard(room, message, addressed, present, people.was(user), muted)
 
 
 def _room(target: str, user: User, session: Session) -> Room | None:

@@ -4,6 +4,7 @@ import random
 from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 
 from adapters.irc.casemapping import fold
 from adapters.irc.line import Line, Refused
@@ -22,6 +23,7 @@ CAPABILITIES = (
     "server-time",
 )
 _SASL_CHUNK = 400
+_NICK_ENDINGS = range(100, 1000)
 _NICK_TRIES = 6
 
 
@@ -141,4 +143,10 @@ class Login:
             )
         if self._nicks_tried == 1:
             return f"{self._settings.nick}_"
-        return f"{self._settings.nick[:6]}{self._rng.randrange(100, 1000)}"  # every server takes nine characters
+        return f"{self._settings.nick[:6]}{self._rng.choice(_NICK_ENDINGS)}"  # every server takes nine characters
+
+
+@cache
+def own_nicks(nick: str) -> frozenset[str]:
+    """All that a bot with this nick may log in under, case-folded."""
+    return frozenset(map(str.casefold, [nick, f"{nick}_", *(f"{nick[:6]}{n}" for n in _NICK_ENDINGS)]))

@@ -36,7 +36,8 @@ async def hear(
         await audiences.settle(room)
         await learner.secrecy.honour(room.server)
         route = state.router.route(room)
-        answerable = state.clock() - arrived <= limits.stale_seconds and message.to != Mark.REACTION
+        stale = state.clock() - arrived > limits.stale_seconds
+        answerable = not (stale or event.muted) and message.to != Mark.REACTION
         with state.failures.contained("tell whether a message is a follow-up"):
             if answerable and await replier.follow_ups.is_one(route, event):
                 # It is only a guess that this was meant for the bot, so nobody else will hear it repeated.

@@ -44,6 +44,11 @@ class Claims:
         self._locks: dict[str, Lock] = {}
         self._changing = asyncio.Lock()
 
+    @property
+    def lapsed(self) -> bool:
+        """Whether another process may have them by now. The database being back does not yet say that none has."""
+        return not self._locks[_BOTS].held
+
     async def take(self) -> None:
         """Wait for the processes that this one replaces. Raises MynahError if a brain would have two owners."""
         conflicts = 0

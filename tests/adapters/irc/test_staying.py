@@ -8,7 +8,7 @@ import pytest
 from adapters.irc import adapter
 from adapters.irc.link import BACKLOG
 from brain.message import MynahError
-from tests.adapters.irc.doubles import LAB, scripted_server
+from tests.adapters.irc.doubles import LAB, scripted_server, until
 from tests.irc_client import PASSWORD
 
 
@@ -145,3 +145,32 @@ async def test_a_slow_bot_is_handed_a_bounded_number_of_messages_and_loses_none(
         free.set()
         heard += [await bot.heard() for _ in range(total - adapter.IN_HAND)]
         assert [event.message.text for event in heard] == list(map(str, range(total)))
+
+
+@pytest.mark.parametrize("cut_off", [False, True])
+async def test_a_bot_that_is_cut_off_beside_its_replacement_obeys_in_silence(miniircd, start, visit, cut_off):
+    ana = await visit(miniircd, "ana", "#lab")
+    bot = start(miniircd.settings(), cut_off=lambda: cut_off)
+    await ana.sees_join()
+
+    async def muted(text):
+        ana.say(text)
+        return (await bot.heard()).muted
+
+    assert not await muted("a fine day")
+    twin = await visit(miniircd, "mynah_", "#lab")
+    assert await muted("a fine day") == cut_off
+    assert await muted("mynah_: hello") and not await muted("mynah: hello")
+    for line in ("!mynah nonsense", "confirm 1234"):
+        ana.say(line)
+    for line in ("!mynah say", "!mynah mydata", "mynah: !mynah say"):
+        ana.say(line)
+        await (await bot.called()).responder.answer(f"heard {line}")
+    await ana.expect("heard mynah: ")
+    if not cut_off:
+        await until(lambda: any(b"heard !mynah mydata" in line for line in ana.lines))
+    said = [line for line in ana.lines if line.startswith(b":mynah!") and b" JOIN " not in line]
+    assert len(said) == (1 if cut_off else 5)
+    await twin.quit()
+    await ana.expect("^:mynah_!.* QUIT")
+    assert not await muted("a fine day")

@@ -111,6 +111,12 @@ async def test_it_tries_unprompted_remarks_at_the_chance_set(stage, prompts):
     assert all(prompt.unprompted for prompt in prompts)
 
 
+async def test_a_line_that_another_process_may_answer_is_only_learned(stage, prompts):
+    await stage.command("chance 100", MOD)
+    await stage.happen(Heard(GENERAL, stage.post("the walrus likes toast", ANA, GENERAL), muted=True))
+    assert not prompts and await stage.stored() == {"discord-1": ["the walrus likes toast"]}
+
+
 async def test_tries_that_come_to_nothing_leave_a_persons_replies_untouched(stage, prompts):
     await stage.command("chance 100", MOD)
     for number in range(30):

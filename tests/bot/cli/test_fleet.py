@@ -90,7 +90,10 @@ async def test_in_a_deploy_the_new_process_waits_for_the_old_and_then_takes_over
 async def test_a_process_that_is_cut_off_answers_on_and_beside_its_replacement_nothing_is_answered_twice(
     fleet, miniircd, ana, postgres  # noqa: F811
 ):  # fmt: skip
-    mock, cable, both = fleet.mock, Cable(postgres.port), f"{config(miniircd)}[discord]"
+    mock, cable = fleet.mock, Cable(postgres.port)
+    bridge = mock.backend.make_user("bridge")
+    mock.backend.add_member(mock.guild.id, bridge.id)
+    both = f"{config(miniircd)}[discord]\nbridges = [{bridge.id}]"
 
     async def asked():
         question = mock.say(f"<@{mock.me.id}> what is the walrus called?")
@@ -115,6 +118,12 @@ async def test_a_process_that_is_cut_off_answers_on_and_beside_its_replacement_n
         question = await asked()
         await until(lambda: mock.repeats)
         assert len(mock.replies(question)) == 1
+        repeats = mock.repeats
+        mock.say("<cy> !mynah privacy", who=bridge)
+        await until(lambda: mock.repeats > repeats)
+        assert sum(each.content.startswith("cy: ") for each in mock.backend.messages[mock.general.id].values()) == 1
+        ana.say("!mynah chance 0")
+        await ana.notice(sender="mynah_")
         ana.say("mynah: what is the walrus called?")
         await ana.expect(r"^:mynah!\S+ PRIVMSG")
         ana.say("mynah_: what is the walrus called?")
@@ -124,6 +133,7 @@ async def test_a_process_that_is_cut_off_answers_on_and_beside_its_replacement_n
         assert await old.process.wait() == 1 and "took over" in old.log
         await ana.expect(r"^:mynah_!\S+ NICK :?mynah")
         assert len([line for line in ana.lines if line.startswith(b":mynah_!") and b" PRIVMSG " in line]) == 1
+        assert not [line for line in ana.lines if line.startswith(b":mynah!") and b" NOTICE " in line]
 
 
 async def test_a_start_deletes_no_sqlite_brain_and_waits_until_they_are_moved(fleet, mynah, monkeypatch, postgres):
