@@ -35,23 +35,30 @@ class Helper:
         self._process = subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment, bufsize=_PIPE, pipesize=_PIPE
         )
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="brain-helper")
+        # With a thread for each way, the next call is already in the pipe when the last one ends.
+        self._sender, self._receiver = (ThreadPoolExecutor(1, thread_name_prefix="brain-helper") for _ in range(2))
 
     def call(self, function: Callable[[Any], Any] | None, argument: object) -> Future[Any]:
         """With no `function`, the last one is called again, in the state that it has reached over there."""
-        return self._thread.submit(self._exchange, pickle.dumps((function, argument)))
+        sent = self._sender.submit(self._send, pickle.dumps((function, argument)))
+        return self._receiver.submit(self._receive, sent)
 
     def close(self) -> None:
         self._process.kill()
-        self._thread.shutdown(cancel_futures=True)
+        self._receiver.shutdown(cancel_futures=True)
+        self._sender.shutdown(cancel_futures=True)
         with suppress(OSError), self._process:  # closes the pipes, and waits
             pass
 
-    def _exchange(self, request: bytes) -> Any:
-        assert self._process.stdin and self._process.stdout
+    def _send(self, request: bytes) -> None:
+        assert self._process.stdin
+        self._process.stdin.write(request)
+        self._process.stdin.flush()
+
+    def _receive(self, sent: Future[None]) -> Any:
+        assert self._process.stdout
         try:
-            self._process.stdin.write(request)
-            self._process.stdin.flush()
+            sent.result()
             result = pickle.load(self._process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             raise MynahError("Mynah's second process was stopped. Check the free memory, and try again.") from None

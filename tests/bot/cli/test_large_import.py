@@ -90,15 +90,15 @@ def test_any_page_is_the_same_after_packing():
 
 def test_a_second_process_that_is_killed_leaves_nothing_of_its_file(mynah, helpers, monkeypatch):
     write_logs([2000])
-    calls, exchange = [], threads.Helper._exchange
+    calls, send = [], threads.Helper._send
 
     def dying(self, request):
         calls.append(request)
         if len(calls) == 4:
             self._process.kill()
-        return exchange(self, request)
+        return send(self, request)
 
-    monkeypatch.setattr(threads.Helper, "_exchange", dying)
+    monkeypatch.setattr(threads.Helper, "_send", dying)
     assert "second process was stopped" in mynah("import", "logs").refusal
     assert mynah.texts() == []
 
