@@ -106,7 +106,7 @@ class Target:
             from brain.brain import Brain
 
         with self.connected() as (storage, wait):
-            self._check(new)
+            self.check(new)
             if write and not self.exists:
                 language = language or self.config.language
             opening = Brain.open(
@@ -141,7 +141,7 @@ class Target:
         clear_abandoned(self.data)
         with self.connected() as (storage, wait):
             if bot := wait(RemoteBot.find(self.data)):
-                self._check(new)
+                self.check(new)
                 yield bot, wait
                 return
             from bot.admin.operations import Operations
@@ -189,7 +189,8 @@ class Target:
         remedy = f"Did you mean `{guess}`?" if guess else "`mynah brains` lists those that exist."
         return MynahError(f"There is no brain called `{self.name}` in {storage.where}. {remedy}")
 
-    def _check(self, new: bool) -> None:
+    def check(self, new: bool = False) -> None:
+        """Raise if the name is bad, or if the brain is missing and may not be `new`."""
         check_name(self.name)
         if not new and self.name != DEFAULT_BRAIN and not self.exists:
             raise self.missing()

@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bot.cli.common import Learn, Target, brain_options, json_option, language_option
+from bot.cli.common import Learn, Target, brain_options, importing, json_option, language_option
 from bot.cli.output import note, show, show_json, show_json_lines
 from bot.config.load import Config, config_text, load_config, load_environment
 from bot.wording import counted
 from brain.message import REMOVED, REPAIRED, Message, MynahError
-from brain.request import Tally
+from brain.request import Selection, Tally
 
 if TYPE_CHECKING:
     from adapters.importers import Authors, Source
-    from brain.brain import Brain
+    from brain.storage.backend import Repository
     from brain.threads import Worker
 
 EXAMPLES = 5
@@ -148,7 +148,8 @@ def import_(
     if sources:
         with ExitStack() as helping:
             target.worker = _worker(target, sources, helping)
-            from brain.brain import Brain  # while the helper starts
+            with importing():
+                from brain.brain import Brain  # while the helper starts
 
             existed = target.exists
             with target.learner(dry_run=dry_run, language=language) as (learn, wait):
@@ -274,29 +275,32 @@ def export(target: Target) -> None:
     Importing the result gives the same brain.
     """
     gc.set_threshold(50_000)
-    with target.open(indexed=False) as (brain, wait), ExitStack() as stack:
+    with target.connected() as (storage, wait), ExitStack() as stack:
+        target.check()
         # Or SQLite's thread would wait to start on a page for longer than writing the last one takes.
         stack.callback(sys.setswitchinterval, sys.getswitchinterval())
         sys.setswitchinterval(0.0001)
-        wait(_export(brain))
+        wait(_export(storage.repository(target.name)))
 
 
-async def _export(brain: "Brain") -> None:
+async def _export(repository: "Repository") -> None:
+    """Straight from the store: a Brain would import numpy and all that replies need."""
     import asyncio
 
     from brain import jsonl
 
-    # A bar would tangle with the lines themselves on a terminal.
-    with _progress(brain.size, " messages", "Exporting", wanted=not sys.stdout.isatty()) as advance:
-        coming = asyncio.ensure_future(anext(pages := brain.messages(), None))
-        try:
-            while page := await coming:
-                coming = asyncio.ensure_future(anext(pages, None))
-                await asyncio.sleep(0)  # the database starts on that page, and reads it while this one is written
-                show_json_lines(jsonl.dump(*page))
-                advance(len(page))
-        finally:
-            coming.cancel()
+    async with await repository.open() as store:
+        # A bar would tangle with the lines themselves on a terminal.
+        with _progress(await store.size(), " messages", "Exporting", wanted=not sys.stdout.isatty()) as advance:
+            coming = asyncio.ensure_future(anext(pages := store.messages(Selection()), None))
+            try:
+                while page := await coming:
+                    coming = asyncio.ensure_future(anext(pages, None))
+                    await asyncio.sleep(0)  # the database starts on that page, and reads it while this one is written
+                    show_json_lines(jsonl.dump(*page))
+                    advance(len(page))
+            finally:
+                coming.cancel()
 
 
 @contextmanager
