@@ -37,7 +37,7 @@ class PublicReplies:
                 if said not in self._said or state.clock() - self._said[said] > _REPEAT_SECONDS:
                     self._said[said] = state.clock()
                     return other
-        return own
+        return own or (None if prompt.unprompted else other)  # someone who asks would rather hear a repeat than nothing
 
 
 def _merit(reply: Reply, prompt: list[Surprise]) -> tuple[bool, bool, float]:

@@ -96,7 +96,8 @@ async def _brain(call: Call, route: Route) -> str:
     kind = " (shared)" if route.shared else " (restricted)" if route.brain != route.home else ""
     words = [f"Brain: {route.brain}{kind}, {counted(size)}."]
     if route.brain != route.home:
-        words.append(f"Replies also draw on {route.home}, which learns nothing from here.")
+        how = "come only from" if route.room.fleeting else "also draw on"
+        words.append(f"Replies {how} {route.home}, which learns nothing from here.")
     if young and route.brain == route.home:
         words.append("That is still few, so the starter brain answers whenever mine has nothing better.")
     if rule := state.control.retention.get(family(route.brain)):

@@ -227,3 +227,11 @@ async def test_no_reply_repeats_a_history_that_some_who_see_the_reply_may_not_re
         await world.listen()
         await world.ask("The picnic is at the quarry.", world.general, world.bo)
         assert "quarry" in await world.ask("where is the picnic?", world.reports, world.ana)
+
+
+async def test_a_channel_that_has_only_the_public_brain_says_so_and_is_answered_even_with_a_repeat(tmp_path):
+    async with with_reports(tmp_path) as world:
+        assert "Replies come only from" in told(await world.command(world.ana, "status", world.reports))
+        for _ in range(8):
+            await world.env.advance_time(200)
+            assert await world.ask("hello", world.reports, world.ana)
