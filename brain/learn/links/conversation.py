@@ -29,13 +29,16 @@ class Conversation:
         self._columns: Columns | None = None
         self._traits: Array | None = None
         self._opening: list[Message] = []
-        """All that it has heard, if that was linked with other channels and so left no columns."""
+        """Lines that have no columns yet, as they were linked with other channels or needed no link."""
 
     def add(self, messages: Sequence[Message]) -> list[Link]:
         """Return the earlier message that each one answers, or None, and the chance that this is right.
 
         A message whose `answers` is set only joins the window, and gets (None, 1.0).
         """
+        if len(self._opening) + len(messages) <= _YOUNG and all(each.answers is not UNSET for each in messages):
+            self._opening = [*self._opening, *messages]  # a pass for one line costs as much as one for a few
+            return [(None, 1.0)] * len(messages)
         model = self._model or packaged()
         links: list[Link] = []
         opening, self._opening = self._opening, []
