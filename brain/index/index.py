@@ -1,21 +1,23 @@
 """Every segment of a brain as one searchable whole. Immutable, so a reply never sees half a change."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from brain.index.answer_svd import AnswerSvd
-from brain.index.arrays import Array, among, best, distinct, locate, look_up, numbered, offsets, where
+from brain.index.arrays import Array, best, distinct, locate, look_up, numbered, offsets, where
 from brain.index.encoder import encode
 from brain.index.languages import Languages
 from brain.index.lines import ABOUT, Lines, gather
 from brain.index.segment import CROWD, WITHHELD, Segment, has_mark
 from brain.message import KINDS, Kind, Mark
 from brain.text.language import Language
+from brain.text.utterances import Utterance, read
 
 _AFFORDABLE_TOKENS = 60_000
+_READINGS = 300  # lines, of a few kilobytes each
 _TAIL_SHARE = 0.2  # of the largest segment
 _LARGE = 100_000  # tokens. From here on the bulk is all in the cache, so a restart does not change it
 
@@ -38,6 +40,7 @@ class Index:
         segments: Sequence[Segment] = (),
         hidden: Array | None = None,
         withheld: Sequence[Mark] = WITHHELD,
+        reading: Callable[[str], Sequence[Utterance]] | None = None,
     ) -> None:
         """`hidden`: sorted rows that were forgotten. No search finds them, while their segments await rewriting.
 
@@ -45,6 +48,8 @@ class Index:
         """
         self._withheld = withheld
         self.language = language
+        self.read = reading or lru_cache(_READINGS)(partial(read, language=language))
+        """The sentences in the text of one of its lines. They are kept, and passed on only by `over`."""
         self.segments = tuple(segments)
         self._offsets = offsets(np.array([len(segment.lines) for segment in segments], np.intp))
         self._placed: list[tuple[Segment, int]] = list(zip(segments, self._offsets.tolist(), strict=False))
@@ -61,6 +66,13 @@ class Index:
         self.tokens = sum(segment.size - 1 for segment in segments)
         """Counting one boundary for each line."""
 
+    def over(self, segments: Sequence[Segment], hidden: Array | None = None) -> "Index":
+        """The same brain in other segments, or with other rows hidden for a while.
+
+        An erasure must make a new Index instead, so that what was `read` leaves memory with the old one.
+        """
+        return Index(self.language, segments, self.hidden_rows if hidden is None else hidden, self._withheld, self.read)
+
     @property
     def bulk(self) -> "Index":
         """All but the small newest segments: they say little of what reads well, yet take as long to search."""
@@ -72,7 +84,7 @@ class Index:
         if max(sizes, default=0) < _LARGE:
             return None
         kept = max(count for count, size in enumerate(sizes, 1) if size >= _TAIL_SHARE * max(sizes))
-        return Index(self.language, self.segments[:kept], self.hidden_rows, self._withheld)
+        return self.over(self.segments[:kept])
 
     @property
     def is_vast(self) -> bool:
@@ -84,13 +96,12 @@ class Index:
         newest = len(self.bulk.segments) - 1
         counts = np.array([segment.posting_ranges(stems)[1] for segment in self.segments])
         merit = np.log1p(counts[:newest]) @ np.log((self.size + 2) / (counts.sum(axis=0) + 1)) ** 2
-        segments = [self.segments[best(merit, 1)[0]], *self.segments[newest:]]
-        return Index(self.language, segments, self.hidden_rows, self._withheld)
+        return self.over([self.segments[best(merit, 1)[0]], *self.segments[newest:]])
 
     @cached_property
     def overheard(self) -> "Index":
         """The same lines, less all that the bot was told."""
-        return Index(self.language, self.segments, self.hidden_rows, (*WITHHELD, Mark.TOLD))
+        return Index(self.language, self.segments, self.hidden_rows, (*WITHHELD, Mark.TOLD), self.read)
 
     @property
     def usable(self) -> int:
@@ -106,22 +117,21 @@ class Index:
 
     def marked(self, *marks: Mark) -> tuple[Array, Array]:
         """The sorted lines that have one of these marks, and their ABOUT records."""
-        placed = [(each, offset) for each, offset in self._placed if len(each.marked)]
-        if not placed:
-            return np.empty(0, np.intp), np.empty(0, ABOUT)
-        lines = np.concatenate([each.marked + offset for each, offset in placed])
-        about = np.concatenate([each.lines.about[each.marked] for each, _ in placed])
-        kept = has_mark(about, *marks) & (True if self._hidden is None else ~self._hidden[lines])
-        return lines[kept], about[kept]
+        lines, about = self._marked
+        kept = where(has_mark(about, *marks))
+        return lines.take(kept), about.take(kept)
 
-    def told_holding(self, stem: int) -> Array:
-        """The places in `told` of the lines that hold a stem."""
-        found = [np.empty(0, np.intp)]
+    def told_holding(self, stems: Array) -> tuple[Array, Array]:
+        """The places in `told` of the lines that hold each stem, and for each its stem's place in `stems`."""
+        numbers = np.arange(len(stems))
+        found = [(numbers[:0], numbers[:0])]
         for segment, offset in self._placed:
             if len(segment.marked):
-                found.append(locate(self.told[0], segment.holding(np.array([stem])) + offset))
-        places = np.concatenate(found)
-        return places[places >= 0]
+                starts, counts = segment.posting_ranges(stems)
+                places = locate(self.told[0], segment.posted(starts, counts) + offset)
+                found.append((places.compress(places >= 0), numbers.repeat(counts).compress(places >= 0)))
+        places, owners = map(np.concatenate, zip(*found, strict=True))
+        return places, owners
 
     def postings(self, stems: Array, limit: int) -> tuple[Array, Array]:
         """Up to `limit` of the newest lines that hold each stem, and for each line its stem's place in `stems`."""
@@ -283,12 +293,29 @@ class Index:
         return parts or [(self.segments[-1].lines if self.segments else encode((), self.language), lines)]
 
     @cached_property
+    def _marked(self) -> tuple[Array, Array]:
+        """The lines that have any mark and are not hidden, and their ABOUT records."""
+        placed = [(each, offset) for each, offset in self._placed if len(each.marked)]
+        if not placed:
+            return np.empty(0, np.intp), np.empty(0, ABOUT)
+        lines = np.concatenate([each.marked + offset for each, offset in placed])
+        about = np.concatenate([each.lines.about.take(each.marked) for each, _ in placed])
+        return (lines, about) if self._hidden is None else (lines[~self._hidden[lines]], about[~self._hidden[lines]])
+
+    @cached_property
     def _withheld_lines(self) -> Array:
         return self.marked(*self._withheld)[0]
+
+    @cached_property
+    def _shown(self) -> Array:
+        """Whether a search may find each line."""
+        shown = np.ones(self._offsets[-1], bool) if self._hidden is None else ~self._hidden
+        shown[self._withheld_lines] = False
+        return shown
 
     def _visible(self, lines: Array, *beside: Array) -> tuple[Array, ...]:
         """These lines, and the arrays that go with them, less the lines that no search may find."""
         if self._hidden is None and not len(self._withheld_lines):
             return lines, *beside
-        kept = ~among(self._withheld_lines, lines) & (True if self._hidden is None else ~self._hidden[lines])
-        return tuple(each.compress(kept) for each in (lines, *beside))
+        kept = where(self._shown.take(lines))
+        return tuple(each.take(kept) for each in (lines, *beside))

@@ -217,7 +217,7 @@ class Indexer:
 
     def _replace(self, old: Sequence[Segment], new: Sequence[Segment]) -> None:
         segments = sorted([*(each for each in self.index.segments if each not in old), *new], key=lambda s: s.first)
-        self.index = Index(self.index.language, segments, self.index.hidden_rows)
+        self.index = self.index.over(segments)
 
     def _sweep(self, kept: set[str]) -> list[Path]:
         """Remove the other cache files, and return those that cannot be removed yet."""

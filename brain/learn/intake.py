@@ -21,7 +21,7 @@ from brain.text.cleaning import cut_spans, is_command, tidy
 from brain.text.language import Language
 from brain.text.secrets import holds_secret
 from brain.text.tokens import HOLE
-from brain.text.utterances import confides, mark_for, subject_mark
+from brain.text.utterances import confides, mark_for, read, subject_mark
 
 _NICK = r"[\w\[\]\\`^{|}][\w\[\]\\`^{|}.-]{0,31}+"
 _ADDRESS = re.compile(rf"@({_NICK})[:,]?(?:\s+|$)|({_NICK}) ?([:,])(?:\s+|$|(?=[^\W\d]{{2}}))")
@@ -166,17 +166,18 @@ class Intake:
         cleaned, marks = self.clean(replace(message, to=widest), None, present), self._channel(message.channel).marks
         if isinstance(cleaned, str) or message.to in MARKS:
             return message
-        mark = mark_for(cleaned[0], self._language, marks.get(message.author, ""))
+        said = read(cleaned[0], self._language)
+        mark = mark_for(said, marks.get(message.author, ""))
         if confides(message.text):  # cleaning takes "confidential:" for a name
             mark = Mark.PERSONAL
-        if subject := subject_mark(cleaned[0], self._language):
+        if subject := subject_mark(said):
             marks[message.author] = Mark.PERSONAL if Mark.PERSONAL in (mark, widest) else subject
         return replace(message, to=widest if mark == Mark.TOLD else mark) if mark else message
 
     def marked_like(self, old: Message, new: Message) -> Message:
         """An edited message with the Mark of its old version. One that was told may have become personal."""
         if old.to == Mark.TOLD:
-            return replace(new, to=mark_for(tidy(new.text), self._language, old.to) or new.to)
+            return replace(new, to=mark_for(read(tidy(new.text), self._language), old.to) or new.to)
         return replace(new, to=old.to) if old.to in MARKS else new
 
     def would_answer(self, message: Message) -> tuple[Message | None, float]:

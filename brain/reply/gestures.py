@@ -46,6 +46,8 @@ def as_action(index: Index, reply: Reply) -> Reply:
     if italic := _ITALIC.fullmatch(reply.text):
         return replace(reply, text=italic[2], gesture=Gesture.ACTION)
     numbers, about = index.marked(Mark.ACTION)
+    if not len(numbers):
+        return reply
     lines = index.lines(numbers[np.isin(about["key"], reply.sources)])
     opening = reply.text.casefold().split()[:1]
     if any(lines.text(at).casefold().split()[:1] == opening for at in range(len(lines))):

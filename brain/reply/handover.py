@@ -68,7 +68,7 @@ def _without_ignored(index: Index, ignored: frozenset[str]) -> Index:
     """The index less what these people told the bot."""
     about = index.told[1]
     rows = about["row"][np.isin(about["author"], [name_hash(each) for each in ignored])]
-    return Index(index.language, index.segments, np.union1d(index.hidden_rows, rows)) if len(rows) else index
+    return index.over(index.segments, np.union1d(index.hidden_rows, rows)) if len(rows) else index
 
 
 def _is_better(reply: Reply, turn: Turn, practised: Array | None, index: Index, prompt: Prompt) -> bool:

@@ -29,7 +29,7 @@ class Turn:
     final: bool = False
     """Otherwise a good answer of the brain's own is better."""
     heard: bool = False
-    """The brain has overheard something on the subject."""
+    """The brain has overheard something on the subject. A grown one looks only if it would otherwise not answer."""
     small_talk: bool = False
     subject: tuple[str, ...] = ()
     text: str = ""
@@ -69,12 +69,13 @@ def take_turn(index: Index, prompt: Prompt, memory: Memory, seed: int, *, young:
     subject = earlier if refers else tuple(last.content[:_SUBJECT_WORDS])
     if not last.asks:
         reply, final = responder.respond(last, fact if prompt.kept else None)
-        heard = not fact and _has_heard(index, last.content)
+        heard = young and not fact and _has_heard(index, last.content)
         is_pointed = len(said) < 3 or last.insists or (fact is not None and _weight(fact) > 1)
         return Turn(reply, final and is_pointed, heard, subject=subject)
     word = _rarest(index, earlier) if refers else ""
-    heard, text = _has_heard(index, [*question.needed, word]), word and _with_subject(last, word)
-    final = question.is_personal or (not heard and (question.seeks_fact or (young and refers)))
+    must_know, text = question.seeks_fact or (young and refers), word and _with_subject(last, word)
+    heard = (young or must_know) and not question.is_personal and _has_heard(index, [*question.needed, word])
+    final = question.is_personal or (must_know and not heard)
     options = tuple(last.content) if last.book.choices.search(last.text) else ()
     return Turn(responder.admit_ignorance(last), final, heard, subject=subject, text=text, options=options)
 
@@ -111,7 +112,7 @@ def _has_heard(index: Index, words: list[str]) -> bool:
         return False
     lines = index.lines(index.overheard.holding(stems)[-20:])
     members = ~lines.of_kind(Kind.BOT)
-    if any(not any(each.asks for each in read(lines.text(at), index.language)) for at in where(members).tolist()):
+    if any(not any(each.asks for each in index.read(lines.text(at))) for at in where(members).tolist()):
         return True
     answers = distinct(index.overheard.answers(lines.about["key"][members])[0])
     return bool((~index.of_kind(answers, Kind.BOT)).any()) and index.members > 1

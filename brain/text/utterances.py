@@ -242,12 +242,11 @@ def read(text: str, language: Language) -> list[Utterance]:
     return found
 
 
-def mark_for(text: str, language: Language, before: str = "") -> str:
+def mark_for(said: Sequence[Utterance], before: str = "") -> str:
     """The Mark of a line that was said to the bot, if it tells anything or is personal.
 
     `before` is the last `subject_mark`.
     """
-    said = read(text, language)
     stating = [each for each in said if each.states]
     if is_personal(said):
         return Mark.PERSONAL
@@ -269,9 +268,9 @@ def confides(text: str) -> bool:
     return any(each.search(plain) for each in secrecy_requests())
 
 
-def subject_mark(text: str, language: Language) -> str:
+def subject_mark(said: Sequence[Utterance]) -> str:
     """The Mark for a line that goes on from this one with a pronoun. Empty if it sets no subject."""
-    setting = [each for each in read(text, language) if each.sets_subject]
+    setting = [each for each in said if each.sets_subject]
     return "" if not setting else Mark.PERSONAL if any(each.personal for each in setting) else Mark.TOLD
 
 

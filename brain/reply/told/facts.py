@@ -3,19 +3,19 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 
 import numpy as np
 import Stemmer
 
-from brain.index.arrays import Array, distinct
+from brain.index.arrays import Array, among, distinct
 from brain.index.encoder import encode, name_hash
 from brain.index.index import Index
 from brain.index.segment import has_mark
 from brain.message import Kind, Mark
 from brain.text.language import Language
 from brain.text.phrasebook import Phrasebook
-from brain.text.utterances import Person, Utterance, is_personal, read
+from brain.text.utterances import Person, Utterance, is_personal
 
 SHARE = 200
 """How many of one member's statements, the newest, are given to other people."""
@@ -47,9 +47,6 @@ class Meanings:
 
     def is_listed(self, word: str) -> bool:
         return self._stem(word) in self._groups
-
-    def among(self, word: str, keys: frozenset[str]) -> bool:
-        return any(self.key(each) in keys for each in self.spellings(word))
 
     def spellings(self, word: str) -> list[str]:
         stem, endings = self._stem(word), self._book.endings
@@ -164,11 +161,11 @@ def find_facts(index: Index, words: Iterable[str], asker: int) -> Iterator[Fact]
     own = (about["author"] == asker) & bool(asker)
     stems = distinct(encode([" ".join(words)], index.language).stems)[1:]
     hits = np.zeros(len(told)) if len(stems) else 1.0 * own
-    for holding in map(index.told_holding, stems.tolist()):
-        hits[holding] += 1 + 1 / (len(holding) + 1)
+    holding, stem = index.told_holding(stems)
+    np.add.at(hits, holding, (1 + 1 / (np.bincount(stem) + 1))[stem])
     if len(stems):  # "It is on Friday" holds none of the words of what came before it
         holding = np.append(index.postings(stems, _READ)[0], told[hits > 0][-_READ:])
-        hits += 0.5 * (np.isin(told, holding[:, None] + np.arange(1, 3)) & (hits == 0))
+        hits += 0.5 * (among(distinct(holding[:, None] + np.arange(1, 3)), told) & (hits == 0))
     public = has_mark(about, Mark.TOLD)
     places = np.flatnonzero((hits > 0) & (own | public))
     if index.members > 1 and len(told) > SHARE:
@@ -181,12 +178,11 @@ def find_facts(index: Index, words: Iterable[str], asker: int) -> Iterator[Fact]
     lines, found = index.lines(told[in_order]), []
     most, most_of_each = (_READ, _READ_OF_EACH) if len(stems) else (SHARE, SHARE)
     taken: Counter[int] = Counter()
-    reading = cache(partial(read, language=index.language))
     for at, place in zip(in_order.searchsorted(places).tolist(), places.tolist(), strict=True):
         line, author = int(told[place]), int(about["author"][place])
         if taken[author] >= most_of_each or taken.total() >= most:
             continue
-        said = reading(lines.text(at))
+        said = index.read(lines.text(at))
         if author != asker and is_personal(said):  # its mark may be from before a rule was added
             continue
         if any(each.states for each in said):  # a personal question is marked too, and must not crowd out its answer
@@ -201,7 +197,9 @@ def member_named(index: Index, said: Utterance) -> int:
     """The first teller to have gone by a name in the subject, so that taking someone's name gains nothing."""
     about = index.told[1]
     names = [name_hash(word.removesuffix("'s")) for word in said.subject if said.person is Person.NOBODY]
-    return int(next(iter(about["author"][np.isin(about["speaker"], names)]), 0))
+    if not names:
+        return 0
+    return int(next(iter(about["author"][among(np.sort(names), about["speaker"])]), 0))
 
 
 def _antecedent(index: Index, said: Utterance, line: int, asker: int) -> Utterance | None:
@@ -214,7 +212,7 @@ def _antecedent(index: Index, said: Utterance, line: int, asker: int) -> Utteran
         erased = about["row"][-1] - about["row"][at] != len(lines) - 1 - at or about["row"][at] in index.hidden_rows
         if withheld or erased:
             break
-        for each in reversed(read(lines.text(at), index.language)):
+        for each in reversed(index.read(lines.text(at))):
             if each.sets_subject:
                 if each.asks and not (at == np.flatnonzero(theirs)[-2] and answers(said, each)):
                     return None

@@ -82,12 +82,21 @@ class Question:
                 found.append(set(phrase))
         return found
 
+    @cached_property
+    def _keys(self) -> dict[str, frozenset[str]]:
+        """For each term, and each word of the subject that it `refers` to, the keys of all its spellings."""
+        words = (*self.terms, *(self.earlier if self.refers else ()))
+        return {word: self.meanings.keys(self.meanings.spellings(word)) for word in words}
+
+    def found_in(self, keys: frozenset[str]) -> list[str]:
+        """Its terms that have one of these keys."""
+        return [word for word in self.terms if not self._keys[word].isdisjoint(keys)]
+
     def merit(self, fact: Fact) -> Merit | None:
         """How well the fact answers it, to be compared with others; None if it does not."""
-        among, asked = self.meanings.among, self.asked
-        matched = [word for word in self.terms if among(word, fact.terms)]
+        asked, matched = self.asked, self.found_in(fact.terms)
         missing = [word for word in self.needed if word not in matched and not (matched and word == self._category)]
-        named = any(among(word, fact.subject) for word in matched)
+        named = bool(self.found_in(fact.subject))
         if self.refers:  # unless it names the subject after all, as "whose boat is it?" does
             about = self.meanings.keys(self.earlier) - {self.meanings.naming}
             is_earlier = not about.isdisjoint(fact.subject if self.terms and fact.subject else fact.terms)
@@ -97,8 +106,7 @@ class Question:
             named = True
         elif not self._same_person(fact, named, matched) or (missing and missing == self.needed and len(matched) < 2):
             return None
-        words = (*self.terms, *(self.earlier if self.refers else ()))
-        keys = self.meanings.keys(spelling for word in words for spelling in self.meanings.spellings(word))
+        keys = frozenset[str]().union(*self._keys.values())
         # It is squarely on the subject if the question covers one whole side of it, as in "Omar is the treasurer".
         square = any(side and side <= keys for side in (fact.subject, fact.terms - fact.subject))
         # The answer to "who" is a name, or else the subject of the fact.
@@ -164,18 +172,20 @@ class Question:
 
     def _may_lack(self, missing: list[str], fact: Fact, named: bool, square: bool, fits: bool) -> bool:
         """Whether the words that the fact lacks may be other words for what it says."""
-        asked, found = self.asked, sum(self.meanings.among(word, fact.terms) for word in self.terms)
+        asked, found = self.asked, len(self.found_in(fact.terms))
         if not asked.is_open and square:  # "is it on Thursday?" is answered by "it is on Friday"
             shown = [asked.book.types[name].shows for name in fact.types]
             missing = [word for word in missing if not any(each.search(word) for each in shown)]
-        if any(self._contradicted(word, fact) for word in missing) or any(each <= {*missing} for each in self._things):
-            return False
-        if not asked.book.copulas:  # a language with no grammar here
-            return 2 * len(missing) <= found
         # A word that is left over may be another subject, as in "where does lena live?", and a verb alone is no link.
         same = named or asked.type == "name" or (asked.person is not Person.NOBODY and not self._owns)
         linked = named or not all(word in missing or self.meanings.is_listed(word) for word in self.needed)
-        return not missing or (same and linked and len(missing) < found + fits + (fits and square))
+        if asked.book.copulas:
+            enough = not missing or (same and linked and len(missing) < found + fits + (fits and square))
+        else:  # a language with no grammar here
+            enough = 2 * len(missing) <= found
+        if not enough or any(each <= {*missing} for each in self._things):
+            return False
+        return not any(self._contradicted(word, fact) for word in missing)
 
     def _contradicted(self, word: str, fact: Fact) -> bool:
         """Whether the word is a name, or the fact has another in its place: "movie night" and "game night"."""
@@ -204,7 +214,8 @@ class Question:
         """Whether the fact is on the subject and plainly says something else about it."""
         wanted, only_names = self.asked.type, self.meanings.naming in fact.terms - keys and len(fact.terms) <= 3
         if wanted in ("", "name"):
-            other = only_names and self._category and not self.meanings.among(self._category, fact.terms)
+            category = self.meanings.keys(self.meanings.spellings(self._category))
+            other = only_names and self._category and category.isdisjoint(fact.terms)
             return bool(other) or not (self.terms or self.asked.request)
         strict = wanted in ("reason", "amount", "colour") or not self.terms
         rest = [word for each in fact.sentences for word in each.content if self.meanings.key(word) not in fact.subject]

@@ -32,19 +32,22 @@ def recall(index: Index, prompt: Prompt, question: Question, memory: Memory) -> 
             is_overruled(index, fact) or is_near_label(index, fact.text, fact.line)
         ):
             text = _worded(fact, question, is_answer=fact in answers)
-            keywords = tuple(word for word in question.terms if fact.meanings.among(word, fact.terms))
+            keywords = tuple(question.found_in(fact.terms))
             subject = tuple(fact.topic.content)
             return Reply(text, TOLD, keywords, scores={"total": 0.0}, sources=(fact.key,), subject=subject)
     return None
 
 
-def may_repeat(index: Index, prompt: Prompt, said: Fact | str) -> bool:
-    """The filters that hold for a told line too. Those on copies, repeats and names do not."""
+def may_repeat(index: Index, prompt: Prompt, said: Fact | str, *, stock: bool = False) -> bool:
+    """The filters that hold for a told line too. Those on copies, repeats and names do not.
+
+    A `stock` line is the phrasebook's, with no word of anybody else's, so it has nothing to give away.
+    """
     text, before = (said, None) if isinstance(said, str) else (said.text, said.antecedent)
     if len(text) > _LONGEST or HOLE in text or is_command(text) or cut_spans(text) != text:
         return False
     blocked = Blocklist(prompt.blocked, index.language.code).matches(text)
-    return not (blocked or gives_away(index, text, before.text if before else ""))
+    return not (blocked or (not stock and gives_away(index, text, before.text if before else "")))
 
 
 def _worded(fact: Fact, question: Question, *, is_answer: bool) -> str:

@@ -35,9 +35,9 @@ class Responder:
         book, style = said.book, TOLD if fact else "template"
         firm = fact is not None and (said.is_plain or fact.antecedent is not None)
         if fact and not may_repeat(self.index, self.prompt, fact):
-            return self._one_of(book.lines.get("not_kept", ()), style), firm
+            return self._one_of(book.lines.get("not_kept", ()), style, stock=True), firm
         if fact and firm and (name := self._outcome(fact)):
-            return self._one_of(book.lines.get(name, ()), style), True
+            return self._one_of(book.lines.get(name, ()), style, stock=True), True
         if said.introduces:
             return self._one_of([line.format(said.name) for line in book.lines.get("met", ())], style), True
         shape = response_to(said)
@@ -48,10 +48,11 @@ class Responder:
         if shape and not (firm and (said.insists or said.person is Person.NOBODY)):
             return self._one_of(shape.answers(said.bare), style), False
         name = "heard" if not firm else "noted_bot" if said.person is Person.BOT else "noted"
-        return self._one_of(book.lines.get(name, ()), style), firm
+        return self._one_of(book.lines.get(name, ()), style, stock=True), firm
 
     def admit_ignorance(self, asked: Utterance) -> Reply | None:
-        return self._one_of(next((each.says for each in asked.book.unknown if each.hears.fullmatch(asked.bare)), ()))
+        lines = next((each.says for each in asked.book.unknown if each.hears.fullmatch(asked.bare)), ())
+        return self._one_of(lines, stock=True)
 
     def _outcome(self, fact: Fact) -> str:
         """The name of the lines that say what becomes of a fact, if it is more than simply kept."""
@@ -61,11 +62,11 @@ class Responder:
         older = find_facts(self.index, fact.first.content, fact.author)
         return "corrected" if any(fact.replaces(old) and fact.terms != old.terms for old in older) else ""
 
-    def _one_of(self, lines: Sequence[str], style: str = "template") -> Reply | None:
+    def _one_of(self, lines: Sequence[str], style: str = "template", *, stock: bool = False) -> Reply | None:
         last_said = {each.reply.text: at for at, each in enumerate(self.memory.said)}
         shuffled = [lines[at] for at in np.random.default_rng(self.seed).permutation(len(lines)).tolist()]
         for line in sorted(shuffled, key=lambda line: last_said.get(_capital(line), -1)):
-            if may_repeat(self.index, self.prompt, line):
+            if may_repeat(self.index, self.prompt, line, stock=stock):
                 return Reply(_capital(line), style, scores={"total": 0.0}, starter=True)
         return None
 

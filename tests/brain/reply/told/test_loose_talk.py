@@ -5,7 +5,7 @@ import pytest
 from brain.message import Mark
 from brain.request import Prompt
 from brain.text.language import load_language
-from brain.text.utterances import mark_for
+from brain.text.utterances import mark_for, read
 from tests.brain.reply.told.test_recollection import fact, talk, tell
 from tests.brain.talk import small_talk
 
@@ -122,7 +122,7 @@ async def test_a_personal_question_that_runs_on_keeps_its_statement_private(brai
     ],
 )
 def test_a_question_about_its_asker_and_a_statement_with_no_subject_are_personal(line, mark):
-    assert mark_for(line, load_language("en")) == mark
+    assert mark_for(read(line, load_language("en"))) == mark
 
 
 async def test_asking_again_and_again_does_not_crowd_out_the_answer(brain):

@@ -1,5 +1,6 @@
 """Which told fact answers which question."""
 
+import gc
 from itertools import count
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from brain.brain import Brain
 from brain.message import Mark, Message
 from brain.reply.rank.model import GOOD_SCORE, POOR_SCORE
 from brain.reply.told.facts import SHARE
-from brain.request import TOLD, Prompt
+from brain.request import TOLD, Prompt, Selection
+from brain.text.utterances import Utterance
 from tests.brain.talk import small_talk
 
 IDS = count()
@@ -365,3 +367,17 @@ async def test_a_password_in_words_or_a_personal_line_without_a_first_person_rea
 async def test_a_correction_replaces_a_fact_and_an_addition_does_not(brain, first, second, asked, word):
     await tell(brain, first, second)
     assert word in await fact(brain, asked, "bo")
+
+
+async def test_what_was_read_of_a_told_line_is_kept_until_it_is_erased(brain):
+    def readings():
+        gc.collect()
+        return [each for each in gc.get_objects() if type(each) is Utterance and "Quillfeather" in each.text]
+
+    await tell(brain, "Game night is at Quillfeather Hall.")
+    assert await fact(brain, "where is game night?")
+    await tell(brain, "The kettle is in the kitchen.")
+    assert await fact(brain, "where is the kettle?")
+    assert readings()
+    await brain.forget(Selection(text="Quillfeather"), scrub=False)
+    assert not readings()
