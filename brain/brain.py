@@ -79,6 +79,16 @@ class Brain(Lifecycle):
             await self._writer.backpressure()
         await self._confidences.after(message, told=bool(told), stored=bool(heard))
 
+    async def pass_over(self, message: Message) -> None:
+        """Learn nothing of a live message. If it speaks of a password or the like, the lines near it are guarded."""
+        self._need_writer()
+        self._writer.pass_over(message)
+
+    async def adjoin(self, earlier: Sequence[Message], later: Sequence[Message]) -> None:
+        """For two runs of lines that followed each other, and are learned apart. A label in one reaches the other."""
+        async with self._changing():
+            await self._lost_labels.adjoin(earlier, later)
+
     async def keep_secret(self, request: Message) -> None:
         """Keep what its author says around a request for them alone. The request itself need never be learned."""
         self._need_writer()

@@ -14,6 +14,7 @@ from brain.learn.bulk import BulkLearner
 from brain.learn.confidences import Confidences
 from brain.learn.editor import Editor
 from brain.learn.eraser import Eraser
+from brain.learn.lost_labels import LostLabels
 from brain.learn.writer import Writer
 from brain.message import MynahError
 from brain.reply.guards.pieces import Pieces
@@ -69,8 +70,9 @@ class Lifecycle:
         self._indexer = indexer = Indexer(store, repository, load_language(language or "en"), worker)
         self._tombstones = repository.tombstones
         self._snapshots = Snapshots(repository, clock)
-        self._eraser = Eraser(store, indexer, self._tombstones, self._snapshots, self._forget_conversations)
-        self._writer = Writer(store, indexer, repository, self._claim)
+        self._lost_labels = lost = LostLabels(store, indexer, self._tombstones)
+        self._eraser = Eraser(store, indexer, self._tombstones, self._snapshots, lost, self._forget_conversations)
+        self._writer = Writer(store, indexer, repository, lost, self._claim)
         self._editor = Editor(self._writer, self._eraser)
         self._confidences = Confidences(store, indexer, self._writer, self._eraser, self._tombstones, worker)
         self._votes = Votes(store, self._writer, self._eraser)
@@ -229,6 +231,8 @@ class Lifecycle:
         await self._votes.load()
         if not self._pieces.changed:
             self._pieces = Pieces(await store.setting("pieces"))
+        if self._unindexed is None:
+            await self._lost_labels.load()
         if repository.owned:
             self._tombstones.reread()
             await self._eraser.recover()

@@ -20,14 +20,17 @@ async def hear(
 ) -> None:
     room, message = event.room, event.message
     limits, arrived = state.limiter.limits, state.clock()
-    if message.from_bot or is_direct(room):
+    if is_direct(room):
         return
-    learner.secrecy.note(room, message)
-    if len(message.text) > MAX_TEXT:
+    if not message.from_bot:
+        learner.secrecy.note(room, message)
+    if message.from_bot or len(message.text) > MAX_TEXT:
+        learner.secrecy.pass_over(room, message)
         return
     if state.turns.waiting(room.server, room.channel) >= limits.channel_queue or (
         state.turns.total >= limits.total_queue
     ):
+        learner.secrecy.pass_over(room, message)
         raise MynahError("messages arrive faster than they can be learned, so some are dropped.")
     replying, named, told = None, False, Mark.TOLD if event.addressed else None
     # A move must not pass an edit or a deletion, which would then miss the message.

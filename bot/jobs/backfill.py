@@ -3,6 +3,8 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
+from msgspec import structs
+
 from adapters.contract import Adapter, Room
 from bot.chat.learning import Learner
 from bot.privacy.holders import erased_elsewhere
@@ -103,10 +105,12 @@ class Backfill:
         cursor, shown = cursors.get(top(room), room.channel), state.clock()
         if cursor == _DONE:
             return
+        newer: list[Message] = []
         async for page in adapter.history(room, before=cursor):
             async with state.turns.turn(room.server, room.channel, slow=True):
                 if page:
-                    await self._learn(room, page, job)
+                    await self._learn(room, page, newer, job)
+                    newer = page
             if job.cancelled:
                 return
             if page:
@@ -117,7 +121,7 @@ class Backfill:
                 await progress(f"Backfill: {job}. `backfill cancel` stops it.")
         cursors.put(top(room), room.channel, _DONE)
 
-    async def _learn(self, room: Room, page: list[Message], job: Job) -> None:
+    async def _learn(self, room: Room, page: list[Message], newer: list[Message], job: Job) -> None:
         state = self._state
         route = state.router.route(room)
         job.cancelled |= not route.learns
@@ -128,9 +132,12 @@ class Backfill:
         allowed = [message for message in page if self._learner.may_learn(route, message)]
         allowed = await self._for_this_audience(room, route.brain, allowed, job)
         erased = await erased_elsewhere(state, room, route.brain, list(map(message_key, allowed)))
-        allowed = [message for message in allowed if message_key(message) not in erased]
+        keys = set(map(message_key, allowed)) - erased
+        # The rest are handed over too, as a label in one guards the lines around it.
+        page = [each if message_key(each) in keys else structs.replace(each, skip="passed over") for each in page]
         async with state.pool.use(route.brain) as brain:
-            tally = await brain.learn_all(allowed, blocked=await state.router.blocked(route))
+            await brain.adjoin(page, newer)
+            tally = await brain.learn_all(page, blocked=await state.router.blocked(route))
         job.read += len(page)
         job.learned += tally.learned
 

@@ -1,17 +1,22 @@
-"""Takes requests for secrecy to their brains as they are heard, whatever becomes of the messages that hold them."""
+"""Takes requests for secrecy, and labels such as `password`, to their brains whatever becomes of their messages."""
 
 from collections import deque
+from collections.abc import Awaitable, Callable
 
 from cachetools import LRUCache
 from msgspec.structs import replace
 
 from adapters.contract import Room
 from bot.state.shared import State
-from brain.message import Message
+from brain.brain import Brain
+from brain.message import MAX_TEXT, Message
+from brain.text.secrets import has_label
 from brain.text.utterances import confides
 
 _REMEMBERED = 5000
 _NICKS = 5  # earlier ones that a request also speaks for
+
+_Job = Callable[[Brain, Message], Awaitable[None]]
 
 
 class Secrecy:
@@ -19,7 +24,7 @@ class Secrecy:
 
     def __init__(self, state: State) -> None:
         self._state = state
-        self._waiting: dict[str, deque[tuple[Room, Message]]] = {}  # by server
+        self._waiting: dict[str, deque[tuple[Room, Message, _Job]]] = {}  # by server
         self._latest: LRUCache[str, tuple[Room, Message]] = LRUCache(_REMEMBERED)  # by author
         self._formerly: LRUCache[str, tuple[str, ...]] = LRUCache(_REMEMBERED)
 
@@ -27,6 +32,11 @@ class Secrecy:
         if confides(message.text):
             for author in (message.author, *self._formerly.get(message.author, ())):
                 self._add(room, replace(message, author=author, text=""))
+
+    def pass_over(self, room: Room, message: Message) -> None:
+        """For a message that will not be learned, in a channel whose other messages are."""
+        if self._state.router.route(room).learns and has_label(message.text[:MAX_TEXT]):
+            self._queue(room, message, Brain.pass_over)
 
     def renamed(self, was: str, author: str) -> None:
         self._formerly[author] = (was, *self._formerly.get(was, ()))[:_NICKS]
@@ -39,15 +49,18 @@ class Secrecy:
         for each in list(self._waiting) if server is None else [server]:
             with state.failures.contained("honour a request for secrecy"):
                 while waiting := self._waiting.get(each):
-                    room, request = first = waiting[0]
+                    room, message, job = first = waiting[0]
                     route = state.router.route(room)
                     if route.learns or state.pool.exists(route.brain):
                         async with state.pool.use(route.brain, indexed=False) as brain:
-                            await brain.keep_secret(request)
+                            await job(brain, message)
                     if waiting and waiting[0] is first:  # another channel's turn may have honoured it too
                         waiting.popleft()
                 self._waiting.pop(each, None)
 
     def _add(self, room: Room, request: Message) -> None:
         self._latest[request.author] = room, request
-        self._waiting.setdefault(room.server, deque(maxlen=_REMEMBERED)).append((room, request))
+        self._queue(room, request, Brain.keep_secret)
+
+    def _queue(self, room: Room, message: Message, job: _Job) -> None:
+        self._waiting.setdefault(room.server, deque(maxlen=_REMEMBERED)).append((room, message, job))

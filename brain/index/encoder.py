@@ -99,8 +99,8 @@ class Encoder:
     def add(self, rows: Sequence[Row]) -> None:
         if not rows:
             return
-        *numbers, authors, speakers, addressees, texts = zip(*rows, strict=True)
-        names = [list(map(self._names.__getitem__, column)) for column in (authors, speakers, addressees)]
+        *numbers, authors, speakers, addressees, channels, texts = zip(*rows, strict=True)
+        names = [list(map(self._names.__getitem__, column)) for column in (authors, speakers, addressees, channels)]
         about = np.empty(len(rows), ABOUT)
         for field, column in zip(ABOUT.names or (), (*numbers, *names), strict=True):
             about[field] = column
@@ -152,5 +152,5 @@ class Encoder:
 def encode(texts: Sequence[str], language: Language) -> Lines:
     """Loose texts, such as a prompt or some candidate replies, as Lines."""
     encoder = Encoder(language)
-    encoder.add([Row(0, 0, 0, 0, 0, "", "", "", text) for text in texts])
+    encoder.add([Row(0, 0, 0, 0, 0, "", "", "", "", text) for text in texts])
     return encoder.finish()

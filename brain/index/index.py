@@ -41,12 +41,15 @@ class Index:
         hidden: Array | None = None,
         withheld: Sequence[Mark] = WITHHELD,
         reading: Callable[[str], Sequence[Utterance]] | None = None,
+        near_labels: Array | None = None,
     ) -> None:
         """`hidden`: sorted rows that were forgotten. No search finds them, while their segments await rewriting.
 
         Lines with a `withheld` mark are found by `marked` and `told_holding` alone.
         """
         self._withheld = withheld
+        self.near_labels = np.empty(0, np.int64) if near_labels is None else near_labels
+        """The sorted keys of lines that stood near a label, such as `password`, whose own line is not here."""
         self.language = language
         self.read = reading or lru_cache(_READINGS)(partial(read, language=language))
         """The sentences in the text of one of its lines. They are kept, and passed on only by `over`."""
@@ -67,11 +70,14 @@ class Index:
         """Counting one boundary for each line."""
 
     def over(self, segments: Sequence[Segment], hidden: Array | None = None) -> "Index":
-        """The same brain in other segments, or with other rows hidden for a while.
+        """The same brain in other segments, or with other rows hidden for a while."""
+        hidden = self.hidden_rows if hidden is None else hidden
+        return Index(self.language, segments, hidden, self._withheld, self.read, self.near_labels)
 
-        An erasure must make a new Index instead, so that what was `read` leaves memory with the old one.
-        """
-        return Index(self.language, segments, self.hidden_rows if hidden is None else hidden, self._withheld, self.read)
+    def erasing(self, rows: Array) -> "Index":
+        """With these rows hidden too. What was `read` leaves memory with the old Index."""
+        hidden = distinct(np.concatenate([self.hidden_rows, rows]))
+        return Index(self.language, self.segments, hidden, near_labels=self.near_labels)
 
     @property
     def bulk(self) -> "Index":
@@ -101,7 +107,9 @@ class Index:
     @cached_property
     def overheard(self) -> "Index":
         """The same lines, less all that the bot was told."""
-        return Index(self.language, self.segments, self.hidden_rows, (*WITHHELD, Mark.TOLD), self.read)
+        return Index(
+            self.language, self.segments, self.hidden_rows, (*WITHHELD, Mark.TOLD), self.read, self.near_labels
+        )
 
     @property
     def usable(self) -> int:

@@ -2,7 +2,7 @@
 
 import asyncio
 import gc
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -45,6 +45,7 @@ class Indexer:
         self._repository = repository
         self._files: dict[Segment, str] = {}
         self._covered = 0
+        self._near_labels = self.index.near_labels
         self._ahead: tuple[Encoder, int] | None = None  # the rows after `_covered`, up to this one
         self._changing = asyncio.Lock()  # held while rows or segments change
         self._tidying = asyncio.Lock()
@@ -112,10 +113,15 @@ class Indexer:
         """
         async with self._changing:
             self._ahead = self._ahead if max(rows, default=0) <= self._covered else None
-            hidden = distinct(np.concatenate([self.index.hidden_rows, np.array(rows, np.uint32)]))
-            self.index = await asyncio.to_thread(Index, self.index.language, self.index.segments, hidden)
+            self.index = await asyncio.to_thread(self.index.erasing, np.array(rows, np.uint32))
             self.waiting = max(0, self.waiting - sum(row > self._covered for row in rows))
             yield
+
+    def guard(self, keys: Collection[int]) -> None:
+        """Add to the index's `near_labels`."""
+        self._near_labels = distinct(np.append(self._near_labels, np.fromiter(keys, np.int64)))
+        self.index = self.index.over(self.index.segments)
+        self.index.near_labels = self._near_labels
 
     async def tidy(self) -> None:
         """Rewrite segments that hide lines, merge small ones, and bring the cache folder up to date."""
@@ -172,7 +178,8 @@ class Indexer:
                 segments += [*await self._build(covered + 1, cached.first - 1, language, files), segment]
                 files[segment], covered = cached.name, cached.last
         segments += await self._build(covered + 1, last, language, files)
-        self.index, self._files, self._covered = Index(language, segments), files, max(last, covered)
+        self.index = Index(language, segments, near_labels=self._near_labels)
+        self._files, self._covered = files, max(last, covered)
 
     async def _build(
         self, first: int, last: int, language: Language, files: dict[Segment, str], tail: Sequence[Segment] = ()

@@ -19,9 +19,10 @@ ABOUT = np.dtype(
         ("question", "<i8"),  # the key of the message that it answers, or 0
         ("confidence", "u1"),  # of that link, in hundredths
         ("kind", "u1"),  # a place in KINDS
-        ("author", "<u4"),  # this and the next two are `name_hash`es
+        ("author", "<u4"),  # this and the rest are `name_hash`es
         ("speaker", "<u4"),
         ("to", "<u4"),
+        ("channel", "<u4"),
     ]
 )
 _RECORD = np.dtype(f"V{ABOUT.itemsize}")

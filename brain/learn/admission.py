@@ -21,6 +21,7 @@ class Batch(NamedTuple):
     admitted: Page
     disowned: list[Message]
     skipped: Counter[str]
+    near_labels: list[int]
 
 
 class Admission:
@@ -34,9 +35,9 @@ class Admission:
         intake, blocklist = self._intake, self._blocklist
         marked = (intake.told(message, message.told, ()) if message.told else message for message in page)
         admitted = intake.link([each for message in marked if (each := intake.admit(message, blocklist))])
-        batch = Batch(len(page), admitted, [*intake.disowned], intake.skipped)
+        batch = Batch(len(page), admitted, [*intake.disowned], intake.skipped, intake.vicinity.near)
         intake.disowned.clear()
-        intake.skipped = Counter()
+        intake.skipped, intake.vicinity.near = Counter(), []
         return batch
 
     def packed(self, page: Page) -> Batch:

@@ -87,6 +87,7 @@ class BulkLearner:
                 known = await self._store.versions([message.key or 0 for message in allowed])
                 learned = len({message.key for message in allowed}) - len(known)
             else:
+                await self._writer.lost_labels.add(batch.near_labels)
                 await self._repair(repaired, plan.removed)
                 learned, rows = await self._store.insert(allowed)
         tally.read += batch.read

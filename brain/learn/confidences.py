@@ -14,15 +14,15 @@ from brain.index.indexer import Indexer
 from brain.index.segment import has_mark
 from brain.learn.eraser import Eraser
 from brain.learn.writer import Writer
-from brain.message import MAX_TEXT, Kind, Mark, Message
+from brain.message import Kind, Mark, Message
 from brain.request import Selection
 from brain.storage.store import Store
 from brain.storage.tombstones import Tombstones
-from brain.text.secrets import holds_secret, names_secret
 from brain.text.utterances import confides
 from brain.threads import Worker
 
-_LINES, _SECONDS = 3, 300  # how far a request reaches, each way
+_LINES = 3  # how far a request reaches, each way
+_SECONDS, _EARLIER = 300, 86_400  # after it, and before: second thoughts come late
 _LATEST = 10  # of an author's personal lines, among which a request may still hold
 _MOST_OPEN = 1000
 _CONFIDED = -2
@@ -34,7 +34,6 @@ class _Open:
     """A request that is still to cover its author's next lines."""
 
     request: Message
-    back: int  # lines before it
     left: int = _LINES
 
 
@@ -50,10 +49,10 @@ class Confidences:
         self._eraser = eraser
         self._tombstones = tombstones
         self._worker = worker
-        self._open: LRUCache[tuple[str | None, str], _Open] = LRUCache(_MOST_OPEN)  # by author, if any, and channel
+        self._open: LRUCache[tuple[str, str], _Open] = LRUCache(_MOST_OPEN)  # by author and channel
 
     async def heard(self, request: Message) -> None:
-        self._open[request.author, request.channel] = _Open(request, _LINES)
+        self._open[request.author, request.channel] = _Open(request)
         await self._honour([request])
 
     async def after(self, message: Message, *, told: bool, stored: bool) -> None:
@@ -62,14 +61,9 @@ class Confidences:
         if told and confides(message.text):
             await self.heard(message)
         elif not stored:
-            # Its label is not in the index to guard "and the other one is ...", so it counts as a request from here on.
-            if holds_secret(text := message.text[:MAX_TEXT]) and names_secret(text):
-                for author in (message.author, None):
-                    self._open[author, message.channel] = _Open(replace(message, text=""), 0)
-        elif held := self._covering(message, message.author):
-            await self._honour([held.request], back=held.back)
-        elif self._covering(message, None) and message.to == Mark.TOLD:
-            await self._honour([message], back=0)
+            return
+        elif request := self._covering(message):
+            await self._honour([request])
         elif message.to == Mark.TOLD:
             lines, about = index.told
             own = lines[(about["author"] == name_hash(message.author)) & has_mark(about, Mark.PERSONAL)]
@@ -83,29 +77,29 @@ class Confidences:
         requests = await self._worker.run(_requests_among, index, index.marked(Mark.PERSONAL)[0])
         await self._honour(await self._read(list(set(requests).difference(confided))), confided)
 
-    def _covering(self, message: Message, author: str | None) -> _Open | None:
+    def _covering(self, message: Message) -> Message | None:
         """The open request that reaches a line, which then counts against it."""
-        held = self._open.get((author, message.channel))
+        held = self._open.get((message.author, message.channel))
         if not held or not held.left or message.to == Mark.REACTION:
             return None
         later = (message.time or 0) - (held.request.time or 0)
         held.left -= later >= 0  # an earlier line may have waited for its turn
-        return held if abs(later) <= _SECONDS else None
+        return held.request if abs(later) <= _SECONDS else None
 
-    async def _honour(self, requests: Sequence[Message], earlier: Sequence[int] = (), back: int = _LINES) -> None:
+    async def _honour(self, requests: Sequence[Message], earlier: Sequence[int] = ()) -> None:
         if not (requests or earlier):
             return
         async with self._writer.changing():
-            keys = [key for request in requests for key in await self._covered_by(request, back)]
+            keys = [key for request in requests for key in await self._covered_by(request)]
             await self._tombstones.record_entries((key, _CONFIDED) for key in keys)
             covered = await self._read([*keys, *earlier])
             if personal := [replace(each, to=Mark.PERSONAL) for each in covered if each.to != Mark.PERSONAL]:
                 await self._eraser.delete([each.key or 0 for each in personal], then_insert=personal)
         await self._writer.flush()
 
-    async def _covered_by(self, request: Message, back: int) -> list[int]:
+    async def _covered_by(self, request: Message) -> list[int]:
         """The keys of the request, if it is stored, and of its author's lines around it."""
-        since, until = (None, None) if request.time is None else (request.time - _SECONDS, request.time + _SECONDS)
+        since, until = (None, None) if request.time is None else (request.time - _EARLIER, request.time + _SECONDS)
         nearby = Selection(author=request.author, channel=request.channel, since=since, until=until)
         said = [each async for page in self._store.messages(nearby) for each in page]
         said = [each for each in said if each.kind is Kind.MEMBER and each.to != Mark.REACTION]
@@ -114,7 +108,7 @@ class Confidences:
         for place, each in enumerate(said):  # a live one has no key yet
             if each.key == request.key or (request.key is None and each.id == request.id):
                 at, end = place, place + 1
-        return [each.key or 0 for each in said[max(0, at - back) : end + _LINES]]
+        return [each.key or 0 for each in said[max(0, at - _LINES) : end + _LINES]]
 
     async def _read(self, keys: Sequence[int]) -> list[Message]:
         if not keys:

@@ -33,9 +33,12 @@ class Editor:
         key = message_key(message)
         if versions := await self._eraser.versions([key]):
             revised = self._revised(versions[0], self._writer.intake.marked_like(versions[0], message), blocklist)
+            outdated = {old.text for old in versions} - {revised and revised.text}
+            if outdated and (revised is None or revised.text != message.text):  # a label may be among what is left out
+                await self._writer.lost_labels.before_deleting([key], [replace(message, key=key)])
             if revised is None:
                 await self._eraser.erase(list(await self._eraser.find(Selection(keys=(key,)))))
-            elif outdated := {old.text for old in versions} - {revised.text}:
+            elif outdated:
                 await self._eraser.rewrite(revised, outdated)
 
     def _revised(self, old: Message, new: Message, blocklist: Blocklist | None) -> Message | None:

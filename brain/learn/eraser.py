@@ -7,11 +7,12 @@ from cachetools import FIFOCache
 
 from brain.index.indexer import Indexer
 from brain.keys import digest
+from brain.learn.lost_labels import LostLabels, reached_from
 from brain.message import Message, MynahError
 from brain.request import Selection, Snapshot
 from brain.storage.snapshots import Snapshots, erased_keys
 from brain.storage.store import Store
-from brain.storage.tombstones import EVERY_VERSION, Entry, Tombstones, entries_against
+from brain.storage.tombstones import EVERY_VERSION, NEAR_LABEL, Entry, Tombstones, entries_against
 
 _REMEMBERED = 1000
 
@@ -25,6 +26,7 @@ class Eraser:
         indexer: Indexer,
         tombstones: Tombstones,
         snapshots: Snapshots,
+        lost_labels: LostLabels,
         on_deleted: Callable[[set[int]], None],
     ) -> None:
         """`on_deleted` is told the keys, so that what memory holds of them can go too."""
@@ -36,6 +38,7 @@ class Eraser:
         self._indexer = indexer
         self._tombstones = tombstones
         self._snapshots = snapshots
+        self._lost_labels = lost_labels
 
     def changed_since(self, revision: int, keys: Iterable[int]) -> bool:
         """Whether any of these was deleted or rewritten lately, and after that revision."""
@@ -73,6 +76,7 @@ class Eraser:
     async def delete(self, keys: Sequence[int], then_insert: Sequence[Message] = ()) -> None:
         """Take messages, and what was made from them, out of the index and the store."""
         try:
+            await self._lost_labels.before_deleting(keys, then_insert)
             rows = await self._store.rows_of(await self._store.with_dependants(keys))
             async with self._indexer.hiding(rows):
                 await self._store.delete(keys, then_insert)
@@ -86,6 +90,7 @@ class Eraser:
         if keys:
             marks = await self._store.fingerprints(keys)
             marks.update(await self._snapshots.ask(lambda store: store.fingerprints(keys)))
+            await self._guard_in_snapshots(keys)
             await self._tombstones.record([*keys, *marks], final=() if moved else keys)
             await self.delete(keys)
 
@@ -99,16 +104,27 @@ class Eraser:
         """Erase a message's outdated texts, and what was made from them. The new text replaces a stored one."""
         key = new.key or 0
         stored = await self._store.versions([key])
+        await self._guard_in_snapshots([key])
         await self._tombstones.lift([new])
         await self._tombstones.record_entries((key, digest(text)) for text in outdated)
         if (key, digest(new.text)) not in stored:
             await self.erase(list(await self.find(Selection(keys=(key,))) - {key}))
             await self.delete([key], then_insert=[new] if stored else [])
 
-    async def make_way(self, arriving: Sequence[Message], erased_there: Iterable[Entry]) -> None:
+    async def _guard_in_snapshots(self, keys: Sequence[int]) -> None:
+        """For a label that only a snapshot holds, and whose neighbours a restore would bring back without it."""
+
+        async def near(store: Store) -> set[int]:
+            return (await reached_from(store, absent))[0]
+
+        if absent := list(set(keys).difference(await self._store.keys(Selection(keys=tuple(keys))))):
+            await self._lost_labels.add(await self._snapshots.ask(near))
+
+    async def make_way(self, arriving: Sequence[Message], erased_there: Collection[Entry]) -> None:
         """For messages that move in from another brain. They may have been here before, and been edited since."""
         current = {entry for message in arriving for entry in entries_against(message)}
         await self._tombstones.record_entries(entry for entry in erased_there if entry not in current)
+        await self._lost_labels.add([key for key, version in erased_there if version == NEAR_LABEL])
         await self._tombstones.lift(arriving)
         await self.recover()
 

@@ -12,14 +12,16 @@ from cachetools import LRUCache
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from brain.keys import discord_key
+from brain.keys import discord_key, message_key
 from brain.learn.identities import Ids, Keys
 from brain.learn.links import Conversation
+from brain.learn.vicinity import Vicinity
 from brain.message import MARKS, MAX_TEXT, Kind, Mark, Message
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, is_command, tidy
+from brain.text.labels import CREDENTIALS
 from brain.text.language import Language
-from brain.text.secrets import holds_secret
+from brain.text.secrets import holds_secret, names_secret
 from brain.text.tokens import HOLE
 from brain.text.utterances import confides, mark_for, read, subject_mark
 
@@ -50,7 +52,8 @@ class _Channel:
 class Intake:
     """The state of one stream: a file, or a brain's live chat. Messages link only within their stream."""
 
-    def __init__(self, language: Language, *, remembered_ids: int = 200_000) -> None:
+    def __init__(self, language: Language, *, remembered_ids: int = 200_000, vicinity: Vicinity | None = None) -> None:
+        self.vicinity = vicinity or Vicinity()
         self.skipped: Counter[str] = Counter()
         self.disowned: deque[Message] = deque(maxlen=remembered_ids)
         """What a brain may hold of skipped messages and should not, with keys. Whoever acts on it empties it."""
@@ -72,6 +75,7 @@ class Intake:
             if message.text or not message.misreadings:  # or else it is no message, and only brings those
                 self.skipped[cleaned] += 1
             self._disown(message, itself=cleaned == "secret")  # an earlier release may have let it through
+            self.pass_over(message)
             return None
         key = self._new_keys.next(message.as_logged or message)
         admitted = replace(message, text=cleaned[0], to=cleaned[1], key=key)
@@ -96,7 +100,16 @@ class Intake:
             admitted = replace(admitted, sources=(admitted.answers_key or 0,))
         if message.id and not message.discord:
             self._ids.add(message.id, key)
+        self.vicinity.follow(admitted)
+        if HOLE in admitted.text or (admitted.to and admitted.to.casefold() in CREDENTIALS):  # a label may be cut out
+            self._note_cuts(message, admitted)
         return admitted
+
+    def pass_over(self, message: Message) -> None:
+        """A message that is not learned. A label in it still shows what the lines around it are about."""
+        if message.kind is _MEMBER and message.to != _REACTION:
+            key = message_key(replace(message, text=""))  # which gives nothing away
+            self.vicinity.lose(message, key, tidy(message.text[:MAX_TEXT]))
 
     def clean(
         self, message: Message, blocklist: Blocklist | None, present: Container[str] = ()
@@ -186,6 +199,10 @@ class Intake:
 
     def key_of(self, message_id: str, *, discord: bool) -> int | None:
         return discord_key(message_id) if discord else self._ids.key(message_id)
+
+    def _note_cuts(self, message: Message, admitted: Message) -> None:
+        if message.kind is _MEMBER and names_secret(text := tidy(message.text)) and not names_secret(admitted.text):
+            self.vicinity.lose(message, admitted.key or 0, text)
 
     def _question_key(self, message: Message) -> int | None:
         if message.answers_key is not None:

@@ -9,6 +9,7 @@ from cachetools import FIFOCache
 
 from brain.index.indexer import Indexer
 from brain.learn.intake import Intake
+from brain.learn.lost_labels import LostLabels
 from brain.message import Kind, Message, MynahError
 from brain.request import Selection
 from brain.storage.backend import Repository
@@ -38,7 +39,12 @@ class Writer:
     """
 
     def __init__(
-        self, store: Store, indexer: Indexer, repository: Repository, claim: Callable[[], Awaitable[None]]
+        self,
+        store: Store,
+        indexer: Indexer,
+        repository: Repository,
+        lost_labels: LostLabels,
+        claim: Callable[[], Awaitable[None]],
     ) -> None:
         """`claim` is called before each change, and raises unless this process is the brain's owner."""
         self.trouble: str | None = None
@@ -46,7 +52,8 @@ class Writer:
         """Whether it has let another process have the brain, so that waiting for it is no fault."""
         self.lock = asyncio.Lock()
         """Held for every change to the store."""
-        self.intake = Intake(indexer.index.language, remembered_ids=_LIVE_IDS)
+        self.lost_labels = lost_labels
+        self.intake = Intake(indexer.index.language, remembered_ids=_LIVE_IDS, vicinity=lost_labels.live)
         self._store = store
         self._indexer = indexer
         self._repository = repository
@@ -71,6 +78,10 @@ class Writer:
     def busy(self) -> bool:
         return self._long_jobs > 0
 
+    @property
+    def _unsaved(self) -> bool:
+        return bool(self._buffer) or self.lost_labels.unsaved
+
     def add(self, message: Message, blocklist: Blocklist | None, present: Container[str]) -> Message | None:
         """Buffer a live message, and return it as it will be stored, unless it is skipped."""
         admitted = self.intake.admit(message, blocklist, present)
@@ -81,7 +92,13 @@ class Writer:
             else:
                 self._flush_in(_FLUSH_SECONDS)
                 self._spool_soon()
+        elif self.lost_labels.unsaved:
+            self._flush_in(_FLUSH_SECONDS)
         return admitted
+
+    def pass_over(self, message: Message) -> None:
+        self.intake.pass_over(message)
+        self._flush_in(_FLUSH_SECONDS)
 
     async def recover(self) -> None:
         """Store what the last writer left in the spool. Anything that was erased meanwhile is turned away."""
@@ -102,7 +119,7 @@ class Writer:
 
     def start_afresh(self) -> None:
         self.drop_own_lines()
-        self.intake = Intake(self._indexer.index.language, remembered_ids=_LIVE_IDS)
+        self.intake = Intake(self._indexer.index.language, remembered_ids=_LIVE_IDS, vicinity=self.lost_labels.live)
 
     async def write(self) -> None:
         async with self.lock:
@@ -119,7 +136,7 @@ class Writer:
 
     async def catch_up(self, *, replying: bool = False) -> None:
         """Before reading: take in what was just heard, unless that means waiting for a long job or a full disk."""
-        if self._buffer or self._indexer.waiting or (self._indexer.behind and not self._long_jobs):
+        if self._unsaved or self._indexer.waiting or (self._indexer.behind and not self._long_jobs):
             patience = self._repository.patience if replying else None
             await asyncio.wait([self._flush_now()], timeout=_PATIENCE if self._long_jobs else patience)
 
@@ -168,7 +185,7 @@ class Writer:
         try:
             for _ in range(_LAST_TRIES):
                 with suppress(*self._repository.passing):
-                    if self._buffer:
+                    if self._unsaved:
                         await self.write()
                     break
                 await asyncio.sleep(_LAST_TRY_SECONDS)
@@ -202,6 +219,7 @@ class Writer:
         try:
             await self._claim()
             self._link_buffer()
+            await self.lost_labels.save()
             while self._linked or self._spool.used:
                 if batch := self._buffer[: min(BATCH, self._linked)]:
                     await self.insert(batch)

@@ -33,7 +33,7 @@ def starter_index(code: str) -> Index:
                 for turn, text in enumerate(dialogue):
                     number = len(rows) + 1
                     question = number - 1 if turn else 0
-                    rows.append(Row(number, number, question, 100, KINDS.index(Kind.SCRIPT), "", "", "", text))
+                    rows.append(Row(number, number, question, 100, KINDS.index(Kind.SCRIPT), "", "", "", "", text))
     encoder = Encoder(language)
     encoder.add(rows)
     return Index(language, [build_segment(encoder.finish(), 1, len(rows))])

@@ -14,6 +14,7 @@ class Row(NamedTuple):
     author: str
     speaker: str
     to: str
+    channel: str
     text: str
 
 

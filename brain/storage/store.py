@@ -144,8 +144,24 @@ class Store(ABC):
 
     async def versions(self, keys: Sequence[int]) -> set[tuple[int, int]]:
         """Each of these messages that is stored, as its key and a hash of its text."""
-        rows = await self._db.rows(f"SELECT key, text FROM messages WHERE key IN {LISTED}", [list(keys)])
-        return {(key, digest(text)) for key, text in rows}
+        return {(key, digest(text)) for key, text in await self.texts(keys)}
+
+    async def texts(self, keys: Sequence[int]) -> list[tuple[int, str]]:
+        return await self._db.rows(f"SELECT key, text FROM messages WHERE key IN {LISTED}", [list(keys)])
+
+    async def answers_to(self, keys: Sequence[int]) -> list[int]:
+        return await self._db.numbers(f"SELECT key FROM messages WHERE row > 0 AND question IN {LISTED}", [list(keys)])
+
+    async def said_in(self, rows: range) -> list[Message]:
+        """In order, with no more than who said what, where and when."""
+        sql = """SELECT text, channel, author, time, kind, addressee, key, question FROM messages
+                 WHERE row >= ? AND row < ? ORDER BY row"""
+        return [
+            Message(text, "", channel, author, time, kind=KINDS[kind], to=to, key=key, answers_key=question)
+            for text, channel, author, time, kind, to, key, question in await self._db.rows(
+                sql, [rows.start, rows.stop]
+            )
+        ]
 
     async def messages(self, selection: Selection) -> AsyncIterator[list[Message]]:
         """Pages in the order of learning. Each is a short read, so that a slow reader never holds up a scrub."""
@@ -245,7 +261,7 @@ class Store(ABC):
 
     async def index_rows(self, after: int, last: int, limit: int) -> list[Row]:
         sql = """SELECT row, key, question, confidence, kind, author, coalesce(nullif(name, ''), author), addressee,
-                        text FROM messages WHERE row > ? AND row <= ? ORDER BY row LIMIT ?"""
+                        channel, text FROM messages WHERE row > ? AND row <= ? ORDER BY row LIMIT ?"""
         return await self._db.rows(sql, [after, last, limit])
 
     async def cached(self) -> tuple[list[Cached], int]:

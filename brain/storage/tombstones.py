@@ -6,7 +6,7 @@ An erasure is written here first. It stays `pending` until the bytes have left t
 import asyncio
 from array import array
 from bisect import bisect_left
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -24,6 +24,9 @@ Erasures = Mapping[int, Sequence[int]]
 
 Entry = tuple[int, int]
 """A key, and one erased version of its message."""
+
+NEAR_LABEL = -3
+"""A version that erases nothing. It says that the line stood near a label that the brain does not hold."""
 
 _NO_MESSAGE = -1
 _FINAL = -1  # a version that stands beside EVERY_VERSION where a message was erased, and did not just move out
@@ -96,6 +99,13 @@ class Tombstones:
     async def record_entries(self, entries: Iterable[Entry]) -> None:
         await self._change(_RECORD, _by_version(entries))
 
+    async def record_near_labels(self, keys: Collection[int]) -> None:
+        await self._write(f"{_ADD.format('FALSE')} ON CONFLICT DO NOTHING", {NEAR_LABEL: list(keys)})
+
+    async def near_labels(self) -> list[int]:
+        rows = await self._read("SELECT json_group_array(key) FROM erased WHERE brain = ? AND version = ?", NEAR_LABEL)
+        return json.decode(rows[0][0] or "[]", type=list[int]) if rows else []
+
     async def adopt(self, other: "Tombstones", keys: Sequence[int]) -> None:
         """Take over another brain's erasures and edits of these messages, but not its records of their moving out."""
         entries = await other.entries(keys)
@@ -119,7 +129,8 @@ class Tombstones:
 
     async def erasures(self, *, pending: bool) -> Erasures:
         """All of them, or only those whose bytes may still be on disk."""
-        sql = f"SELECT version, json_group_array(key) FROM erased WHERE brain = ?{' AND pending' * pending} GROUP BY 1"
+        which = "pending" if pending else f"version != {NEAR_LABEL}"
+        sql = f"SELECT version, json_group_array(key) FROM erased WHERE brain = ? AND {which} GROUP BY 1"
         return {version: json.decode(keys) for version, keys in await self._read(sql)}
 
     async def entries(self, keys: Sequence[int]) -> set[Entry]:
@@ -164,8 +175,11 @@ class Tombstones:
             return
         async with self._lock:
             self._keys = None
-            async with await self._connect(True) as database, database.transaction():
-                await database.many(sql, [(self._brain, version, list(keys)) for version, keys in erasures.items()])
+            await self._write(sql, erasures)
+
+    async def _write(self, sql: str, erasures: Erasures) -> None:
+        async with await self._connect(True) as database, database.transaction():
+            await database.many(sql, [(self._brain, version, list(keys)) for version, keys in erasures.items()])
 
 
 def _by_version(entries: Iterable[Entry]) -> Erasures:

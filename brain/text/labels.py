@@ -1,18 +1,31 @@
-"""Words which show that something private stands near them."""
+"""Words which show that something private stands near them, and how near."""
+
+BEFORE, AFTER = 2, 5  # lines of its channel that a credential's label reaches
+OWN_AFTER = 2  # of its author's own lines, whatever was said between them
+REACH = 100  # lines within which those, and answers, are sought
+
+
+def _typos(word: str) -> set[str]:
+    """With a letter after the first left out, doubled, or swapped with the next."""
+    cuts = [(word[:at], word[at], word[at + 1 :]) for at in range(1, len(word))]
+    return {
+        head + end for head, letter, tail in cuts for end in (tail, 2 * letter + tail, tail[:1] + letter + tail[1:])
+    }
+
 
 CREDENTIALS = frozenset(
     """
-    password passwords pasword passwrd passwd passcode passphrase passkey codeword pw pwd psw p/w creds
+    password passwords passwd pword pwds pws pswd pswrd pwrd passcode passphrase passkey codeword pw pwd psw p/w creds
     credentials login logins logon log-in sign-in wifi wi-fi wlan ssid hotspot otp 2fa rcon mnemonic passwort
     kennwort zugangsdaten senha hasło haslo heslo şifre sifre şifresi mdp contraseña contrasena wachtwoord
     lösenord passord salasana adgangskode jelszó sandi пароль пароля κωδικός
-    비밀번호 비밀번호는 비번 비번은 סיסמה पासवर्ड
+    비밀번호 비밀번호는 비번 비번은 סיסמה पासवर्ड 🔑 🗝 🗝️ 🔐 🔒 🔓
     """.split()  # noqa: SIM905
-)
+).union(_typos("password"), _typos("passcode"))
 """The secret may be anywhere in the conversation around one."""
 
-CREDENTIAL_PAIRS = ("密码", "密碼", "口令")
-"""The same, where each character is a token. Alone, 密 is also in the words for `close` and `Smith`."""
+CREDENTIAL_PAIRS = ("密码", "密碼", "口令", "pass word", "log in", "log into", "sign in", "sign into", "wi fi")
+"""The same, in two tokens. Alone, 密 is also in the words for `close` and `Smith`."""
 
 LOCKS = frozenset(
     """

@@ -1,8 +1,9 @@
 """Recognising what plainly is a secret: passwords and codes by their labels, numbers and keys by their form."""
 
 import re
+from itertools import pairwise
 
-from brain.text.labels import CREDENTIAL_PAIRS, CREDENTIALS
+from brain.text.labels import ADDRESSES, CREDENTIAL_PAIRS, CREDENTIALS, DELICATE, LOCKS
 from brain.text.lazy import lazily
 from brain.text.tokens import HOLE, fold, tokenize
 
@@ -151,12 +152,16 @@ _NAMED_CODE = lazily(
       | (?:what(?:'?s|\ is)|knows?|forgot)\ (?:the|your|our)\ (?:code|combo|combination|pass)
         (?=\W*$|\?|\ (?:to|again)\b)
       | (?:has|needs)\ a\ (?:new\ )?(?:code|combination|pin)(?=[.!,]|$) | magic\ word | pass-word
+      | (?<!\bi\ )(?<!\bto\ )pass(?=\ (?:is|was)\ \w+\W*$|\ ?[:=]\ ?\w)
       | {_LOCK}(?:'s)?[ -]?(?:code|combo|combination|pin)s?
       | (?:code|combo|combination|pin|number)s?\ (?:for|to|of|on)\ (?:\w+\ ){{0,3}}{_LOCK}
       | (?:recovery|seed|wallet)\ (?:words|phrase)
     )\b""",
     re.VERBOSE | re.IGNORECASE,
 )
+
+_PAIRS = frozenset(tuple(tokenize(pair)) for pair in CREDENTIAL_PAIRS)
+_OTHER_LABELS = LOCKS | ADDRESSES | DELICATE
 
 _CUSTOM_EMOJI = re.compile(r"<a?:\w+:\d+>")
 _FEWEST_DIGITS = 7
@@ -249,9 +254,19 @@ def holds_secret(text: str) -> bool:
 
 def names_secret(text: str) -> bool:
     """Whether it speaks of a password, a PIN or a lock's code, with its value or without."""
-    if not CREDENTIALS.isdisjoint(fold(token).removesuffix("'s") for token in tokenize(text)):
+    words = _words(text)
+    if not CREDENTIALS.isdisjoint(words) or _NAMED_CODE.search(text):
         return True
-    return any(pair in text for pair in CREDENTIAL_PAIRS) or _NAMED_CODE.search(text) is not None
+    return not _PAIRS.isdisjoint(pairwise(words))
+
+
+def has_label(text: str) -> bool:
+    """Whether it `names_secret`, or speaks of a lock, an address or a delicate matter."""
+    return not _OTHER_LABELS.isdisjoint(_words(text)) or names_secret(text)
+
+
+def _words(text: str) -> list[str]:
+    return [fold(token).removesuffix("'s") for token in tokenize(text)]
 
 
 def spells_digits(text: str) -> bool:

@@ -9,18 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from brain.index.arrays import Array, among, distinct, numbered, pair_keys, where
-from brain.index.encoder import encode
+from brain.index.encoder import encode, name_hash
 from brain.index.index import Index
 from brain.index.lines import Forms, Lines
+from brain.message import Kind, Mark
 from brain.reply.guards.common_use import COMMON, EVERYDAY, is_uncommon
 from brain.reply.word_lists import list_stems
 from brain.text.dictionary import SHORTEST, is_made_up
-from brain.text.labels import ADDRESSES, CREDENTIAL_PAIRS, CREDENTIALS, DELICATE, LOCKS
+from brain.text.labels import ADDRESSES, AFTER, BEFORE, CREDENTIAL_PAIRS, CREDENTIALS, DELICATE, LOCKS, OWN_AFTER, REACH
 from brain.text.language import Language
 
-_BEFORE, _AFTER = 5, 2  # lines between a credential's label and the secret
-_OWN_BEFORE = 2  # of the author's own lines, whatever was said between them in other channels
-_REACH = 100  # lines back to a question, or to one of those
 _WORD_CROWD = 2 * COMMON  # members, too many to be passing a password on
 _SHARE = 1 / 3  # of a member's uses. In a brain of one or two authors, most words are near a label now and then
 _ENGLISH = frozenset({"the", "you", "and", "it", "that", "what", "with", "have", "this"})
@@ -127,11 +125,24 @@ def _mostly_labelled(index: Index, numbers: Array, users: Array, words: int, pai
 
 def surroundings(index: Index, uses: Array) -> tuple[Array, Array]:
     """[use, few] the lines whose labels reach each of these sorted lines; and all those, with the lines they answer."""
-    earlier = distinct((uses[:, None] - np.arange(_REACH)).clip(0).ravel())
-    asked = earlier[among(np.sort(index.about(uses, "question")), index.about(earlier, "key"))]
-    around = (uses[:, None] + np.arange(-_BEFORE, _AFTER + 1)).clip(0, index.size + len(index.hidden_rows) - 1)
-    around = np.hstack([around, _own_before(index, uses, earlier)])
+    last, steps = index.size + len(index.hidden_rows) - 1, np.arange(-AFTER, BEFORE + 1)
+    nearby = distinct((uses[:, None] + np.arange(1 - REACH, REACH)).clip(0, last).ravel())
+    asked = nearby[among(np.sort(index.about(uses, "question")), index.about(nearby, "key"))]
+    channels = index.about(nearby, "channel").astype(np.int64)
+    channels[(index.about(nearby, "to") == name_hash(Mark.REACTION)) | index.of_kind(nearby, Kind.BOT)] = -1
+    around = np.hstack(
+        [
+            (uses[:, None] + steps).clip(0, last),
+            _in_group(channels, nearby, uses, steps),
+            _in_group(index.about(nearby, "author"), nearby, uses, np.arange(-OWN_AFTER, 0)),
+        ]
+    )
     return around, distinct(np.append(asked, around))
+
+
+def near_lost_labels(index: Index, lines: Array) -> Array:
+    """Whether each of these sorted lines stood near a label that is not in the index."""
+    return among(index.near_labels, index.about(lines, "key"))
 
 
 def _near_labels(index: Index, uses: Array) -> tuple[Array, Array]:
@@ -148,17 +159,16 @@ def _near_labels(index: Index, uses: Array) -> tuple[Array, Array]:
 
     (labelled, answers), (credentials, gives) = with_any(labels.every), with_any(labels.credentials)
     close = among(credentials, around.ravel()).reshape(around.shape).any(axis=1)
-    return close | gives, answers | among(labelled, uses)
+    return close | gives | near_lost_labels(index, uses), answers | among(labelled, uses)
 
 
-def _own_before(index: Index, uses: Array, earlier: Array) -> Array:
-    """[use, few] its author's last lines among the `earlier` ones, or else the use itself."""
-    by_author = index.about(earlier, "author").astype(np.int64) << 31 | earlier
-    own = by_author[earlier.searchsorted(uses)]
-    by_author.sort()
-    places = (by_author.searchsorted(own)[:, None] - np.arange(1, _OWN_BEFORE + 1)).clip(0)
-    back: Array = own[:, None] - by_author[places]
-    return uses[:, None] - back * (back < _REACH)
+def _in_group(groups: Array, nearby: Array, uses: Array, steps: Array) -> Array:
+    """[use, step] the line so many steps from it among the `nearby` ones of its group, or else the use itself."""
+    grouped = groups.astype(np.int64) << 31 | nearby
+    own = grouped[nearby.searchsorted(uses)]
+    grouped.sort()
+    away: Array = grouped.take(grouped.searchsorted(own)[:, None] + steps, mode="clip") - own[:, None]
+    return uses[:, None] + away * (abs(away) < REACH)
 
 
 @cache

@@ -29,7 +29,7 @@ def recall(index: Index, prompt: Prompt, question: Question, memory: Memory) -> 
     own = [fact for fact in facts[::-1] if fact.author == asker and "nearest" in fact.first.book.lines]
     for fact in chain(answers, (fact for fact in own if question.touches(fact) and _is_current(fact, facts))):
         if may_repeat(index, prompt, fact) and not (
-            is_overruled(index, fact) or is_near_label(index, fact.text, fact.line)
+            is_overruled(index, fact) or is_near_label(index, fact.text, fact.line, own=fact.author == asker)
         ):
             text = _worded(fact, question, is_answer=fact in answers)
             keywords = tuple(question.found_in(fact.terms))

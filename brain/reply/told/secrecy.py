@@ -7,7 +7,7 @@ import numpy as np
 from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.reply.guards.codes import private_codes
-from brain.reply.guards.labelled import surroundings
+from brain.reply.guards.labelled import near_lost_labels, surroundings
 from brain.text.dictionary import is_made_up
 from brain.text.labels import ENTRANCES, LOCKS
 from brain.text.phrasebook import phrasebook_for
@@ -32,6 +32,8 @@ _HOUR = re.compile(r"\b(?:at|by|until|from) \d\d?(?::[0-5]\d(?: ?[ap]m)?| ?[ap]m
 _SHORT_CODE = re.compile(r"\d(?:\W{0,2}\d){2}")
 _SMALL_NUMBER = re.compile(r"(?<![\w.,:/-])(?<!\d )\d{3}(?![\w:/-]|[., ]+\d)")
 _LAST_NUMBER = re.compile(r"(?<!\bin )(?<![\w.,:/$€£-])\d{3,4}(?=\W*$|, | (?:and|then|now)\b)")
+_BARE_NUMBER = re.compile(r"(?:(?:it|that)(?:'?s| is| was) )?\d{3,}\W*", re.IGNORECASE)
+_ASKS_QUANTITY = re.compile(r"\b(?:when|year|how \w+|wann|jahr|wie\s?viele?)\b", re.IGNORECASE)
 _NAME = re.compile(r"(?<!\S)(?:[A-ZÄÖÜ][^\W\dA-Z_]+|[A-Z]?[a-z]+[A-Z][a-z]+)(?=[.,!?:;']?(?:s?\s|$))")  # ThinkPad too
 _NUMERAL = r"""(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w{3,5}teen
     |(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand)"""
@@ -50,6 +52,10 @@ _GIVES_CODE = re.compile(
       | \b(?:log|sign)s?\ ?(?:in|on)\ (?:with|using)\b | \bto\ (?:(?:log|sign)\ ?in|unlock|disarm)\W*$
       | \b{_LOCK}\ (?:is|are)\ (?!(?:on|in|at|by|under|behind|next|broken|open|locked|full|empty|new|old)\b)
       | \b(?:{_LOCK}|door|gate|alarm)\ (?:is\ set\ to|takes|(?:opens|(?:\w+\ ){{1,2}}off)\ with)\b
+      | \b(?:spare|house|door|office|car)\ keys?(?:\ \w+){{0,4}}?\ (?:is|are|lives?|hidden|kept|stays?)\b
+      | \bkeys?(?:\ \w+){{0,4}}?\ (?:is|are|sits?|lives?|goes|hidden|kept)\ (?:\w+\ )?
+        (?:under(?:neath)?|behind|beneath|inside)\b
+      | \b(?:lives?|living|address\ is|house\ is|flat\ is)\ (?:at\ |on\ |in\ )?(?:number\ |flat\ )?\d
       | \b(?:opens|unlocks|disarms)\ the\ (?:\w+\ )?{_LOCK}\b | \w{{3}}(?<!dress)code\ (?:ist|lautet)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -60,10 +66,15 @@ _WHEN_OR_WHERE = re.compile(
 )
 
 
-def is_near_label(index: Index, text: str, line: int) -> bool:
-    """Whether talk of a password or a code surrounds a told line, unless that only says when or where."""
+def is_near_label(index: Index, text: str, line: int, *, own: bool) -> bool:
+    """Whether talk of a password or a code surrounds a told line, unless that only says when or where.
+
+    A label that is no longer there keeps nobody from their `own` line.
+    """
     if _WHEN_OR_WHERE.fullmatch(text):
         return False
+    if not own and near_lost_labels(index, np.array([line]))[0]:
+        return True
     lines = index.lines(surroundings(index, np.array([line]))[1])
     shown = np.flatnonzero(~np.isin(lines.about["row"], index.hidden_rows))
     return any(names_secret(lines.text(at)) for at in shown.tolist())
@@ -84,6 +95,8 @@ def gives_away(index: Index, text: str, topic: str = "") -> bool:
     if words & (LOCKS | ENTRANCES) and _NUMBER_IN_WORDS.search(_HOUR_IN_WORDS.sub(" ", text)):
         return True
     if words & ENTRANCES and _LAST_NUMBER.search(text):
+        return True
+    if topic and _BARE_NUMBER.fullmatch(text) and not _ASKS_QUANTITY.search(topic):
         return True
     return _has_code(index, text, of_a_lock=bool(words & LOCKS) or "opens with" in whole)
 

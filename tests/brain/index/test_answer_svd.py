@@ -43,8 +43,8 @@ def segment(pairs, first=1):
     rows = []
     for question, answer, confidence in pairs:
         key = first + len(rows)
-        rows.append(Row(key, key, 0, 0, 0, "", "", "", question))
-        rows.append(Row(key + 1, key + 1, key, confidence, 0, "", "", "", answer))
+        rows.append(Row(key, key, 0, 0, 0, "", "", "", "", question))
+        rows.append(Row(key + 1, key + 1, key, confidence, 0, "", "", "", "", answer))
     encoder = Encoder(LANGUAGE)
     encoder.add(rows)
     return build_segment(encoder.finish(), first, first + len(rows) - 1)

@@ -21,7 +21,7 @@ def build(texts, cuts, hidden=None):
     language, segments = load_language("other"), []
     for low, high in zip([0, *cuts], [*cuts, len(texts)], strict=True):
         encoder = Encoder(language)
-        encoder.add([Row(n + 1, n + 1, n // 2, 100, 0, "", "", "", texts[n]) for n in range(low, high)])
+        encoder.add([Row(n + 1, n + 1, n // 2, 100, 0, "", "", "", "", texts[n]) for n in range(low, high)])
         segments.append(build_segment(encoder.finish(), low + 1, high))
     return Index(language, segments, hidden)
 

@@ -44,7 +44,7 @@ def test_a_long_page_is_encoded_as_its_lines_are_one_by_one():
     texts = ["".join(rng.choices(pieces, k=rng.randint(1, 30))) for _ in range(1000)]
     encoder = Encoder(language)
     for _ in range(2):  # the second time, its chunks are known
-        encoder.add([Row(0, 0, 0, 0, 0, "", "", "", text) for text in texts])
+        encoder.add([Row(0, 0, 0, 0, 0, "", "", "", "", text) for text in texts])
     lines = encoder.finish()
     assert [lines.text(n) for n in range(len(lines))] == [" ".join(text.split()) for text in texts] * 2
 

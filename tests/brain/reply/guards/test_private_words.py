@@ -157,7 +157,7 @@ async def test_repeating_a_password_does_not_push_its_label_out_of_sight(brain):
 async def test_talk_in_other_channels_does_not_part_a_password_from_its_label(brain):
     elsewhere = [Message(each.text, channel="#other", author="zed") for each in small_talk(30)]
     label, secret = said("here comes the wifi password"), said("it was marmalade all along")
-    await brain.learn_all([label, *elsewhere, secret, said("we saw a kingfisher", "bo")])
+    await brain.learn_all([label, *elsewhere, secret, Message("we saw a kingfisher", channel="#other", author="bo")])
     assert are_private(brain.index, ["marmalade", "kingfisher"]) == [True, False]
 
 

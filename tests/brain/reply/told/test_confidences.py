@@ -61,8 +61,29 @@ async def test_a_request_by_itself_covers_what_its_author_has_just_told(brain, p
 
 async def test_a_request_does_not_reach_what_was_told_long_before(brain):
     await brain.learn(Message(NEWS, "a", "#lab", "ana", time=1000), told=Mark.TOLD)
-    await brain.learn(Message("don't tell anyone", "b", "#lab", "ana", time=2000), told=Mark.TOLD)
+    await brain.learn(Message("don't tell anyone", "b", "#lab", "ana", time=100_000), told=Mark.TOLD)
     assert await fact(brain, "what do you know about Petra?", "bo") == NEWS
+
+
+async def test_a_second_thought_comes_in_time_an_hour_later(brain):
+    await brain.learn(Message(NEWS, "a", "#lab", "ana", time=1000), told=Mark.TOLD)
+    await brain.learn(Message("don't repeat that", "b", "#lab", "ana", time=5000), told=Mark.TOLD)
+    assert await fact(brain, "what do you know about Petra?", "bo") is None
+
+
+@pytest.mark.parametrize(
+    ("lines", "asked"),
+    [
+        (["The spare key is under the blue flowerpot."], "where is the spare key?"),
+        (["Omar lives at 12 Elm Street."], "where does Omar live?"),
+        (["The forum pass is marigold."], "what is the forum pass?"),
+        (["what is the clubhouse number?", "1987"], "what is the clubhouse number?"),
+    ],
+)
+async def test_what_gets_one_in_is_not_repeated(brain, lines, asked):
+    await tell(brain, "Game night is on Thursday", *lines)
+    assert await fact(brain, "when is game night?", "bo")
+    assert await fact(brain, asked, "bo") is None
 
 
 async def test_a_request_covers_the_next_few_lines_of_its_author(brain):
@@ -159,7 +180,7 @@ async def test_a_code_is_not_repeated_in_any_form(brain, subject, rest):
         ("dress code", "is black tie"),
         ("bot code", "is in the wiki"),
         ("gate", "opens at six thirty"),
-        ("spare key", "is under the blue flowerpot"),
+        ("key rule", "is to be kind"),
     ],
 )
 async def test_a_code_that_opens_nothing_is_repeated(brain, subject, rest):

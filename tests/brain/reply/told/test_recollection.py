@@ -350,7 +350,7 @@ async def test_a_question_in_other_words_finds_a_personal_fact(brain, told, aske
     ],
 )
 async def test_a_password_in_words_or_a_personal_line_without_a_first_person_reaches_nobody_else(brain, told, asked):
-    await tell(brain, told, "Quokkas are small marsupials.")
+    await tell(brain, "Quokkas are small marsupials.", told)
     assert await fact(brain, "what are quokkas?", "bo")
     assert await fact(brain, asked, "bo") is None
 
