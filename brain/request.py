@@ -77,6 +77,8 @@ class Prompt:
     """Authors whose told facts are not to be given."""
     gestures: frozenset[Gesture] = frozenset()
     """Those that the caller can show."""
+    explained: bool = True
+    """Without it the reply lists no keywords or associations, which spares screening them for secrets."""
 
 
 @dataclass(frozen=True)

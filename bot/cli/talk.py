@@ -108,6 +108,7 @@ def reply(
             blocked=blocked,
             ignored=wait(target.ignored()),
             persona=persona,
+            explained=as_json,
         )
         if text is not None:
             wait(_answer(brain, prompt, text, as_json))

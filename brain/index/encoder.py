@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 import Stemmer
@@ -10,7 +11,7 @@ from brain.index.arrays import Array, spans
 from brain.index.lines import ABOUT, Forms, Lines
 from brain.keys import digest
 from brain.storage.rows import Row
-from brain.text.language import Language
+from brain.text.language import Language, load_language
 from brain.text.tokens import fold, shape, split_chunk, traits
 from brain.threads import return_memory
 
@@ -154,3 +155,8 @@ def encode(texts: Sequence[str], language: Language) -> Lines:
     encoder = Encoder(language)
     encoder.add([Row(0, 0, 0, 0, 0, "", "", "", "", text) for text in texts])
     return encoder.finish()
+
+
+@cache
+def no_lines() -> Lines:
+    return encode((), load_language("en"))

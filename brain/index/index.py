@@ -8,7 +8,7 @@ import numpy as np
 
 from brain.index.answer_svd import AnswerSvd
 from brain.index.arrays import Array, best, distinct, locate, look_up, numbered, offsets, where
-from brain.index.encoder import encode
+from brain.index.encoder import no_lines
 from brain.index.languages import Languages
 from brain.index.lines import ABOUT, Lines, gather
 from brain.index.segment import CROWD, WITHHELD, Segment, has_mark
@@ -266,7 +266,7 @@ class Index:
 
     def lines(self, lines: Array) -> Lines:
         """These sorted lines, with their tokens."""
-        return gather(self._split(lines))
+        return gather(self._split(lines)) if len(lines) else no_lines()
 
     def spread(self, count: int) -> Array:
         """Up to `count` lines, evenly spaced through the brain."""
@@ -298,7 +298,7 @@ class Index:
             for (segment, offset), low, high in zip(self._placed, cuts, cuts[1:], strict=False)
             if high > low
         ]
-        return parts or [(self.segments[-1].lines if self.segments else encode((), self.language), lines)]
+        return parts or [(self.segments[-1].lines if self.segments else no_lines(), lines)]
 
     @cached_property
     def _marked(self) -> tuple[Array, Array]:

@@ -51,7 +51,11 @@ def compose(
     for each in with_stand_ins(style):
         for candidate, source in _candidates(scene, near, each, votes):
             if not filters.fault(candidate, memory.pieces, source.lines):
-                return _explained(whole, scene, candidate, each)
+                name = ("markov" if len(candidate.sources) > 1 else "recall") if each.mixed else each.name
+                words = _explanation(whole, scene) if prompt.explained else ((), ())
+                return Reply(
+                    candidate.text, name, *words, candidate.scores, candidate.sources, pattern=candidate.pattern
+                )
     return None
 
 
@@ -84,7 +88,8 @@ def find_voice(index: Index, name: str | None) -> Array | None:
     raise MynahError(f"This brain has no lines by {name[:40]}. Check the name, or import them first.")
 
 
-def _explained(whole: Index, scene: Scene, chosen: Candidate, style: Style) -> Reply:
+def _explanation(whole: Index, scene: Scene) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The keywords and the associations that may be shown."""
     blocklist = Blocklist(scene.prompt.blocked, scene.index.language.code)
     answers, asked = scene.associations.answers.terms, scene.query.keywords.words
     steering = strongest(whole, answers, answers.weighed(scene.associations.words))
@@ -95,5 +100,4 @@ def _explained(whole: Index, scene: Scene, chosen: Candidate, style: Style) -> R
         tuple(fold(word) for word in words if word not in private and not blocklist.matches(word))
         for words in (asked, answered)
     )
-    name = ("markov" if len(chosen.sources) > 1 else "recall") if style.mixed else style.name
-    return Reply(chosen.text, name, keywords, associations, chosen.scores, chosen.sources, pattern=chosen.pattern)
+    return keywords, associations

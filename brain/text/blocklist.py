@@ -7,7 +7,7 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import compress, groupby
 from pathlib import Path
 
 import regex
@@ -96,6 +96,7 @@ class _Terms:
                 for words in _readings(_WILDCARD.sub(_STAR, phrase)):
                     self._wildcards += map(_Wildcard, {tuple(words), ("".join(words),)})
         self._skeletons = sorted(skeletons - {""})
+        self._clues = [wildcard.clue for wildcard in self._wildcards]
 
     def __bool__(self) -> bool:
         return bool(self._skeletons or self._pictures)
@@ -133,8 +134,7 @@ class _Terms:
         return self._skeletons[min(bisect_left(self._skeletons, letters), len(self._skeletons) - 1)]
 
     def _fits_wildcard(self, words: list[str]) -> bool:
-        letters = "".join(words)
-        likely = [wildcard for wildcard in self._wildcards if wildcard.clue in letters]
+        likely = compress(self._wildcards, map("".join(words).__contains__, self._clues))
         return any(wildcard.within(words) or wildcard.within(_closed_up(words)) for wildcard in likely)
 
 

@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from functools import cache, lru_cache
+from bisect import bisect
+from functools import cache
 from pathlib import Path
 
 import Stemmer
@@ -12,15 +13,19 @@ SHORTEST = 6  # letters
 _RUN = re.compile(rf"[^\W\d_]{{{SHORTEST},}}")
 
 
-@lru_cache(maxsize=4096)
 def is_made_up(token: str) -> bool:
     """Whether it has a long run of plain letters that the dictionary lacks."""
     stem = Stemmer.Stemmer("english", 0).stemWord
-    return any(run.isascii() and f" {stem(run)} " not in _stems() for run in _RUN.findall(token.lower()))
+    return any(run.isascii() and not _is_listed(stem(run)) for run in _RUN.findall(token.lower()))
+
+
+def _is_listed(stem: str) -> bool:
+    pages = _pages()
+    return f" {stem} " in pages[bisect(pages, f" {stem} ~") - 1]
 
 
 @cache
-def _stems() -> str:
-    """As one string, which takes a tenth of a set's memory."""
+def _pages() -> list[str]:
+    """The sorted stems in a few long strings, which take a tenth of a set's memory."""
     stems: str = tomllib.loads(FILE.read_text("utf-8"))["stems"]
-    return " " + stems.replace("\n", " ")
+    return [f" {page} " for page in stems.splitlines()]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from brain.index.arrays import Array, among, copies, distinct, look_up
+from brain.index.arrays import Array, among, copies, distinct, look_up, numbered
 from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.index.segment import CROWD
@@ -51,7 +51,9 @@ def _in_duet(index: Index, answers: Array, members: Array, partners: Array) -> A
     """Whether each answer is one of a string that its author gave to the same partner."""
     around = answers[:, None] + np.arange(-_NEARBY, _NEARBY + 1)
     inside = (around >= 0) & (around < index.size + len(index.hidden_rows))
-    lines, places = np.unique(np.where(inside, around, answers[:, None]), return_inverse=True)
+    around = np.where(inside, around, answers[:, None])
+    first, places = numbered(around.ravel())
+    lines = around.take(first)
     author, key, question = (index.about(lines, field) for field in ("author", "key", "question"))
     order, places = key.argsort(), places.reshape(around.shape)
     answered = look_up(key[order], author[order], question)
@@ -65,11 +67,14 @@ def _is_small_talk(index: Index, line: int) -> bool:
 
 
 def fair_shares(index: Index, lines: Lines, weights: Array) -> Array:
-    """A factor for each line's weight, by which all of a member's lines count for at most a few of their best."""
+    """A factor for each line's weight, by which all of a member's lines count for at most a few of their best.
+
+    `weights` may have several rows, each weighed by itself.
+    """
     if index.members <= 2:  # there is nobody to drown out
-        return np.ones(len(lines))
-    _, author = np.unique(lines.about["author"], return_inverse=True)
-    heaviest = np.zeros(len(lines))
-    np.maximum.at(heaviest, author, weights)
-    share = _LINES_EACH * heaviest[author] / np.maximum(np.bincount(author, weights)[author], 1e-300)
-    return np.where(lines.of_kind(Kind.MEMBER), np.minimum(share, 1), 1)
+        return np.ones(weights.shape)
+    rows = np.arange(0, weights.size, len(lines) or 1)[:, None]
+    author, heaviest = (numbered(lines.about["author"])[1] + rows).ravel(), np.zeros(weights.size)
+    np.maximum.at(heaviest, author, weights.ravel())
+    share = _LINES_EACH * heaviest / np.maximum(np.bincount(author, weights.ravel(), weights.size), 1e-300)
+    return np.where(lines.of_kind(Kind.MEMBER), np.minimum(share, 1).take(author).reshape(weights.shape), 1)

@@ -25,6 +25,7 @@ _FEWEST_LINES = 300
 _LIKE_THE_PROMPT = 0.3
 _ANSWERS_ENOUGH = 50
 _PHRASE_LINES = 8
+_SHARES = np.array([1.0, 0.7, 0.4])  # of the three reasons to draw on a line
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,17 +129,11 @@ def _weigh(scene: Scene, numbers: Array, terms: Terms, rarity: Array, fit: Array
     repeated = copies(lines.fingerprints)
     on_target = (terms.total(terms.weighed(scene.target)) / np.sqrt(lines.lengths + 2.0)) ** 3
     stray = terms.total(rarity**2 * ~terms.is_any_of(scene.query.keywords.weights.stems))
-    reasons = (
-        look_up(associations.answers.numbers, associations.weights, numbers) * np.exp(2 * fit),
-        on_target * np.exp(2 * fit) / repeated,
-        np.maximum(fit, 0) ** 6 / repeated**0.5,
-    )
-    weights = np.full(len(fit), 1e-5)
-    for reason, share in zip(reasons, (1.0, 0.7, 0.4), strict=True):
-        part = reason * np.exp(-stray / 2)
-        part *= fair_shares(scene.index, lines, part)
-        weights += share * part / (part.sum() + 1e-12)
-    return weights
+    answering, fitting = look_up(associations.answers.numbers, associations.weights, numbers), np.exp(2 * fit)
+    reasons = np.array([answering * fitting, on_target * fitting / repeated, np.maximum(fit, 0) ** 6 / repeated**0.5])
+    reasons *= np.exp(-stray / 2)
+    reasons *= fair_shares(scene.index, lines, reasons)
+    return 1e-5 + (_SHARES / (reasons.sum(axis=1) + 1e-12)) @ reasons
 
 
 def _sentence_edges(scene: Scene, lines: Lines) -> tuple[Array, Array]:

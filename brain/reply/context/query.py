@@ -44,7 +44,8 @@ def read_prompt(index: Index, text: str, required: Sequence[str], earlier: Seque
     secret = secret_stems(index, asked)
     terms = Terms(disguised(asked, secret), index)
     asks = question_in(text, index.language) is not None
-    swapped = encode([swap_person(" ".join((text, *required)), index.language)], index.language)
+    turned = swap_person(" ".join((text, *required)), index.language)
+    swapped = asked if turned == text else encode([turned], index.language)
     keywords = find_keywords(index, disguised(swapped, secret))
     return Query(text, terms, asks, keywords, _recent(index, earlier), index.svd.question_vector(terms.lines))
 

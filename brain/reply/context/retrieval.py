@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brain.index.arrays import Array, among, best, distinct, firsts, locate, offsets, pair_keys
+from brain.index.arrays import Array, among, best, distinct, firsts, locate, offsets, pair_keys, where
 from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.index.terms import Terms, Weights
@@ -35,13 +35,12 @@ def richest(index: Index, query: Weights, count: int, only: Array | None = None)
     lines, owners = index.postings(query.stems[chosen], _POSTINGS if only is None else 10 * _POSTINGS)
     if not len(lines):
         return lines
-    keys = lines << _STEM_BITS | owners
+    keys = (lines << _STEM_BITS | owners).astype(np.uint32)  # half the bytes sort in half the time
     keys.sort()
-    lines, first = keys >> _STEM_BITS, firsts(keys >> _STEM_BITS)
-    lines, scores = (
-        lines.compress(first),
-        np.bincount(first.cumsum(), query.values[chosen].take(keys & _QUERY_STEMS - 1))[1:],
-    )
+    lines = keys >> _STEM_BITS
+    first = firsts(lines)
+    scores = np.bincount(first.cumsum(), query.values[chosen].take(keys & _QUERY_STEMS - 1))[1:]
+    lines = lines.compress(first).astype(np.intp)
     if only is not None:
         kept = among(only, lines)
         lines, scores = lines[kept], scores[kept]
@@ -64,9 +63,7 @@ def find_similar(index: Index, prompt: Terms, others: list[Weights]) -> Similar:
     shared = np.bincount(line, values * asked[terms], len(numbers))
     norms = np.sqrt(np.bincount(line, values**2, len(numbers)) * (query.values**2).sum())
     coverage = np.bincount(line, asked[terms] ** 2, len(numbers)) / max((query.values**2).sum(), 1e-9)
-    similarity = (
-        0.5 * shared / np.maximum(norms, 1e-9) + 0.2 * coverage + 0.3 * _shared_pairs(prompt.lines, found.lines)
-    )
+    similarity = 0.5 * shared / np.maximum(norms, 1e-9) + 0.2 * coverage + 0.3 * _shared_pairs(prompt.lines, found)
     similarity *= ~index.languages.foreign(prompt.lines, found.lines)
     return Similar(numbers, found, similarity)
 
@@ -82,9 +79,11 @@ def _emphasised(terms: Terms) -> tuple[Array, Array, Array]:
     return keys >> 32, (keys & 0xFFFFFFFF) >> 1, np.where(keys & 1, _EARLIER_SENTENCES, 1.0)
 
 
-def _shared_pairs(prompt: Lines, lines: Lines) -> Array:
+def _shared_pairs(prompt: Lines, found: Terms) -> Array:
     """Cosine over pairs of neighbouring stems. The boundary counts as one, so openings and endings match too."""
-    wanted = distinct(pair_keys(prompt.stems))
-    places = locate(wanted, pair_keys(lines.stems))
-    hits = distinct((lines.line[:-1] * len(wanted) + places)[places >= 0]) // len(wanted)
+    lines, wanted = found.lines, distinct(pair_keys(prompt.stems))
+    asked = found.is_any_of(prompt.stems).take(found.at)
+    at = where(asked[:-1] & asked[1:])
+    places = locate(wanted, pair_keys(lines.stems).take(at))
+    hits = distinct((lines.line.take(at) * len(wanted) + places).compress(places >= 0)) // len(wanted)
     return np.bincount(hits, minlength=len(lines)) / np.sqrt(lines.lengths * len(wanted))

@@ -53,16 +53,16 @@ def private_codes(index: Index, lines: Lines, *, unheard: bool = False) -> Array
     A code that no member has used is private only with `unheard`.
     """
     forms = lines.forms
-    private, shapes = _is_code(forms.digits, forms.alphabetic) | _unlike_words(index, forms), shapes_of(forms)
+    private = _is_code(forms.digits, forms.alphabetic) | _unlike_words(index, forms)
     if len(codes := where(private)):
         held = index.postings(forms.stems[codes], USES_SEARCHED)
-        private[codes] = is_uncommon(index, *held, shapes[codes], unheard=unheard)
+        private[codes] = is_uncommon(index, *held, shapes_of(forms)[codes], unheard=unheard)
     found = private[lines.form]
     starts, lengths = _compound_codes(lines)
     if len(starts):
         grams = starts[:, None] + np.arange(3)
         uses = index.occurrences(lines.words[grams], USES_SEARCHED)
-        alone = is_uncommon(index, uses.lines, uses.gram, shapes[lines.form[grams]].max(1), unheard=unheard)
+        alone = is_uncommon(index, uses.lines, uses.gram, shapes_of(forms)[lines.form[grams]].max(1), unheard=unheard)
         found[spans(starts[alone], lengths[alone])] = True
     return found
 
@@ -75,10 +75,11 @@ def likely_codes(terms: Terms) -> Array:
     lines, forms = terms.lines, terms.lines.forms
     found = (_is_code(forms.digits, forms.alphabetic) & (terms.frequency < COMMON)[terms.of_form])[lines.form]
     starts, lengths = _compound_codes(lines)
-    _, code = numbered(lines.words[starts[:, None] + np.arange(3)] @ (1, 3, 9))
-    users = np.bincount(distinct(code << 32 | lines.about["author"][lines.line[starts]]) >> 32)
-    alone = users[code] < COMMON
-    found[spans(starts[alone], lengths[alone])] = True
+    if len(starts):
+        _, code = numbered(lines.words[starts[:, None] + np.arange(3)] @ (1, 3, 9))
+        users = np.bincount(distinct(code << 32 | lines.about["author"][lines.line[starts]]) >> 32)
+        alone = users[code] < COMMON
+        found[spans(starts[alone], lengths[alone])] = True
     return found & ~np.append(lines.of_kind(Kind.SCRIPT), True)[lines.line]
 
 
@@ -113,24 +114,29 @@ def _unlike_words(index: Index, forms: Forms) -> Array:
 
 def _compound_codes(lines: Lines) -> tuple[Array, Array]:
     """The first position and the length of each code of several tokens: joined by signs, or groups of digits."""
-    forms = lines.forms
-    if not (forms.digits.any() or (_SYMBOLS | _JOINTS)[forms.letters].any()):
-        return np.empty(0, np.intp), np.empty(0, np.intp)
-    digits, letters = forms.digits[lines.form], forms.alphabetic[lines.form]
-    blank, number = (digits == 0) & (letters == 0), (digits > 0) & (letters <= 1)  # a dial's `36L` too
-    sign = (np.append(forms.letters, np.uint8(0))[forms.starts[:-1]])[lines.form] * (blank & (lines.form > 0))
-    symbol = _SYMBOLS[sign]
-    symbol[1:-1] |= _JOINTS[sign[1:-1]] & ~blank[:-2] & ~blank[2:] & ((lines.tokens[1:-1] | lines.tokens[2:]) & 1 == 0)
-    grouped = number.copy()
-    grouped[1:-1] |= blank[1:-1] & number[:-2] & number[2:]  # as in `12, 34 - 56`
+    forms, none = lines.forms, np.empty(0, np.intp)
+    if len(forms) == 1:
+        return none, none
+    digits, letters = forms.digits.take(lines.form), forms.alphabetic.take(lines.form)
+    blank, spaced = digits | letters == 0, lines.tokens & 1 > 0
+    sign = forms.letters.take(forms.starts[:-1], mode="clip").take(lines.form) * (blank & (lines.form > 0))
+    symbol = _SYMBOLS.take(sign)
+    symbol[1:-1] |= _JOINTS.take(sign[1:-1]) & ~(blank[:-2] | blank[2:] | spaced[1:-1] | spaced[2:])
+    if not (digits.any() or symbol.any()):
+        return none, none
+    grouped = (digits > 0) & (letters <= 1)  # a dial's `36L` too
+    grouped[1:-1] |= blank[1:-1] & grouped[:-2] & grouped[2:]  # as in `12, 34 - 56`
     apart = (lines.traits & Trait.WIDE.value > 0) & (digits == 0)
     opens = apart | (lines.form == 0)
-    opens[1:] |= apart[:-1] | ((lines.tokens[1:] & 1 > 0) & ~(grouped[1:] & grouped[:-1]))
+    opens[1:] |= apart[:-1] | (spaced[1:] & ~(grouped[1:] & grouped[:-1]))
     at = where(~blank | symbol)
-    heads = where(firsts(opens.cumsum()[at]))
-    if not len(heads):
-        return at, at
+    heads = firsts(opens.cumsum().take(at))
+    several = ~heads
+    several[:-1] |= several[1:]
+    if not len(at := at.compress(several)):
+        return none, none
+    heads = where(heads.compress(several))
     starts, lasts = at[heads], at[np.append(heads[1:], len(at)) - 1]
     digits, letters, symbols = (np.add.reduceat(each[at].astype(int), heads) for each in (digits, letters, symbol))
-    coded = (lasts > starts) & (_is_code(digits, letters) | ((symbols > 0) & (letters >= _SHORTEST_PASSWORD)))
+    coded = _is_code(digits, letters) | ((symbols > 0) & (letters >= _SHORTEST_PASSWORD))
     return starts[coded], (lasts - starts + 1)[coded]

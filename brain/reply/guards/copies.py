@@ -10,6 +10,7 @@ the same run, or asks what the other one stated.
 import numpy as np
 
 from brain.index.arrays import Array, among, copies, distinct, numbered, offsets, range_sums, spans, where
+from brain.index.encoder import no_lines
 from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.index.segment import has_mark
@@ -18,6 +19,7 @@ from brain.message import Kind, Mark
 from brain.text.tokens import WHOLE_WORD
 
 COPY_WORDS = 6
+_RUN_SIZE = COPY_WORDS - 0.01  # sizes are fractions in a script without spaces
 _BASES = (0x2545F4914F6CDD1D, 0x59071D96D81ECD35)  # their product is 1 in 64 bits
 _FEWEST_SEARCHED = 3
 
@@ -32,12 +34,15 @@ def quotes(replies: Lines, learned: Lines) -> Array:
         spoken = learned.of_kind(Kind.MEMBER).take(line)
         said, scripted = keys.compress(spoken), keys.compress(learned.of_kind(Kind.SCRIPT).take(line))
         common = distinct(np.concatenate((_shared(said, learned, line.compress(spoken)), scripted)))
-        private[replies.line.take(places.compress(among(distinct(said), wanted) & ~among(common, wanted)))] = True
+        said = distinct(said)
+        private[replies.line.take(places.compress(among(said.compress(~among(common, said)), wanted)))] = True
     return private
 
 
 def suspects(index: Index, reply: Lines) -> Lines:
     """The learned lines that could hold one of the reply's runs, so that `quotes` has the last word."""
+    if reply.sizes.sum() < _RUN_SIZE:
+        return no_lines()
     _, firsts, lasts = _runs(reply)
     simple = reply.is_word & ~reply.forms.compound[reply.form]
     found = [firsts[:0]]
@@ -77,10 +82,9 @@ def _runs(lines: Lines) -> tuple[Array, Array, Array]:
     of_token = counts.take(lines.form)
     at = np.arange(len(lines.tokens)).repeat(of_token)
     words = words.take(spans(offsets(counts).take(lines.form), of_token))
-    # Sizes are fractions in a script without spaces.
     sizes = (lines.forms.sizes / np.maximum(counts, 1) / WHOLE_WORD).take(lines.form.take(at))
     totals, line = offsets(sizes), lines.line.take(at)
-    ends = totals.searchsorted(totals[:-1] + COPY_WORDS - 0.01) - 1
+    ends = totals.searchsorted(totals[:-1] + _RUN_SIZE) - 1
     starts = where((ends < len(at)) & (line == line.take(ends, mode="clip")))
     ends = ends.take(starts)
     # A rolling hash: each word is weighed by a power for its place, and the power of a run's start is taken out again.

@@ -1,6 +1,7 @@
 """The checks that a reply's finished text must pass."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -20,7 +21,7 @@ from brain.text.blocklist import Blocklist
 from brain.text.brackets import unmatched
 from brain.text.cleaning import cut_spans
 from brain.text.secrets import holds_secret, spells_digits
-from brain.text.sentences import is_open, question_in, sentences
+from brain.text.sentences import Words, is_open, question_in, sentences
 from brain.text.tokens import is_wide, plain_words, spaced_tokens
 
 _MAX_CHARACTERS = 400
@@ -39,7 +40,6 @@ class Filters:
         self._blocklist = Blocklist(prompt.blocked, index.language.code)
         self._asked = plain_words(prompt.text)
         self._known = frozenset(" ".join((*self._asked, prompt.text, *prompt.required)).lower().split())
-        self._question = question_in(prompt.text, index.language)
         self._said = {reply.text: _spaced(plain_words(reply.text)) for reply in earlier}
         self._patterns = {reply.pattern for reply in earlier[-_RECENT_PATTERNS:]} - {""}
 
@@ -77,6 +77,10 @@ class Filters:
             return "adds up"
         return None
 
+    @cached_property
+    def _question(self) -> Words | None:
+        return question_in(self._prompt.text, self._language)
+
     def _from_members(self, candidate: Candidate, reply: Lines) -> Array:
         """Whether each position may be a member's. Nothing that they say makes a secret of the operator's words."""
         if candidate.sources:
@@ -94,10 +98,12 @@ class Filters:
 
     def _repeats(self, text: str) -> bool:
         """Whether a sentence of a recent reply is in it, or one of its own was in a recent reply."""
+        if not self._said:
+            return False
         ours = self._sentences(text)
         # Few replies share three words in a row with it, or one of its shorter sentences, and only those are split.
         runs = [_spaced(each[at : at + 3]) for each in map(plain_words, ours) for at in range(max(1, len(each) - 2))]
-        alike = [said for said, words in self._said.items() if any(run in words or run.isspace() for run in runs)]
+        alike = {said for run in runs for said, words in self._said.items() if run in words or run.isspace()}
         return any(
             new == old or (min(new.count(" "), old.count(" ")) > _SHORTEST_PIECE and (old in new or new in old))
             for said in alike
@@ -113,7 +119,7 @@ class Filters:
         """Says nothing that the prompt did not, or asks its question again. A greeting may be returned."""
         if not words:
             return text == self._prompt.text
-        if self._question and len(self._asked) > 2 and _spaced(self._asked) in _spaced(words):
+        if len(self._asked) > 2 and _spaced(self._asked) in _spaced(words) and self._question:
             return True
         return set(words) <= set(self._asked) and not set(words) <= self._language.dialogue
 
@@ -123,7 +129,8 @@ class Filters:
         opening = next((word for word in words if word not in language.fillers), "")
         if opening in language.verdicts and self._question and is_open(self._question, language):
             return True
-        return any(f" {plea} " in _spaced(words) for plea in language.pleas)
+        spaced = _spaced(words)
+        return any(f" {plea} " in spaced for plea in language.pleas)
 
 
 def _spaced(words: Sequence[str]) -> str:

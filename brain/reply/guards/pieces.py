@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import msgspec
 import numpy as np
 
-from brain.index.arrays import among, distinct, pair_keys
+from brain.index.arrays import among, distinct, pair_keys, where
 from brain.index.encoder import name_hash
 from brain.index.index import Index
 from brain.index.lines import Lines
@@ -97,7 +97,7 @@ class Pieces:
 
 
 def _find(index: Index, keys: Sequence[int], near: Lines) -> list[tuple[Lines, int]]:
-    held = near.about["key"].tolist()
-    found = [(near, line) for line, key in enumerate(held) if key in keys]
+    places = where(among(np.array(sorted(keys), np.int64), near.about["key"]))
+    held, found = near.about["key"][places].tolist(), [(near, line) for line in places.tolist()]
     further = (index.lines(index.where("key", key)) for key in set(keys).difference(held))
     return found + [(lines, 0) for lines in further if len(lines)]

@@ -43,6 +43,7 @@ def quotable(near: Neighbourhood, chosen: Array | bool = True) -> Paths:
         pauses[(chosen & lines.of_kind(Kind.MEMBER))[lines.line[pauses]]],
     )
     ends = np.concatenate((near.last[starts], pauses - 1))
+    starts = starts[lines.form[starts - 1] > 0]  # a line's first sentence is among those already
     firsts = np.concatenate((lines.starts[lines.line[ends]] + 1, starts))
     return Paths.of_stretches(near, firsts, np.concatenate((ends, near.last[starts])))
 
