@@ -1,13 +1,17 @@
 """From text to Lines, a batch at a time."""
 
+import re
+import sys
 from array import array
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence, Sized
 from functools import cache
+from itertools import chain, count, islice
 
 import numpy as np
 import Stemmer
 
-from brain.index.arrays import Array, spans
+from brain.index.arrays import Array, offsets, spans
 from brain.index.lines import ABOUT, Forms, Lines
 from brain.keys import digest
 from brain.storage.rows import Row
@@ -23,6 +27,8 @@ _SLOT_BITS = 16
 _SOLID = bytes(byte > 127 or not chr(byte).isspace() for byte in range(256))
 _PADDING = np.array([-1 << 8 * size for size in range(8)] + [0])
 _MIX = 0x2545F4914F6CDD1D
+# Tokens that differ only in which small letter, capital or digit stands where have the same traits and shape.
+_OUTLINE = re.sub(rb"[a-z]", b"a", re.sub(rb"[A-Z]", b"A", re.sub(rb"\d", b"0", bytes(range(256)))))
 
 
 def word_hash(word: str) -> int:
@@ -34,7 +40,7 @@ def name_hash(name: str) -> int:
     return word_hash(name) >> NAME_SHIFT if name else 0
 
 
-class _Numbering(dict[str, int]):
+class _Memo(dict[str, int]):
     """Works out the number for each new string once."""
 
     def __init__(self, number: Callable[[str], int]) -> None:
@@ -46,18 +52,32 @@ class _Numbering(dict[str, int]):
         return number
 
 
+class _Numbering:
+    """Numbers strings in the order of meeting, from `zero`, and hands each batch's new ones to `describe`."""
+
+    def __init__(self, zero: str, describe: Callable[[list[str]], None]) -> None:
+        self._numbers = defaultdict(count(1).__next__, {zero: 0})
+        self._describe = describe
+
+    def of(self, texts: list[str]) -> Array:
+        known = len(self._numbers)
+        numbers = np.fromiter(map(self._numbers.__getitem__, texts), np.intp, len(texts))
+        if new := [*islice(reversed(self._numbers), len(self._numbers) - known)]:
+            self._describe(new[::-1])
+        return numbers
+
+
 class _Chunks:
     """Numbers the chunks of a text, which white space divides. Most were met before, and numpy finds those."""
 
-    def __init__(self, number: Callable[[str], int]) -> None:
-        self._numbers = _Numbering(number)
-        self._numbers[_BOUNDARY] = 0
+    def __init__(self, describe: Callable[[list[str]], None]) -> None:
+        self._numbers = _Numbering(_BOUNDARY, describe)
         # A hash table with one chunk to a slot: its two halves, padded with a byte that UTF-8 never has, and number.
         self._slots: Array | None = None
 
     def of(self, text: str) -> Array:
         if len(text) < _WORTH_A_TABLE:
-            return np.fromiter(map(self._numbers.__getitem__, text.split()), np.intp)
+            return self._numbers.of(text.split())
         if self._slots is None:
             self._slots = np.zeros((1 << _SLOT_BITS, 3), np.int64)
         data = f" {text}{' ' * 16}".encode()
@@ -70,10 +90,9 @@ class _Chunks:
         slots = (head * _MIX + tail) * _MIX >> 64 - _SLOT_BITS
         known_head, known_tail, numbers = self._slots.take(slots, axis=0).T
         new = np.flatnonzero((known_head != head) | (known_tail != tail) | (sizes >= 16))
-        spelled = [
-            data[start:end].decode() for start, end in zip(starts[new].tolist(), ends[new].tolist(), strict=True)
-        ]
-        numbers[new] = [*map(self._numbers.__getitem__, spelled)]
+        spelled = np.frombuffer(data, np.uint8).take(spans(starts[new], sizes[new] + 1))
+        spelled[(sizes[new] + 1).cumsum() - 1] = ord(" ")
+        numbers[new] = self._numbers.of(spelled.tobytes().decode().split(" ")[:-1])
         self._slots[slots[new]] = np.stack([head[new], tail[new], numbers[new]], axis=1)
         return numbers.copy()
 
@@ -84,16 +103,17 @@ class Encoder:
     def __init__(self, language: Language) -> None:
         self.size = 0
         """Tokens so far, boundaries included."""
-        self._stem = Stemmer.Stemmer(language.stemmer, 0).stemWord if language.stemmer else str
-        self._chunks = _Chunks(self._add_chunk)
+        self._stem = Stemmer.Stemmer(language.stemmer, 0).stemWords if language.stemmer else list
+        self._chunks = _Chunks(self._add_chunks)
         self._chunk_tokens = array("I", [0])
         self._chunk_starts = array("I", [0, 1])
-        self._forms = _Numbering(self._add_form)
+        self._forms = _Numbering("", self._add_forms)
         self._hashes = array("q", [0, 0, 0])
-        self._shapes = bytearray(4)
+        self._shapes = array("I", [0])
+        self._outlines = _Memo(lambda token: int.from_bytes([traits(token), *shape(token)], sys.byteorder))
         self._letters = bytearray()
         self._letter_starts = array("I", [0, 0])
-        self._names = _Numbering(name_hash)
+        self._names = _Memo(name_hash)
         self._tokens: list[Array] = []
         self._about: list[Array] = []
 
@@ -117,7 +137,7 @@ class Encoder:
     def finish(self) -> Lines:
         tokens = np.concatenate([*self._tokens, np.zeros(1, np.uint32)])
         keys, words, stems = np.array(self._hashes).reshape(-1, 3).T.copy()
-        traits, sizes, digits, alphabetic = np.array(self._shapes, np.uint8).reshape(-1, 4).T.copy()
+        traits, sizes, digits, alphabetic = np.array(self._shapes).view(np.uint8).reshape(-1, 4).T.copy()
         spelling = np.array(self._letter_starts), np.array(self._letters, np.uint8)
         forms = Forms(keys, words, stems, traits, sizes, digits, alphabetic, *spelling)
         starts = np.flatnonzero(tokens == 0).astype(np.uint32)
@@ -128,26 +148,28 @@ class Encoder:
             return_memory()
         return Lines(forms, tokens, starts, about)
 
-    def _add_chunk(self, chunk: str) -> int:
-        forms, append = self._forms, self._chunk_tokens.append
-        for part in chunk.split():  # white space beyond ASCII may be left in it
-            spaced = 1
-            for token in split_chunk(part):
-                append(forms[token] * 2 + spaced)
-                spaced = 0
-        self._chunk_starts.append(len(self._chunk_tokens))
-        return len(self._chunk_starts) - 2
+    def _add_chunks(self, chunks: list[str]) -> None:
+        parts = [*map(str.split, chunks)]  # white space beyond ASCII may be left in one
+        split = [*map(split_chunk, chain.from_iterable(parts))]
+        tokens, starts = self._forms.of([*chain.from_iterable(split)]) * 2, _starts(split)
+        tokens[starts[:-1]] += 1
+        self._chunk_starts.extend((starts.take(_starts(parts)[1:]) + len(self._chunk_tokens)).tolist())
+        self._chunk_tokens.frombytes(tokens.astype(np.uint32).tobytes())
 
-    def _add_form(self, token: str) -> int:
-        word = fold(token)
-        stem = self._stem(word)
-        key = digest(token)
-        word_key = key if word == token else digest(word)
-        self._hashes.extend((key, word_key, word_key if stem == word else digest(stem)))
-        self._shapes += bytes((traits(token), *shape(token)))
-        self._letters += token.encode()
-        self._letter_starts.append(len(self._letters))
-        return len(self._letter_starts) - 2
+    def _add_forms(self, tokens: list[str]) -> None:
+        words = [*map(fold, tokens)]
+        for token, word, stem in zip(tokens, words, self._stem(words), strict=True):
+            key = digest(token)
+            word_key = key if word == token else digest(word)
+            self._hashes.fromlist([key, word_key, word_key if stem == word else digest(stem)])
+        spaced = " ".join(tokens).encode()
+        self._shapes.extend(map(self._outlines.__getitem__, spaced.translate(_OUTLINE).decode().split(" ")))
+        self._letter_starts.extend((_starts(spaced.split(b" "))[1:] + len(self._letters)).tolist())
+        self._letters += spaced.replace(b" ", b"")
+
+
+def _starts(runs: Sequence[Sized]) -> Array:
+    return offsets(np.fromiter(map(len, runs), np.intp, len(runs)))
 
 
 def encode(texts: Sequence[str], language: Language) -> Lines:
