@@ -47,6 +47,7 @@ class Indexer:
         self._covered = 0
         self._near_labels = self.index.near_labels
         self._ahead: tuple[Encoder, int] | None = None  # the rows after `_covered`, up to this one
+        self._likely_rows = _PAGE_ROWS
         self._changing = asyncio.Lock()  # held while rows or segments change
         self._tidying = asyncio.Lock()
 
@@ -201,10 +202,19 @@ class Indexer:
         """As many of these rows as fit a segment, and the last of them. With a page to `spare`, none is cut short."""
         (encoder, reached), self._ahead = self._ahead or (Encoder(language), first - 1), None
         while reached < last - spare and encoder.size < _FULL:
-            rows = _page(await self._store.index_rows(reached, last, _PAGE_ROWS))
+            rows = await self._next_page(reached, last)
             reached = rows[-1][0] if rows else last
             await self._worker.run(encoder.add, rows)
         return encoder, reached
+
+    async def _next_page(self, after: int, last: int) -> list[Row]:
+        """Long messages come in runs, so after a page that they filled it first reads only a few."""
+        for limit in (self._likely_rows, _PAGE_ROWS):
+            page = _page(rows := await self._store.index_rows(after, last, limit))
+            if len(page) < limit or limit == _PAGE_ROWS:
+                break
+        self._likely_rows = min(2 * len(page), _PAGE_ROWS) if len(page) < len(rows) else _PAGE_ROWS
+        return page
 
     async def _make(self, tokens: int, job: Callable[[], Segment]) -> Segment:
         """A small segment, which a reply may be waiting for, does not queue behind another brain's large one."""
