@@ -32,9 +32,8 @@ class Admission:
         self._blocklist = blocklist or None
 
     def take(self, page: list[Message]) -> Batch:
-        intake, blocklist = self._intake, self._blocklist
-        marked = (intake.told(message, message.told, ()) if message.told else message for message in page)
-        admitted = intake.link([each for message in marked if (each := intake.admit(message, blocklist))])
+        intake = self._intake
+        admitted = intake.link(intake.admit_page(page, self._blocklist))
         batch = Batch(len(page), admitted, [*intake.disowned], intake.skipped, intake.vicinity.near)
         intake.disowned.clear()
         intake.skipped, intake.vicinity.near = Counter(), []

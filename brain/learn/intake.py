@@ -6,7 +6,6 @@ from collections.abc import Container, Sequence
 from copy import copy
 from functools import cache
 from itertools import chain
-from operator import attrgetter
 
 from cachetools import LRUCache
 from msgspec import UNSET
@@ -18,10 +17,11 @@ from brain.learn.links import Conversation
 from brain.learn.vicinity import Vicinity
 from brain.message import MARKS, MAX_TEXT, Kind, Mark, Message
 from brain.text.blocklist import Blocklist
-from brain.text.cleaning import cut_spans, is_command, tidy
+from brain.text.cleaning import SPAN_CUES, cut_spans, is_command, tidy
 from brain.text.labels import CREDENTIALS
 from brain.text.language import Language
-from brain.text.secrets import holds_secret, names_secret
+from brain.text.secrets import SECRET_CUES, holds_secret, names_secret
+from brain.text.sieve import Sieve
 from brain.text.tokens import HOLE
 from brain.text.utterances import confides, mark_for, read, subject_mark
 
@@ -31,13 +31,12 @@ _MENTION_AS_SUBJECT = re.compile(rf"@{_NICK}(?:'s)? [a-z]")
 _VOCATIVE = re.compile(r"([^\W\d_]\w{2,19}), (?!\w+(?:,| and | or ))")  # and not the first of a list
 _ADVERB = re.compile(r"\w{3}(?:ally|ely|usly|tly|rily|ngly|edly)$")
 _STRETCHED = re.compile(r"(.)\1+")
-_fields = attrgetter("id", "author", "name", "to", "server", "channel", "parent")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _MAX_FIELDS = 1000  # characters in a message's ids and names together
 _MAX_CHANNELS = 2000
 _FLOOD_SECONDS = 600
 # These are asked of every line, and members of enums are slow to look up.
-_MEMBER, _REACTION, _TOLD = Kind.MEMBER, Mark.REACTION, (Mark.TOLD, Mark.PERSONAL)
+_MEMBER, _REACTION, _TOLD = Kind.MEMBER, Mark.REACTION.value, {Mark.TOLD, Mark.PERSONAL}
 
 
 class _Channel:
@@ -66,6 +65,15 @@ class Intake:
         self._new_keys, self._misread_keys = Keys(), Keys()
         self._misread: tuple[Message | None, tuple[Message, ...]] = None, ()
         self._ids = Ids(remembered_ids)
+        self._harmless: Container[str] = ()  # texts that are known to hold no secret, and no span to cut
+
+    def admit_page(self, page: Sequence[Message], blocklist: Blocklist | None) -> list[Message]:
+        """Those of a file's next messages that are admitted. Sifting them together spares most a closer look."""
+        self._harmless = _sieve().passing([each.text for each in page])
+        marked = (self.told(each, each.told, ()) if each.told else each for each in page)
+        admitted = [each for message in marked if (each := self.admit(message, blocklist))]
+        self._harmless = ()
+        return admitted
 
     def admit(self, message: Message, blocklist: Blocklist | None, present: Container[str] = ()) -> Message | None:
         """The message with its key and clean text, or None, with the reason counted in `skipped`."""
@@ -117,7 +125,9 @@ class Intake:
         """Its text as it is learned and whom it addresses, or else the reason to skip it."""
         if message.skip or message.from_bot:
             return message.skip or "bot"
-        fields = "".join(_fields(message))
+        fields = (
+            f"{message.id}{message.author}{message.name}{message.to}{message.server}{message.channel}{message.parent}"
+        )
         if len(message.text) > MAX_TEXT or len(fields) > _MAX_FIELDS:
             return "too long"
         if not fields.isascii() and _SURROGATE.search(fields):  # SQLite would refuse its whole batch
@@ -127,8 +137,7 @@ class Intake:
         fresh = message.kind is _MEMBER and message.key is None
         if fresh and is_command(text):
             return "command"
-        text = cut_spans(text)
-        if holds_secret(text):
+        if text not in self._harmless and holds_secret(text := cut_spans(text)):
             return "secret"
         names_its_subject = to in _TOLD and _MENTION_AS_SUBJECT.match(text)
         if fresh and not names_its_subject and (":" in text or "," in text or "@" in text):
@@ -239,6 +248,11 @@ class Intake:
                 channel = self._channels[name] = _Channel()
             self._latest = name, channel
         return self._latest[1]
+
+
+@cache
+def _sieve() -> Sieve:
+    return Sieve((*SPAN_CUES, *SECRET_CUES))
 
 
 @cache

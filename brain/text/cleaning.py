@@ -49,6 +49,10 @@ _IP = re.compile(
     re.IGNORECASE,
 )
 _RAW_MENTION = re.compile(r"<(?:@[!&]?|#)\d+>")
+_PREFIXES = frozenset("!$%?;~&./+=>,-")
+
+SPAN_CUES = (*">/0123456789", "```", "||", ":?", ".com", ".org", ".net", ".gov", ".edu", "www.")
+"""`cut_spans` changes no ASCII text without one. An import asks it of no other, so keep it so."""
 
 
 def tidy(text: str) -> str:
@@ -60,7 +64,7 @@ def tidy(text: str) -> str:
 
 def is_command(text: str) -> bool:
     """Meant for a bot, such as `!roll`, `.seen ana`, `t!daily` or `-skip`; a path or an option is not."""
-    return not text[:6].replace(" ", "a").isalpha() and bool(_COMMAND.match(text))
+    return not _PREFIXES.isdisjoint(text[:6]) and bool(_COMMAND.match(text))
 
 
 def cut_spans(text: str) -> str:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from brain.text.labels import ADDRESSES, CREDENTIAL_PAIRS, CREDENTIALS, DELICATE, LOCKS
 from brain.text.lazy import lazily
-from brain.text.tokens import HOLE, fold, tokenize
+from brain.text.tokens import HOLE, fold, plain_words, tokenize
 
 _EMAIL = re.compile(r"[\w+-]@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[^\W\d]{2}")
 _MAYBE_SPELLED = re.compile(r"t(?:[\]) ](?<=dot.)|[\])](?<=[\[(]at.))")
@@ -15,10 +15,12 @@ _SPELLED_EMAIL = re.compile(  # its domain may have been cut out as a link
     re.VERBOSE,
 )
 
+# After a word's first letter. An alternative that begins with a letter is passed over far sooner than with a test.
+_FIRST = r"(?<![^\W_].)"
 # Words that only ever mean a password. Each holds a piece that is in one of the quick looks.
-_PASSWORD = r"""(?:
-    pass[ ]?(?:word|phrase|code|wort|ord)|(?<!/)passwd|pas+w(?:or|ro|r)d
-  | (?<![^\W_])(?:(?<!\$)pwd?|p/w|psw|mdp|senha|has[lł]o|heslo|[sş]ifre(?:m|si)?)
+_PASSWORD = rf"""(?:
+    pass[ ]?(?:word|phrase|code|wort|ord)|passwd(?<!/passwd)|pas+w(?:or|ro|r)d
+  | p{_FIRST}(?:(?<!\$p)wd?|/w|sw)|m{_FIRST}dp|s{_FIRST}enha|h{_FIRST}(?:as[lł]|esl)o|[sş]{_FIRST}ifre(?:m|si)?
   | kennwort|mot\ de\ passe|contrase[nñ]a|wachtwoord|l[oö]senord|salasana|adgangskode|jelsz[oó]|kata\ sandi|mật\ khẩu
   | парол[ья]|κωδικός|密[码碼]|口令|パスワード|暗証番号|비밀번호|비번|كلمة\ (?:المرور|السر)|סיסמה|पासवर्ड|รหัสผ่าน
 )(?![a-zа-я])"""
@@ -50,7 +52,7 @@ _LABELLED_PASSWORD = lazily(
           | (?:\ to|\ -)?\ ["'`“][^\s"'`”]{{4,64}}["'`”]              # password "swordfish"
           | [^?\n]{{0,40}}?{_CODE}                                    # password, if you need it, otter42
         )
-      | (?<![a-z])pass{_WRAP}(?!->){_SIGN}\s*\S""",
+      | pass(?<![a-z]pass){_WRAP}(?!->){_SIGN}\s*\S""",
     re.VERBOSE,
 )
 # A word with no digit is a value only where a statement puts one, and only if it is none that talk of passwords uses.
@@ -71,25 +73,28 @@ _LABELLED_WORD = lazily(
     re.compile,
     rf"""{_PASSWORD}(?:{_OWNER}(?:\ (?:should|will|would|must))?{_WRAP}{_LINK})?{_WRAP}{_VALUE}{_END}   # pw otter
       | (?:^|[\n.,!]\ ?){_VALUE}\ (?:is|was)\ (?:the|my|our|your|his|her|their)\ (?:\w+\ ){{0,2}}{_PASSWORD}
-      | \b(?:login|creds|credentials){_OWNER}{_WRAP}(?:{_SIGN}|{_IS}|are\b)?{_WRAP}
+      | \b(?:
+        (?:login|creds|credentials){_OWNER}{_WRAP}(?:{_SIGN}|{_IS}|are\b)?{_WRAP}
             [\w.-]{{2,32}}+(?:\ /\ |:|(?<=admin)/){_VALUE}{_END}                                    # login ana / otter
-      | \b(?:login|creds|credentials){_OWNER}(?:
+      | (?:login|creds|credentials){_OWNER}(?:
             {_WRAP}{_SIGN}{_WRAP}(?=[^\s/]{{8}}){_VALUE}                                             # login: otterden
           | {_WRAP}(?:{_SIGN}|{_IS}|are\b)?{_WRAP}(?!{_EVERYDAY})[\w.-]{{2,32}}+\ /\ (?!{_ORDINARY})[^\s?,]{{8,64}}+
         ){_END}
-      | \b(?:wi-?fi(?:\ key)?|(?:network|wlan|wpa2?)\ key){_WRAP}(?:{_SIGN}|{_IS}){_WRAP}(?=\S{{8}}){_VALUE}{_END}
-      | \b(?:recovery|seed|wallet|backup|secret|mnemonic)\ (?:phrase|words){_OWNER}{_WRAP}(?:{_SIGN}|{_IS}|are\b)?
-            (?:[\s\d.,)"`]{{1,8}}+(?!(?:the|and|that|you|for|with)\b)[a-z]{{3,8}}\b){{6}}""",
+      | (?:wi-?fi(?:\ key)?|(?:network|wlan|wpa2?)\ key){_WRAP}(?:{_SIGN}|{_IS}){_WRAP}(?=\S{{8}}){_VALUE}{_END}
+      | (?:recovery|seed|wallet|backup|secret|mnemonic)\ (?:phrase|words){_OWNER}{_WRAP}(?:{_SIGN}|{_IS}|are\b)?
+            (?:[\s\d.,)"`]{{1,8}}+(?!(?:the|and|that|you|for|with)\b)[a-z]{{3,8}}\b){{6}}
+      )""",
     re.VERBOSE,
 )
 _PASSWORD_AFTER = lazily(
     re.compile, rf"{_CODE}{_WRAP}(?:{_IS}|as\b|for\b|<-+|\()[^.?!\n]{{0,25}}?{_PASSWORD}", re.VERBOSE
 )
+_SET_TO = rf"""["']?\s?(?!=>){_SIGN}\s?[^\s=]"""
+_SERVICE, _ARGUMENTS = "(?:id|identify|login|auth|register|ghost|recover|regain|release)", r"\s+\S+(?:\s+\S+)?$"
 _SETTING = lazily(
     re.compile,
-    rf"""(?:_key|_token|api[ -]?key|secret)["']?\s?(?!=>){_SIGN}\s?[^\s=] | token=\w | token:\ [\w.-]{{10}}
-      | (?:(?:serv|\bns)\ (?:id|identify|login|auth|register|ghost|recover|regain|release)|^identify)
-        \s+\S+(?:\s+\S+)?$
+    rf"""_(?:key|token){_SET_TO} | api[ -]?key{_SET_TO} | secret{_SET_TO} | token=\w | token:\ [\w.-]{{10}}
+      | serv\ {_SERVICE}{_ARGUMENTS} | ns(?<!\wns)\ {_SERVICE}{_ARGUMENTS} | identify(?<![\s\S]identify){_ARGUMENTS}
       | private\ key-----""",
     re.VERBOSE,
 )
@@ -145,6 +150,7 @@ _OTHER_CODE = lazily(
 )
 
 _LOCK = r"(?:(?:pad)?lock(?:er|box)?|safe|keysafe|keypad|vault|alarm|door|gate|garage|shed|buzzer|entry|access|unlock)"
+_MAYBE_NAMED = re.compile(r"p(?:in|ass|hrase)|c(?:v[vc]|ode|omb)|komb|geheim|word|number")
 _NAMED_CODE = lazily(
     re.compile,
     rf"""\b(?: (?-i:PINs?) | pin\ ?(?:code|number)s? | cv[vc] | geheimzahl | (?:tür|tor|zahlen)-?(?:code|kombination)
@@ -162,6 +168,9 @@ _NAMED_CODE = lazily(
 
 _PAIRS = frozenset(tuple(tokenize(pair)) for pair in CREDENTIAL_PAIRS)
 _OTHER_LABELS = LOCKS | ADDRESSES | DELICATE
+_LABEL_STARTS = frozenset(
+    word for label in (*CREDENTIALS, *CREDENTIAL_PAIRS, *_OTHER_LABELS) for word in plain_words(label)[:1]
+)
 
 _CUSTOM_EMOJI = re.compile(r"<a?:\w+:\d+>")
 _FEWEST_DIGITS = 7
@@ -211,6 +220,14 @@ _MARKS = re.sub(rb"[^0a]", b" ", re.sub(rb"[A-Za-z_+=-]", b"a", re.sub(rb"\d", _
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0xA0: " ", 0x202F: " ", 0x2013: "-", 0x2019: "'"}
 _WIDE = re.compile("[\uff10-\uff5e\xa0\u202f\u2013\u2019]")
 
+SECRET_CUES = (
+    *("pass", "pasw", "psw", "pw", "p/w", "mdp", "phrase", "wort", "words", "woord", "key", "ken", "kode", "kata s"),
+    *("sifre", "identify ", "wifi", "wi-fi", "serv ", "jelsz", "cret", "cred", "contras", "senha", "senord", "slo"),
+    *("sana", "ns ", "login", " -p", "curl ", "admin:", "root:", "code", "pin ", "comb", "dot", "(at", "[at"),
+    *"@0123456789",
+)
+"""No ASCII text gets past a quick look in `holds_secret` without one. An import asks it of no other, so keep it so."""
+
 
 def holds_secret(text: str) -> bool:
     """Whether it seems to hold a password, a code, a key, an e-mail address, or a phone, card or account number.
@@ -255,9 +272,9 @@ def holds_secret(text: str) -> bool:
 def names_secret(text: str) -> bool:
     """Whether it speaks of a password, a PIN or a lock's code, with its value or without."""
     words = _words(text)
-    if not CREDENTIALS.isdisjoint(words) or _NAMED_CODE.search(text):
+    if not CREDENTIALS.isdisjoint(words) or not _PAIRS.isdisjoint(pairwise(words)):
         return True
-    return not _PAIRS.isdisjoint(pairwise(words))
+    return bool((not text.isascii() or _MAYBE_NAMED.search(text.lower())) and _NAMED_CODE.search(text))
 
 
 def has_label(text: str) -> bool:
@@ -266,6 +283,9 @@ def has_label(text: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
+    """None if it plainly has no label, as a link is slow to split."""
+    if text.isascii() and _LABEL_STARTS.isdisjoint(plain_words(text)):
+        return []
     return [fold(token).removesuffix("'s") for token in tokenize(text)]
 
 
