@@ -7,6 +7,7 @@ from collections import Counter, deque
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 import click
@@ -29,6 +30,9 @@ HELPED_FROM = 4 << 20
 _OVERLAP = 3  # files
 PROGRESS_EVERY = 1000
 """Messages between two updates of a progress bar."""
+_READ_AHEAD = 2_000_000  # characters, with 100 more for each message
+
+_Reading = tuple["Source", Iterator[Message]]
 
 
 class _FormatOption(click.Option):
@@ -146,22 +150,7 @@ def import_(
         )
     )
     if sources:
-        with ExitStack() as helping:
-            target.worker = _worker(target, sources, helping)
-            with importing():
-                from brain.brain import Brain  # while the helper starts
-
-            existed = target.exists
-            with target.learner(dry_run=dry_run, language=language) as (learn, wait):
-                try:
-                    # What was erased outlives its brain.
-                    new_brain = not existed and not wait(Brain.erased(target.storage, target.name))
-                    wait(_learn(learn, sources, summary, dry_run, new_brain, _OVERLAP if target.worker.helper else 0))
-                    helping.close()  # its memory goes to the last of the index
-                except KeyboardInterrupt:
-                    if not dry_run:
-                        note("Run the same command again to go on: nothing is learned twice.")
-                    raise
+        _import(target, sources, summary, dry_run, language)
     summary.relays = sorted(authors.relays)
     if summary.files and as_json:
         show_json(summary.as_json(dry_run))
@@ -173,6 +162,28 @@ def import_(
         total = counted(len(summary.refused) + summary.files, "file")
         refused = f"Nothing was learned from {len(summary.refused):,} of {total}:"
         raise MynahError("\n  ".join([refused, *summary.refused]))
+
+
+def _import(target: Target, sources: list["Source"], summary: _Summary, dry_run: bool, language: str | None) -> None:
+    with ExitStack() as helping:
+        target.worker = _worker(target, sources, helping)
+        with importing():
+            from brain.brain import Brain  # while the helper starts
+
+        with target.connected() as (storage, wait):
+            existed = target.exists
+            new_brain = not existed and not wait(Brain.erased(storage, target.name))  # erasures outlive their brain
+            readings = [(each, each.messages(mistakes=True, new_brain=new_brain)) for each in sources]
+            if not existed and not (readings := _from_first_readable(readings, summary)):
+                return
+            with target.learner(dry_run=dry_run, language=language) as (learn, _):
+                try:
+                    wait(_learn(learn, readings, summary, dry_run, _OVERLAP if target.worker.helper else 0))
+                    helping.close()  # its memory goes to the last of the index
+                except KeyboardInterrupt:
+                    if not dry_run:
+                        note("Run the same command again to go on: nothing is learned twice.")
+                    raise
 
 
 def _worker(target: Target, sources: list["Source"], stack: ExitStack) -> "Worker":
@@ -209,9 +220,25 @@ def _expand(files: tuple[str, ...]) -> list[str]:
     return [path for file in files for path in ([] if Path(file).exists() else sorted(glob(file))) or [file]]  # noqa: PTH207
 
 
-async def _learn(
-    learn: Learn, sources: list["Source"], summary: _Summary, dry_run: bool, new_brain: bool, overlap: int
-) -> None:
+def _from_first_readable(readings: list[_Reading], summary: _Summary) -> list[_Reading]:
+    """Reads ahead, so that no brain is made for files that are all refused. What it reads is not read again."""
+    from adapters.importers import RefusedError
+
+    for at, (source, stream) in enumerate(readings):
+        head, size = [], 0
+        try:
+            for message in stream:
+                head.append(message)
+                if (size := size + len(message.text) + 100) > _READ_AHEAD:
+                    break
+        except RefusedError as error:
+            summary.refused.append(str(error))
+        else:
+            return [(source, chain(iter(head), stream)), *readings[at + 1 :]]
+    return []
+
+
+async def _learn(learn: Learn, readings: list[_Reading], summary: _Summary, dry_run: bool, overlap: int) -> None:
     """Files are read in order, and stored in order. Up to `overlap` of them are read before their turn to be stored."""
     import asyncio
 
@@ -220,19 +247,21 @@ async def _learn(
     suspects, loop = Suspects(), asyncio.get_running_loop()
     learning: deque[tuple[Source, asyncio.Task[Tally]]] = deque()
 
-    def offered(source: "Source", advance: Callable[[int], object], read: asyncio.Future[None]) -> Iterator[Message]:
+    def offered(
+        source: "Source", stream: Iterator[Message], advance: Callable[[int], object], read: asyncio.Future[None]
+    ) -> Iterator[list[Message]]:
         shown = messages = 0
-        authors = set()
-        for message in source.messages(mistakes=True, new_brain=new_brain):
-            if message.skip in ("", OWN, EXCLUDED):
-                messages += 1
-                authors.add(message.author)
-                if dry_run and not message.skip:
+        authors: set[str] = set()
+        while page := [*islice(stream, PROGRESS_EVERY)]:
+            said = [each.author for each in page if each.skip in ("", OWN, EXCLUDED)]
+            messages += len(said)
+            authors.update(said)
+            for message in page if dry_run else ():
+                if not message.skip:
                     suspects.see(message)
-                if not messages % PROGRESS_EVERY:
-                    advance(source.position - shown)
-                    shown = source.position
-            yield message
+            advance(source.position - shown)
+            shown = source.position
+            yield page
         advance(source.position - shown)
         summary.messages += messages
         summary.authors |= authors - {""}
@@ -249,11 +278,11 @@ async def _learn(
             kept = f"{counted(summary.learned, 'message')} from the files before it"
             raise MynahError(f"{error} The brain keeps {kept}; run the same command again to go on.") from None
 
-    with _progress(sum(source.size for source in sources), "B", "Learning") as advance:
+    with _progress(sum(source.size for source, _ in readings), "B", "Learning") as advance:
         try:
-            for source in sources:
+            for source, stream in readings:
                 read = loop.create_future()
-                tally = asyncio.ensure_future(learn(offered(source, advance, read)))
+                tally = asyncio.ensure_future(learn(chain.from_iterable(offered(source, stream, advance, read))))
                 learning.append((source, tally))
                 await asyncio.wait([read, tally], return_when=asyncio.FIRST_COMPLETED)
                 while len(learning) > overlap or (learning and learning[0][1].done()):

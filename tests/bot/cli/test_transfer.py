@@ -52,6 +52,14 @@ def test_a_refused_file_leaves_the_brain_unchanged(mynah, content):
     assert mynah.texts() == ["the kettle is on"]
 
 
+def test_refused_files_make_no_brain(mynah):
+    bad = b'{"text": "fine words"}\n' * 3000 + b'{"text": \n'
+    assert "2 of 2 files" in mynah("import", write("a.jsonl", bad), write("b.jsonl", bad), "--brain", "new").refusal
+    assert "no brain called" in mynah("export", "--brain", "new").refusal
+    assert "a.jsonl" in mynah("import", "a.jsonl", write("log.jsonl", LOG)).refusal
+    assert mynah.texts() == ["the kettle is on"]
+
+
 @pytest.mark.parametrize("content", [b"", b'{"text": "fine words"}\n{"text": \n'])
 def test_one_refused_file_among_several_is_named_and_the_others_are_learned(mynah, content):
     assert "bad.jsonl" in mynah("import", write("log.jsonl", LOG), write("bad.jsonl", content)).refusal
