@@ -33,7 +33,8 @@ class Decoder:
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
         for text in self._texts(iter(lambda: self._read(BLOCK), b"")):
             # Files joined with `cat` have byte-order marks in the middle too.
-            yield newlines.decode(text.replace("\ufeff", ""))
+            text = text.replace("\ufeff", "")
+            yield newlines.decode(text) if "\r" in text or newlines.getstate()[1] else text  # one emoji makes it slow
         yield newlines.decode("", final=True)
 
     def _texts(self, blocks: Iterator[bytes]) -> Iterator[str]:

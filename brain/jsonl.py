@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from brain.keys import key_id
 from brain.message import Kind, Message
 
-_LAST_TIME = 253402300799  # the end of the year 9999
+_LAST_TIME = 253402300799.0  # the end of the year 9999
 _MEMBER = Kind.MEMBER  # slow to look up
 
 
@@ -115,6 +115,6 @@ def _seconds(time: str | float | None) -> float | None:
         except ValueError:
             raise ValueError(f"the time {time[:40]!r} should look like 2024-03-09T18:01:40Z") from None
         time = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    if not 0 <= time <= _LAST_TIME:
+    if not 0.0 <= time <= _LAST_TIME:
         raise ValueError("the time should be 1970 or later; as a number it counts seconds, not milliseconds")
     return time

@@ -148,7 +148,7 @@ class Writer:
     async def allowed(self, messages: list[Message]) -> list[Message]:
         """Less those that were erased, and lines with a source that is not here: no forget could reach them by it."""
         messages = await self._not_erased(messages)
-        sources = tuple(source for each in messages for source in each.sources)
+        sources = tuple(source for each in messages if each.sources for source in each.sources)
         if not sources:
             return messages
         held, allowed = set(await self._store.keys(Selection(keys=sources))), []
@@ -283,6 +283,8 @@ class Writer:
         return linked
 
     async def _not_erased(self, messages: list[Message]) -> list[Message]:
+        if not await self._tombstones.any():
+            return messages
         erased = await self._tombstones.screen([key for each in messages for key in (each.key or 0, *each.sources)])
         if not erased:
             return messages

@@ -62,7 +62,7 @@ class Store(ABC):
         """Store those that are new. Returns how many, and rows that cover them and no other message."""
         async with self._db.transaction():
             count, rows = await self._append(list(map(values_of, messages)))
-            if sources := [(source, message.key) for message in messages for source in message.sources]:
+            if sources := [(source, each.key) for each in messages if each.sources for source in each.sources]:
                 await self._db.many(_ADD_SOURCE, sources)
         self.last_written = rows.stop - 1
         return count, rows
