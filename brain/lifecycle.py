@@ -70,9 +70,9 @@ class Lifecycle:
         self._indexer = indexer = Indexer(store, repository, load_language(language or "en"), worker)
         self._tombstones = repository.tombstones
         self._snapshots = Snapshots(repository, clock)
-        self._lost_labels = lost = LostLabels(store, indexer, self._tombstones)
+        self._lost_labels = lost = LostLabels(store, indexer, self._tombstones, lambda: self._writer.unstored)
         self._eraser = Eraser(store, indexer, self._tombstones, self._snapshots, lost, self._forget_conversations)
-        self._writer = Writer(store, indexer, repository, lost, self._claim)
+        self._writer: Writer = Writer(store, indexer, repository, lost, self._claim)
         self._editor = Editor(self._writer, self._eraser)
         self._confidences = Confidences(store, indexer, self._writer, self._eraser, self._tombstones, worker)
         self._votes = Votes(store, self._writer, self._eraser)

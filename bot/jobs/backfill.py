@@ -13,11 +13,14 @@ from bot.state.brain_names import is_restricted
 from bot.state.routing import top
 from bot.state.shared import State
 from bot.wording import counted
+from brain.brain import Brain
 from brain.keys import message_key
 from brain.message import Message, MynahError
+from brain.request import Selection
 
 _DONE = "done"
 _PROGRESS_SECONDS = 5
+_DAY = 86_400
 
 Progress = Callable[[str], Awaitable[None]]
 
@@ -105,12 +108,11 @@ class Backfill:
         cursor, shown = cursors.get(top(room), room.channel), state.clock()
         if cursor == _DONE:
             return
-        newer: list[Message] = []
+        newer: list[Message] | None = None if cursor else []
         async for page in adapter.history(room, before=cursor):
             async with state.turns.turn(room.server, room.channel, slow=True):
                 if page:
-                    await self._learn(room, page, newer, job)
-                    newer = page
+                    newer = await self._learn(room, page, newer, job)
             if job.cancelled:
                 return
             if page:
@@ -121,12 +123,13 @@ class Backfill:
                 await progress(f"Backfill: {job}. `backfill cancel` stops it.")
         cursors.put(top(room), room.channel, _DONE)
 
-    async def _learn(self, room: Room, page: list[Message], newer: list[Message], job: Job) -> None:
+    async def _learn(self, room: Room, page: list[Message], newer: list[Message] | None, job: Job) -> list[Message]:
+        """Returns the page as it was handed over. `newer` is the last such page, or None on resuming."""
         state = self._state
         route = state.router.route(room)
         job.cancelled |= not route.learns
         if job.cancelled:
-            return
+            return []
         state.router.note_place(room, route.brain, page[-1].time)
         await state.control.save()
         allowed = [message for message in page if self._learner.may_learn(route, message)]
@@ -136,10 +139,11 @@ class Backfill:
         # The rest are handed over too, as a label in one guards the lines around it.
         page = [each if message_key(each) in keys else structs.replace(each, skip="passed over") for each in page]
         async with state.pool.use(route.brain) as brain:
-            await brain.adjoin(page, newer)
+            await brain.adjoin(page, await _stored_after(brain, page[-1]) if newer is None else newer)
             tally = await brain.learn_all(page, blocked=await state.router.blocked(route))
         job.read += len(page)
         job.learned += tally.learned
+        return page
 
     async def _for_this_audience(self, room: Room, brain: str, page: list[Message], job: Job) -> list[Message]:
         """Less what another of the channel's brains holds, and what was said to fewer people."""
@@ -155,3 +159,11 @@ class Backfill:
         allowed = [each for each in page if job.everything or not audiences.said_apart(room, each)]
         job.withheld += len(page) - len(allowed)
         return allowed
+
+
+async def _stored_after(brain: Brain, message: Message) -> list[Message]:
+    """What the brain holds of the next day in its channel, oldest first."""
+    since = message.time or 0
+    pages = brain.messages(Selection(channel=message.channel, since=since, until=since + _DAY))
+    stored = [each async for page in pages for each in page if each.channel == message.channel]
+    return sorted(stored, key=lambda each: each.time or 0)

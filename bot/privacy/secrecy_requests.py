@@ -35,7 +35,8 @@ class Secrecy:
 
     def pass_over(self, room: Room, message: Message) -> None:
         """For a message that will not be learned, in a channel whose other messages are."""
-        if self._state.router.route(room).learns and has_label(message.text[:MAX_TEXT]):
+        crowded = len(self._waiting.get(room.server, ())) >= _REMEMBERED // 2  # it must not push out a request
+        if not crowded and self._state.router.route(room).learns and has_label(message.text[:MAX_TEXT]):
             self._queue(room, message, Brain.pass_over)
 
     def renamed(self, was: str, author: str) -> None:

@@ -80,7 +80,8 @@ class Indexer:
                 yield
                 await self._load(load_language(await self._store.setting("language") or self.index.language.code))
             except asyncio.CancelledError:  # the swap may have been committed, so `catch_up` must start from nothing
-                self.index, self._files, self._covered = Index(self.index.language), {}, -1
+                self.index = Index(self.index.language, near_labels=self._near_labels)
+                self._files, self._covered = {}, -1
                 raise
 
     async def catch_up(self) -> None:

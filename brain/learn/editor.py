@@ -36,6 +36,7 @@ class Editor:
             outdated = {old.text for old in versions} - {revised and revised.text}
             if outdated and (revised is None or revised.text != message.text):  # a label may be among what is left out
                 await self._writer.lost_labels.before_deleting([key], [replace(message, key=key)])
+                await self._writer.lost_labels.save()
             if revised is None:
                 await self._eraser.erase(list(await self._eraser.find(Selection(keys=(key,)))))
             elif outdated:

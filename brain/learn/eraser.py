@@ -7,7 +7,7 @@ from cachetools import FIFOCache
 
 from brain.index.indexer import Indexer
 from brain.keys import digest
-from brain.learn.lost_labels import LostLabels, reached_from
+from brain.learn.lost_labels import LostLabels, labels_among, reached_from
 from brain.message import Message, MynahError
 from brain.request import Selection, Snapshot
 from brain.storage.snapshots import Snapshots, erased_keys
@@ -79,6 +79,7 @@ class Eraser:
             await self._lost_labels.before_deleting(keys, then_insert)
             rows = await self._store.rows_of(await self._store.with_dependants(keys))
             async with self._indexer.hiding(rows):
+                await self._lost_labels.save()
                 await self._store.delete(keys, then_insert)
         finally:
             self.revision += 1
@@ -112,13 +113,15 @@ class Eraser:
             await self.delete([key], then_insert=[new] if stored else [])
 
     async def _guard_in_snapshots(self, keys: Sequence[int]) -> None:
-        """For a label that only a snapshot holds, and whose neighbours a restore would bring back without it."""
+        """A snapshot may hold a label, or its neighbours, that the brain does not. A restore would part them."""
 
-        async def near(store: Store) -> set[int]:
-            return (await reached_from(store, absent))[0]
+        async def near(store: Store) -> list[int]:
+            return (await reached_from(store, suspects)).near
 
-        if absent := list(set(keys).difference(await self._store.keys(Selection(keys=tuple(keys))))):
-            await self._lost_labels.add(await self._snapshots.ask(near))
+        if await self._snapshots.list():
+            absent = set(keys).difference(await self._store.keys(Selection(keys=tuple(keys))))
+            if suspects := [*absent, *await labels_among(self._store, keys)]:
+                await self._lost_labels.add(set(await self._snapshots.ask(near)).difference(keys))
 
     async def make_way(self, arriving: Sequence[Message], erased_there: Collection[Entry]) -> None:
         """For messages that move in from another brain. They may have been here before, and been edited since."""

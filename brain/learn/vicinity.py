@@ -1,26 +1,31 @@
 """Which lines of a stream stand near a label, such as `password`, whose own line the brain does not hold."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from functools import lru_cache
 
 from msgspec import Struct
 
+from brain.keys import digest
 from brain.message import Kind, Mark, Message
 from brain.text.labels import AFTER, BEFORE, OWN_AFTER, REACH
 from brain.text.secrets import has_label, holds_secret, names_secret
 from brain.text.tokens import plain_words
 
 _SECONDS = 86_400  # after which a line is no sequel, however quiet its channel was
+_WAIT = 60  # seconds by which a line that is passed over may overtake those that wait for their turn
 _SHORTEST_SECRET = 4  # letters
 _MOST_LABELS, _MOST_CHANNELS = 10, 500
 
+_channel_hash = lru_cache(_MOST_CHANNELS)(digest)
+
 
 class Label(Struct):
-    """One whose reach is not yet over. It holds no text."""
+    """One whose reach is not yet over. Its channel and id are hashes, as it outlasts their erasure."""
 
-    channel: str
+    channel: int
     key: int
-    id: str
+    id: int
     time: float | None
     after: int = 0  # how many of its channel's lines it reaches
     own: int = 0  # and how many more of its author's
@@ -29,14 +34,19 @@ class Label(Struct):
 
     def reaches(self, message: Message) -> bool:
         """Counts the line against it."""
+        if self.after and not self.lines and 0 < self._ahead_of(message) <= _WAIT:
+            return True
         own = self.own > 0 and message.author == self.author
         self.own -= own
         self.lines += 1
-        answers = message.answers_key == self.key or (self.id != "" and message.answers == self.id)
+        answers = message.answers_key == self.key or (bool(message.answers) and digest(str(message.answers)) == self.id)
         return answers or ((own or self.lines <= self.after) and self.is_close(message))
 
     def is_close(self, message: Message) -> bool:
-        return self.time is None or message.time is None or abs(message.time - self.time) <= _SECONDS
+        return abs(self._ahead_of(message)) <= _SECONDS
+
+    def _ahead_of(self, message: Message) -> float:
+        return 0 if self.time is None or message.time is None else self.time - message.time
 
 
 class Vicinity:
@@ -47,7 +57,7 @@ class Vicinity:
         """Whoever acts on it empties it."""
         self.changed = False
         """Whether `labels` reach other lines than when this was last cleared."""
-        self._labels: dict[str, deque[Label]] = {}  # by channel
+        self._labels: dict[int, deque[Label]] = {}  # by channel
         self._latest: deque[Message] = deque(maxlen=REACH)
 
     @property
@@ -57,17 +67,26 @@ class Vicinity:
     def adopt(self, labels: Iterable[Label]) -> None:
         for label in labels:
             held = self._labels[label.channel] = self._labels.pop(label.channel, deque())
-            held.append(label)
-            if len(held) > _MOST_LABELS:
-                held.popleft()
+            if label not in held:
+                held.append(label)
+            if len(held) > _MOST_LABELS:  # the oldest goes, but one that reaches only answers goes first
+                held.remove(min(held, key=lambda each: each.lines < each.after or each.own > 0))
             if len(self._labels) > _MOST_CHANNELS:
                 del self._labels[next(iter(self._labels))]
             self.changed = True
 
+    def keep_only(self, keys: Container[int]) -> None:
+        """End the reach of every other label."""
+        labels, self._labels = self.labels, {}
+        self.adopt(label for label in labels if label.key in keys)
+
     def lose(self, message: Message, key: int, text: str) -> None:
         """The brain lacks this text of a message. A label other than a credential's reaches only the answers to it."""
+        if not has_label(text):
+            return
+        label = Label(_channel_hash(message.channel), key, digest(message.id), message.time)
         if names_secret(text):
-            label = Label(message.channel, key, message.id, message.time, AFTER, OWN_AFTER, message.author)
+            label.after, label.own, label.author = AFTER, OWN_AFTER, message.author
             before = [each for each in self._latest if each.channel == message.channel and _is_talk(each)]
             is_held = bool(before) and before[-1].key == key
             before = [each for each in before[-BEFORE - is_held :] if label.is_close(each)]
@@ -75,14 +94,12 @@ class Vicinity:
                 words = {word for word in plain_words(text) if len(word) >= _SHORTEST_SECRET}
                 before = [each for each in before if not words.isdisjoint(plain_words(each.text))]
             self.near += [each.key or 0 for each in before]
-            self.adopt([label])
-        elif has_label(text):
-            self.adopt([Label(message.channel, key, message.id, message.time)])
+        self.adopt([label])
 
     def follow(self, message: Message) -> None:
         """A line that the brain holds."""
         self._latest.append(message)
-        if (labels := self._labels.get(message.channel)) and _is_talk(message):
+        if (labels := self._labels.get(_channel_hash(message.channel))) and _is_talk(message):
             if sum([label.reaches(message) for label in labels]):
                 self.near.append(message.key or 0)
                 self.changed = True

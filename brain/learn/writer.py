@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Container, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Container, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
 
 from cachetools import FIFOCache
@@ -73,6 +73,10 @@ class Writer:
     @property
     def buffered(self) -> int:
         return len(self._buffer)
+
+    @property
+    def unstored(self) -> Sequence[Message]:
+        return self._buffer
 
     @property
     def busy(self) -> bool:
@@ -268,6 +272,8 @@ class Writer:
         if waiting := self._buffer[self._spooled :]:
             self._spooled = len(self._buffer)
             await self._spool.add(waiting)
+            if self._repository.spool and (near := self.lost_labels.live.near[:]):  # or a crash would free them
+                await self._tombstones.record_near_labels(near)
 
     def _link_buffer(self) -> None:
         self._buffer[self._linked :] = self._link(self._buffer[self._linked :])

@@ -80,7 +80,7 @@ class Snapshots:
                 try:
                     async with await self._repository.open_snapshot(snapshot.name) as store:
                         found += await question(store)
-                except sqlite3.Error:  # damage can take any form, such as a missing column
+                except (sqlite3.Error, IndexError):  # damage takes any form, such as a missing column or no known kind
                     if await self._is_sound(snapshot.name):
                         raise
         return found

@@ -23,6 +23,7 @@ from brain.storage.sql import LISTED, Database
 
 COLUMNS = "key, question, confidence, kind, id, channel, author, time, name, addressee, server, parent, discord, text"
 PAGE = 2000
+ENDLESS = 1 << 62  # past every row
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
 _VOTES_KEPT = 2000
 _ADD_SOURCE = "INSERT INTO sources (source, key) VALUES (?, ?) ON CONFLICT DO NOTHING"
@@ -149,8 +150,16 @@ class Store(ABC):
     async def texts(self, keys: Sequence[int]) -> list[tuple[int, str]]:
         return await self._db.rows(f"SELECT key, text FROM messages WHERE key IN {LISTED}", [list(keys)])
 
-    async def answers_to(self, keys: Sequence[int]) -> list[int]:
-        return await self._db.numbers(f"SELECT key FROM messages WHERE row > 0 AND question IN {LISTED}", [list(keys)])
+    async def answers_to(self, keys: Sequence[int], rows: range) -> list[int]:
+        sql = f"SELECT key FROM messages WHERE row > 0 AND row >= ? AND row < ? AND question IN {LISTED}"
+        return await self._db.numbers(sql, [rows.start, rows.stop, list(keys)])
+
+    async def around(self, rows: Sequence[int], count: int) -> dict[int, range]:
+        """The rows that are fewer than `count` messages from each of these. Row numbers have gaps."""
+        nth = "SELECT row FROM messages WHERE row > 0 AND row {} listed.value ORDER BY row {} LIMIT 1 OFFSET ?"
+        sql = f"SELECT value, ({nth.format('<', 'DESC')}), ({nth.format('>', 'ASC')}) FROM {LISTED} AS listed"
+        found = await self._db.rows(sql, [count - 1, count - 1, list(rows)])
+        return {row: range((before or 0) + 1, after or ENDLESS) for row, before, after in found}
 
     async def said_in(self, rows: range) -> list[Message]:
         """In order, with no more than who said what, where and when."""
