@@ -151,12 +151,13 @@ class Store(ABC):
         return await self._db.rows(f"SELECT key, text FROM messages WHERE key IN {LISTED}", [list(keys)])
 
     async def answers_to(self, keys: Sequence[int], rows: range) -> list[int]:
-        sql = f"SELECT key FROM messages WHERE row > 0 AND row >= ? AND row < ? AND question IN {LISTED}"
+        sql = f"SELECT key FROM messages WHERE row >= ? AND row < ? AND row > 0 AND question IN {LISTED}"
         return await self._db.numbers(sql, [rows.start, rows.stop, list(keys)])
 
     async def around(self, rows: Sequence[int], count: int) -> dict[int, range]:
         """The rows that are fewer than `count` messages from each of these. Row numbers have gaps."""
-        nth = "SELECT row FROM messages WHERE row > 0 AND row {} listed.value ORDER BY row {} LIMIT 1 OFFSET ?"
+        # SQLite starts from the first bound that it is given, so `row > 0` comes last.
+        nth = "SELECT row FROM messages WHERE row {} listed.value AND row > 0 ORDER BY row {} LIMIT 1 OFFSET ?"
         sql = f"SELECT value, ({nth.format('<', 'DESC')}), ({nth.format('>', 'ASC')}) FROM {LISTED} AS listed"
         found = await self._db.rows(sql, [count - 1, count - 1, list(rows)])
         return {row: range((before or 0) + 1, after or ENDLESS) for row, before, after in found}
