@@ -270,7 +270,7 @@ async def staged(data: Path, **settings: Any) -> AsyncIterator[Stage]:
     """The real bot, with no limit on how often it answers."""
     free, endless = Rate(10**9, 0), 10**9
     limits = Limits(free, free, free, free, free, instant_turns=endless, longest_exchange=endless)
-    bot = await Bot.open(data, Config(discord=DiscordSettings(), **settings), limits=limits)
+    bot = await Bot.open(data, Config(**{"discord": DiscordSettings()} | settings), limits=limits)
     try:
         yield Stage(bot)
     finally:
