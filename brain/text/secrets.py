@@ -131,7 +131,8 @@ _LABELLED_CODE = lazily(
       | (?:pass(?!\ \d+\b)|pin|puk|otp|2fa|clave|login)\ (?:to\ )?(?:{_CODE}|\d{{3}}\ \d{{3}}\b)
       | cv[vc]2?{_WRAP}(?:{_SIGN}|{_IS})?\s*\d{{3,4}}\b
     )
-    | (?<!error\ )(?<!exit\ )(?<!status\ )(?<!return\ )(?<!key\ )(?<!fehler)(?<!error)(?<!op)(?<!uni)(?<!key)
+    | (?=[ck][oó]d)
+        (?<!error\ )(?<!exit\ )(?<!status\ )(?<!return\ )(?<!key\ )(?<!fehler)(?<!error)(?<!op)(?<!uni)(?<!key)
         (?:[ck]ode?|c[oó]digo|codice)(?:\ (?:for|to|de|da|du|für)(?:\ \w+){{1,3}})?
         {_WRAP}(?:{_SIGN}|{_IS}){_WRAP}\#?(?:\d{{4,8}}|\d{{3}}[ -]\d{{3}})(?![\w-]|[.,]\d)
     | (?:door|gate|alarm|safe|lock|garage|entry|access|security|verification|login|backup|recovery|pin|2fa|sms)
