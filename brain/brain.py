@@ -77,7 +77,7 @@ class Brain(Lifecycle):
             if heard.to != Mark.REACTION:
                 self._memories[heard.channel] = self._memories[heard.channel].hearing(heard.text)
             await self._writer.backpressure()
-        await self._confidences.after(message, told=bool(told), stored=bool(heard))
+        await self._confidences.after(message, told=told, stored=bool(heard))
 
     async def pass_over(self, message: Message) -> None:
         """Learn nothing of a live message. If it speaks of a password or the like, the lines near it are guarded."""

@@ -74,7 +74,9 @@ class Lifecycle:
         self._eraser = Eraser(store, indexer, self._tombstones, self._snapshots, lost, self._forget_conversations)
         self._writer: Writer = Writer(store, indexer, repository, lost, self._claim)
         self._editor = Editor(self._writer, self._eraser)
-        self._confidences = Confidences(store, indexer, self._writer, self._eraser, self._tombstones, worker)
+        self._confidences = Confidences(
+            store, indexer, self._writer, self._eraser, self._tombstones, self._snapshots, worker
+        )
         self._votes = Votes(store, self._writer, self._eraser)
         self._bulk = BulkLearner(store, indexer, self._writer, self._eraser, worker, self._tombstones)
         turns = repository.storage.data / "upwrite.lock" if write else None

@@ -23,7 +23,7 @@ async def hear(
     if is_direct(room):
         return
     if not message.from_bot:
-        learner.secrecy.note(room, message)
+        learner.secrecy.note(room, message, addressed=event.addressed)
     if message.from_bot or len(message.text) > MAX_TEXT:
         learner.secrecy.pass_over(room, message)
         return

@@ -141,6 +141,10 @@ class Backfill:
         async with state.pool.use(route.brain) as brain:
             await brain.adjoin(page, await _stored_after(brain, page[-1]) if newer is None else newer)
             tally = await brain.learn_all(page, blocked=await state.router.blocked(route))
+        for message in page:
+            if not message.from_bot:
+                self._learner.secrecy.note(room, message)
+        await self._learner.secrecy.honour(room.server)
         job.read += len(page)
         job.learned += tally.learned
         return page

@@ -1,7 +1,8 @@
-"""Finds what was edited, deleted or left while the bot was away or shut out, which a platform never reports."""
+"""Finds what was edited, deleted, left or confided while the bot was away or shut out, which no platform reports."""
 
 import asyncio
 import re
+from collections.abc import Collection
 from math import inf
 
 from adapters.contract import Adapter, Deleted, Joined, Room, Surveyed
@@ -66,6 +67,7 @@ class Downtime:
                         with self._state.failures.contained(f"check channel {room.channel} for deleted messages"):
                             # Read first, so that a message which arrives meanwhile cannot look deleted.
                             held, liked = await self._held_when_possible(room, 0 if event.regained else first_day * DAY)
+                            await self._hear_requests(adapter, room, held)
                             await self._compare(adapter, room, held)
                             await self._compare_liked(adapter, room, liked)
 
@@ -76,6 +78,21 @@ class Downtime:
                 await self._edits.deleted(Deleted(room.platform, room.server, gone))
             return threads
         return []
+
+    async def _hear_requests(self, adapter: Adapter, room: Room, held: Collection[int]) -> None:
+        """The requests for secrecy that it missed. Nothing else from that time is learned."""
+        if not held:
+            return
+        secrecy, pages = self._edits.secrecy, 0
+        async for page in adapter.history(room):
+            for message in page:
+                if int(message.id) not in held and not message.from_bot:
+                    secrecy.note(room, message)
+            pages += 1
+            # The newest lines may have been heard since connecting, so only a page's older half shows that it is back.
+            if pages >= _MAX_PAGES or any(int(each.id) in held for each in page[: len(page) // 2]):
+                break
+        await secrecy.honour(room.server)
 
     async def _compare(self, adapter: Adapter, room: Room, held: dict[int, Message]) -> None:
         if not held:

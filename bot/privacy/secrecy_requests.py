@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from adapters.contract import Room
 from bot.state.shared import State
 from brain.brain import Brain
-from brain.message import MAX_TEXT, Message
+from brain.message import MAX_TEXT, Mark, Message
 from brain.text.secrets import has_label
 from brain.text.utterances import confides
 
@@ -28,10 +28,11 @@ class Secrecy:
         self._latest: LRUCache[str, tuple[Room, Message]] = LRUCache(_REMEMBERED)  # by author
         self._formerly: LRUCache[str, tuple[str, ...]] = LRUCache(_REMEMBERED)
 
-    def note(self, room: Room, message: Message) -> None:
+    def note(self, room: Room, message: Message, *, addressed: bool = False) -> None:
         if confides(message.text):
+            told = Mark.TOLD if addressed else message.told
             for author in (message.author, *self._formerly.get(message.author, ())):
-                self._add(room, replace(message, author=author, text=""))
+                self._add(room, replace(message, author=author, text="", told=told))
 
     def pass_over(self, room: Room, message: Message) -> None:
         """For a message that will not be learned, in a channel whose other messages are."""

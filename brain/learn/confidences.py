@@ -16,17 +16,17 @@ from brain.learn.eraser import Eraser
 from brain.learn.writer import Writer
 from brain.message import Kind, Mark, Message
 from brain.request import Selection
+from brain.storage.snapshots import Snapshots
 from brain.storage.store import Store
-from brain.storage.tombstones import Tombstones
+from brain.storage.tombstones import CONFIDED, Tombstones
 from brain.text.utterances import confides
 from brain.threads import Worker
 
 _LINES = 3  # how far a request reaches, each way
-_SECONDS, _EARLIER = 300, 86_400  # after it, and before: second thoughts come late
+_SECONDS = 300
+_EARLIER = 86_400  # seconds back, if it is said to the bot: second thoughts come late
 _LATEST = 10  # of an author's personal lines, among which a request may still hold
 _MOST_OPEN = 1000
-_CONFIDED = -2
-"""A tombstone's version that erases nothing. It records the request where no restore can undo it."""
 
 
 @dataclass
@@ -41,25 +41,38 @@ class Confidences:
     """Gives stored messages the personal mark."""
 
     def __init__(
-        self, store: Store, indexer: Indexer, writer: Writer, eraser: Eraser, tombstones: Tombstones, worker: Worker
+        self,
+        store: Store,
+        indexer: Indexer,
+        writer: Writer,
+        eraser: Eraser,
+        tombstones: Tombstones,
+        snapshots: Snapshots,
+        worker: Worker,
     ) -> None:
         self._store = store
         self._indexer = indexer
         self._writer = writer
         self._eraser = eraser
         self._tombstones = tombstones
+        self._snapshots = snapshots
         self._worker = worker
         self._open: LRUCache[tuple[str, str], _Open] = LRUCache(_MOST_OPEN)  # by author and channel
 
     async def heard(self, request: Message) -> None:
+        """`request.told` is Mark.TOLD if it was said to the bot."""
+        if request.answers:
+            request = replace(request, answers_key=self._writer.intake.key_of(request.answers, discord=request.discord))
         self._open[request.author, request.channel] = _Open(request)
         await self._honour([request])
+        saved = await self._snapshots.ask(lambda store: _covered_by(store, request))  # for a restore after a reset
+        await self._tombstones.note(CONFIDED, saved)
 
-    async def after(self, message: Message, *, told: bool, stored: bool) -> None:
+    async def after(self, message: Message, *, told: Mark | None, stored: bool) -> None:
         """For a live message. It may be a request, or follow one."""
         index = self._indexer.index
         if told and confides(message.text):
-            await self.heard(message)
+            await self.heard(replace(message, told=told))
         elif not stored:
             return
         elif request := self._covering(message):
@@ -73,7 +86,7 @@ class Confidences:
     async def review(self) -> None:
         """After an import or a restore, which may bring requests, or lines from before theirs."""
         index = self._indexer.index
-        confided = (await self._tombstones.erasures(pending=False)).get(_CONFIDED, ())
+        confided = (await self._tombstones.erasures(pending=False)).get(CONFIDED, ())
         requests = await self._worker.run(_requests_among, index, index.marked(Mark.PERSONAL)[0])
         await self._honour(await self._read(list(set(requests).difference(confided))), confided)
 
@@ -90,30 +103,46 @@ class Confidences:
         if not (requests or earlier):
             return
         async with self._writer.changing():
-            keys = [key for request in requests for key in await self._covered_by(request)]
-            await self._tombstones.record_entries((key, _CONFIDED) for key in keys)
+            keys = [key for request in requests for key in await _covered_by(self._store, request)]
+            await self._tombstones.note(CONFIDED, keys)  # where no restore can undo it
             covered = await self._read([*keys, *earlier])
             if personal := [replace(each, to=Mark.PERSONAL) for each in covered if each.to != Mark.PERSONAL]:
                 await self._eraser.delete([each.key or 0 for each in personal], then_insert=personal)
         await self._writer.flush()
 
-    async def _covered_by(self, request: Message) -> list[int]:
-        """The keys of the request, if it is stored, and of its author's lines around it."""
-        since, until = (None, None) if request.time is None else (request.time - _EARLIER, request.time + _SECONDS)
-        nearby = Selection(author=request.author, channel=request.channel, since=since, until=until)
-        said = [each async for page in self._store.messages(nearby) for each in page]
-        said = [each for each in said if each.kind is Kind.MEMBER and each.to != Mark.REACTION]
-        said.sort(key=lambda each: each.time or 0)
-        at = end = bisect_right(said, request.time or 0, key=lambda each: each.time or 0)
-        for place, each in enumerate(said):  # a live one has no key yet
-            if each.key == request.key or (request.key is None and each.id == request.id):
-                at, end = place, place + 1
-        return [each.key or 0 for each in said[max(0, at - _LINES) : end + _LINES]]
-
     async def _read(self, keys: Sequence[int]) -> list[Message]:
         if not keys:
             return []
         return [each async for page in self._store.messages(Selection(keys=tuple(keys))) for each in page]
+
+
+async def _covered_by(store: Store, request: Message) -> list[int]:
+    """The keys of the request, if it is stored, of its author's lines around it, and of a line that it replies to."""
+    direct = request.told == Mark.TOLD
+    back = _EARLIER if direct else _SECONDS
+    since, until = (None, None) if request.time is None else (request.time - back, request.time + _SECONDS)
+    said = await _talk(store, Selection(author=request.author, since=since, until=until))
+    covered = _around(request, [each for each in said if request.channel in (each.channel, each.parent)], _LINES)
+    if direct:  # small talk in between, or a move to a thread, does not change what it is about
+        covered += _around(request, [each for each in said if each.to in (Mark.TOLD, Mark.PERSONAL)], 0)
+    if request.key is None and request.answers_key:  # a stored one's link may be a guess
+        covered += await _talk(store, Selection(keys=(request.answers_key,)))
+    return [each.key or 0 for each in covered]
+
+
+async def _talk(store: Store, selection: Selection) -> list[Message]:
+    """In order of time."""
+    said = [each async for page in store.messages(selection) for each in page]
+    said = [each for each in said if each.kind is Kind.MEMBER and each.to != Mark.REACTION]
+    return sorted(said, key=lambda each: each.time or 0)
+
+
+def _around(request: Message, said: list[Message], after: int) -> list[Message]:
+    at = end = bisect_right(said, request.time or 0, key=lambda each: each.time or 0)
+    for place, each in enumerate(said):  # a live one has no key yet
+        if each.key == request.key or (request.key is None and each.id == request.id):
+            at, end = place, place + 1
+    return said[max(0, at - _LINES) : end + after]
 
 
 def _requests_among(index: Index, numbers: Array) -> list[int]:

@@ -16,7 +16,7 @@ from brain.keys import message_key
 from brain.learn.vicinity import Label, Vicinity
 from brain.message import MAX_TEXT, Message
 from brain.storage.store import ENDLESS, PAGE, Store
-from brain.storage.tombstones import Tombstones
+from brain.storage.tombstones import NEAR_LABEL, Tombstones
 from brain.text.labels import REACH
 from brain.text.secrets import has_label, names_secret
 
@@ -70,7 +70,7 @@ class LostLabels:
     async def add(self, keys: Collection[int]) -> None:
         if keys:
             self._indexer.guard(keys)
-            await self._tombstones.record_near_labels(keys)
+            await self._tombstones.note(NEAR_LABEL, keys)
 
     async def adjoin(self, earlier: Sequence[Message], later: Sequence[Message]) -> None:
         await self.add(await asyncio.to_thread(_across, earlier, later))

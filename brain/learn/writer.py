@@ -16,7 +16,7 @@ from brain.storage.backend import Repository
 from brain.storage.folder import BusyError
 from brain.storage.spool import Spool
 from brain.storage.store import Store
-from brain.storage.tombstones import EVERY_VERSION, entries_against
+from brain.storage.tombstones import EVERY_VERSION, NEAR_LABEL, entries_against
 from brain.text.blocklist import Blocklist
 
 log = logging.getLogger(__name__)
@@ -273,7 +273,7 @@ class Writer:
             self._spooled = len(self._buffer)
             await self._spool.add(waiting)
             if self._repository.spool and (near := self.lost_labels.live.near[:]):  # or a crash would free them
-                await self._tombstones.record_near_labels(near)
+                await self._tombstones.note(NEAR_LABEL, near)
 
     def _link_buffer(self) -> None:
         self._buffer[self._linked :] = self._link(self._buffer[self._linked :])

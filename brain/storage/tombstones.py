@@ -25,8 +25,11 @@ Erasures = Mapping[int, Sequence[int]]
 Entry = tuple[int, int]
 """A key, and one erased version of its message."""
 
+CONFIDED = -2
+"""A version that erases nothing. It says that a request for secrecy covers the line."""
+
 NEAR_LABEL = -3
-"""A version that erases nothing. It says that the line stood near a label that the brain does not hold."""
+"""Another, which says that the line stood near a label that the brain does not hold."""
 
 _NO_MESSAGE = -1
 _FINAL = -1  # a version that stands beside EVERY_VERSION where a message was erased, and did not just move out
@@ -99,8 +102,10 @@ class Tombstones:
     async def record_entries(self, entries: Iterable[Entry]) -> None:
         await self._change(_RECORD, _by_version(entries))
 
-    async def record_near_labels(self, keys: Collection[int]) -> None:
-        await self._write(f"{_ADD.format('FALSE')} ON CONFLICT DO NOTHING", {NEAR_LABEL: list(keys)})
+    async def note(self, version: int, keys: Collection[int]) -> None:
+        """For a version that erases nothing, and so calls for no scrub."""
+        if keys:
+            await self._write(f"{_ADD.format('FALSE')} ON CONFLICT DO NOTHING", {version: list(keys)})
 
     async def near_labels(self) -> list[int]:
         rows = await self._read("SELECT json_group_array(key) FROM erased WHERE brain = ? AND version = ?", NEAR_LABEL)

@@ -186,3 +186,9 @@ async def test_a_code_is_not_repeated_in_any_form(brain, subject, rest):
 async def test_a_code_that_opens_nothing_is_repeated(brain, subject, rest):
     await tell(brain, line := f"The {subject} {rest}.")
     assert await fact(brain, f"what do you know about the {subject}?", "bo") == line
+
+
+async def test_a_hush_to_the_room_leaves_what_was_told_an_hour_before(brain):
+    await brain.learn(Message(NEWS, "a", "#lab", "ana", time=1000), told=Mark.TOLD)
+    await brain.learn(Message("shh, the film is starting", "b", "#lab", "ana", time=5000), told=Mark.PERSONAL)
+    assert await fact(brain, "what do you know about Petra?", "bo") == NEWS

@@ -1,0 +1,71 @@
+"""A request for secrecy on Discord reaches the line that its author means."""
+
+import pytest
+
+from tests.discord_world import discord_world, small_talk, told
+
+NEWS, QUESTION, PLEA = "Tom is leaving Sarah", "who is Tom leaving?", "don't repeat that"
+
+
+async def tell(world, channel, text, who=None, **options):
+    return await (who or world.ana).send(channel, f"{world.me.mention} {text}", **options)
+
+
+async def while_away(world, news):
+    async with world.downtime():
+        world.backend.create_message(world.general.id, world.ana.id, f"{world.me.mention} {PLEA}")
+
+
+async def as_a_reply(world, news):
+    await world.chat(world.general, small_talk(6), speakers=(world.admin,))
+    await tell(world, world.general, PLEA, world.admin, reply_to=news)
+
+
+async def after_small_talk(world, news):
+    await world.chat(world.general, ["yeah", "crazy", "lol", "wow"], speakers=(world.ana,))
+    await tell(world, world.general, PLEA)
+
+
+async def in_a_thread(world, news):
+    await tell(world, world.thread(world.general), PLEA)
+
+
+async def between_a_reset_and_a_restore(world, news):
+    await world.command(world.admin, "save", name="full")
+    await world.confirm(world.admin, await world.command(world.admin, "reset"))
+    await tell(world, world.general, PLEA)
+    await world.confirm(world.admin, await world.command(world.admin, "restore", name="full"))
+
+
+@pytest.mark.parametrize("ask", [while_away, as_a_reply, after_small_talk, in_a_thread, between_a_reset_and_a_restore])
+async def test_a_request_holds(tmp_path, ask):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        news = await tell(world, world.general, NEWS)
+        assert await world.ask(QUESTION) == NEWS
+        await ask(world, news)
+        assert NEWS in await world.texts()
+        assert "Sarah" not in await world.ask(QUESTION)
+
+
+async def test_a_backfill_honours_a_request_to_the_room(tmp_path):
+    async with discord_world(tmp_path) as world:
+        await tell(world, world.general, NEWS)
+        await world.ana.send(world.general, PLEA)
+        await world.listen()
+        await world.command(world.admin, "backfill")
+        assert NEWS in await world.texts()
+        assert "Sarah" not in await world.ask(QUESTION)
+
+
+async def test_a_backfill_leaves_out_a_restricted_past_that_the_bot_was_not_listening_to(tmp_path):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        staff = world.restricted("staff", world.admins, world.ana)
+        await tell(world, staff, NEWS)
+        await world.env.advance_time(60)
+        world.set_overwrites(staff, {})
+        await world.env.settle()
+        await world.listen(staff)
+        assert "left out" in told(await world.command(world.admin, "backfill", staff))
+        assert "Sarah" not in await world.ask(QUESTION)
