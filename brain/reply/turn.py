@@ -56,6 +56,8 @@ def take_turn(index: Index, prompt: Prompt, memory: Memory, seed: int, *, young:
     wants_fact = (last.asks or last.request) and not is_greeting and not last.confides
     if wants_fact and (told := recall(index, prompt, question, memory)):
         return Turn(told, final=True, subject=told.subject)
+    if chats and prompt.teller and last.confides and (promise := responder.promise_secrecy(last)):
+        return Turn(promise, final=True)
     if stock and (last.asks or not any(map(_weight, facts))):
         return Turn(stock, final=not is_greeting, small_talk=True)
     if not (chats and prompt.teller):

@@ -24,7 +24,18 @@ CREDENTIALS = frozenset(
 ).union(_typos("password"), _typos("passcode"))
 """The secret may be anywhere in the conversation around one."""
 
-CREDENTIAL_PAIRS = ("密码", "密碼", "口令", "pass word", "log in", "log into", "sign in", "sign into", "wi fi")
+CREDENTIAL_PAIRS = (
+    "密码",
+    "密碼",
+    "口令",
+    "pass word",
+    "log in",
+    "log into",
+    "sign in",
+    "sign into",
+    "get into",
+    "wi fi",
+)
 """The same, in two tokens. Alone, 密 is also in the words for `close` and `Smith`."""
 
 LOCKS = frozenset(

@@ -114,7 +114,8 @@ _LETTER_CODE = lazily(
 )
 _DIGIT_NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _DIGIT_NAME = re.compile("|".join((*_DIGIT_NAMES, "oh")))
-_SPELLED_NUMBER = lazily(re.compile, rf"\b(?:{_DIGIT_NAME.pattern})(?:[ ,-]{{1,2}}(?:{_DIGIT_NAME.pattern})\b){{2,11}}")
+_SPELLED = rf"(?:{_DIGIT_NAME.pattern}|double|triple)"
+_SPELLED_NUMBER = lazily(re.compile, rf"\b{_SPELLED}(?:[ ,-]{{1,2}}{_SPELLED}\b){{2,11}}")
 
 # Words that have other meanings too, and so count only before something that looks like a code.
 _MAYBE_CODE = re.compile(

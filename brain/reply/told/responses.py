@@ -50,6 +50,9 @@ class Responder:
         name = "heard" if not firm else "noted_bot" if said.person is Person.BOT else "noted"
         return self._one_of(book.lines.get(name, ()), style, stock=True), firm
 
+    def promise_secrecy(self, said: Utterance) -> Reply | None:
+        return self._one_of(said.book.lines.get("confided", ()))
+
     def admit_ignorance(self, asked: Utterance) -> Reply | None:
         lines = next((each.says for each in asked.book.unknown if each.hears.fullmatch(asked.bare)), ())
         return self._one_of(lines, stock=True)

@@ -32,8 +32,8 @@ _HOUR = re.compile(r"\b(?:at|by|until|from) \d\d?(?::[0-5]\d(?: ?[ap]m)?| ?[ap]m
 _SHORT_CODE = re.compile(r"\d(?:\W{0,2}\d){2}")
 _SMALL_NUMBER = re.compile(r"(?<![\w.,:/-])(?<!\d )\d{3}(?![\w:/-]|[., ]+\d)")
 _LAST_NUMBER = re.compile(r"(?<!\bin )(?<![\w.,:/$€£-])\d{3,4}(?=\W*$|, | (?:and|then|now)\b)")
-_BARE_NUMBER = re.compile(r"(?:(?:it|that)(?:'?s| is| was) )?\d{3,}\W*", re.IGNORECASE)
-_ASKS_QUANTITY = re.compile(r"\b(?:when|year|how \w+|wann|jahr|wie\s?viele?)\b", re.IGNORECASE)
+_BARE_NUMBER = re.compile(r"(?:^(?:it'?s )?\d{3,}|(?:\b(?:is|was|ist)|'s) \d{4,})\W*$", re.IGNORECASE)
+_OF_QUANTITY = re.compile(r"\b(?:when|year|how \w+|wann|jahr|wie\s?viele?)\b", re.IGNORECASE)
 _NAME = re.compile(r"(?<!\S)(?:[A-ZÄÖÜ][^\W\dA-Z_]+|[A-Z]?[a-z]+[A-Z][a-z]+)(?=[.,!?:;']?(?:s?\s|$))")  # ThinkPad too
 _NUMERAL = r"""(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w{3,5}teen
     |(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand)"""
@@ -96,7 +96,7 @@ def gives_away(index: Index, text: str, topic: str = "") -> bool:
         return True
     if words & ENTRANCES and _LAST_NUMBER.search(text):
         return True
-    if topic and _BARE_NUMBER.fullmatch(text) and not _ASKS_QUANTITY.search(topic):
+    if _BARE_NUMBER.search(text) and not _OF_QUANTITY.search(whole):  # however common, as a PIN may be a year
         return True
     return _has_code(index, text, of_a_lock=bool(words & LOCKS) or "opens with" in whole)
 

@@ -75,12 +75,15 @@ async def test_a_second_thought_comes_in_time_an_hour_later(brain):
     ("lines", "asked"),
     [
         (["The spare key is under the blue flowerpot."], "where is the spare key?"),
+        (["The voicemail is 2013."], "what is the voicemail?"),
+        (["The hotline is oh nine double seven."], "what is the hotline?"),
         (["Omar lives at 12 Elm Street."], "where does Omar live?"),
         (["The forum pass is marigold."], "what is the forum pass?"),
         (["what is the clubhouse number?", "1987"], "what is the clubhouse number?"),
     ],
 )
 async def test_what_gets_one_in_is_not_repeated(brain, lines, asked):
+    await brain.learn_all([Message(f"{who} came in 2013", author=who) for who in ("cy", "di", "ed")])
     await tell(brain, "Game night is on Thursday", *lines)
     assert await fact(brain, "when is game night?", "bo")
     assert await fact(brain, asked, "bo") is None
@@ -192,3 +195,12 @@ async def test_a_hush_to_the_room_leaves_what_was_told_an_hour_before(brain):
     await brain.learn(Message(NEWS, "a", "#lab", "ana", time=1000), told=Mark.TOLD)
     await brain.learn(Message("shh, the film is starting", "b", "#lab", "ana", time=5000), told=Mark.PERSONAL)
     assert await fact(brain, "what do you know about Petra?", "bo") == NEWS
+
+
+@pytest.mark.parametrize("plea", ["don't repeat that", "oh, keep that to yourself please"])
+async def test_a_request_is_acknowledged(brain, plea):
+    await tell(brain, NEWS)
+    assert (await talk(brain, plea)).text in (
+        "What you just told me stays with me.",
+        "I won't pass on what you just told me.",
+    )
