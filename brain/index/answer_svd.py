@@ -28,14 +28,14 @@ class AnswerSvd:
     """Vectors are stored flat, _RANK numbers each. With too few answers to learn from, every array is empty."""
 
     stems: Array  # sorted hashes of the commonest stems
-    asking: Array  # [stem] its vector in a question
+    asking: Array  # [stem] its vector in a question. Only cosines matter, so each table is scaled to fill 16 bits
     answering: Array  # [stem] its vector in an answer
     stock: Array  # short lines made of those stems alone, which can be said in many conversations
     stock_vectors: Array  # [stock line] as an answer, of length 127
 
     @staticmethod
     def empty() -> "AnswerSvd":
-        return AnswerSvd(*(np.empty(0, kind) for kind in (np.int64, np.float32, np.float32, np.uint32, np.int8)))
+        return AnswerSvd(*(np.empty(0, kind) for kind in (np.int64, np.int16, np.int16, np.uint32, np.int8)))
 
     def question_vector(self, prompt: Lines) -> Array:
         bags = _bags(prompt, locate(self.stems, prompt.forms.stems), np.arange(1))
@@ -45,13 +45,16 @@ class AnswerSvd:
         """[2, stem] How far each stem's answer vector goes along the question's, and the square of how far across."""
         places = locate(self.stems, stems)
         known, found = where(places >= 0), np.zeros((2, len(stems)))
-        vectors = self.answering.reshape(-1, _RANK).take(places.take(known), axis=0)
+        vectors = self.answering.reshape(-1, _RANK).take(places.take(known), axis=0).astype(np.float32)
         found[0, known] = along = vectors @ question
         found[1, known] = np.maximum(np.einsum("ij,ij->i", vectors, vectors) - along**2, 0)
         return found
 
     def best_stock(self, question: Array, count: int) -> Array:
-        return self.stock[best(self.stock_vectors.reshape(-1, _RANK).astype(np.float32) @ question, count)]
+        vectors, fits = self.stock_vectors.reshape(-1, _RANK), np.empty(len(self.stock), np.float32)
+        for at in range(0, len(fits), 2 * _STEP):  # as floats, all at once would not fit the processor's cache
+            fits[at : at + 2 * _STEP] = vectors[at : at + 2 * _STEP].astype(np.float32) @ question
+        return self.stock[best(fits, count)]
 
 
 def fit(along: Array, across: Array) -> Array:
@@ -130,11 +133,15 @@ def _decompose(counts: Array) -> tuple[Array, Array]:
     kept = slice(1, _RANK + 1)  # the first says only how common each word is
     sides = ((basis @ left)[:, kept] * rows[:, None], right[kept].T * columns[:, None])
     asking, answering = (np.pad(side * strengths[kept], ((0, 0), (0, _RANK - side.shape[1]))) for side in sides)
-    return asking, answering
+    return _in_16_bits(asking), _in_16_bits(answering)
+
+
+def _in_16_bits(vectors: Array) -> Array:
+    return np.rint(vectors / np.abs(vectors).max(initial=1e-30) * 32767).astype(np.int16)
 
 
 def _unit_sums(table: Array, terms: Array, sizes: Array) -> Array:
     sums = np.zeros((len(sizes), _RANK), np.float32)
     if len(terms):
-        sums[sizes > 0] = np.add.reduceat(table[terms], offsets(sizes)[:-1][sizes > 0])
+        sums[sizes > 0] = np.add.reduceat(table[terms].astype(np.float32), offsets(sizes)[:-1][sizes > 0])
     return sums / (np.linalg.norm(sums, axis=1, keepdims=True) + np.float32(1e-12))

@@ -3,34 +3,59 @@
 A reply makes thousands of calls on small arrays, so these avoid numpy's Python wrappers, which cost more than the work.
 """
 
-from typing import Any
+from dataclasses import fields, is_dataclass
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+_ENDS = np.arange(2)[:, None]
+
+
+class Column(Protocol):
+    """An array, or one of `packed.py`."""
+
+    def take(self, places: Array, /) -> Array: ...
+    def __len__(self) -> int: ...
+    def __getitem__(self, chosen: Any, /) -> Any: ...
+
+
+def arrays_in(part: Any) -> list[Array]:
+    """All that a tree of dataclasses and tuples holds, each once."""
+    if isinstance(part, np.ndarray):
+        return [part]
+    if is_dataclass(part):
+        part = tuple(getattr(part, field.name) for field in fields(part))
+    found = [array for each in part for array in arrays_in(each)] if isinstance(part, tuple) else []
+    return list({id(array): array for array in found}.values())
 
 
 def spans(starts: Array, lengths: Array) -> Array:
     """The ranges [start, start + length), one after another."""
     lengths = lengths.astype(np.intp, copy=False)
-    ends = lengths.cumsum()
+    ends = np.add.accumulate(lengths)
     found = (starts.astype(np.intp, copy=False) - ends + lengths).repeat(lengths)
     found += np.arange(len(found))
     return found
 
 
-def runs(values: Array, starts: Array, chosen: Array) -> tuple[Array, Array]:
+def edges(starts: Column, chosen: Array) -> Array:
+    """[2, chosen] Where each of the chosen runs starts and ends."""
+    return starts.take(chosen + _ENDS).astype(np.intp, copy=False)
+
+
+def runs(values: Column, starts: Column, chosen: Array) -> tuple[Array, Array]:
     """Of values that are divided at `starts`: the chosen runs, one after another, and how long each is."""
-    low = starts.take(chosen).astype(np.intp)
-    lengths = starts[1:].take(chosen) - low
+    low, high = edges(starts, chosen)
+    lengths = high - low
     return values.take(spans(low, lengths)), lengths
 
 
 def offsets(lengths: Array) -> Array:
     """Where each of these runs starts, and then where the last one ends. Lengths may be fractions, such as weights."""
     found = np.zeros(len(lengths) + 1, float if lengths.dtype.kind == "f" else np.intp)
-    lengths.cumsum(out=found[1:])
+    np.add.accumulate(lengths, dtype=found.dtype, out=found[1:])
     return found
 
 
@@ -43,6 +68,14 @@ def range_sums(values: Array, starts: Array, ends: Array) -> Array:
 def where(chosen: Array) -> Array:
     """The places at which a flat array is true."""
     return chosen.nonzero()[0]
+
+
+def pack_bits(flags: Array, margin: int = 0) -> Array:
+    """As bytes, the lowest bit first. They fill whole words of 64 bits, between two margins of empty bytes."""
+    packed = np.packbits(flags, bitorder="little")
+    bits = np.zeros(len(packed) + -len(packed) % 8 + 2 * margin, np.uint8)
+    bits[margin : margin + len(packed)] = packed
+    return bits
 
 
 def pair_keys(hashes: Array) -> Array:

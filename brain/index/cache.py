@@ -1,11 +1,11 @@
-"""Segments on disk: arrays laid end to end in one file, and memory-mapped when large. No pickle."""
+"""Segments on disk: packed arrays laid end to end in one file, and memory-mapped when large. No pickle."""
 
 import json
 import mmap
 import os
 import secrets
-from dataclasses import fields, replace
-from itertools import islice
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -13,41 +13,82 @@ from zlib import crc32
 import numpy as np
 
 from brain.index.answer_svd import AnswerSvd
-from brain.index.arrays import Array
+from brain.index.arrays import Array, Column, arrays_in
 from brain.index.languages import Languages
 from brain.index.lines import ABOUT, Forms, Lines
+from brain.index.packed import Coded, Packed, Records, coded, counting, halved, narrow, repeats, rising, tight
+from brain.index.postings import GapPostings, as_gaps
 from brain.index.segment import Segment, Tables
 from brain.index.trigrams import Trigrams
 from brain.storage.folder import make_private
 from brain.storage.rows import Cached
 
 # Change this whenever the layout, the tokenizer or the hashes change: older files are then rebuilt.
-_VERSION = 9
+_VERSION = 10
 _HEADER = 4096
 _MAP_FROM = 1 << 20  # a mapping holds a file open, which small segments are not worth
+_PARTS = {
+    part.__name__: part
+    for part in (Segment, Lines, Forms, Trigrams, GapPostings, Tables, AnswerSvd, Languages, *Packed.__subclasses__())
+}
 
 
-def arrays_of(segment: Segment) -> list[Array]:
-    lines = segment.lines
-    parts = (lines.forms, segment.trigrams, segment.tables, segment.svd, segment.languages)
-    tables = [getattr(part, field.name) for part in parts for field in fields(part)]
-    return [lines.tokens, lines.starts, lines.about, *tables]
+def _describe(part: Any, arrays: list[Array]) -> Any:
+    """As JSON, with each array as its place in `arrays`."""
+    if isinstance(part, np.ndarray):
+        return ["array", [each is part for each in arrays].index(True)]
+    if is_dataclass(part):
+        return [type(part).__name__, *(_describe(getattr(part, field.name), arrays) for field in fields(part))]
+    if isinstance(part, tuple):
+        return ["tuple", *(_describe(each, arrays) for each in part)]
+    return ["about"] if part is ABOUT else part
 
 
-def _narrowed(segment: Segment) -> Segment:
-    """With two bytes for each token and posting where that is enough, as it is in most brains."""
+def _assemble(described: Any, arrays: list[Array]) -> Any:
+    match described:
+        case ["array", place]:
+            return arrays[place]
+        case ["about"]:
+            return ABOUT
+        case [kind, *described]:
+            parts = tuple(_assemble(each, arrays) for each in described)
+            return parts if kind == "tuple" else _PARTS[kind](*parts)
+    return described
 
-    def narrow(values: Array) -> Array:
-        return values.astype(np.uint16) if values.max(initial=0) < 1 << 16 else values
 
-    lines = replace(segment.lines, tokens=narrow(segment.lines.tokens))
-    return replace(segment, lines=lines, tables=replace(segment.tables, postings=narrow(segment.tables.postings)))
+def _packed(segment: Segment) -> Segment:
+    """The same segment in about half the bytes."""
+    lines, forms, trigrams, postings = segment.lines, segment.lines.forms, segment.trigrams, segment.postings
+    trigrams = _with(trigrams, of_form=narrow, starts=rising, places=tight)
+    postings = as_gaps(postings, len(lines))
+    forms = _with(
+        forms,
+        starts=rising,
+        words=lambda _: Coded(len(lines.forms), trigrams.words, trigrams.of_form),
+        stems=lambda stems: Coded(len(stems), postings.stems, narrow(postings.find(stems)[0])),
+    )
+    lines = _with(replace(lines, forms=forms), tokens=halved, starts=rising, about=_packed_about)
+    tables = _with(segment.tables, answer_starts=rising, answers=tight, name_uses=narrow)
+    return replace(segment, lines=lines, trigrams=trigrams, postings=postings, tables=tables)
+
+
+def _with(part: Any, **packers: Callable[[Array], Column]) -> Any:
+    return replace(part, **{name: pack(getattr(part, name)) for name, pack in packers.items()})
+
+
+def _packed_about(about: Array) -> Records:
+    question = repeats(about["question"], about["key"])
+    columns: dict[str, Column] = {"row": counting(about["row"]), "key": question.table, "question": question}
+    if np.array_equal(about["speaker"], about["author"]):  # as in most logs
+        columns["speaker"] = columns["author"] = coded(about["author"])
+    names = ABOUT.names or ()
+    return Records(len(about), ABOUT, tuple(columns[name] if name in columns else coded(about[name]) for name in names))
 
 
 def write_segment(folder: Path, segment: Segment, stemmer: str) -> Cached:
-    arrays = arrays_of(_narrowed(segment))
-    layout = [["about" if array.dtype == ABOUT else array.dtype.str, len(array)] for array in arrays]
-    header = json.dumps([_VERSION, stemmer, layout]).encode().ljust(_HEADER)
+    arrays = arrays_in(packed := _packed(segment))
+    layout = [[array.dtype.str, len(array)] for array in arrays]
+    header = json.dumps([_VERSION, stemmer, [layout, _describe(packed, arrays)]]).encode().ljust(_HEADER)
     name = f"{secrets.token_hex(8)}.segment"
     make_private(folder)
     checksum = 0
@@ -77,15 +118,13 @@ def read_segment(folder: Path, cached: Cached, stemmer: str) -> Segment | None:
             content: Any = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if large else file.read()
     except OSError:
         return None
-    version, its_stemmer, layout = json.loads(content[:_HEADER])
+    version, its_stemmer, contents = json.loads(content[:_HEADER])
     if (version, its_stemmer) != (_VERSION, stemmer):
         return None
+    layout, described = contents
     arrays, at = [], _HEADER
     for dtype, length in layout:
-        arrays.append(np.frombuffer(content, ABOUT if dtype == "about" else dtype, length, at))
+        arrays.append(np.frombuffer(content, dtype, length, at))
         at += arrays[-1].nbytes + -arrays[-1].nbytes % 8
-    tokens, starts, about, *rest = arrays
-    remaining = iter(rest)
-    parts: list[Any] = [Forms, Trigrams, Tables, AnswerSvd, Languages]
-    forms, trigrams, tables, svd, languages = (part(*islice(remaining, len(fields(part)))) for part in parts)
-    return Segment(Lines(forms, tokens, starts, about), trigrams, tables, svd, languages, cached.first, cached.last)
+    segment: Segment = _assemble(described, arrays)
+    return segment

@@ -139,7 +139,7 @@ class Encoder:
         keys, words, stems = np.array(self._hashes).reshape(-1, 3).T.copy()
         traits, sizes, digits, alphabetic = np.array(self._shapes).view(np.uint8).reshape(-1, 4).T.copy()
         spelling = np.array(self._letter_starts), np.array(self._letters, np.uint8)
-        forms = Forms(keys, words, stems, traits, sizes, digits, alphabetic, *spelling)
+        forms = Forms(keys.astype(np.uint32), words, stems, traits, sizes, digits, alphabetic, *spelling)
         starts = np.flatnonzero(tokens == 0).astype(np.uint32)
         about = np.concatenate([np.empty(0, ABOUT), *self._about])
         # Tens of megabytes, which building the segment needs. The tables call back into this object, too.

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from brain.index.answer_svd import AnswerSvd
-from brain.index.arrays import Array, best, distinct, locate, look_up, numbered, offsets, where
+from brain.index.arrays import Array, best, distinct, locate, offsets, where
 from brain.index.encoder import no_lines
 from brain.index.languages import Languages
 from brain.index.lines import ABOUT, Lines, gather
+from brain.index.packed import run_lengths
 from brain.index.segment import CROWD, WITHHELD, Segment, has_mark
 from brain.message import KINDS, Kind, Mark
 from brain.text.language import Language
@@ -100,7 +101,7 @@ class Index:
     def focused(self, stems: Array) -> "Index":
         """The newest segments, and the one older segment that has most to say of these stems: selective search."""
         newest = len(self.bulk.segments) - 1
-        counts = np.array([segment.posting_ranges(stems)[1] for segment in self.segments])
+        counts = np.array([segment.frequency(stems) for segment in self.segments])
         merit = np.log1p(counts[:newest]) @ np.log((self.size + 2) / (counts.sum(axis=0) + 1)) ** 2
         return self.over([self.segments[best(merit, 1)[0]], *self.segments[newest:]])
 
@@ -135,8 +136,9 @@ class Index:
         found = [(numbers[:0], numbers[:0])]
         for segment, offset in self._placed:
             if len(segment.marked):
-                starts, counts = segment.posting_ranges(stems)
-                places = locate(self.told[0], segment.posted(starts, counts) + offset)
+                terms, counts = segment.postings.find(stems)
+                counts = np.minimum(counts, len(segment.lines) - segment.marked[0])
+                places = locate(self.told[0], segment.postings.newest(terms, counts) + offset)
                 found.append((places.compress(places >= 0), numbers.repeat(counts).compress(places >= 0)))
         places, owners = map(np.concatenate, zip(*found, strict=True))
         return places, owners
@@ -146,10 +148,10 @@ class Index:
         room, places = np.full(len(stems), limit), np.arange(len(stems))
         found = [(places[:0], places[:0])]
         for segment, offset in reversed(self._placed):
-            starts, counts = segment.posting_ranges(stems)
+            terms, counts = segment.postings.find(stems)
             if (taken := np.minimum(counts, room)).any():
                 room -= taken
-                found.append((segment.posted(starts + counts - taken, taken) + offset, places.repeat(taken)))
+                found.append((segment.postings.newest(terms, taken) + offset, places.repeat(taken)))
         lines, owners = self._visible(*map(np.concatenate, zip(*found, strict=True)))
         return lines, owners
 
@@ -160,7 +162,7 @@ class Index:
 
     def frequency(self, stems: Array) -> Array:
         """How many lines hold each stem."""
-        return sum((segment.posting_ranges(stems)[1] for segment in self.segments), np.zeros(len(stems), np.intp))
+        return sum((segment.frequency(stems) for segment in self.segments), np.zeros(len(stems), np.intp))
 
     def count(self, grams: Array) -> Array:
         """How often each n-gram occurs. `grams` is [gram, 1 to 3] word hashes; 0 is the edge of a message."""
@@ -175,7 +177,7 @@ class Index:
         for (segment, offset), (starts, counts) in zip(self._placed[::-1], ranges[::-1], strict=True):
             if (taken := np.minimum(counts, room)).any():
                 room -= taken
-                lines, before, after = segment.trigrams.occurrences(starts + counts - taken, taken)
+                lines, before, after = segment.trigrams.occurrences(segment.lines, starts + counts - taken, taken)
                 found.append((lines + offset, np.arange(len(grams)).repeat(taken), before, after + 1 - grams.shape[1]))
         return Occurrences(*self._visible(*map(np.concatenate, zip(*found, strict=True))))
 
@@ -220,14 +222,12 @@ class Index:
 
     def names(self, names: Array) -> tuple[Array, Array]:
         """For each name hash: how often members addressed someone by it, and whether a member has it."""
-        different, which = numbered(names)  # searching in order saves most of the cache misses
-        names = names.take(different)
         addressed, speaks = np.zeros(len(names), np.intp), np.zeros(len(names), bool)
         for segment in self.segments:
-            uses = look_up(segment.tables.names, segment.tables.name_uses, names)
+            uses = segment.name_uses(names)
             addressed += uses >> 1
             speaks |= uses & 1 > 0
-        return addressed.take(which), speaks.take(which)
+        return addressed, speaks
 
     def vocabulary_size(self) -> int:
         return len(distinct(np.concatenate([[0], *(segment.trigrams.words for segment in self.segments)]))) - 1
@@ -240,7 +240,7 @@ class Index:
 
     def lengths(self, lines: Array) -> Array:
         """The number of tokens in each of these sorted lines."""
-        found = [each.starts[1:].take(chosen) - each.starts.take(chosen) for each, chosen in self._split(lines)]
+        found = [run_lengths(each.starts, chosen) for each, chosen in self._split(lines)]
         return np.concatenate(found, dtype=np.intp) - 1
 
     def affordable(self, lines: Array) -> Array:
@@ -261,7 +261,9 @@ class Index:
 
     def openings(self, lines: Array) -> Array:
         """The stem of the first token of each of these sorted lines."""
-        found = [each.forms.stems[each.tokens[each.starts[chosen] + 1] >> 1] for each, chosen in self._split(lines)]
+        found = [
+            each.forms.stems.take(each.forms_at(each.starts.take(chosen) + 1)) for each, chosen in self._split(lines)
+        ]
         return np.concatenate(found)
 
     def lines(self, lines: Array) -> Lines:
@@ -280,10 +282,8 @@ class Index:
 
     def _ranges(self, grams: Array) -> list[tuple[Array, Array]]:
         """For each segment, where each n-gram's places start, and how many."""
-        words = grams.T.ravel()
-        different, places = numbered(words)
-        words, places = words.take(different), places.reshape(grams.shape[::-1])
-        return [each.trigrams.ranges(each.lines, words, places) for each in self.segments]
+        words = np.ascontiguousarray(grams.T)
+        return [each.trigrams.ranges(each.lines, words) for each in self.segments]
 
     @cached_property
     def _largest(self) -> tuple[Segment, int]:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from brain.index.arrays import Array, distinct, locate
-from brain.index.cache import arrays_of, read_segment, write_segment
+from brain.index.cache import read_segment, write_segment
 from brain.index.encoder import Encoder
 from brain.index.index import Index
 from brain.index.lines import gather
@@ -63,7 +63,7 @@ class Indexer:
 
     @property
     def memory(self) -> int:
-        return sum(array.nbytes for segment in self.index.segments for array in arrays_of(segment))
+        return sum(segment.memory for segment in self.index.segments)
 
     async def load(self, language: Language) -> None:
         """Read what is cached, and build the rest from the store."""

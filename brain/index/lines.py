@@ -7,7 +7,8 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from brain.index.arrays import Array, distinct, numbered, offsets, range_sums, runs, spans, where
+from brain.index.arrays import Array, distinct, numbered, offsets, pack_bits, range_sums, runs, spans, where
+from brain.index.packed import Halved
 from brain.keys import digest
 from brain.message import KINDS, Kind
 from brain.text.tokens import WHOLE_WORD, Trait, pieces
@@ -38,7 +39,7 @@ class Forms:
     Form 0 is the boundary between messages: it has no letters, and all its hashes are 0.
     """
 
-    keys: Array  # [form] hash of the exact spelling
+    keys: Array  # [form] 32 bits of the hash of the exact spelling, which tell the forms of one word apart
     words: Array  # [form] hash of the folded spelling
     stems: Array  # [form] hash of its stem
     traits: Array  # [form] Trait bits
@@ -78,7 +79,10 @@ class Forms:
 
 @dataclass(frozen=True, eq=False)
 class Lines:
-    """Line n is `tokens[starts[n] + 1 : starts[n + 1]]`; every `tokens[starts[n]]` is the boundary."""
+    """Line n is `tokens[starts[n] + 1 : starts[n + 1]]`; every `tokens[starts[n]]` is the boundary.
+
+    In a cached segment, `tokens`, `about` and the forms' hashes are `Packed`. `gather` gives plain arrays.
+    """
 
     forms: Forms
     tokens: Array  # [position] form * 2, plus 1 if a space goes before it
@@ -91,6 +95,24 @@ class Lines:
     def of_kind(self, kind: Kind) -> Array:
         """Whether each line is of this kind."""
         return self.about["kind"] == KINDS.index(kind)
+
+    def forms_at(self, positions: Array) -> Array:
+        tokens: object = self.tokens
+        return tokens.halves.take(positions) if isinstance(tokens, Halved) else self.tokens.take(positions) >> 1
+
+    def lines_at(self, positions: Array) -> Array:
+        """As `line`, for a large set: by counting the boundaries up to each position."""
+        (boundaries, before), word = self._boundaries, positions >> 6
+        so_far = boundaries.take(word) << (~positions & 63).view(np.uint64)
+        return (before.take(word) + np.bitwise_count(so_far)).astype(np.intp)
+
+    @cached_property
+    def _boundaries(self) -> tuple[Array, Array]:
+        """For each 64 positions: a bit for each that starts a line, and the line that comes before them."""
+        flags = np.zeros(len(self.tokens), bool)
+        flags[np.asarray(self.starts)] = True
+        boundaries = pack_bits(flags).view("<u8")
+        return boundaries, offsets(np.bitwise_count(boundaries)).astype(np.int32) - 1
 
     def per_token(self, of_form: Array) -> Array:
         """A value of each form, at each position. Unlike the properties below, it is not kept."""
@@ -112,7 +134,7 @@ class Lines:
 
     @cached_property
     def form(self) -> Array:
-        return (self.tokens >> 1).astype(np.intp)
+        return np.right_shift(self.tokens, 1, dtype=np.intp)
 
     @cached_property
     def words(self) -> Array:
@@ -183,16 +205,16 @@ def gather(parts: Sequence[tuple[Lines, Array]]) -> Lines:
         joined.append(new_form.take(old >> 1) | old & 1)
     starts = offsets(np.concatenate(lengths)).astype(np.uint32)
     # As plain bytes, records are copied many times sooner than field by field.
-    about = np.concatenate([lines.about.view(_RECORD).take(chosen) for lines, chosen in parts])
+    about = np.concatenate([lines.about.take(chosen).view(_RECORD) for lines, chosen in parts])
     return Lines(forms, np.concatenate((*joined, _BOUNDARY)), starts, about.view(ABOUT))
 
 
 def _unite(tables: Sequence[Forms], used: Sequence[Array]) -> tuple[Forms, list[Array]]:
     """One table of the used forms, each from the first table that has it; and each table's used forms' new numbers."""
-    keys = np.concatenate([table.keys.take(forms) for table, forms in zip(tables, used, strict=True)])
-    origin = places = np.arange(len(keys))
+    origin = places = np.arange(sum(map(len, used)))
     if len(tables) > 1:
-        origin, key = numbered(keys)
+        keys = [table.words.take(forms) + table.keys.take(forms) for table, forms in zip(tables, used, strict=True)]
+        origin, key = numbered(np.concatenate(keys))
         np.minimum.at(origin, key, places)
         origin = origin.take(key)
     own = origin == places

@@ -6,27 +6,27 @@ from functools import cached_property
 import numpy as np
 
 from brain.index.answer_svd import AnswerSvd, factorise
-from brain.index.arrays import Array, among, distinct, firsts, locate, spans
+from brain.index.arrays import Array, Column, arrays_in, distinct, locate, offsets, runs
 from brain.index.encoder import name_hash
+from brain.index.hashes import Hashes
 from brain.index.languages import Languages, find_languages
 from brain.index.lines import Lines
+from brain.index.postings import Postings, list_postings
 from brain.index.trigrams import MAX_TOKENS, Trigrams, sort_trigrams
 from brain.message import Kind, Mark
 
 __all__ = ["CROWD", "MAX_TOKENS", "WITHHELD", "Segment", "Tables", "build_segment", "has_mark"]
 
 CROWD = 6
+_COMPARED = 20  # times as many lines as the rarest stem has. For a commoner stem it is quicker to read those lines
 WITHHELD = (Mark.PERSONAL, Mark.REACTION)
 """No style may draw on lines with these marks."""
 
 
 @dataclass(frozen=True, eq=False)
 class Tables:
-    stems: Array  # [stem] sorted hashes
-    posting_starts: Array  # [stem + 1] into `postings`
-    postings: Array  # the lines that hold each stem, in order
-    questions: Array  # sorted keys of answered messages, one for each answer
-    answers: Array  # the line of that answer
+    answer_starts: Column  # [bucket + 1] into `answers`. A key's lowest bits are its bucket
+    answers: Column  # the lines that answer a message, by the bucket of its key
     names: Array  # sorted hashes of the names that members have, or addressed someone by
     name_uses: Array  # [name] twice the times that it was used to address, plus 1 if a member has it
 
@@ -37,6 +37,7 @@ class Segment:
 
     lines: Lines
     trigrams: Trigrams
+    postings: Postings
     tables: Tables
     svd: AnswerSvd
     languages: Languages
@@ -49,6 +50,11 @@ class Segment:
         return len(self.lines.tokens)
 
     @cached_property
+    def memory(self) -> int:
+        """The bytes of its arrays, mapped or not."""
+        return sum(array.nbytes for array in arrays_in(self))
+
+    @cached_property
     def members(self) -> Array:
         """A few of its different members' hashes: enough to tell one or two people from a crowd."""
         authors = self.lines.about["author"][self.lines.of_kind(Kind.MEMBER)]
@@ -59,72 +65,74 @@ class Segment:
         """Its lines whose `to` is a Mark."""
         return np.flatnonzero(has_mark(self.lines.about, *Mark))
 
-    def posting_ranges(self, stems: Array) -> tuple[Array, Array]:
-        """Where each stem's postings start, and how many there are."""
-        places = self.tables.stems.searchsorted(stems)
-        starts = self.tables.posting_starts.take(places).astype(np.intp)
-        counts = self.tables.posting_starts[1:].take(places, mode="clip") - starts
-        return starts, counts * (self.tables.stems.take(places, mode="clip") == stems)
+    def name_uses(self, names: Array) -> Array:
+        """The entry of `tables.name_uses` for each name, or 0."""
+        if not len(self.tables.names):
+            return np.zeros(len(names), np.uint32)
+        held, places = self._names.find(names)
+        return self.tables.name_uses.take(places) * held
 
-    def posted(self, starts: Array, counts: Array) -> Array:
-        """The lines in these ranges of postings."""
-        return self.tables.postings.take(spans(starts, counts)).astype(np.intp)
+    @cached_property
+    def _names(self) -> Hashes:
+        return Hashes(self.tables.names)
+
+    def frequency(self, stems: Array) -> Array:
+        """How many of its lines hold each stem."""
+        return self.postings.find(stems)[1]
 
     def holding(self, stems: Array) -> Array:
         """Its lines that hold all of these stems."""
-        starts, counts = (each.tolist() for each in self.posting_ranges(stems))
-        lines, *others = (
-            self.tables.postings[at : at + count] for count, at in sorted(zip(counts, starts, strict=True))
-        )
-        for other in others:
-            if not len(lines):
-                break
-            lines = lines.compress(among(other, lines))
-        return lines.astype(np.intp)
+        terms, counts = self.postings.find(stems)
+        if not (fewest := counts.min()):
+            return np.empty(0, np.intp)
+        compared = counts.argsort()[:3]
+        compared = compared.compress(counts.take(compared) <= _COMPARED * fewest)
+        lines = self.postings.newest(terms.take(compared), counts.take(compared))
+        if others := len(compared) - 1:
+            lines = np.sort(lines.astype(np.uint32))
+            lines = lines[others:].compress(lines[others:] == lines[:-others]).astype(np.intp)
+        if len(lines) and len(compared) < len(stems):
+            tokens, lengths = runs(self.lines.tokens, self.lines.starts, lines)
+            stems = distinct(stems)
+            places = locate(stems, self.lines.forms.stems.take(tokens >> 1))
+            held = distinct(((np.arange(len(lines)) << 32).repeat(lengths) | places).compress(places >= 0))
+            lines = lines.compress(np.bincount(held >> 32) == len(stems))
+        return lines
 
     def answering(self, keys: Array) -> tuple[Array, Array]:
         """The lines that answer these messages, and for each the place of its question in `keys`."""
-        low = self.tables.questions.searchsorted(keys)
-        counts = self.tables.questions.searchsorted(keys, side="right") - low
-        return self.tables.answers.take(spans(low, counts)), np.arange(len(keys)).repeat(counts)
+        starts = self.tables.answer_starts
+        lines, counts = runs(self.tables.answers, starts, keys & len(starts) - 2)
+        lines = lines.astype(np.intp, copy=False)
+        asked = np.arange(len(keys)).repeat(counts)
+        true = self.lines.about["question"][lines] == keys.take(asked)
+        return lines.compress(true), asked.compress(true)
 
 
 def has_mark(about: Array, *marks: Mark) -> Array:
     """Whether each of these ABOUT records has one of the marks."""
-    return (about["to"][:, None] == [name_hash(mark) for mark in marks]).any(axis=1)
+    hashes = np.array([name_hash(mark) for mark in marks], np.uint32)
+    return np.logical_or.reduce(np.asarray(about["to"]) == hashes[:, None])
 
 
 def build_segment(lines: Lines, first: int, last: int) -> Segment:
     about = lines.about
     answers = np.flatnonzero(about["question"])
-    answers = answers[about["question"][answers].argsort(kind="stable")]
+    buckets = 1 << min(len(answers).bit_length(), 16)
+    bucket = (about["question"][answers] & buckets - 1).astype(np.uint16)  # which numpy sorts in linear time
     members = about.compress(lines.of_kind(Kind.MEMBER))
     speakers, addressees = distinct(members["speaker"]), members["to"][members["to"] != 0]
     names = distinct(np.concatenate([speakers, addressees]))
     addressed = np.bincount(names.searchsorted(addressees), minlength=len(names))
-    stems, posting_starts, postings = _postings(lines)
-    svd = factorise(lines, stems, np.diff(posting_starts))  # before the trigrams, which lowers the peak of memory
-    languages = find_languages(lines, stems, np.diff(posting_starts))
+    postings = list_postings(lines)
+    svd = factorise(lines, postings.stems, postings.counts)  # before the trigrams, which lowers the peak of memory
+    languages = find_languages(lines, postings.stems, postings.counts)
     tables = Tables(
-        stems,
-        posting_starts,
-        postings,
-        questions=about["question"][answers],
-        answers=answers.astype(np.uint32),
+        answer_starts=offsets(np.bincount(bucket, minlength=buckets)).astype(np.uint32),
+        answers=answers.take(bucket.argsort(kind="stable")).astype(np.uint32),
         names=names,
         name_uses=(2 * addressed + (locate(speakers, names) >= 0)).astype(np.uint32),
     )
     # The bot does not learn its language from itself.
     trigrams = sort_trigrams(lines, lines.of_kind(Kind.BOT) | has_mark(about, *WITHHELD))
-    return Segment(lines, trigrams, tables, svd, languages, first, last)
-
-
-def _postings(lines: Lines) -> tuple[Array, Array, Array]:
-    stems, number_of_form = np.unique(lines.forms.stems, return_inverse=True)
-    keys = lines.per_token(number_of_form << 32)[:-1]
-    keys |= np.arange(len(lines), dtype=np.uint32).repeat(np.diff(lines.starts))
-    keys.sort()
-    keys = keys[len(lines) :]  # the boundaries sort first
-    keys = keys[firsts(keys)]
-    starts = keys.searchsorted(np.arange(len(stems) + 1) << 32)
-    return stems, starts.astype(np.uint32), keys.astype(np.uint32)
+    return Segment(lines, trigrams, postings, tables, svd, languages, first, last)

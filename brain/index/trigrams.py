@@ -1,20 +1,23 @@
 """Where each word, pair and triple occurs: a suffix array, sorted to a depth of three words."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from brain.index.arrays import Array, firsts, locate, numbered, offsets, spans
+from brain.index.arrays import Array, Column, edges, firsts, numbered, pack_bits, spans
+from brain.index.hashes import Hashes
 from brain.index.lines import Lines
 from brain.text.tokens import Trait
 
-_BITS = 21  # for a word's number or a position, so that three fit one key
+_BITS = 21  # for a position or a word's number, so that three fit one key
 MAX_TOKENS = 1 << _BITS
 """A segment has fewer tokens than this, which also lets a merge fit in memory."""
-_SIDE_BITS = 5  # for a distance within a sentence; a longer one is cut to fit
+_FARTHEST = 31  # a longer distance within a sentence is cut to this
 _BLOCK = 1 << 15  # keys at a time, which keeps a large build small and in the processor's cache
-_STRIDE = 8
-_STEPS = np.arange(_STRIDE)[:, None]
+_WAYS = 6  # a search between two samples divides its range by this, twice
+_STRIDE = _WAYS**2
+_PROBES = {step: np.arange(1, _WAYS)[:, None] * step - 1 for step in (_WAYS, 1)}
 _SPARSE_FROM = 1 << 17  # tokens. A smaller segment keeps every key, which is quicker to search
 
 
@@ -24,55 +27,67 @@ class Trigrams:
 
     words: Array  # [word] sorted hashes; word 0 is the boundary
     of_form: Array  # [form] its word
-    starts: Array  # [word + 1] into `places`
-    places: Array  # by key: each position, and how many tokens of its sentence come before and after it
+    starts: Column  # [word + 1] into `places`
+    places: Column  # positions, by key
     samples: Array  # the key of every _STRIDE-th place, or of every place
-    boundaries: Array  # [position // 64] a bit for each position that starts a line
-    lines_before: Array  # [position // 64]
+    stops: Array  # a bit for each position that starts a line or ends a sentence, between margins of 8 bytes
 
-    def ranges(self, lines: Lines, words: Array, grams: Array) -> tuple[Array, Array]:
-        """Where each n-gram's places start, and how many. `grams` [1 to 3, gram] holds places in `words`."""
-        numbers = locate(self.words, words).take(grams)
+    def ranges(self, lines: Lines, grams: Array) -> tuple[Array, Array]:
+        """Where each n-gram's places start, and how many. `grams` [1 to 3, gram] holds word hashes."""
+        held, numbers = self._numbers.find(grams)
         if len(grams) == 1:
-            low, high = self.starts.take(numbers[0] + _STEPS[:2]).astype(np.intp)
+            low, high = edges(self.starts, numbers[0])
         else:
-            keys = _keys(np.maximum(numbers, 0))
+            keys = _keys(numbers)
             different, which = numbered(keys)  # searching in order, and for each once, saves most of the cache misses
-            bounds = self._search(lines, (keys.take(different)[:, None] + (0, 1)).ravel(), len(grams))
+            bounds = self._search(lines, keys.take(different), len(grams))
             low, high = bounds.reshape(-1, 2).take(which, axis=0).T
-        return low, (high - low) * (numbers.min(axis=0) >= 0)
+        return low, (high - low) * np.logical_and.reduce(held)
 
-    def occurrences(self, starts: Array, counts: Array) -> tuple[Array, Array, Array]:
+    def occurrences(self, lines: Lines, starts: Array, counts: Array) -> tuple[Array, Array, Array]:
         """The line of each, and how many tokens of its sentence come before and after its first word."""
-        places, side = self.places.take(spans(starts, counts)).astype(np.intp), (1 << _SIDE_BITS) - 1
-        positions = places >> 2 * _SIDE_BITS
-        so_far = self.boundaries.take(positions >> 6) << (~positions & 63).view(np.uint64)
-        line = self.lines_before.take(positions >> 6) + np.bitwise_count(so_far).astype(np.intp) - 1
-        return line, places >> _SIDE_BITS & side, places & side
+        positions = self.places.take(spans(starts, counts)).astype(np.intp, copy=False)
+        eights: Array = np.ndarray(len(self.stops) - 7, "<i8", self.stops, 0, (1,))  # from each byte on
+        byte, bit = positions >> 3, positions & 7
+        # Bit 32 is the position's own, and the highest that is set is the stop before it.
+        earlier = eights[byte + 4] >> bit & (1 << 33) - 1 | 1
+        later = eights[byte + 8] >> bit + 1 | 1 << _FARTHEST
+        before = np.maximum(32 - np.frexp(earlier)[1], 0, dtype=np.intp)
+        return lines.lines_at(positions), before, np.subtract(np.bitwise_count(later ^ later - 1), 1, dtype=np.intp)
 
     def successors(self, lines: Lines, word: int) -> tuple[Array, Array]:
         """The words that follow a word, and how often."""
-        (start,), (count,) = self.ranges(lines, np.array([word]), np.zeros((1, 1), np.intp))
-        following = _keys_at(lines, self.of_form, self.places[start : start + count], 2) & MAX_TOKENS - 1
+        (start,), (count,) = self.ranges(lines, np.array([[word]]))
+        following = _following(lines, self.of_form, self.places[start : start + count], 2)
         runs = np.flatnonzero(firsts(following))
         return self.words[following[runs]], np.diff(runs, append=count)
 
+    @cached_property
+    def _numbers(self) -> Hashes:
+        return Hashes(self.words)
+
     def _search(self, lines: Lines, keys: Array, order: int) -> Array:
-        """How many places have an n-gram of this order that sorts before each key."""
-        sampled = self.samples.searchsorted(keys << _BITS * (3 - order))
+        """For each key of this order: how many places have a lower one, and how many have none that is higher."""
+        limits = keys.repeat(2)
+        limits[1::2] += 1
+        sampled = self.samples.searchsorted(limits << _BITS * (3 - order))
         if len(self.samples) == len(self.places):
             return sampled
-        ends = sampled * _STRIDE
-        between = self.places.take(ends - _STEPS[1:], mode="clip")
-        ends -= (_keys_at(lines, self.of_form, between, order) >= keys).sum(axis=0)
-        return np.minimum(np.maximum(ends, 0), len(self.places))
+        # Among the places of the first word, only the words after it need reading.
+        rest = _BITS * (order - 1)
+        limits &= (1 << rest) - 1
+        start, end = edges(self.starts, keys >> rest).repeat(2, axis=1)
+        low, last = np.maximum(sampled * _STRIDE - (_STRIDE - 1), start), np.maximum(end - 1, 0)
+        for step, probes in _PROBES.items():
+            below = _following(lines, self.of_form, self.places.take(np.minimum(low + probes, last)), order) < limits
+            low += step * np.add.reduce(below.view(np.uint8), 0, np.uint8)
+        return np.minimum(low, end)
 
 
 def sort_trigrams(lines: Lines, left_out: Array) -> Trigrams:
     """`left_out` says for each line whether it is not to be counted."""
     words, of_form = np.unique(lines.forms.words, return_inverse=True)
     of_form = of_form.astype(np.uint32)
-    places = _places(lines)
     numbers = np.append(lines.per_token(of_form), np.uint32(0))
     # Two plain sorts, with the position in the lowest bits, are far quicker than one argsort.
     keys = _keys([numbers[:-2], numbers[1:-1], np.arange(len(numbers) - 2, dtype=np.uint32)])
@@ -84,13 +99,15 @@ def sort_trigrams(lines: Lines, left_out: Array) -> Trigrams:
     _add_third_words(keys, numbers[2:])
     del numbers
     keys.sort()
-    keys &= MAX_TOKENS - 1
-    places = places.take(keys)
+    places = keys.astype(np.uint32)
     del keys
-    samples = _keys_at(lines, of_form, places[:: _STRIDE if len(places) >= _SPARSE_FROM else 1], 3)
-    boundaries = np.packbits(np.append(lines.tokens == 0, np.zeros(-len(lines.tokens) % 64, bool)), bitorder="little")
-    lines_before = offsets(np.bitwise_count(boundaries.view("<u8"))).astype(np.uint32)
-    return Trigrams(words, of_form, starts, places, samples, boundaries.view("<u8"), lines_before)
+    places &= MAX_TOKENS - 1
+    sampled = places[:: _STRIDE if len(places) >= _SPARSE_FROM else 1]
+    samples = of_form.take(lines.tokens.take(sampled) >> 1).astype(np.int64) << 2 * _BITS
+    samples |= _following(lines, of_form, sampled, 3)
+    stops = lines.forms.traits & Trait.STOP.value > 0
+    stops[0] = True
+    return Trigrams(words, of_form, starts, places, samples, pack_bits(lines.per_token(stops), margin=8))
 
 
 def _add_third_words(keys: Array, third: Array) -> None:
@@ -111,23 +128,11 @@ def _keys(columns: Array | list[Array]) -> Array:
     return keys
 
 
-def _keys_at(lines: Lines, of_form: Array, places: Array, order: int) -> Array:
-    positions = (places >> 2 * _SIDE_BITS).astype(np.intp)
-    numbers = [of_form.take(lines.tokens[step:].take(positions, mode="clip") >> 1) for step in range(order)]
-    if order == 3:
-        numbers[2] *= numbers[1] != 0
-    return _keys(numbers)
-
-
-def _places(lines: Lines) -> Array:
-    stops = lines.forms.traits & Trait.STOP.value > 0
-    stops[0] = True
-    edges = np.flatnonzero(lines.per_token(stops)).astype(np.int32)
-    edges, lengths = edges[:-1], np.diff(edges)
-    places = np.arange(len(lines.tokens) - 1, dtype=np.int32)
-    before = places - (edges + 1).repeat(lengths)
-    after = (lengths - 2).repeat(lengths) - before
-    for side in (before, after):
-        places <<= _SIDE_BITS
-        places |= side.clip(0, (1 << _SIDE_BITS) - 1, out=side)
-    return places.view(np.uint32)
+def _following(lines: Lines, of_form: Array, positions: Array, order: int) -> Array:
+    """The key of each position's n-gram, without its first word."""
+    positions = positions.astype(np.intp, copy=False) + 1
+    second = of_form.take(lines.forms_at(positions))
+    if order == 2:
+        return second
+    positions += second != 0  # no n-gram reaches into the next message
+    return _keys([second, of_form.take(lines.forms_at(positions))])

@@ -68,11 +68,11 @@ def counts(index):
     """Every word, n-gram and association count in an index, read from its tables."""
     found = Counter()
     for segment in index.segments:
-        tables = segment.tables
+        stems = segment.postings.stems
         words = [*segment.lines.words.tolist(), 0]
-        for at in (segment.trigrams.places >> 10).tolist():
+        for at in np.asarray(segment.trigrams.places).tolist():
             found["trigram", words[at], words[at + 1], words[at + 1] and words[at + 2]] += 1
-        for stem, count in zip(tables.stems.tolist(), np.diff(tables.posting_starts).tolist(), strict=True):
+        for stem, count in zip(stems.tolist(), segment.frequency(stems).tolist(), strict=True):
             found["stem", stem] += count
     for kind, stem, *_ in list(+found):
         if kind == "stem":

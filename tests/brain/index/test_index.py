@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from brain.brain import Brain
+from brain.index.cache import read_segment, write_segment
 from brain.index.encoder import Encoder, word_hash
 from brain.index.index import Index
 from brain.index.segment import build_segment
@@ -17,13 +18,21 @@ from tests.brain.talk import chat, counts, small_talk
 WORDS = ["a", "B", "b", "c", "d", "e"]
 
 
-def build(texts, cuts, hidden=None):
+def build(texts, cuts, hidden=None, folder=None):
+    """With a folder, the segments are as read back from the cache."""
     language, segments = load_language("other"), []
     for low, high in zip([0, *cuts], [*cuts, len(texts)], strict=True):
         encoder = Encoder(language)
         encoder.add([Row(n + 1, n + 1, n // 2, 100, 0, "", "", "", "", texts[n]) for n in range(low, high)])
         segments.append(build_segment(encoder.finish(), low + 1, high))
+    if folder:
+        segments = [read_segment(folder, write_segment(folder, each, ""), "") for each in segments]
     return Index(language, segments, hidden)
+
+
+@pytest.fixture(params=["built", "cached"])
+def folder(request, tmp_path):
+    return tmp_path if request.param == "cached" else None
 
 
 @pytest.fixture(params=range(6))
@@ -37,19 +46,19 @@ def corpus(request, monkeypatch):
 
 
 @pytest.mark.parametrize("order", [1, 2, 3])
-def test_counts_every_n_gram_however_the_lines_are_divided(corpus, order):
+def test_counts_every_n_gram_however_the_lines_are_divided(corpus, order, folder):
     texts, cuts = corpus
     plain = Counter()
     for text in texts:
         words = [0, *map(word_hash, text.split()), *[0] * (order > 1)]
         plain.update(tuple(words[n : n + order]) for n in range(len(words) - order + 1))
     plain[(word_hash("unseen"),) * order] = 0
-    assert build(texts, cuts).count(np.array(list(plain))).tolist() == list(plain.values())
+    assert build(texts, cuts, folder=folder).count(np.array(list(plain))).tolist() == list(plain.values())
 
 
-def test_finds_lines_by_word_and_answers_by_question(corpus):
+def test_finds_lines_by_word_and_answers_by_question(corpus, folder):
     texts, cuts = corpus
-    index = build(texts, cuts)
+    index = build(texts, cuts, folder=folder)
     stems = np.array([word_hash("b"), word_hash("e")])
     holding = [[n for n, text in enumerate(texts) if word in text.lower().split()] for word in "be"]
     assert index.frequency(stems).tolist() == [len(lines) for lines in holding]
@@ -59,9 +68,9 @@ def test_finds_lines_by_word_and_answers_by_question(corpus):
     assert sorted(index.answers(np.array([3, 20]))[0]) == [6, 7, 40, 41]
 
 
-def test_gathers_lines_from_many_segments_with_their_spelling(corpus):
+def test_gathers_lines_from_many_segments_with_their_spelling(corpus, folder):
     texts, cuts = corpus
-    lines = build(texts, cuts).lines(np.arange(0, 60, 3))
+    lines = build(texts, cuts, folder=folder).lines(np.arange(0, 60, 3))
     assert [lines.text(n) for n in range(len(lines))] == texts[::3]
 
 
@@ -104,7 +113,7 @@ def test_the_bulk_leaves_out_the_small_newest_segments_and_hides_what_the_whole_
 
 
 @pytest.mark.parametrize("order", [2, 3])
-def test_finds_where_each_n_gram_occurs_however_the_lines_are_divided(corpus, order):
+def test_finds_where_each_n_gram_occurs_however_the_lines_are_divided(corpus, order, folder):
     texts, cuts = corpus
     gram = ["b", "b", "c"][:order]
     lines = [text.lower().split() for text in texts] + [["x", ".", "a", *gram, "d", "e", "!", "y"]]
@@ -114,7 +123,7 @@ def test_finds_where_each_n_gram_occurs_however_the_lines_are_divided(corpus, or
         for at in range(len(words))
         if words[at : at + order] == gram
     ]
-    index, grams = build([*texts, " ".join(lines[-1])], cuts), np.array([[*map(word_hash, gram)]])
+    index, grams = build([*texts, " ".join(lines[-1])], cuts, folder=folder), np.array([[*map(word_hash, gram)]])
     found = index.occurrences(grams, 100)
     assert sorted(zip(found.lines, found.before, found.after, strict=True)) == [*plain, (len(texts), 1, 2)]
     assert index.occurrences(grams, 1).lines.tolist() == [len(texts)] * (order == 3)
