@@ -100,7 +100,7 @@ class Indexer:
         async with self._changing:
             last, language = await self._store.last_row(), self.index.language
             while True:
-                self._ahead = encoder, reached = await self._encode(self._covered + 1, last, language, _PAGE_ROWS)
+                self._ahead = encoder, reached = await self._encode(self._covered + 1, last, language, growing=True)
                 if encoder.size < _FULL:
                     return
                 new = await self._build(self._covered + 1, reached, language, self._files)
@@ -199,11 +199,13 @@ class Indexer:
             first = reached + 1
         return segments
 
-    async def _encode(self, first: int, last: int, language: Language, spare: int = 0) -> tuple[Encoder, int]:
-        """As many of these rows as fit a segment, and the last of them. With a page to `spare`, none is cut short."""
+    async def _encode(self, first: int, last: int, language: Language, growing: bool = False) -> tuple[Encoder, int]:
+        """As many of these rows as fit a segment, and the last of them. If more are coming, only whole pages."""
         (encoder, reached), self._ahead = self._ahead or (Encoder(language), first - 1), None
-        while reached < last - spare and encoder.size < _FULL:
+        while reached < last - growing * self._likely_rows and encoder.size < _FULL:
             rows = await self._next_page(reached, last)
+            if growing and (not rows or rows[-1][0] == last):
+                break
             reached = rows[-1][0] if rows else last
             await self._worker.run(encoder.add, rows)
         return encoder, reached
