@@ -12,7 +12,7 @@ import numpy as np
 import Stemmer
 
 from brain.index.arrays import Array, offsets, spans
-from brain.index.lines import ABOUT, Forms, Lines
+from brain.index.lines import ABOUT, Forms, Lines, joined_about
 from brain.keys import digest
 from brain.storage.rows import Row
 from brain.text.language import Language, load_language
@@ -141,7 +141,7 @@ class Encoder:
         spelling = np.array(self._letter_starts), np.array(self._letters, np.uint8)
         forms = Forms(keys.astype(np.uint32), words, stems, traits, sizes, digits, alphabetic, *spelling)
         starts = np.flatnonzero(tokens == 0).astype(np.uint32)
-        about = np.concatenate([np.empty(0, ABOUT), *self._about])
+        about = joined_about([np.empty(0, ABOUT), *self._about])
         # Tens of megabytes, which building the segment needs. The tables call back into this object, too.
         del self._chunks, self._forms, self._names, self._tokens, self._about, self._chunk_tokens, self._hashes
         if self.size >= _WORTH_RETURNING:

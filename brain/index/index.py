@@ -10,7 +10,7 @@ from brain.index.answer_svd import AnswerSvd
 from brain.index.arrays import Array, best, distinct, locate, offsets, where
 from brain.index.encoder import no_lines
 from brain.index.languages import Languages
-from brain.index.lines import ABOUT, Lines, gather
+from brain.index.lines import ABOUT, Lines, gather, joined_about
 from brain.index.packed import run_lengths
 from brain.index.segment import CROWD, WITHHELD, Segment, has_mark
 from brain.message import KINDS, Kind, Mark
@@ -166,19 +166,28 @@ class Index:
 
     def count(self, grams: Array) -> Array:
         """How often each n-gram occurs. `grams` is [gram, 1 to 3] word hashes; 0 is the edge of a message."""
-        return sum((counts for _, counts in self._ranges(grams)), np.zeros(len(grams), np.intp))
+        words = np.ascontiguousarray(grams.T)
+        return sum(
+            (each.trigrams.ranges(each.lines, words)[1] for each in self.segments), np.zeros(len(grams), np.intp)
+        )
 
     def occurrences(self, grams: Array, limit: int) -> Occurrences:
         """Up to `limit` of the newest of each trigram, in any order. A pair that is commoner than that gets none."""
-        ranges, room = self._ranges(grams), np.full(len(grams), limit)
-        if grams.shape[1] < 3:  # its occurrences are in the order of the word that follows, not of time
-            room[sum(counts for _, counts in ranges) > limit] = 0
-        found = [(room[:0],) * 4]
-        for (segment, offset), (starts, counts) in zip(self._placed[::-1], ranges[::-1], strict=True):
-            if (taken := np.minimum(counts, room)).any():
-                room -= taken
-                lines, before, after = segment.trigrams.occurrences(segment.lines, starts + counts - taken, taken)
-                found.append((lines + offset, np.arange(len(grams)).repeat(taken), before, after + 1 - grams.shape[1]))
+        order, words = grams.shape[1], np.ascontiguousarray(grams.T)
+        seen, sought, searched = np.zeros(len(grams), np.intp), np.arange(len(grams)), []
+        for segment, offset in reversed(self._placed):
+            if len(sought):
+                starts, counts = segment.trigrams.ranges(segment.lines, words.take(sought, axis=1))
+                searched.append((segment, offset, sought, starts + counts, np.minimum(counts, limit - seen[sought])))
+                seen[sought] += counts
+                sought = where(seen < limit + (order < 3))  # older segments can change nothing for the rest
+        found = [(seen[:0],) * 4]
+        for segment, offset, sought, ends, taken in searched:
+            if order < 3:  # its occurrences are in the order of the word that follows, not of time
+                taken *= seen[sought] <= limit
+            if taken.any():
+                lines, before, after = segment.trigrams.occurrences(segment.lines, ends - taken, taken)
+                found.append((lines + offset, sought.repeat(taken), before, after + 1 - order))
         return Occurrences(*self._visible(*map(np.concatenate, zip(*found, strict=True))))
 
     def successors(self, word: int) -> Array:
@@ -280,11 +289,6 @@ class Index:
         """Evenly spaced lines with about this many tokens in all; the whole brain if it has no more."""
         return self.lines(self.spread(-(-int(self._offsets[-1]) * tokens // max(self.tokens, 1))))
 
-    def _ranges(self, grams: Array) -> list[tuple[Array, Array]]:
-        """For each segment, where each n-gram's places start, and how many."""
-        words = np.ascontiguousarray(grams.T)
-        return [each.trigrams.ranges(each.lines, words) for each in self.segments]
-
     @cached_property
     def _largest(self) -> tuple[Segment, int]:
         """Among those of about the same size, the newest."""
@@ -307,7 +311,7 @@ class Index:
         if not placed:
             return np.empty(0, np.intp), np.empty(0, ABOUT)
         lines = np.concatenate([each.marked + offset for each, offset in placed])
-        about = np.concatenate([each.lines.about.take(each.marked) for each, _ in placed])
+        about = joined_about([each.marked_about for each, _ in placed])
         return (lines, about) if self._hidden is None else (lines[~self._hidden[lines]], about[~self._hidden[lines]])
 
     @cached_property

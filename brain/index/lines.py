@@ -204,9 +204,13 @@ def gather(parts: Sequence[tuple[Lines, Array]]) -> Lines:
         new_form[kept] = numbers << 1
         joined.append(new_form.take(old >> 1) | old & 1)
     starts = offsets(np.concatenate(lengths)).astype(np.uint32)
-    # As plain bytes, records are copied many times sooner than field by field.
-    about = np.concatenate([lines.about.take(chosen).view(_RECORD) for lines, chosen in parts])
-    return Lines(forms, np.concatenate((*joined, _BOUNDARY)), starts, about.view(ABOUT))
+    about = joined_about([lines.about.take(chosen) for lines, chosen in parts])
+    return Lines(forms, np.concatenate((*joined, _BOUNDARY)), starts, about)
+
+
+def joined_about(parts: Sequence[Array]) -> Array:
+    """As plain bytes, records are copied many times sooner than field by field."""
+    return np.concatenate([each.view(_RECORD) for each in parts]).view(ABOUT)
 
 
 def _unite(tables: Sequence[Forms], used: Sequence[Array]) -> tuple[Forms, list[Array]]:

@@ -1,7 +1,7 @@
 """An immutable piece of the index: some Lines, and the sorted tables that make them searchable."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -65,6 +65,10 @@ class Segment:
         """Its lines whose `to` is a Mark."""
         return np.flatnonzero(has_mark(self.lines.about, *Mark))
 
+    @cached_property
+    def marked_about(self) -> Array:
+        return self.lines.about.take(self.marked)
+
     def name_uses(self, names: Array) -> Array:
         """The entry of `tables.name_uses` for each name, or 0."""
         if not len(self.tables.names):
@@ -111,8 +115,12 @@ class Segment:
 
 def has_mark(about: Array, *marks: Mark) -> Array:
     """Whether each of these ABOUT records has one of the marks."""
-    hashes = np.array([name_hash(mark) for mark in marks], np.uint32)
-    return np.logical_or.reduce(np.asarray(about["to"]) == hashes[:, None])
+    return np.logical_or.reduce(np.asarray(about["to"]) == _hashes(marks))
+
+
+@cache
+def _hashes(marks: tuple[Mark, ...]) -> Array:
+    return np.array([name_hash(mark) for mark in marks], np.uint32)[:, None]
 
 
 def build_segment(lines: Lines, first: int, last: int) -> Segment:
