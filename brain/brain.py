@@ -20,6 +20,7 @@ from brain.storage.opening import as_storage
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, tidy
 from brain.text.phrasebook import phrasebook_for
+from brain.text.utterances import confides
 from brain.upwrite.structure import Structure
 
 _EVERYTHING = Selection()
@@ -77,7 +78,10 @@ class Brain(Lifecycle):
             if heard.to != Mark.REACTION:
                 self._memories[heard.channel] = self._memories[heard.channel].hearing(heard.text)
             await self._writer.backpressure()
-        await self._confidences.after(message, told=told, stored=bool(heard))
+        if told and confides(message.text):
+            await self.keep_secret(replace(message, told=told))
+        elif heard:
+            await self._confidences.after(message)
 
     async def pass_over(self, message: Message) -> None:
         """Learn nothing of a live message. If it speaks of a password or the like, the lines near it are guarded."""
@@ -92,7 +96,9 @@ class Brain(Lifecycle):
     async def keep_secret(self, request: Message) -> None:
         """Keep what its author says around a request for them alone. The request itself need never be learned."""
         self._need_writer()
-        await self._confidences.heard(request)
+        said = self._memories[request.channel].find(request.answers) if request.answers else None
+        told = said.reply.sources if said and said.reply.style == TOLD else ()  # it points at the bot's copy of a line
+        await self._confidences.heard(replace(request, sources=told))
 
     async def learn_all(
         self,

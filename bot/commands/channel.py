@@ -14,27 +14,27 @@ _CHARACTERS_SHOWN = 20
 @command("listen", "Learn and speak in this channel, and post the privacy notice.", Role.ADMIN, public=True)
 async def listen(call: Call) -> None:
     _refuse_private(call)
-    call.state.router.change(call.room, approved=True, learn=True, speak=True)
+    call.state.set_learning(call.room, True, approved=True, speak=True)
     await call.done(f"I now learn from this channel, and answer when addressed. {notice(call)}")
 
 
 @command("unlisten", "Stop learning and speaking in this channel. What I learned stays.", Role.ADMIN, public=True)
 async def unlisten(call: Call) -> None:
-    call.state.router.change(call.room, approved=False, learn=False, speak=False)
+    call.state.set_learning(call.room, False, approved=False, speak=False)
     await call.done("I no longer learn or speak here. What I learned is kept; a moderator can erase it with `forget`.")
 
 
 @command("learn off", "Turn learning on or off in this channel.", Role.MODERATOR, SWITCH, public=True)
 async def learn(call: Call) -> None:
     if call.text("state") == "off":
-        call.state.router.change(call.room, learn=False)
+        call.state.set_learning(call.room, False)
         await call.done("Learning is off here.")
         return
     _refuse_private(call)
     approved = call.route.approved
     if not approved and call.person.role < Role.ADMIN:
         raise MynahError(f"An admin must allow learning here first, with: {call.prefix}listen")
-    call.state.router.change(call.room, approved=True, learn=True)
+    call.state.set_learning(call.room, True, approved=True)
     await call.done("Learning is on here." if approved else f"Learning is on here. {notice(call)}")
 
 

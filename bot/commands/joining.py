@@ -23,7 +23,7 @@ async def join(call: Call) -> None:
     # A channel that it has been in keeps its settings, so coming back undoes no moderator's `learn off`.
     is_new = not there.route.configured and there.route.settings.approved is None
     if is_new:
-        call.state.router.change(room, approved=True, learn=True, speak=True)
+        call.state.set_learning(room, True, approved=True, speak=True)
     learning = f"I learn there, into the brain {there.route.brain}" if there.route.learns else "Learning is off there"
     await call.done(f"I am in {room.channel}. {learning}.")
     if is_new:

@@ -50,6 +50,7 @@ async def optout(call: Call) -> None:
 @command("optin", "Let me learn from you again.", Role.ANYONE, personal=True)
 async def optin(call: Call) -> None:
     call.state.control.opt_in(call.person.author)
+    call.state.control.note_pause(call.person.author, paused=False, now=call.state.clock())
     if call.state.control.has_opted_out(call.as_message(call.person)):
         await call.done(
             "This nick stays opted out: that was asked from another account or host, and only it can undo it."
@@ -123,6 +124,7 @@ def _pages(messages: list[Message]) -> list[list[bytes]]:
 def _opt_out(call: Call) -> None:
     nick = call.person.name if call.room.platform.nicks else ""
     call.state.control.opt_out(call.person.author, nick=nick, network=call.room.server)
+    call.state.control.note_pause(call.person.author, paused=True, now=call.state.clock())
 
 
 async def _search(call: Call) -> dict[str, int | None]:

@@ -43,7 +43,7 @@ async def _listen(call: Call, room: Room) -> bool:
         told = f"I now learn from this channel, and answer when addressed. {notice(call, room)}"
         if await call.adapter.send(room, told) is None:
             return False
-    router.change(room, approved=True, learn=True, speak=True)
+    call.state.set_learning(room, True, approved=True, speak=True)
     return True
 
 

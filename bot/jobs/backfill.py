@@ -27,12 +27,14 @@ Progress = Callable[[str], Awaitable[None]]
 
 @dataclass
 class Job:
+    """One backfill, and how far it has got."""
+
     realm: str
     read: int = 0
     learned: int = 0
     cancelled: bool = False
     everything: bool = False
-    """It also takes what was said while fewer people could read the channel."""
+    """It also takes what was said while learning was off, or fewer people could read the channel."""
     withheld: int = 0
     asked_in: str = ""
 
@@ -43,7 +45,8 @@ class Job:
         if not self.withheld:
             return ""
         return (
-            f" I left out {counted(self.withheld)} from while other or fewer people could read the channel. "
+            f" I left out {counted(self.withheld)} from while learning was off, "
+            "or other or fewer people could read the channel. "
             f"To let all its readers hear those too, say there: {prefix}backfill all"
         )
 

@@ -17,6 +17,7 @@ from bot.privacy.move_lock import MoveLock
 from bot.privacy.readers import by_group, nearly_public, within
 from bot.state.brain_names import is_restricted, parked_name, restricted_name
 from bot.state.channel_record import Channel, Move, Origin
+from bot.state.pauses import in_pause
 from bot.state.routing import top
 from bot.state.shared import State
 from bot.times import DAY
@@ -68,12 +69,15 @@ class Audiences:
                     await self.settle(stuck[0])
 
     def said_apart(self, room: Room, message: Message) -> bool:
-        """Whether a channel that is now open to all was restricted when this was said."""
+        """Whether this was said while learning was off, or while the channel lacked some of its present readers."""
         record = self._record(room)
-        if record.audience and not nearly_public(room.readers):
-            return False
+        if in_pause(record.pauses, message.time):
+            return True
         then = next((each for since, each in reversed(record.audiences) if since <= (message.time or 0)), "")
-        return then not in ("", record.audience)
+        if then in ("", record.audience):
+            return False
+        readers = record.origins.get(restricted_name(room.platform, room.server, then), Origin()).readers
+        return not record.audience or room.readers is None or readers is None or not within(room.readers, readers)
 
     async def held_elsewhere(self, room: Room, brain: str, ids: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
         """By brain, those of a room's messages that one of its other audiences has."""

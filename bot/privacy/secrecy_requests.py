@@ -26,13 +26,19 @@ class Secrecy:
         self._state = state
         self._waiting: dict[str, deque[tuple[Room, Message, _Job]]] = {}  # by server
         self._latest: LRUCache[str, tuple[Room, Message]] = LRUCache(_REMEMBERED)  # by author
+        self._masks: LRUCache[tuple[str, str], str] = LRUCache(_REMEMBERED)  # who last spoke from each
         self._formerly: LRUCache[str, tuple[str, ...]] = LRUCache(_REMEMBERED)
 
     def note(self, room: Room, message: Message, *, addressed: bool = False) -> None:
+        if "!" in message.author:  # an IRC user who comes back under another nick keeps their user@host
+            mask = room.server, message.author.partition("!")[2]
+            if (was := self._masks.get(mask, message.author)) != message.author:
+                self.renamed(was, message.author)
+            self._masks[mask] = message.author
         if confides(message.text):
             told = Mark.TOLD if addressed else message.told
             for author in (message.author, *self._formerly.get(message.author, ())):
-                self._add(room, replace(message, author=author, text="", told=told))
+                self._add(room, replace(message, author=author, text=message.text[:MAX_TEXT], told=told))
 
     def pass_over(self, room: Room, message: Message) -> None:
         """For a message that will not be learned, in a channel whose other messages are."""
@@ -41,7 +47,7 @@ class Secrecy:
             self._queue(room, message, Brain.pass_over)
 
     def renamed(self, was: str, author: str) -> None:
-        self._formerly[author] = (was, *self._formerly.get(was, ()))[:_NICKS]
+        self._formerly[author] = tuple(dict.fromkeys((was, *self._formerly.get(was, ()))))[:_NICKS]
         if latest := self._latest.get(was):
             self._add(latest[0], replace(latest[1], author=author))
 
@@ -53,15 +59,18 @@ class Secrecy:
                 while waiting := self._waiting.get(each):
                     room, message, job = first = waiting[0]
                     route = state.router.route(room)
-                    if route.learns or state.pool.exists(route.brain):
-                        async with state.pool.use(route.brain, indexed=False) as brain:
-                            await job(brain, message)
+                    # What is asked of the bot in a restricted channel may be about a public one.
+                    is_asked = job is Brain.keep_secret and message.told == Mark.TOLD
+                    for name in route.brains if is_asked else [route.brain]:
+                        if (route.learns and name == route.brain) or state.pool.exists(name):
+                            async with state.pool.use(name, indexed=False) as brain:
+                                await job(brain, message)
                     if waiting and waiting[0] is first:  # another channel's turn may have honoured it too
                         waiting.popleft()
                 self._waiting.pop(each, None)
 
     def _add(self, room: Room, request: Message) -> None:
-        self._latest[request.author] = room, request
+        self._latest[request.author] = room, replace(request, text="")
         self._queue(room, request, Brain.keep_secret)
 
     def _queue(self, room: Room, message: Message, job: _Job) -> None:

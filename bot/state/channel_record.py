@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from adapters.contract import Gate
+from bot.state.pauses import Pauses
 
 
 class Origin(Struct, frozen=True, omit_defaults=True):
@@ -32,6 +33,8 @@ class Channel(Struct, frozen=True, omit_defaults=True):
     approved: bool | None = None
     """An admin allowed learning here, so moderators may turn it off and on."""
     learn: bool | None = None
+    pauses: Pauses = ()
+    """When learning was turned off."""
     speak: bool | None = None
     chance: float = 0.0
     """Of an unprompted reply, from 0 to 1."""

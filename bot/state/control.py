@@ -12,6 +12,7 @@ from msgspec import Struct
 from adapters.membership import Membership
 from bot.state.brain_names import family
 from bot.state.channel_record import Channel as Channel
+from bot.state.pauses import Pauses, in_pause, switched
 from bot.state.tables import FORMAT, Tables
 from bot.times import describe_duration
 from brain.message import Kind, Message
@@ -61,6 +62,7 @@ class Control(Tables):
         self.lasting = True
         """Whether what is saved outlives this process."""
         self.opted_out = self.table("opted out", bool)  # author
+        self.pauses = self.table("opt-out times", Pauses)  # author
         self.nicks = self.table("opted-out nick", str)  # nick, the author who asked: their network
         self.leaving = self.table("leaving", float)  # author: when they lately said `forgetme`, for other processes
         self.imitable = self.table("imitable", bool)  # author
@@ -124,12 +126,14 @@ class Control(Tables):
         """Says why a message may not enter this brain. Safe to call from a worker thread."""
         realms = {realm for realm, _, ignored in self.ignores if family(brain) in (realm, ignored.brain)}
         # Asked for every line of an import, and on most bots there is nobody to refuse.
-        return lambda message: self.refusal(message, *realms) if realms or self.opted_out.scopes else None
+        return lambda message: (
+            self.refusal(message, *realms) if realms or self.opted_out.scopes or self.pauses.scopes else None
+        )
 
     def refusal(self, message: Message, *realms: str) -> str | None:
         if message.kind is not Kind.MEMBER:
             return None
-        if self.has_opted_out(message):
+        if self.has_opted_out(message) or in_pause(self.pauses.get(message.author) or (), message.time):
             return "opted out"
         return "ignored" if any(self.is_ignored(message, realm) for realm in realms) else None
 
@@ -157,6 +161,11 @@ class Control(Tables):
         self.imitable.drop(author)
         if nick:
             self.nicks.put(nick.casefold(), author, network)
+
+    def note_pause(self, author: str, *, paused: bool, now: float) -> None:
+        """So that opting in frees nothing that was said meanwhile."""
+        if pauses := switched(self.pauses.get(author) or (), paused=paused, now=now):
+            self.pauses.put(author, "", pauses)
 
     def opt_in(self, author: str) -> None:
         """Undo this author's own opt-out. Taking a nick does not undo its owner's."""

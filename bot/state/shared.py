@@ -4,10 +4,12 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from adapters.contract import Room
 from bot.runtime.failures import Failures
 from bot.state.brain_pool import BrainPool
 from bot.state.control import Control
 from bot.state.partition import Partition
+from bot.state.pauses import switched
 from bot.state.rate_limits import Limiter
 from bot.state.routing import Router
 from bot.state.turns import Turns
@@ -28,6 +30,10 @@ class State:
     clock: Callable[[], float]
     rng: random.Random
     partition: Partition
+
+    def set_learning(self, room: Room, learn: bool, **changes: bool) -> None:
+        pauses = switched(self.router.route(room).settings.pauses, paused=not learn, now=self.clock())
+        self.router.change(room, learn=learn, pauses=pauses, **changes)
 
     async def save_or_retry(self) -> None:
         """Save the control data where nobody is waiting to hear how it went. Upkeep tries again."""

@@ -19,12 +19,14 @@ from brain.request import Selection
 from brain.storage.snapshots import Snapshots
 from brain.storage.store import Store
 from brain.storage.tombstones import CONFIDED, Tombstones
-from brain.text.utterances import confides
+from brain.text.tokens import plain_words
+from brain.text.utterances import confides, read
 from brain.threads import Worker
 
 _LINES = 3  # how far a request reaches, each way
 _SECONDS = 300
-_EARLIER = 86_400  # seconds back, if it is said to the bot: second thoughts come late
+_TO_THE_BOT = 86_400, 3600  # seconds back and on: second thoughts come late
+_NAMEABLE = 200  # of an author's told lines, the newest
 _LATEST = 10  # of an author's personal lines, among which a request may still hold
 _MOST_OPEN = 1000
 
@@ -60,22 +62,20 @@ class Confidences:
         self._open: LRUCache[tuple[str, str], _Open] = LRUCache(_MOST_OPEN)  # by author and channel
 
     async def heard(self, request: Message) -> None:
-        """`request.told` is Mark.TOLD if it was said to the bot."""
-        if request.answers:
-            request = replace(request, answers_key=self._writer.intake.key_of(request.answers, discord=request.discord))
+        """`request.told` is Mark.TOLD if it was said to the bot. Its `sources` are lines that it points at."""
+        meant = [*request.sources, *await self._worker.run(_named_by, self._indexer.index, request)]
+        if request.answers and (key := self._writer.intake.key_of(request.answers, discord=request.discord)):
+            meant.append(key)
+        request = replace(request, text="", sources=tuple(meant))
         self._open[request.author, request.channel] = _Open(request)
         await self._honour([request])
         saved = await self._snapshots.ask(lambda store: _covered_by(store, request))  # for a restore after a reset
         await self._tombstones.note(CONFIDED, saved)
 
-    async def after(self, message: Message, *, told: Mark | None, stored: bool) -> None:
-        """For a live message. It may be a request, or follow one."""
+    async def after(self, message: Message) -> None:
+        """For a live message that is stored, and may follow a request."""
         index = self._indexer.index
-        if told and confides(message.text):
-            await self.heard(replace(message, told=told))
-        elif not stored:
-            return
-        elif request := self._covering(message):
+        if request := self._covering(message):
             await self._honour([request])
         elif message.to == Mark.TOLD:
             lines, about = index.told
@@ -97,7 +97,7 @@ class Confidences:
             return None
         later = (message.time or 0) - (held.request.time or 0)
         held.left -= later >= 0  # an earlier line may have waited for its turn
-        return held.request if abs(later) <= _SECONDS else None
+        return held.request if abs(later) <= _reach(held.request)[1] else None
 
     async def _honour(self, requests: Sequence[Message], earlier: Sequence[int] = ()) -> None:
         if not (requests or earlier):
@@ -116,17 +116,32 @@ class Confidences:
         return [each async for page in self._store.messages(Selection(keys=tuple(keys))) for each in page]
 
 
+def _reach(request: Message) -> tuple[int, int]:
+    return _TO_THE_BOT if request.told == Mark.TOLD else (_SECONDS, _SECONDS)
+
+
+def _named_by(index: Index, request: Message) -> list[int]:
+    """Its author's told lines with all the words of its subject, as in "don't tell anyone about the party"."""
+    subject = {word for each in read(request.text, index.language) if each.confides for word in each.content}
+    if not subject:
+        return []
+    numbers, about = index.marked(Mark.TOLD)
+    lines = index.lines(numbers[about["author"] == name_hash(request.author)][-_NAMEABLE:])
+    words = (plain_words(lines.text(at)) for at in range(len(lines)))
+    return [key for key, held in zip(lines.about["key"].tolist(), words, strict=True) if subject.issubset(held)]
+
+
 async def _covered_by(store: Store, request: Message) -> list[int]:
-    """The keys of the request, if it is stored, of its author's lines around it, and of a line that it replies to."""
+    """The keys of the request, if it is stored, of its author's lines around it, and of those that it points at."""
     direct = request.told == Mark.TOLD
-    back = _EARLIER if direct else _SECONDS
-    since, until = (None, None) if request.time is None else (request.time - back, request.time + _SECONDS)
+    back, on = _reach(request)
+    since, until = (None, None) if request.time is None else (request.time - back, request.time + on)
     said = await _talk(store, Selection(author=request.author, since=since, until=until))
     covered = _around(request, [each for each in said if request.channel in (each.channel, each.parent)], _LINES)
     if direct:  # small talk in between, or a move to a thread, does not change what it is about
         covered += _around(request, [each for each in said if each.to in (Mark.TOLD, Mark.PERSONAL)], 0)
-    if request.key is None and request.answers_key:  # a stored one's link may be a guess
-        covered += await _talk(store, Selection(keys=(request.answers_key,)))
+    if request.sources:
+        covered += await _talk(store, Selection(keys=request.sources))
     return [each.key or 0 for each in covered]
 
 

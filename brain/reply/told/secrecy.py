@@ -32,7 +32,8 @@ _HOUR = re.compile(r"\b(?:at|by|until|from) \d\d?(?::[0-5]\d(?: ?[ap]m)?| ?[ap]m
 _SHORT_CODE = re.compile(r"\d(?:\W{0,2}\d){2}")
 _SMALL_NUMBER = re.compile(r"(?<![\w.,:/-])(?<!\d )\d{3}(?![\w:/-]|[., ]+\d)")
 _LAST_NUMBER = re.compile(r"(?<!\bin )(?<![\w.,:/$€£-])\d{3,4}(?=\W*$|, | (?:and|then|now)\b)")
-_BARE_NUMBER = re.compile(r"(?:^(?:it'?s )?\d{3,}|(?:\b(?:is|was|ist)|'s) \d{4,})\W*$", re.IGNORECASE)
+_BARE_NUMBER = re.compile(r"(?:^|\b(?:is|was|ist|its) |'s )\d{3,}\W*$", re.IGNORECASE)
+_STREET = re.compile(r"\b\d+[a-z]?,? (?:\w+ ){1,2}(?:street|st|road|rd|avenue|ave|lane|drive|close)\b", re.IGNORECASE)
 _OF_QUANTITY = re.compile(r"\b(?:when|year|how \w+|wann|jahr|wie\s?viele?)\b", re.IGNORECASE)
 _NAME = re.compile(r"(?<!\S)(?:[A-ZÄÖÜ][^\W\dA-Z_]+|[A-Z]?[a-z]+[A-Z][a-z]+)(?=[.,!?:;']?(?:s?\s|$))")  # ThinkPad too
 _NUMERAL = r"""(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w{3,5}teen
@@ -49,7 +50,8 @@ _GIVES_CODE = re.compile(
         (?!\ (?:on|in|at|written|hosted|open)\b)
       | \b(?:is|was|as|set|changed)\ (?:the|our|my)\ (?:\w+\ ){{0,2}}{_CODE}(?:\W*$|\ (?:for|to)\b)
       | \b(?:unlock|disarm)(?:s|ed)?\ (?:\w+\ ){{0,3}}(?:with|using|by)\b
-      | \b(?:log|sign)s?\ ?(?:in|on)\ (?:with|using)\b | \bto\ (?:(?:log|sign)\ ?in|unlock|disarm)\W*$
+      | \b(?:log|sign)s?\ ?(?:in|on)\ (?:with|using)\b | \bto\ (?:(?:log|sign|get)\ ?in|unlock|disarm)\W*$
+      | \bmaiden\ name\b
       | \b{_LOCK}\ (?:is|are)\ (?!(?:on|in|at|by|under|behind|next|broken|open|locked|full|empty|new|old)\b)
       | \b(?:{_LOCK}|door|gate|alarm)\ (?:is\ set\ to|takes|(?:opens|(?:\w+\ ){{1,2}}off)\ with)\b
       | \b(?:spare|house|door|office|car)\ keys?(?:\ \w+){{0,4}}?\ (?:is|are|lives?|hidden|kept|stays?)\b
@@ -86,6 +88,8 @@ def gives_away(index: Index, text: str, topic: str = "") -> bool:
     words = {fold(token).removesuffix("'s") for token in tokenize(whole)}
     book = phrasebook_for(whole, index.language)
     if names_secret(whole) or book.secret.search(whole) or _GIVES_CODE.search(whole):
+        return True
+    if _STREET.search(text) and not book.communal.search(whole):
         return True
     if holds_secret(text) or spells_digits(text):
         return True

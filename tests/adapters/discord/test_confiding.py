@@ -37,7 +37,27 @@ async def between_a_reset_and_a_restore(world, news):
     await world.confirm(world.admin, await world.command(world.admin, "restore", name="full"))
 
 
-@pytest.mark.parametrize("ask", [while_away, as_a_reply, after_small_talk, in_a_thread, between_a_reset_and_a_restore])
+async def in_reply_to_the_bots_copy(world, news):
+    await world.env.advance_time(100_000)
+    await world.ask(QUESTION)
+    await tell(world, world.general, PLEA, reply_to=world.general.last_message)
+
+
+async def by_its_subject(world, news):
+    await world.env.advance_time(100_000)
+    await tell(world, world.general, "please don't tell anyone about Tom")
+
+
+async def in_a_restricted_channel(world, news):
+    staff = world.restricted("staff", world.admins, world.ana)
+    await world.listen(staff)
+    await tell(world, staff, PLEA)
+
+
+WAYS = (while_away, as_a_reply, after_small_talk, in_a_thread, between_a_reset_and_a_restore)
+
+
+@pytest.mark.parametrize("ask", [*WAYS, in_reply_to_the_bots_copy, by_its_subject, in_a_restricted_channel])
 async def test_a_request_holds(tmp_path, ask):
     async with discord_world(tmp_path) as world:
         await world.listen()
@@ -69,3 +89,35 @@ async def test_a_backfill_leaves_out_a_restricted_past_that_the_bot_was_not_list
         await world.listen(staff)
         assert "left out" in told(await world.command(world.admin, "backfill", staff))
         assert "Sarah" not in await world.ask(QUESTION)
+
+
+async def test_a_backfill_gives_a_new_reader_nothing_from_before_unless_an_admin_asks(tmp_path):
+    async with discord_world(tmp_path) as world:
+        staff = world.restricted("staff", world.admins, world.ana)
+        await tell(world, staff, NEWS)
+        await world.env.advance_time(60)
+        await world.listen(staff)
+        world.restrict(staff, world.admins, world.ana, world.bo)
+        await world.env.settle()
+        assert "left out" in told(await world.command(world.admin, "backfill", staff))
+        assert NEWS not in await world.everything()
+
+
+@pytest.mark.parametrize("pause", ["optout", "learn"])
+async def test_a_backfill_leaves_out_what_was_said_in_a_pause(tmp_path, pause):
+    async def switch(on):
+        await world.env.advance_time(60)
+        if pause == "learn":
+            await world.command(world.mod, "learn", state="on" if on else "off")
+        else:
+            await world.command(world.ana, "optin" if on else "optout")
+        await world.env.advance_time(60)
+
+    async with discord_world(tmp_path) as world:
+        await world.ana.send(world.general, "said before the bot listened")
+        await world.listen()
+        await switch(False)
+        await tell(world, world.general, NEWS)
+        await switch(True)
+        await world.command(world.admin, "backfill")
+        assert await world.texts() == ["said before the bot listened"]

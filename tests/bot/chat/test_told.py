@@ -221,6 +221,14 @@ async def test_a_request_follows_a_change_of_nick(stage, lines):
     assert "Whitby" not in await stage.ask(WHERE, IRC_BO, LAB)
 
 
+async def test_a_request_holds_after_coming_back_under_another_nick(stage):
+    first, second = (Person(f"irc.test/{nick}!di@home", nick) for nick in ("di", "di_"))
+    await stage.ask(HIDEAWAY, first, LAB)
+    assert "Whitby" in await stage.ask(WHERE, IRC_BO, LAB)
+    await stage.ask(PLEA, second, LAB)
+    assert "Whitby" not in await stage.ask(WHERE, IRC_BO, LAB)
+
+
 @pytest.mark.parametrize(
     ("label", "who", "value"),
     [

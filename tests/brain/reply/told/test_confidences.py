@@ -77,6 +77,9 @@ async def test_a_second_thought_comes_in_time_an_hour_later(brain):
         (["The spare key is under the blue flowerpot."], "where is the spare key?"),
         (["The voicemail is 2013."], "what is the voicemail?"),
         (["The hotline is oh nine double seven."], "what is the hotline?"),
+        (["The cabinet number is 731."], "what is the cabinet number?"),
+        (["The tablet takes 1492 to get in."], "what does the tablet take?"),
+        (["Nina's place is 22 Birch Road."], "where is Nina's place?"),
         (["Omar lives at 12 Elm Street."], "where does Omar live?"),
         (["The forum pass is marigold."], "what is the forum pass?"),
         (["what is the clubhouse number?", "1987"], "what is the clubhouse number?"),
@@ -182,6 +185,7 @@ async def test_a_code_is_not_repeated_in_any_form(brain, subject, rest):
     [
         ("dress code", "is black tie"),
         ("bot code", "is in the wiki"),
+        ("club venue", "is at 22 Birch Road"),
         ("gate", "opens at six thirty"),
         ("key rule", "is to be kind"),
     ],
