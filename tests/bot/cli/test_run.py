@@ -111,6 +111,6 @@ async def test_an_adapter_that_crashes_is_started_again_until_it_gives_a_reason(
             pass
 
     monkeypatch.setattr("bot.wiring.RESTART_SECONDS", (0,))
-    connection = Connection(None, Plan("Discord", None, {}, None, lambda bot: Failing(), None))
+    connection = Connection(None, None, Plan("Discord", None, {}, None, lambda bot, claims: Failing(), None))
     await connection.task
     assert connection.health().problems == ("The token is wrong.",)
