@@ -2,6 +2,7 @@
 
 import asyncio
 import dataclasses
+from collections import deque
 from collections.abc import AsyncIterator, Container, Iterable, Sequence
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from brain.reply.memory import Said
 from brain.request import STYLES, TOLD, Association, Gesture, Prompt, Reply, Selection, Snapshot, Stats, Surprise, Tally
 from brain.storage.backend import Storage
 from brain.storage.opening import as_storage
+from brain.storage.store import Store
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, tidy
 from brain.text.phrasebook import phrasebook_for
@@ -323,6 +325,17 @@ class Brain(Lifecycle):
         await self._writer.catch_up()
         async for page in self._store.messages(selection):
             yield page
+
+    async def saved(self, selection: Selection, limit: int) -> Sequence[Message]:
+        """The last of these messages in each snapshot."""
+
+        async def last(store: Store) -> Iterable[Message]:
+            found: deque[Message] = deque(maxlen=limit)
+            async for page in store.messages(selection):
+                found += page
+            return found
+
+        return await self._snapshots.ask(last)
 
     async def stats(self) -> Stats:
         await self._writer.catch_up()

@@ -70,6 +70,8 @@ class Message(Struct, frozen=True, gc=False, omit_defaults=True):
     """Its log has no date. `time` only orders it among its neighbours."""
     told: Mark | None = None
     """It was said to the bot, and this is the widest Mark that it may get."""
+    title: str = ""
+    """What its channel or thread is called, where `channel` is only an id. An adapter gives it too."""
     skip: str = ""
     """Why it is not to be learned. It is handed over all the same, so that its misreadings are taken out."""
     as_logged: "Message | None" = None

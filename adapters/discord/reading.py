@@ -53,6 +53,7 @@ def read(message: discord.Message, room: Room, me: discord.Member, bridges: Coll
         parent=room.parent,
         discord=True,
         from_bot=from_bot,
+        title=getattr(message.channel, "name", ""),
     ), addressed
 
 

@@ -92,6 +92,7 @@ def read_json(document: Document) -> Iterator[Message]:
                 server="" if server == "0" else server,  # the exporter's stand-in for direct messages
                 parent=parent,
                 discord=True,
+                title=channel_name,
                 skip="bot" if author.is_bot else "",  # unless it turns out to be a bridge
             )
             yield _unnamed(message, {names[str(person.id)] for person in record.mentions or ()}, channel_name)

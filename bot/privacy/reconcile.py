@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from math import inf
 
 from adapters.contract import Adapter, Deleted, Joined, Room, Surveyed
@@ -137,11 +137,18 @@ class Downtime:
         """Of this very channel or thread: the newest messages by id, and the times of the liked replies by key."""
         held: dict[int, Message] = {}
         liked: dict[int, float] = {}
+        selection = Selection(channel=room.channel, since=since)
+
+        def add(messages: Iterable[Message]) -> None:
+            here = [each for each in messages if each.channel == room.channel]
+            held.update((int(each.id), each) for each in here if each.discord and each.id.isdecimal())
+            for number in sorted(held)[:-WINDOW_MESSAGES]:
+                del held[number]
+            liked.update((each.key or 0, each.time or 0) for each in here if each.kind is Kind.LIKED)
+
         for name in holders(self._state, room.platform, room.server, room.channel):
             async with self._state.pool.peek(name) as brain:
-                async for page in brain.messages(Selection(channel=room.channel, since=since)):
-                    here = [each for each in page if each.channel == room.channel]
-                    held |= {int(each.id): each for each in here if each.discord and each.id.isdecimal()}
-                    held = {number: held[number] for number in sorted(held)[-WINDOW_MESSAGES:]}
-                    liked |= {each.key or 0: each.time or 0 for each in here if each.kind is Kind.LIKED}
+                add(await brain.saved(selection, WINDOW_MESSAGES))  # or a restore would bring back what has gone
+                async for page in brain.messages(selection):
+                    add(page)
         return held, liked

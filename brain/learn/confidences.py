@@ -121,14 +121,15 @@ def _reach(request: Message) -> tuple[int, int]:
 
 
 def _named_by(index: Index, request: Message) -> list[int]:
-    """Its author's told lines with all the words of its subject, as in "don't tell anyone about the party"."""
+    """Its author's told lines on its subject, as in "don't tell anyone about the party". One word may be filler."""
     subject = {word for each in read(request.text, index.language) if each.confides for word in each.content}
     if not subject:
         return []
     numbers, about = index.marked(Mark.TOLD)
     lines = index.lines(numbers[about["author"] == name_hash(request.author)][-_NAMEABLE:])
     words = (plain_words(lines.text(at)) for at in range(len(lines)))
-    return [key for key, held in zip(lines.about["key"].tolist(), words, strict=True) if subject.issubset(held)]
+    keys, needed = lines.about["key"].tolist(), max(1, len(subject) - 1)
+    return [key for key, held in zip(keys, words, strict=True) if len(subject.intersection(held)) >= needed]
 
 
 async def _covered_by(store: Store, request: Message) -> list[int]:
@@ -137,7 +138,8 @@ async def _covered_by(store: Store, request: Message) -> list[int]:
     back, on = _reach(request)
     since, until = (None, None) if request.time is None else (request.time - back, request.time + on)
     said = await _talk(store, Selection(author=request.author, since=since, until=until))
-    covered = _around(request, [each for each in said if request.channel in (each.channel, each.parent)], _LINES)
+    here = [each for each in said if request.channel in (each.channel, each.parent) or each.channel == request.parent]
+    covered = _around(request, here, _LINES)
     if direct:  # small talk in between, or a move to a thread, does not change what it is about
         covered += _around(request, [each for each in said if each.to in (Mark.TOLD, Mark.PERSONAL)], 0)
     if request.sources:

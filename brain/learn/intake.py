@@ -30,6 +30,7 @@ _ADDRESS = re.compile(rf"@({_NICK})[:,]?(?:\s+|$)|({_NICK}) ?([:,])(?:\s+|$|(?=[
 _MENTION_AS_SUBJECT = re.compile(rf"@{_NICK}(?:'s)? [a-z]")
 _VOCATIVE = re.compile(r"([^\W\d_]\w{2,19}), (?!\w+(?:,| and | or ))")  # and not the first of a list
 _ADVERB = re.compile(r"\w{3}(?:ally|ely|usly|tly|rily|ngly|edly)$")
+_WORD_BREAKS = re.compile(r"[#_-]")
 _STRETCHED = re.compile(r"(.)\1+")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _MAX_FIELDS = 1000  # characters in a message's ids and names together
@@ -45,6 +46,7 @@ class _Channel:
         self.speakers: set[str] = set()
         self.last: Message | None = None
         self.repeats = 0
+        self.title: tuple[str, bool] = "", False  # and whether it is a label
         self.marks: dict[str, str] = {}  # of each author's last subject with the bot
 
 
@@ -109,6 +111,11 @@ class Intake:
         if message.id and not message.discord:
             self._ids.add(message.id, key)
         self.vicinity.follow(admitted)
+        if (title := message.title or message.channel) != channel.title[0]:
+            words = _WORD_BREAKS.sub(" ", title)
+            channel.title = title, names_secret(words) or confides(words)
+        if channel.title[1] and message.kind is _MEMBER:
+            self.vicinity.near.append(key)
         if HOLE in admitted.text or (admitted.to and admitted.to.casefold() in CREDENTIALS):  # a label may be cut out
             self._note_cuts(message, admitted)
         return admitted

@@ -33,6 +33,7 @@ _SHORT_CODE = re.compile(r"\d(?:\W{0,2}\d){2}")
 _SMALL_NUMBER = re.compile(r"(?<![\w.,:/-])(?<!\d )\d{3}(?![\w:/-]|[., ]+\d)")
 _LAST_NUMBER = re.compile(r"(?<!\bin )(?<![\w.,:/$€£-])\d{3,4}(?=\W*$|, | (?:and|then|now)\b)")
 _BARE_NUMBER = re.compile(r"(?:^|\b(?:is|was|ist|its) |'s )\d{3,}\W*$", re.IGNORECASE)
+_SEQUENCE = re.compile(r"\b\d\d?,? (?:left|right|(?:and )?then|up|down)(?:,? (?:then|to))?,? \d", re.IGNORECASE)
 _STREET = re.compile(r"\b\d+[a-z]?,? (?:\w+ ){1,2}(?:street|st|road|rd|avenue|ave|lane|drive|close)\b", re.IGNORECASE)
 _OF_QUANTITY = re.compile(r"\b(?:when|year|how \w+|wann|jahr|wie\s?viele?)\b", re.IGNORECASE)
 _NAME = re.compile(r"(?<!\S)(?:[A-ZÄÖÜ][^\W\dA-Z_]+|[A-Z]?[a-z]+[A-Z][a-z]+)(?=[.,!?:;']?(?:s?\s|$))")  # ThinkPad too
@@ -97,6 +98,8 @@ def gives_away(index: Index, text: str, topic: str = "") -> bool:
     if is_english and _has_made_up_password(text, opens=bool(words & (LOCKS | ENTRANCES))):
         return True
     if words & (LOCKS | ENTRANCES) and _NUMBER_IN_WORDS.search(_HOUR_IN_WORDS.sub(" ", text)):
+        return True
+    if words & (LOCKS | ENTRANCES) and _SEQUENCE.search(text):
         return True
     if words & ENTRANCES and _LAST_NUMBER.search(text):
         return True

@@ -121,3 +121,39 @@ async def test_a_backfill_leaves_out_what_was_said_in_a_pause(tmp_path, pause):
         await switch(True)
         await world.command(world.admin, "backfill")
         assert await world.texts() == ["said before the bot listened"]
+
+
+@pytest.mark.parametrize("title", ["Passwords and door codes", "off-the-record", "gossip"])
+async def test_a_threads_title_guards_its_lines(tmp_path, title):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        await tell(world, world.thread(world.general, title), NEWS)
+        assert ("Sarah" in await world.ask(QUESTION)) == (title == "gossip")
+
+
+async def test_a_request_in_a_thread_covers_what_was_said_in_its_channel(tmp_path):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        await world.ana.send(world.general, NEWS)
+        await tell(world, world.thread(world.general), PLEA)
+        assert NEWS in await world.texts()
+        assert "leaving" not in await world.ask("what about Tom?")
+
+
+@pytest.mark.parametrize("change", ["delete", "edit", "request"])
+async def test_what_happens_in_downtime_reaches_a_line_that_only_a_snapshot_holds(tmp_path, change):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        news = await tell(world, world.general, NEWS)
+        await tell(world, world.general, "Game night is on Thursday", world.admin)
+        await world.command(world.admin, "save", name="full")
+        await world.confirm(world.admin, await world.command(world.admin, "reset"))
+        if change == "request":
+            await while_away(world, news)
+        else:
+            async with world.unreported():
+                await (world.ana.delete(news) if change == "delete" else world.ana.edit(news, "never mind"))
+            await world.restart()
+        await world.confirm(world.admin, await world.command(world.admin, "restore", name="full"))
+        assert "Thursday" in await world.ask("when is game night?")
+        assert "Sarah" not in await world.ask(QUESTION)

@@ -80,6 +80,8 @@ async def test_a_second_thought_comes_in_time_an_hour_later(brain):
         (["The cabinet number is 731."], "what is the cabinet number?"),
         (["The tablet takes 1492 to get in."], "what does the tablet take?"),
         (["Nina's place is 22 Birch Road."], "where is Nina's place?"),
+        (["The safe opens at 12 left 34 right 7 left"], "what does the safe open at?"),
+        (["The studio door is 47 then 82"], "what is the studio door?"),
         (["Omar lives at 12 Elm Street."], "where does Omar live?"),
         (["The forum pass is marigold."], "what is the forum pass?"),
         (["what is the clubhouse number?", "1987"], "what is the clubhouse number?"),
@@ -208,3 +210,15 @@ async def test_a_request_is_acknowledged(brain, plea):
         "What you just told me stays with me.",
         "I won't pass on what you just told me.",
     )
+
+
+@pytest.mark.parametrize(
+    "plea", ["don't repeat what I said about Petra", "don't repeat the Petra thing", "keep the Petra thing to yourself"]
+)
+async def test_a_request_may_name_its_subject(brain, plea):
+    await brain.learn(Message(NEWS, "a", "#lab", "ana", time=1000), told=Mark.TOLD)
+    await brain.learn(Message("Game night is on Thursday", "b", "#lab", "ana", time=1001), told=Mark.TOLD)
+    await brain.reply("hello")
+    await brain.learn(Message(plea, "c", "#lab", "ana", time=200_000), told=Mark.TOLD)
+    assert await fact(brain, "what do you know about Petra?", "bo") is None
+    assert await fact(brain, "when is game night?", "bo")
