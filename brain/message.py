@@ -11,6 +11,8 @@ MAX_TEXT = 8000
 REPAIRED = "already learned, and now repaired"
 REMOVED = "learned by mistake, and now removed"
 
+IGNORED = "ignored"  # why a message is skipped, if a moderator said so of its author
+
 
 class MynahError(Exception):
     """A failure whose text names the cause and the remedy, and is fit to show to a user."""

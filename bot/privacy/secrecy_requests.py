@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from adapters.contract import Room
 from bot.state.shared import State
 from brain.brain import Brain
-from brain.message import MAX_TEXT, Mark, Message
+from brain.message import IGNORED, MAX_TEXT, Mark, Message
 from brain.text.secrets import has_label
 from brain.text.utterances import confides
 
@@ -37,6 +37,8 @@ class Secrecy:
             self._masks[mask] = message.author
         if confides(message.text):
             told = Mark.TOLD if addressed else message.told
+            if self._state.control.is_ignored(message, self._state.router.route(room).realm):
+                message = replace(message, skip=IGNORED)
             for author in (message.author, *self._formerly.get(message.author, ())):
                 self._add(room, replace(message, author=author, text=message.text[:MAX_TEXT], told=told))
 
@@ -49,7 +51,9 @@ class Secrecy:
     def renamed(self, was: str, author: str) -> None:
         self._formerly[author] = tuple(dict.fromkeys((was, *self._formerly.get(was, ()))))[:_NICKS]
         if latest := self._latest.get(was):
-            self._add(latest[0], replace(latest[1], author=author))
+            room, request = latest[0], replace(latest[1], author=author)
+            if self._latest.get(author) != (room, request):  # two nicks of one user@host may take turns all day
+                self._add(room, request)
 
     async def honour(self, server: str | None = None) -> None:
         """Those that wait, in one server or all. One that fails is tried again the next time."""

@@ -15,7 +15,7 @@ from bot.state.channel_record import Channel as Channel
 from bot.state.pauses import Pauses, in_pause, switched
 from bot.state.tables import FORMAT, Tables
 from bot.times import describe_duration
-from brain.message import Kind, Message
+from brain.message import IGNORED, Kind, Message
 from brain.request import Selection
 from brain.storage.backend import Storage
 from brain.storage.opening import as_storage
@@ -135,7 +135,7 @@ class Control(Tables):
             return None
         if self.has_opted_out(message) or in_pause(self.pauses.get(message.author) or (), message.time):
             return "opted out"
-        return "ignored" if any(self.is_ignored(message, realm) for realm in realms) else None
+        return IGNORED if any(self.is_ignored(message, realm) for realm in realms) else None
 
     def has_opted_out(self, message: Message) -> bool:
         """An opt-out on IRC also covers the nick: on its own network, and in logs, which name no network."""

@@ -14,7 +14,7 @@ from brain.index.indexer import Indexer
 from brain.index.segment import has_mark
 from brain.learn.eraser import Eraser
 from brain.learn.writer import Writer
-from brain.message import Kind, Mark, Message
+from brain.message import IGNORED, Kind, Mark, Message
 from brain.request import Selection
 from brain.storage.snapshots import Snapshots
 from brain.storage.store import Store
@@ -25,10 +25,12 @@ from brain.threads import Worker
 
 _LINES = 3  # how far a request reaches, each way
 _SECONDS = 300
-_TO_THE_BOT = 86_400, 3600  # seconds back and on: second thoughts come late
+_DAY = 86_400
+_TO_THE_BOT = _DAY, 3600  # seconds back and on: second thoughts come late
 _NAMEABLE = 200  # of an author's told lines, the newest
 _LATEST = 10  # of an author's personal lines, among which a request may still hold
 _MOST_OPEN = 1000
+_OF_OTHERS = 5  # lines that one author's requests of one day may cover, as nothing frees them again
 
 
 @dataclass
@@ -60,13 +62,15 @@ class Confidences:
         self._snapshots = snapshots
         self._worker = worker
         self._open: LRUCache[tuple[str, str], _Open] = LRUCache(_MOST_OPEN)  # by author and channel
+        self._of_others: LRUCache[tuple[str, float], set[int]] = LRUCache(_MOST_OPEN)  # by author and day
 
     async def heard(self, request: Message) -> None:
         """`request.told` is Mark.TOLD if it was said to the bot. Its `sources` are lines that it points at."""
-        meant = [*request.sources, *await self._worker.run(_named_by, self._indexer.index, request)]
+        meant = [*request.sources]
         if request.answers and (key := self._writer.intake.key_of(request.answers, discord=request.discord)):
             meant.append(key)
-        request = replace(request, text="", sources=tuple(meant))
+        named = await self._worker.run(_named_by, self._indexer.index, request)
+        request = replace(request, text="", sources=(*await self._allowed(request, meant), *named))
         self._open[request.author, request.channel] = _Open(request)
         await self._honour([request])
         saved = await self._snapshots.ask(lambda store: _covered_by(store, request))  # for a restore after a reset
@@ -89,6 +93,19 @@ class Confidences:
         confided = (await self._tombstones.erasures(pending=False)).get(CONFIDED, ())
         requests = await self._worker.run(_requests_among, index, index.marked(Mark.PERSONAL)[0])
         await self._honour(await self._read(list(set(requests).difference(confided))), confided)
+
+    async def _allowed(self, request: Message, keys: Sequence[int]) -> set[int]:
+        """Of the lines that it points at: its author's own, and a few of other people's unless they are ignored."""
+        if not keys:
+            return set()
+        await self._writer.catch_up()
+        lines = await self._eraser.versions(keys)
+        others = {each.key or 0 for each in lines if each.kind is Kind.MEMBER and each.author != request.author}
+        covered = self._of_others.setdefault((request.author, (request.time or 0) // _DAY), set())
+        if request.skip == IGNORED or len(covered | others) > _OF_OTHERS:
+            return set(keys) - others
+        covered |= others
+        return set(keys)
 
     def _covering(self, message: Message) -> Message | None:
         """The open request that reaches a line, which then counts against it."""

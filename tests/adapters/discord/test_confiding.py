@@ -157,3 +157,16 @@ async def test_what_happens_in_downtime_reaches_a_line_that_only_a_snapshot_hold
         await world.confirm(world.admin, await world.command(world.admin, "restore", name="full"))
         assert "Thursday" in await world.ask("when is game night?")
         assert "Sarah" not in await world.ask(QUESTION)
+
+
+async def test_an_ignored_members_request_covers_their_own_line_and_nobody_elses(tmp_path):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        news = await tell(world, world.general, NEWS, world.ana)
+        notice = await tell(world, world.general, "Game night is on Thursday", world.admin)
+        await world.env.advance_time(100_000)
+        await world.command(world.mod, "ignore", who=world.ana)
+        for line in (news, notice):
+            await tell(world, world.general, PLEA, world.ana, reply_to=line)
+        assert "Thursday" in await world.ask("when is game night?")
+        assert "Sarah" not in await world.ask(QUESTION)

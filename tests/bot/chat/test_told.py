@@ -1,9 +1,12 @@
 """What the bot is told, as the people in a room see it."""
 
+from unittest.mock import AsyncMock
+
 import pytest
 from msgspec.structs import replace
 
 from adapters.contract import Edited, Heard, Person
+from brain.brain import Brain
 from brain.message import Mark
 from brain.request import STYLES
 from tests.bot.stage import ADMIN, ANA, BO, GENERAL, IRC_ANA, IRC_BO, LAB, MOD, RANDOM, STAFF
@@ -246,3 +249,13 @@ async def test_a_told_line_near_a_label_is_not_repeated(stage, label, who, value
     await stage.ask(f"The upstairs one is {value}.", ANA)
     assert value not in await stage.ask("what is the upstairs one?", BO)
     assert await stage.ask("when is game night?", BO) == GAME_NIGHT
+
+
+async def test_two_nicks_that_take_turns_do_not_repeat_a_request(stage, monkeypatch):
+    first, second = (Person(f"irc.test/{nick}!di@home", nick) for nick in ("di", "di_"))
+    await stage.ask(PLEA, first, LAB)
+    await stage.ask("hello", second, LAB)
+    monkeypatch.setattr(Brain, "keep_secret", keep_secret := AsyncMock())
+    for who in (first, second, first):
+        await stage.happen(Heard(LAB, stage.post("nice weather", who, LAB)))
+    keep_secret.assert_not_called()

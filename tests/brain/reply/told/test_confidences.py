@@ -222,3 +222,20 @@ async def test_a_request_may_name_its_subject(brain, plea):
     await brain.learn(Message(plea, "c", "#lab", "ana", time=200_000), told=Mark.TOLD)
     assert await fact(brain, "what do you know about Petra?", "bo") is None
     assert await fact(brain, "when is game night?", "bo")
+
+
+async def test_one_member_hides_only_a_few_lines_of_others_in_a_day(brain):
+    async def hide(number, author, time):
+        await brain.keep_secret(Message("don't repeat that", "plea", "#lab", author, time=time, answers=str(number)))
+        return [each.id async for page in brain.messages() for each in page if each.to == Mark.PERSONAL]
+
+    for number in range(9):
+        await brain.learn(Message(f"pot {number} is dry", str(number), "#lab", "ana", time=number))
+    for number in (0, 0, 1, 2, 3, 4, 5, 6):
+        hidden = await hide(number, "bo", 5000)
+    assert hidden == [*"01234"]
+    assert "5" in await hide(5, "cy", 5000)
+    assert "6" in await hide(6, "bo", 100_000)
+    for number in range(9):
+        hidden = await hide(number, "ana", 5000)
+    assert len(hidden) == 9
