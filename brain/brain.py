@@ -83,7 +83,7 @@ class Brain(Lifecycle):
         if told and confides(message.text):
             await self.keep_secret(replace(message, told=told))
         elif heard:
-            await self._confidences.after(message)
+            await self._confidences.after(heard)
 
     async def pass_over(self, message: Message) -> None:
         """Learn nothing of a live message. If it speaks of a password or the like, the lines near it are guarded."""
@@ -98,8 +98,10 @@ class Brain(Lifecycle):
     async def keep_secret(self, request: Message) -> None:
         """Keep what its author says around a request for them alone. The request itself need never be learned."""
         self._need_writer()
-        said = self._memories[request.channel].find(request.answers) if request.answers else None
-        told = said.reply.sources if said and said.reply.style == TOLD else ()  # it points at the bot's copy of a line
+        # It may point at the bot's copy of a line, or at its "Got it." Without a reply, that is its last answer.
+        said = self._memories[request.channel].find(request.answers or None)
+        is_meant = said and said.reply.style == TOLD and (request.answers or request.told == Mark.TOLD)
+        told = (said.reply.sources or said.message.sources) if said and is_meant else ()
         await self._confidences.heard(replace(request, sources=told))
 
     async def learn_all(

@@ -38,8 +38,11 @@ def read(message: discord.Message, room: Room, me: discord.Member, bridges: Coll
 
     # A forward has a reference too, but it answers nothing.
     reference = message.reference if message.type is discord.MessageType.reply else None
+    quoted = ""
     if reference and isinstance(reference.resolved, discord.Message):
+        quoted = reference.resolved.content
         addressed = addressed or reference.resolved.author.id == me.id
+    places = getattr(message.channel, "parent", None), message.channel
     return Message(
         _TAG.sub(lambda tag: _word(tag, message, me), text),
         id=str(message.id),
@@ -53,7 +56,8 @@ def read(message: discord.Message, room: Room, me: discord.Member, bridges: Coll
         parent=room.parent,
         discord=True,
         from_bot=from_bot,
-        title=getattr(message.channel, "name", ""),
+        title=", ".join(getattr(each, "name", "") for each in places if each),
+        quoted=quoted,
     ), addressed
 
 

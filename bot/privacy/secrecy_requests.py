@@ -7,6 +7,7 @@ from cachetools import LRUCache
 from msgspec.structs import replace
 
 from adapters.contract import Room
+from bot.state.routing import Route
 from bot.state.shared import State
 from brain.brain import Brain
 from brain.message import IGNORED, MAX_TEXT, Mark, Message
@@ -63,9 +64,8 @@ class Secrecy:
                 while waiting := self._waiting.get(each):
                     room, message, job = first = waiting[0]
                     route = state.router.route(room)
-                    # What is asked of the bot in a restricted channel may be about a public one.
                     is_asked = job is Brain.keep_secret and message.told == Mark.TOLD
-                    for name in route.brains if is_asked else [route.brain]:
+                    for name in self._brains_near(route) if is_asked else [route.brain]:
                         if (route.learns and name == route.brain) or state.pool.exists(name):
                             async with state.pool.use(name, indexed=False) as brain:
                                 await job(brain, message)
@@ -73,8 +73,13 @@ class Secrecy:
                         waiting.popleft()
                 self._waiting.pop(each, None)
 
+    def _brains_near(self, route: Route) -> list[str]:
+        """What is asked of the bot in one channel may be about another of its server, with other readers."""
+        places = self._state.router.places(route.room.server).values()
+        return list(dict.fromkeys([*route.brains, *(name for place in places for name in place.brains)]))
+
     def _add(self, room: Room, request: Message) -> None:
-        self._latest[request.author] = room, replace(request, text="")
+        self._latest[request.author] = room, replace(request, text="", quoted="")
         self._queue(room, request, Brain.keep_secret)
 
     def _queue(self, room: Room, message: Message, job: _Job) -> None:

@@ -28,6 +28,7 @@ _SECONDS = 300
 _DAY = 86_400
 _TO_THE_BOT = _DAY, 3600  # seconds back and on: second thoughts come late
 _NAMEABLE = 200  # of an author's told lines, the newest
+_QUOTABLE = 5000  # of everyone's
 _LATEST = 10  # of an author's personal lines, among which a request may still hold
 _MOST_OPEN = 1000
 _OF_OTHERS = 5  # lines that one author's requests of one day may cover, as nothing frees them again
@@ -39,6 +40,14 @@ class _Open:
 
     request: Message
     left: int = _LINES
+
+    def reaches(self, message: Message) -> bool:
+        """Counts the line against it."""
+        if not self.left or message.to == Mark.REACTION:
+            return False
+        later = (message.time or 0) - (self.request.time or 0)
+        self.left -= later >= 0  # an earlier line may have waited for its turn
+        return abs(later) <= _reach(self.request)[1]
 
 
 class Confidences:
@@ -62,16 +71,19 @@ class Confidences:
         self._snapshots = snapshots
         self._worker = worker
         self._open: LRUCache[tuple[str, str], _Open] = LRUCache(_MOST_OPEN)  # by author and channel
+        self._asked: LRUCache[str, _Open] = LRUCache(_MOST_OPEN)  # by author, if said to the bot
         self._of_others: LRUCache[tuple[str, float], set[int]] = LRUCache(_MOST_OPEN)  # by author and day
 
     async def heard(self, request: Message) -> None:
         """`request.told` is Mark.TOLD if it was said to the bot. Its `sources` are lines that it points at."""
-        meant = [*request.sources]
+        meant = [*request.sources, *await self._worker.run(_quoted_by, self._indexer.index, request)]
         if request.answers and (key := self._writer.intake.key_of(request.answers, discord=request.discord)):
             meant.append(key)
         named = await self._worker.run(_named_by, self._indexer.index, request)
-        request = replace(request, text="", sources=(*await self._allowed(request, meant), *named))
+        request = replace(request, text="", quoted="", sources=(*await self._allowed(request, meant), *named))
         self._open[request.author, request.channel] = _Open(request)
+        if request.told == Mark.TOLD:
+            self._asked[request.author] = _Open(request)
         await self._honour([request])
         saved = await self._snapshots.ask(lambda store: _covered_by(store, request))  # for a restore after a reset
         await self._tombstones.note(CONFIDED, saved)
@@ -79,8 +91,11 @@ class Confidences:
     async def after(self, message: Message) -> None:
         """For a live message that is stored, and may follow a request."""
         index = self._indexer.index
-        if request := self._covering(message):
-            await self._honour([request])
+        # Small talk, and a move to another channel, use up the first and not the second.
+        near = self._open.get((message.author, message.channel))
+        asked = self._asked.get(message.author) if message.to == Mark.TOLD else None
+        if reaching := [each.request for each in (near, asked) if each and each.reaches(message)]:
+            await self._honour([replace(reaching[0], sources=(message.key or 0,))])
         elif message.to == Mark.TOLD:
             lines, about = index.told
             own = lines[(about["author"] == name_hash(message.author)) & has_mark(about, Mark.PERSONAL)]
@@ -102,19 +117,11 @@ class Confidences:
         lines = await self._eraser.versions(keys)
         others = {each.key or 0 for each in lines if each.kind is Kind.MEMBER and each.author != request.author}
         covered = self._of_others.setdefault((request.author, (request.time or 0) // _DAY), set())
-        if request.skip == IGNORED or len(covered | others) > _OF_OTHERS:
+        # Without a reply, it may just happen to follow the bot's last answer.
+        if not request.answers or request.skip == IGNORED or len(covered | others) > _OF_OTHERS:
             return set(keys) - others
         covered |= others
         return set(keys)
-
-    def _covering(self, message: Message) -> Message | None:
-        """The open request that reaches a line, which then counts against it."""
-        held = self._open.get((message.author, message.channel))
-        if not held or not held.left or message.to == Mark.REACTION:
-            return None
-        later = (message.time or 0) - (held.request.time or 0)
-        held.left -= later >= 0  # an earlier line may have waited for its turn
-        return held.request if abs(later) <= _reach(held.request)[1] else None
 
     async def _honour(self, requests: Sequence[Message], earlier: Sequence[int] = ()) -> None:
         if not (requests or earlier):
@@ -149,6 +156,17 @@ def _named_by(index: Index, request: Message) -> list[int]:
     return [key for key, held in zip(keys, words, strict=True) if len(subject.intersection(held)) >= needed]
 
 
+def _quoted_by(index: Index, request: Message) -> list[int]:
+    """The told lines that it replies to a copy of. The bot turns "I" and "you" round, so little words do not count."""
+    if not request.quoted:
+        return []
+    lines = index.lines(index.marked(Mark.TOLD)[0][-_QUOTABLE:])
+    little = index.language.ignored | index.language.dialogue
+    copy = set(plain_words(request.quoted)) - little
+    alike = (at for at in range(len(lines)) if len(copy) > 1 and copy.issubset(plain_words(lines.text(at))))
+    return [int(lines.about["key"][at]) for at in alike]
+
+
 async def _covered_by(store: Store, request: Message) -> list[int]:
     """The keys of the request, if it is stored, of its author's lines around it, and of those that it points at."""
     direct = request.told == Mark.TOLD
@@ -158,7 +176,9 @@ async def _covered_by(store: Store, request: Message) -> list[int]:
     here = [each for each in said if request.channel in (each.channel, each.parent) or each.channel == request.parent]
     covered = _around(request, here, _LINES)
     if direct:  # small talk in between, or a move to a thread, does not change what it is about
-        covered += _around(request, [each for each in said if each.to in (Mark.TOLD, Mark.PERSONAL)], 0)
+        told = [each for each in said if each.to in (Mark.TOLD, Mark.PERSONAL)]
+        covered += _around(request, told, 0)
+        covered += [each for each in told if request.time and 0 < request.time - (each.time or 0) <= _SECONDS]
     if request.sources:
         covered += await _talk(store, Selection(keys=request.sources))
     return [each.key or 0 for each in covered]

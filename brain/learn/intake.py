@@ -112,9 +112,8 @@ class Intake:
             self._ids.add(message.id, key)
         self.vicinity.follow(admitted)
         if (title := message.title or message.channel) != channel.title[0]:
-            words = _WORD_BREAKS.sub(" ", title)
-            channel.title = title, names_secret(words) or confides(words)
-        if channel.title[1] and message.kind is _MEMBER:
+            channel.title = title, _is_guard(_WORD_BREAKS.sub(" ", title))
+        if (channel.title[1] or (message.quoted and _is_guard(message.quoted))) and message.kind is _MEMBER:
             self.vicinity.near.append(key)
         if HOLE in admitted.text or (admitted.to and admitted.to.casefold() in CREDENTIALS):  # a label may be cut out
             self._note_cuts(message, admitted)
@@ -267,6 +266,11 @@ def _openers(language: Language) -> frozenset[str]:
     """Each with its doubled letters single, so that `hmmm` and `sooo` are found."""
     words = language.openers | language.labels | language.ignored | language.dialogue | language.verdicts
     return frozenset(_STRETCHED.sub(r"\1", word) for word in words if language.openers)
+
+
+def _is_guard(text: str) -> bool:
+    """Whether a title, or a message, shows that what stands under it is secret."""
+    return names_secret(text) or confides(text)
 
 
 def _floods(channel: _Channel, message: Message) -> bool:

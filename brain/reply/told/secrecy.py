@@ -34,7 +34,8 @@ _SMALL_NUMBER = re.compile(r"(?<![\w.,:/-])(?<!\d )\d{3}(?![\w:/-]|[., ]+\d)")
 _LAST_NUMBER = re.compile(r"(?<!\bin )(?<![\w.,:/$€£-])\d{3,4}(?=\W*$|, | (?:and|then|now)\b)")
 _BARE_NUMBER = re.compile(r"(?:^|\b(?:is|was|ist|its) |'s )\d{3,}\W*$", re.IGNORECASE)
 _SEQUENCE = re.compile(r"\b\d\d?,? (?:left|right|(?:and )?then|up|down)(?:,? (?:then|to))?,? \d", re.IGNORECASE)
-_STREET = re.compile(r"\b\d+[a-z]?,? (?:\w+ ){1,2}(?:street|st|road|rd|avenue|ave|lane|drive|close)\b", re.IGNORECASE)
+_WAY = r"(?:street|st|road|rd|avenue|ave|lane|drive|close)\b"
+_STREET = re.compile(rf"\b\d+[a-z]?,? (?:\w+ ){{1,2}}{_WAY}|\b{_WAY},? (?:number |no\.? )?\d", re.IGNORECASE)
 _OF_QUANTITY = re.compile(r"\b(?:when|year|how \w+|wann|jahr|wie\s?viele?)\b", re.IGNORECASE)
 _NAME = re.compile(r"(?<!\S)(?:[A-ZÄÖÜ][^\W\dA-Z_]+|[A-Z]?[a-z]+[A-Z][a-z]+)(?=[.,!?:;']?(?:s?\s|$))")  # ThinkPad too
 _NUMERAL = r"""(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w{3,5}teen
@@ -52,7 +53,8 @@ _GIVES_CODE = re.compile(
       | \b(?:is|was|as|set|changed)\ (?:the|our|my)\ (?:\w+\ ){{0,2}}{_CODE}(?:\W*$|\ (?:for|to)\b)
       | \b(?:unlock|disarm)(?:s|ed)?\ (?:\w+\ ){{0,3}}(?:with|using|by)\b
       | \b(?:log|sign)s?\ ?(?:in|on)\ (?:with|using)\b | \bto\ (?:(?:log|sign|get)\ ?in|unlock|disarm)\W*$
-      | \bmaiden\ name\b
+      | \bmaiden\ name\b | \b(?:hides?|hid|keeps?|leaves?|left)\ (?:\w+\ ){{1,2}}keys?\b
+      | \b(?:wallet|backup)\ seed\b | \bcard\ (?:\w+\ )?(?:ends|starts|expires)\b
       | \b{_LOCK}\ (?:is|are)\ (?!(?:on|in|at|by|under|behind|next|broken|open|locked|full|empty|new|old)\b)
       | \b(?:{_LOCK}|door|gate|alarm)\ (?:is\ set\ to|takes|(?:opens|(?:\w+\ ){{1,2}}off)\ with)\b
       | \b(?:spare|house|door|office|car)\ keys?(?:\ \w+){{0,4}}?\ (?:is|are|lives?|hidden|kept|stays?)\b

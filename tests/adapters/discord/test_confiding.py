@@ -54,10 +54,51 @@ async def in_a_restricted_channel(world, news):
     await tell(world, staff, PLEA)
 
 
-WAYS = (while_away, as_a_reply, after_small_talk, in_a_thread, between_a_reset_and_a_restore)
+async def in_reply_to_a_copy_from_before_a_restart(world, news):
+    copy = world.general.last_message
+    await world.restart()
+    await tell(world, world.general, PLEA, world.admin, reply_to=copy)
 
 
-@pytest.mark.parametrize("ask", [*WAYS, in_reply_to_the_bots_copy, by_its_subject, in_a_restricted_channel])
+async def right_after_the_bots_copy(world, news):
+    await world.env.advance_time(100_000)
+    await world.ask(QUESTION)
+    await tell(world, world.general, PLEA)
+
+
+async def after_more_facts(world, news):
+    for fact in ("The quiz is on Monday", "The mascot is a heron", "The club has a boat", "The boat is red"):
+        await tell(world, world.general, fact)
+    await world.env.advance_time(10)
+    await tell(world, world.general, "don't repeat anything I told you today")
+
+
+async def while_the_line_is_in_another_brain(world, news):
+    await world.listen(other := world.guild.create_text_channel("other"))
+    world.restrict(world.general, world.admins)
+    await world.env.settle()
+    await tell(world, other, PLEA)
+    world.set_overwrites(world.general, {})
+    await world.env.settle()
+
+
+WAYS = (
+    in_reply_to_a_copy_from_before_a_restart,
+    right_after_the_bots_copy,
+    after_more_facts,
+    while_the_line_is_in_another_brain,
+    while_away,
+    as_a_reply,
+    after_small_talk,
+    in_a_thread,
+    between_a_reset_and_a_restore,
+    in_reply_to_the_bots_copy,
+    by_its_subject,
+    in_a_restricted_channel,
+)
+
+
+@pytest.mark.parametrize("ask", WAYS)
 async def test_a_request_holds(tmp_path, ask):
     async with discord_world(tmp_path) as world:
         await world.listen()
@@ -170,3 +211,29 @@ async def test_an_ignored_members_request_covers_their_own_line_and_nobody_elses
             await tell(world, world.general, PLEA, world.ana, reply_to=line)
         assert "Thursday" in await world.ask("when is game night?")
         assert "Sarah" not in await world.ask(QUESTION)
+
+
+async def test_a_request_in_advance_outlasts_small_talk_and_a_change_of_channel(tmp_path):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        await world.listen(other := world.guild.create_text_channel("other"))
+        await tell(world, world.general, "can you keep a secret?")
+        await world.chat(world.general, ["lol", "ok so", "hang on", "right"], speakers=(world.ana,))
+        await tell(world, other, NEWS)
+        assert NEWS in await world.texts()
+        assert "Sarah" not in await world.ask(QUESTION)
+
+
+@pytest.mark.parametrize("where", ["in a thread of #passwords", "in a late reply"])
+async def test_a_label_reaches_what_stands_under_it(tmp_path, where):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        if "thread" in where:
+            await world.listen(channel := world.guild.create_text_channel("passwords"))
+            await tell(world, world.thread(channel, "router"), "The router takes sunflower")
+        else:
+            asked = await world.admin.send(world.general, "anyone know the router password?")
+            await world.chat(world.general, small_talk(130))
+            await tell(world, world.general, "The router takes sunflower", reply_to=asked)
+        assert "The router takes sunflower" in await world.texts()
+        assert "sunflower" not in await world.ask("what does the router take?")

@@ -200,9 +200,9 @@ async def test_a_request_for_secrecy_holds_whatever_becomes_of_its_message(stage
     assert "Whitby" not in await stage.ask(WHERE, BO)
 
 
-async def test_a_request_that_is_not_stored_covers_the_next_three_lines(stage):
+async def test_a_request_that_is_not_stored_covers_the_next_three_statements(stage):
     await stage.ask("off the record, his email is tom@example.org", ANA)
-    for line in ("hello", "nice day", HIDEAWAY, GAME_NIGHT):
+    for line in ("hello", "nice day", "lol", HIDEAWAY, "The mascot is a heron.", "The boat is red.", GAME_NIGHT):
         await stage.ask(line, ANA)
     assert "Whitby" not in await stage.ask(WHERE, BO)
     assert await stage.ask("when is game night?", BO) == GAME_NIGHT
