@@ -10,7 +10,7 @@ from brain.reply.guards.codes import private_codes
 from brain.reply.guards.labelled import near_lost_labels, surroundings
 from brain.text.dictionary import is_made_up
 from brain.text.labels import ENTRANCES, LOCKS
-from brain.text.phrasebook import phrasebook_for
+from brain.text.phrasebook import Phrasebook, phrasebook_for
 from brain.text.secrets import holds_secret, names_secret, spells_digits
 from brain.text.tokens import fold, tokenize
 
@@ -53,15 +53,17 @@ _GIVES_CODE = re.compile(
       | \b(?:is|was|as|set|changed)\ (?:the|our|my)\ (?:\w+\ ){{0,2}}{_CODE}(?:\W*$|\ (?:for|to)\b)
       | \b(?:unlock|disarm)(?:s|ed)?\ (?:\w+\ ){{0,3}}(?:with|using|by)\b
       | \b(?:log|sign)s?\ ?(?:in|on)\ (?:with|using)\b | \bto\ (?:(?:log|sign|get)\ ?in|unlock|disarm)\W*$
-      | \bmaiden\ name\b | \b(?:hides?|hid|keeps?|leaves?|left)\ (?:\w+\ ){{1,2}}keys?\b
-      | \b(?:wallet|backup)\ seed\b | \bcard\ (?:\w+\ )?(?:ends|starts|expires)\b
+      | \bmaiden\ name\b | \b(?:wallet|backup)\ seed\b | \bcard\ (?:\w+\ )?(?:ends|starts|expires)\b
       | \b{_LOCK}\ (?:is|are)\ (?!(?:on|in|at|by|under|behind|next|broken|open|locked|full|empty|new|old)\b)
       | \b(?:{_LOCK}|door|gate|alarm)\ (?:is\ set\ to|takes|(?:opens|(?:\w+\ ){{1,2}}off)\ with)\b
-      | \b(?:spare|house|door|office|car)\ keys?(?:\ \w+){{0,4}}?\ (?:is|are|lives?|hidden|kept|stays?)\b
-      | \bkeys?(?:\ \w+){{0,4}}?\ (?:is|are|sits?|lives?|goes|hidden|kept)\ (?:\w+\ )?
-        (?:under(?:neath)?|behind|beneath|inside)\b
-      | \b(?:lives?|living|address\ is|house\ is|flat\ is)\ (?:at\ |on\ |in\ )?(?:number\ |flat\ )?\d
       | \b(?:opens|unlocks|disarms)\ the\ (?:\w+\ )?{_LOCK}\b | \w{{3}}(?<!dress)code\ (?:ist|lautet)\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_WHEREABOUTS = re.compile(
+    r"""\b(?:spare|house|door|office|car)\ keys?(?:\ \w+){0,4}?\ (?:is|are|lives?|hidden|kept|stays?)\b
+      | \bkeys?(?:\ \w+){0,4}?\ (?:is|are|sits?|lives?|goes|hidden|kept)\ (?:\w+\ )?(?:under|behind|beneath|inside)
+      | \b(?:hides?|hid|keeps?|leaves?|left)\ (?:\w+\ ){1,2}keys?\b | \b(?:ersatz|haus|zweit|wohnungs)schlüssel\b
+      | \b(?:lives?|living|address\ is|house\ is|flat\ is)\ (?:at\ |on\ |in\ )?(?:number\ |flat\ )?\d""",
     re.VERBOSE | re.IGNORECASE,
 )
 _WHEN_OR_WHERE = re.compile(
@@ -69,6 +71,11 @@ _WHEN_OR_WHERE = re.compile(
     r"(?: (?!with|and|as|is)\w+){1,6}\W*",
     re.IGNORECASE,
 )
+
+
+def shows_way_in(text: str, book: Phrasebook) -> bool:
+    """Whether it says where a key is kept, or gives an address that is no venue's. That is for its teller alone."""
+    return bool(_WHEREABOUTS.search(text) or (_STREET.search(text) and not book.communal.search(text)))
 
 
 def is_near_label(index: Index, text: str, line: int, *, own: bool) -> bool:
@@ -91,8 +98,6 @@ def gives_away(index: Index, text: str, topic: str = "") -> bool:
     words = {fold(token).removesuffix("'s") for token in tokenize(whole)}
     book = phrasebook_for(whole, index.language)
     if names_secret(whole) or book.secret.search(whole) or _GIVES_CODE.search(whole):
-        return True
-    if _STREET.search(text) and not book.communal.search(whole):
         return True
     if holds_secret(text) or spells_digits(text):
         return True

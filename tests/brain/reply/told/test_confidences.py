@@ -242,3 +242,8 @@ async def test_one_member_hides_only_a_few_lines_of_others_in_a_day(brain):
     for number in range(9):
         hidden = await hide(number, "ana", 5000)
     assert len(hidden) == 9
+
+
+async def test_its_teller_is_still_told_where_a_key_is(brain):
+    await tell(brain, line := "The spare key is under the blue flowerpot.")
+    assert await fact(brain, "where is the spare key?") == line
