@@ -63,7 +63,7 @@ _WHEREABOUTS = re.compile(
     r"""\b(?:spare|house|door|office|car)\ keys?(?:\ \w+){0,4}?\ (?:is|are|lives?|hidden|kept|stays?)\b
       | \bkeys?(?:\ \w+){0,4}?\ (?:is|are|sits?|lives?|goes|hidden|kept)\ (?:\w+\ )?(?:under|behind|beneath|inside)
       | \b(?:hides?|hid|keeps?|leaves?|left)\ (?:\w+\ ){1,2}keys?\b | \b(?:ersatz|haus|zweit|wohnungs)schlüssel\b
-      | \b(?:lives?|living|address\ is|house\ is|flat\ is)\ (?:at\ |on\ |in\ )?(?:number\ |flat\ )?\d""",
+      | \b(?:lives|living|address\ is|house\ is|flat\ is)\ (?:at\ |on\ |in\ )?(?:number\ |flat\ )?\d""",
     re.VERBOSE | re.IGNORECASE,
 )
 _WHEN_OR_WHERE = re.compile(

@@ -191,6 +191,7 @@ async def test_a_code_is_not_repeated_in_any_form(brain, subject, rest):
         ("dress code", "is black tie"),
         ("bot code", "is in the wiki"),
         ("club venue", "is at 22 Birch Road"),
+        ("stream", "goes live at 20:00"),
         ("gate", "opens at six thirty"),
         ("key rule", "is to be kind"),
     ],
