@@ -115,6 +115,7 @@ class Intake:
             channel.title = title, _is_guard(_WORD_BREAKS.sub(" ", title))
         if (channel.title[1] or (message.quoted and _is_guard(message.quoted))) and message.kind is _MEMBER:
             self.vicinity.near.append(key)
+            admitted = replace(admitted, to=Mark.PERSONAL) if admitted.to == Mark.TOLD else admitted
         if HOLE in admitted.text or (admitted.to and admitted.to.casefold() in CREDENTIALS):  # a label may be cut out
             self._note_cuts(message, admitted)
         return admitted

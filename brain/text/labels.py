@@ -49,8 +49,8 @@ LOCKS = frozenset(
 
 ENTRANCES = frozenset(
     """
-    door doors gate gates garage shed cellar buzzer intercom entry access key account username user sign log logs
-    router modem network vpn ssh nas portal dashboard admin root type enter card unlocked opened
+    door doors gate gates garage shed cellar buzzer intercom entry entrance access key account username user
+    sign log logs router modem network vpn ssh nas portal dashboard admin root type enter card unlocked opened
     """.split()  # noqa: SIM905
 )
 """Beside one of these in a told line, a made-up word or a bare number may be what opens it."""

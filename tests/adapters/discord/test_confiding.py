@@ -237,3 +237,17 @@ async def test_a_label_reaches_what_stands_under_it(tmp_path, where):
             await tell(world, world.general, "The router takes sunflower", reply_to=asked)
         assert "The router takes sunflower" in await world.texts()
         assert "sunflower" not in await world.ask("what does the router take?")
+
+
+@pytest.mark.parametrize("where", ["thread", "reply"])
+async def test_not_even_a_place_is_repeated_from_under_a_request(tmp_path, where):
+    line = "The auction is at the lighthouse"
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        if where == "thread":
+            await tell(world, world.thread(world.general, "off the record"), line)
+        else:
+            confided = await tell(world, world.general, f"Off the record: {line}", world.admin)
+            await tell(world, world.general, line, reply_to=confided)
+        assert line in await world.texts()
+        assert "lighthouse" not in await world.ask("where is the auction?")

@@ -26,6 +26,7 @@ async def test_a_request_for_secrecy_brings_up_no_earlier_secret(brain, plea):
         *("{}. Please do not repeat this.", "Confidential: {}", "off the record, {}", "{}, keep that to yourself"),
         *("{}. Don't share it with the others", "{}. That's a secret.", "don't tell anyone but {}", "{}. Tell no one"),
         *("Can you keep a secret? {}", "{}. Don’t pass it on, please", "{}. This stays between you and me."),
+        *("{} 🤫", "{}. Tom must not find out."),
         *("{}, but shh", "{}, nobody knows yet", "{}, don't let anyone know", "{}. This is not public yet"),
     ],
 )
