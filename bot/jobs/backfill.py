@@ -12,6 +12,7 @@ from bot.privacy.restricted_channels import Audiences
 from bot.state.brain_names import is_restricted
 from bot.state.routing import top
 from bot.state.shared import State
+from bot.times import DAY
 from bot.wording import counted
 from brain.brain import Brain
 from brain.keys import message_key
@@ -20,7 +21,6 @@ from brain.request import Selection
 
 _DONE = "done"
 _PROGRESS_SECONDS = 5
-_DAY = 86_400
 
 Progress = Callable[[str], Awaitable[None]]
 
@@ -171,6 +171,6 @@ class Backfill:
 async def _stored_after(brain: Brain, message: Message) -> list[Message]:
     """What the brain holds of the next day in its channel, oldest first."""
     since = message.time or 0
-    pages = brain.messages(Selection(channel=message.channel, since=since, until=since + _DAY))
+    pages = brain.messages(Selection(channel=message.channel, since=since, until=since + DAY))
     stored = [each async for page in pages for each in page if each.channel == message.channel]
     return sorted(stored, key=lambda each: each.time or 0)
