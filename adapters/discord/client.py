@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 _THUMBS = {"👍": True, "👎": False}
 _RECENT_NAMES = 200
-_POINTER = "I only chat in servers, and learn nothing here. Try `/mynah help`."
+_POINTER = "I do not read direct messages. `/mynah unsay` takes back what you said, and `/mynah help` lists the rest."
 _POINTED_PEOPLE, _POINTER_SECONDS = 1000, 600
 
 

@@ -41,7 +41,7 @@ async def forget(call: Call) -> None:
     undated = await _undated(call, selection)
     if matches := await _matches(call, selection):
         await _show_some(call, selection, list(matches))
-        await _offer(call, matches, "Erase {} for good?" + undated)
+        await offer(call, matches, "Erase {} for good?" + undated)
     else:
         await call.responder.answer(f"No message that I hold matches that{where(call)}.{undated}")
 
@@ -109,7 +109,7 @@ async def _offer_sources(call: Call, reply: Reply) -> None:
     question = "Erase this reply's sources and my lines made from them, {} in all, for good?"
     matches = await _matches(call, Selection(keys=reply.sources), tuple(call.route.brains))
     if matches:
-        await _offer(call, matches, question)
+        await offer(call, matches, question)
     else:
         await call.responder.answer("That reply was made from nothing that you can erase here.")
 
@@ -162,11 +162,16 @@ async def _matches(call: Call, selection: Selection, brains: tuple[str, ...] = (
         for name in brains or _brains(call):
             if narrowed := _within_reach(call, name, selection):
                 async with call.state.pool.read(name) as brain:
-                    keys = await brain.find(narrowed)
-                # A snapshot holds a deleted message until the next scrub, and a count would confirm a guess at it.
-                if keys and (keys := keys - await Brain.erased(call.state.storage, name, list(keys))):
-                    matches[name] = Selection(keys=tuple(keys))
+                    matches |= await matches_in(call, brain, narrowed)
     return matches
+
+
+async def matches_in(call: Call, brain: Brain, selection: Selection) -> dict[str, Selection]:
+    """One brain's part of what may be offered."""
+    if keys := await brain.find(selection):
+        # A snapshot holds a deleted message until the next scrub, and a count would confirm a guess at it.
+        keys -= await Brain.erased(call.state.storage, brain.name, list(keys))
+    return {brain.name: Selection(keys=tuple(keys))} if keys else {}
 
 
 async def _undated(call: Call, selection: Selection) -> str:
@@ -177,17 +182,21 @@ async def _undated(call: Call, selection: Selection) -> str:
 
 
 async def _show_some(call: Call, selection: Selection, brains: list[str]) -> None:
-    """Whispered, as a question may be put before the whole room."""
     shown: list[Message] = []
     for name in brains:
         if len(shown) < _MATCHES_SHOWN and (visible := _visible(call, name, selection)):
             async with call.state.pool.read(name) as brain:
                 shown += await anext(brain.messages(visible), [])
+    await show_matches(call, shown)
+
+
+async def show_matches(call: Call, shown: list[Message]) -> None:
+    """Whispered, as a question may be put before the whole room."""
     if shown:
         await call.responder.whisper("\n".join(["Among those that match:", *map(_quoted, shown[:_MATCHES_SHOWN])]))
 
 
-async def _offer(call: Call, matches: dict[str, Selection], question: str) -> None:
+async def offer(call: Call, matches: dict[str, Selection], question: str) -> None:
     async def erase(call: Call) -> None:
         async with call.bot.audiences.moves.erasing():
             erased = await call.bot.erasure.erase_matches(matches)

@@ -6,12 +6,13 @@ from functools import partial
 
 from adapters.contract import Argument, Role, Room
 from bot.commands.call import Call, command
+from bot.commands.forgetting import matches_in, offer, show_matches
 from bot.privacy.members import count_everywhere, forget_everywhere
 from bot.state.brain_names import family
 from bot.state.routing import is_direct
 from bot.wording import counted
 from brain import jsonl
-from brain.message import Message, MynahError
+from brain.message import Mark, Message, MynahError
 from brain.request import Selection
 from brain.storage.sql import UnavailableError
 
@@ -31,8 +32,8 @@ def notice(call: Call, room: Room | None = None) -> str:
         f"Where learning is on, I store messages with their author, channel and time {where}, {kept}. "
         "My replies reuse pieces of them. What you tell me directly I may repeat whole when asked, "
         f"but what is about you only when you ask.{shared} I never learn from direct messages.{deleting}\n"
-        f"{call.prefix}optout stops me learning from you, {call.prefix}forgetme also erases what I have, "
-        f"and {call.prefix}mydata shows it to you."
+        f"{call.prefix}unsay erases a message of yours, {call.prefix}optout stops me learning from you, "
+        f"{call.prefix}forgetme also erases what I have, and {call.prefix}mydata shows it to you."
     )
 
 
@@ -59,6 +60,33 @@ async def optin(call: Call) -> None:
         await call.done("You have opted in: I learn from you wherever learning is on.")
 
 
+@command(
+    "unsay spare key",
+    "Erase your last message, or those of yours that have some words.",
+    Role.ANYONE,
+    Argument("words", "A word or a phrase; leave it out for your last message", required=False, kind="text"),
+    personal=True,
+)
+async def unsay(call: Call) -> None:
+    selection = Selection(author=call.person.author, text=call.text("words") or None)
+    counts = await _search(call)
+    said = [each for each in await _held(call, counts, selection) if each.to != Mark.REACTION]
+    said.sort(key=lambda each: each.time or 0)
+    if selection.text is None:
+        said = said[-1:]
+        selection = Selection(keys=tuple(each.key or 0 for each in said))
+    matches: dict[str, Selection] = {}
+    async with call.bot.audiences.moves.erasing():
+        for name in counts:  # one that cannot be read raises, as "nothing" would be a guess
+            async with call.state.pool.peek(name) as brain:
+                matches |= await matches_in(call, brain, selection)
+    if matches:
+        await show_matches(call, said[::-1])
+        await offer(call, matches, "Erase {} for good (yours, and my replies made from them)?")
+    else:
+        await call.responder.answer(f"I hold no message of yours{' with those words' if selection.text else ''}.")
+
+
 @command("forgetme", "Erase all that I learned from you, everywhere, and opt out.", Role.ANYONE, personal=True)
 async def forgetme(call: Call) -> None:
     counts = await _search(call)
@@ -81,10 +109,7 @@ async def mydata(call: Call) -> None:
     if not re.fullmatch(r"[1-9][0-9]{0,6}", page):
         raise MynahError(f"Give the number of a page, or none: {call.prefix}mydata 2")
     counts = await _search(call)
-    messages: list[Message] = []
-    for name in [name for name, count in counts.items() if count]:
-        async with call.state.pool.peek(name) as brain:
-            messages += [each async for part in brain.messages(Selection(author=call.person.author)) for each in part]
+    messages = await _held(call, counts, Selection(author=call.person.author))
     words = [f"I hold {counted(len(messages))} of yours."]
     if (more := sum(count or 0 for count in counts.values()) - len(messages)) > 0:
         words.append(f"Snapshots, and my replies made from yours, add {more:,}; forgetme erases those too.")
@@ -100,6 +125,14 @@ async def mydata(call: Call) -> None:
         await call.responder.give(f"Page {number} of {len(pages)}{onward}", b"\n".join(pages[number - 1]))
     elif messages:
         await call.responder.give("mydata.jsonl", await asyncio.to_thread(_export, messages))
+
+
+async def _held(call: Call, counts: dict[str, int | None], selection: Selection) -> list[Message]:
+    messages: list[Message] = []
+    for name in [name for name, count in counts.items() if count]:
+        async with call.state.pool.peek(name) as brain:
+            messages += [each async for part in brain.messages(selection) for each in part]
+    return messages
 
 
 def _export(messages: list[Message]) -> bytes:

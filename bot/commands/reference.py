@@ -32,7 +32,7 @@ _DETAILS = """\
 
 | Commands | Cover |
 |---|---|
-| `optout`, `optin`, `forgetme`, `mydata`, `imitable` | The caller, in every brain of this bot |
+| `optout`, `optin`, `unsay`, `forgetme`, `mydata`, `imitable` | The caller, in every brain of this bot |
 | `listen`, `learn`, `speak`, `quiet`, `chance`, `style`, `character`, `backfill` | The channel, with its threads |
 | `filter` | The Discord server, or the IRC channel |
 | `block`, `ignore` | The IRC channel; on Discord, [the channels that the caller moderates](discord.md#moderators) |
@@ -74,7 +74,7 @@ On IRC, [flood control](irc.md#limits) also drops replies that would have to wai
 | Replies in one channel | {channel} |
 | Tries at an unprompted remark in one channel | {unprompted} |
 | Commands from a member | {commands}; `optout` always works |
-| `forgetme` and `mydata` | {searches} |
+| `unsay`, `forgetme` and `mydata` | {searches} |
 | A prompt that has waited {limits.stale_seconds:g} s | Gets no reply |
 | Messages waiting to be learned | {limits.channel_queue:,} in a channel and {limits.total_queue:,} in all; \
 more are dropped, which is logged |

@@ -185,3 +185,30 @@ async def test_only_a_member_who_agreed_can_be_imitated(stage):
 async def test_listen_posts_the_notice_but_not_in_a_private_thread(stage):
     assert "reuse pieces" in await stage.tells("listen")
     assert "never learn" in (await stage.command("listen", room=replace(STAFF, parent="12", private=True))).whispers[0]
+
+
+async def test_unsay_erases_the_callers_last_message_from_the_brain_and_its_snapshots(stage):
+    for text, who in (("the kettle is on", ANA), ("Tom is leaving Xanthe", ANA), ("what a surprise", BO)):
+        await stage.say(text, who)
+    await stage.command("save")
+    asked = await stage.command("unsay", ANA)
+    assert "Xanthe" in asked.text
+    assert stage.on_disk("Xanthe")
+    await asked.agree()
+    assert await stage.stored() == {"discord-1": ["the kettle is on", "what a surprise"]}
+    assert stage.on_disk("Xanthe") == []
+
+
+async def test_unsay_finds_words_in_every_brain_and_only_in_the_callers_messages(stage):
+    await stage.listen(ELSEWHERE)
+    await stage.say("the heron came back", ANA)
+    await stage.say("a heron again", ANA, ELSEWHERE)
+    await stage.say("my heron is prettier", BO)
+    await stage.say("no birds today", ANA)
+    asked = await stage.command("unsay heron", ANA)
+    assert "2 messages" in asked.text
+    assert "prettier" not in asked.text
+    await asked.agree()
+    assert [texts for texts in (await stage.stored()).values() if texts] == [["my heron is prettier", "no birds today"]]
+    assert "no message of yours with those words" in await stage.tells("unsay prettier", ANA)
+    assert "no message of yours." in await stage.tells("unsay", MOD)

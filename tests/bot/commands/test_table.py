@@ -8,13 +8,13 @@ from tests.bot.stage import ANA, GENERAL, IRC_ANA, LAB, RANDOM
 
 PLAY = b"""{"text": "I never travel without cake.", "author": "Algernon", "kind": "script"}"""
 ROLES = {
-    Role.ANYONE: "help say status privacy optout optin forgetme mydata good bad assoc imitate imitable",
+    Role.ANYONE: "help say status privacy optout optin unsay forgetme mydata good bad assoc imitate imitable",
     Role.MODERATOR: "quiet chance learn speak style character ignore unignore block unblock forget why",
     Role.ADMIN: "setup listen unlisten backfill import filter retention save snapshots restore reset join part",
 }
 PREPARE = {"imitate": "imitable on", "unblock": "block free gems", "restore": "save before-party"}
 PRIVATE = ("why", "mydata")
-WHISPERING = (*PRIVATE, "forget")
+WHISPERING = (*PRIVATE, "forget", "unsay")
 
 
 def test_every_command_has_its_promised_name_and_role():
