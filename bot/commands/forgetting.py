@@ -157,7 +157,7 @@ def _visible(call: Call, brain: str, selection: Selection) -> Selection | None:
 
 async def _matches(call: Call, selection: Selection, brains: tuple[str, ...] = ()) -> dict[str, Selection]:
     """By brain, the keys of what the caller may erase of a selection. What they confirm is these and no later ones."""
-    matches = {}
+    matches: dict[str, Selection] = {}
     async with call.bot.audiences.moves.erasing():
         for name in brains or _brains(call):
             if narrowed := _within_reach(call, name, selection):
