@@ -76,30 +76,28 @@ class Conversation:
         described = traits(self._traits, batch, model.cues.read(batch.words))
 
         unset = np.array([message.answers is UNSET for message in messages])
-        anonymous = batch.columns.author[WINDOW:] == 0
-        script = Kind.SCRIPT
-        in_order = anonymous | np.array([message.kind is script for message in messages])
-        pairs = describe(batch, described, candidates(batch) * (unset & ~in_order))
-        distance, confidence = _choose(pairs, model.score(pairs.features), len(messages))
-        # A play, or a file that names nobody, is taken at its word: each line answers the one before.
-        follows = batch.reach & ~(batch.mine * ~anonymous) & ONE != 0
-        distance[unset & in_order & follows] = 1
+        script, anonymous = Kind.SCRIPT, np.logical_not(batch.columns.author[WINDOW:])
+        in_order = unset & (anonymous | [message.kind is script for message in messages])
+        distance, confidence = np.zeros(len(messages), np.intp), np.ones(len(messages))
+        if np.count_nonzero(wanted := candidates(batch) * (unset ^ in_order)):
+            pairs = describe(batch, described, wanted)
+            confidence = _choose(pairs, model.score(pairs.features), distance)
+        if np.count_nonzero(in_order):
+            # A play, or a file that names nobody, is taken at its word: each line answers the one before.
+            distance[in_order & (batch.reach & ~(batch.mine * ~anonymous) & ONE != 0)] = 1
 
         known = [*self._recent, *messages]
-        places = np.where(distance, np.arange(len(self._recent), len(known)) - distance, -1)
-        questions = map([*known, None].__getitem__, places.tolist())
+        questions = [known[at - back] if back else None for at, back in enumerate(distance.tolist(), len(self._recent))]
         self._recent, self._columns, self._traits = known[-WINDOW:], batch.columns.tail(), described[:, -WINDOW:].copy()
         return list(zip(questions, confidence.tolist(), strict=True))
 
 
-def _choose(pairs: Pairs, scores: Array, messages: int) -> tuple[Array, Array]:
-    """How far back each message's question is, or 0, and the confidence."""
-    chance, confidence = chances(scores, pairs.message, messages)
+def _choose(pairs: Pairs, scores: Array, distance: Array) -> Array:
+    """Fill in how far back each message's question is, if it has one, and return the confidences."""
+    chance, confidence = chances(scores, pairs.message, len(distance))
     # A message that surely answers something is linked even if its chances are split among several lines.
-    likely = np.flatnonzero(chance >= np.minimum(confidence[pairs.message], LIKELY))
-    likely = likely[np.argsort(-chance[likely], kind="stable")]
-    linked, best = np.unique(pairs.message[likely], return_index=True)
-    distance = np.zeros(messages, np.intp)
-    distance[linked] = pairs.back[likely[best]] + 1
-    confidence[linked] = chance[likely[best]]
-    return distance, confidence.round(3)
+    likely = (chance >= np.minimum(confidence[pairs.message], LIKELY)).nonzero()[0][::-1]
+    likely = likely[chance[likely].argsort(kind="stable")]  # the best and nearest is assigned last, and stays
+    linked = pairs.message[likely]
+    distance[linked], confidence[linked] = pairs.back[likely] + 1, chance[likely]
+    return confidence.round(3)

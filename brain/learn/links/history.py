@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import UNSET
 
 from brain.learn.links import addressing
-from brain.learn.links.masks import ONE, WINDOW, Array, Masks, first_of, locate, matches, pack, windows
-from brain.learn.links.words import SIGNATURE, Words, split
+from brain.learn.links.masks import ONE, WINDOW, Array, Masks, first_of, locate, matches, only, pack, windows
+from brain.learn.links.words import SIGNATURE, Words
 from brain.message import Message
 
 SILENCE = 1800
@@ -25,19 +25,18 @@ class Columns(NamedTuple):
     nick: Array  # the key of that name's first word
     target: Array  # the person that it addresses
     partner: Array  # the person that its author addressed before it
-    words: Array  # a signature of its words
-    long: Array  # of its long words
-    topic: Array  # of its long words, and those of its author's message before
-    fresh: Array  # of its words that the 32 messages before it did not use
+    signatures: Array
+    """Four: of its words that the 32 messages before it did not use; of all its words; of the long ones; and of its
+    topic, which is those and the long words of its author's message before."""
 
     @classmethod
     def blank(cls) -> "Columns":
-        person, signature = np.zeros(WINDOW, np.uint32), np.zeros((SIGNATURE, WINDOW), np.uint64)
+        person, signatures = np.zeros(WINDOW, np.uint32), np.zeros((4, SIGNATURE, WINDOW), np.uint64)
         time, opens, nick = np.full(WINDOW, np.nan), np.zeros(WINDOW, bool), np.zeros(WINDOW, np.uint64)
-        return cls(time, opens, person, person, nick, person, person, signature, signature, signature, signature)
+        return cls(time, opens, person, person, nick, person, person, signatures)
 
     def tail(self) -> "Columns":
-        return Columns(*(column[..., -WINDOW:].copy() for column in self))
+        return Columns(*[column[..., -WINDOW:].copy() for column in self])
 
 
 class Batch(NamedTuple):
@@ -47,6 +46,7 @@ class Batch(NamedTuple):
     columns: Columns
     words: Words
     starts: Array  # it is the first message of its channel
+    my_last: Array  # the place in the columns of its author's message before, or else its own
     reach: Masks  # since the last silence; the rest are subsets of this
     mine: Masks  # by its author
     addressed: Masks  # addressed to anyone
@@ -68,46 +68,55 @@ def relate(
     """Add messages to the columns of the `recent` ones. A new channel begins at each place in `others_from`."""
     old = past or Columns.blank()
     starts = np.zeros(len(messages), bool)
-    starts[0] = past is None
-    starts[[*others_from]] = True
+    for place in (*others_from, 0) if past is None else others_from:
+        starts[place] = True
     time, opens = _clock(old, messages, starts)
     opened = pack(windows(opens))
     reach = (opened ^ (opened - ONE)) * ~opens[WINDOW:]
 
-    authors = addressing.hashes([message.author or message.name for message in messages])
-    author = append(old.author, authors)
+    words, (authors, names, to), (nicks, to_nick) = addressing.read_texts(messages)
+    author, name, nick = append(old.author, authors), append(old.name, names), append(old.nick, nicks)
     mine = matches(author, authors) & reach
-    others = reach & ~mine
-
-    both = [message.name or message.author for message in messages] + [message.to for message in messages]
-    (name, to), (nick, to_nick) = (column.reshape(2, -1) for column in addressing.read_names(both))
-    name, nick = append(old.name, name), append(old.nick, nick)
-    words = split([message.text for message in messages])
-    called = matches(name, to) & others * (to != 0)
-    nearly = addressing.resembling(nick, to_nick, words.first, others * (called == 0))
+    others = reach ^ mine
+    called = _by(name, to, others)
+    nearly = addressing.resembling(nick, to_nick, words.first, others ^ only(others, called))
     named = addressing.in_text(nick, words) & others
 
-    replied = _replied(recent, messages) & others
-    chosen = first_of(replied, called, nearly * (to != 0), nearly & named, named, nearly)
-    targets = author[locate(chosen)] * (chosen != 0)
+    chosen = _replied(recent, messages) & others
+    if np.count_nonzero(called | nearly | named):
+        chosen = first_of(chosen, called, only(nearly, to), nearly & named, named, nearly)
+    targets = _at_latest(author, chosen)
     target = append(old.target, targets)
-    addressed = pack(windows(target != 0)) & reach
-    partners = target[locate(mine & addressed)] * (mine & addressed != 0)
+    addressed = pack(windows(target.astype(bool))) & reach
+    partners = _at_latest(target, mine & addressed)
 
-    signatures = _signatures(old, words, mine, starts)
-    columns = Columns(time, opens, author, name, nick, target, append(old.partner, partners), *signatures)
-    to_me = matches(target, authors) & addressed
-    by_target = matches(author, targets) & others * (targets != 0)
-    by_partner = matches(author, partners) & others * (partners != 0)
+    my_last = locate(mine)
+    signatures = _signatures(old, words, my_last, starts, others_from)
+    columns = Columns(time, opens, author, name, nick, target, append(old.partner, partners), signatures)
+    to_me = _by(target, authors, addressed)
+    by_target = _by(author, targets, others)
+    by_partner = _by(author, partners, others)
     masks = reach, mine, addressed, to_me, called, nearly, named, by_target, by_partner
-    return Batch(messages, columns, words, starts, *masks)
+    return Batch(messages, columns, words, starts, my_last, *masks)
+
+
+def _by(column: Array, people: Array, among: Masks) -> Masks:
+    """Those of `among` that have each message's person in the column. For a lone message there is mostly none."""
+    among = only(among, people)
+    return matches(column, people) & among if np.count_nonzero(among) else among
+
+
+def _at_latest(column: Array, masks: Masks) -> Array:
+    """The column's value for each mask's latest member, or 0."""
+    return only(column[locate(masks)], masks) if np.count_nonzero(masks) else masks.astype(column.dtype)
 
 
 def _clock(old: Columns, messages: Sequence[Message], starts: Array) -> tuple[Array, Array]:
     time = append(old.time, np.array([message.time for message in messages], float))
     known = np.isfinite(time)
-    known[WINDOW:] |= starts
-    time = time[np.maximum.accumulate(np.arange(len(time)) * known)]
+    if np.count_nonzero(known) < len(time):
+        known[WINDOW:] |= starts
+        time = time[np.maximum.accumulate(np.arange(len(time)) * known)]
     # A long step backwards is another log of the same channel.
     return time, append(old.opens, starts | (np.abs(time[WINDOW:] - time[WINDOW - 1 : -1]) > SILENCE))
 
@@ -124,16 +133,19 @@ def _replied(recent: Sequence[Message], messages: Sequence[Message]) -> Masks:
     return masks
 
 
-def _signatures(old: Columns, words: Words, mine: Masks, starts: Array) -> tuple[Array, Array, Array, Array]:
-    new_words, new_long = words.signatures()
-    every, long = append(old.words, new_words), append(old.long, new_long)
-    lately = every[:, WINDOW - 32 : -1]
-    channel = append(np.zeros(32, np.intp), starts[:-1].cumsum()) if starts[1:].any() else None
+def _signatures(old: Columns, words: Words, my_last: Array, starts: Array, others_from: Sequence[int]) -> Array:
+    signatures = np.empty((4, SIGNATURE, WINDOW + words.texts), np.uint64)
+    signatures[..., :WINDOW], new = old.signatures, signatures[..., WINDOW:]
+    new[1:3] = words.signatures()
+    lately = signatures[1, :, WINDOW - 32 : -1].T.copy()  # so that each step is one run of memory
+    channel = append(np.zeros(32, np.intp), starts[:-1].cumsum())[:, None] if others_from else None
     for step in (1, 2, 4, 8, 16):  # doubles the run of messages in each union, up to 32
-        earlier = lately[:, :-step]
+        earlier = lately[:-step]
         if channel is not None:
             earlier, channel = earlier * (channel[step:] == channel[:-step]), channel[step:]
-        lately = lately[:, step:] | earlier
-    lately *= ~starts
-    topic = new_long | long.take(locate(mine), axis=1)
-    return every, long, append(old.topic, topic), append(old.fresh, new_words & ~lately)
+        lately = lately[step:] | earlier
+    if others_from:
+        lately[starts] = 0
+    new[0] = new[1] & ~lately.T
+    new[3] = new[2] | signatures[2].take(my_last, axis=1)
+    return signatures

@@ -1,5 +1,10 @@
-"""Sets of recent messages as 64-bit masks: bit 0 is the message before, bit 1 the one before that."""
+"""Sets of recent messages as 64-bit masks: bit 0 is the message before, bit 1 the one before that.
 
+A lone message costs as many numpy calls as a batch, so this package avoids the slow ones: numpy's Python wrappers, and
+operations with a scalar, which take three times as long as with an array of no dimensions.
+"""
+
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +16,8 @@ WINDOW = 64
 Array = NDArray[Any]
 Masks = NDArray[np.uint64]
 
-ONE = np.uint64(1)
+ONE = np.array(1, np.uint64)
+_PLACES = np.append(np.arange(WINDOW)[::-1], WINDOW)  # in the columns, by the first new message's `since`
 
 
 def windows(column: Array) -> Array:
@@ -30,6 +36,11 @@ def matches(column: Array, values: Array) -> Masks:
     return pack(windows(column) == values[:, None])
 
 
+def only(masks: Array, condition: Array) -> Array:
+    """Zero wherever the condition is zero."""
+    return masks * condition.astype(bool)
+
+
 def first_of(masks: Masks, *fallbacks: Masks) -> Masks:
     """For each new message, the first of these masks that is not empty."""
     for fallback in fallbacks:
@@ -39,7 +50,7 @@ def first_of(masks: Masks, *fallbacks: Masks) -> Masks:
 
 def members(masks: Masks) -> tuple[Array, Array]:
     """List every set bit as the index of its mask and its place, in rising order."""
-    bits = np.flatnonzero(np.unpackbits(masks.astype("<u8").view(np.uint8), bitorder="little").view(bool))
+    bits = np.unpackbits(masks.astype("<u8").view(np.uint8), bitorder="little").view(bool).nonzero()[0]
     return bits >> 6, bits & (WINDOW - 1)
 
 
@@ -48,15 +59,14 @@ def since(masks: Masks) -> NDArray[np.uint8]:
     return np.bitwise_count((masks - ONE) & ~masks)
 
 
-def latest(masks: Masks, count: int) -> Masks:
-    """Keep the latest `count` members."""
-    rest = masks
-    for _ in range(count):
-        rest = rest & (rest - ONE)
-    return masks ^ rest
+def latest(masks: Sequence[Masks], counts: Sequence[int]) -> list[Masks]:
+    """Keep so many of the latest members of each."""
+    rests = [np.array(masks)]
+    for _ in range(max(counts)):
+        rests.append(rests[-1] & (rests[-1] - ONE))
+    return [masks[row] ^ rests[count][row] for row, count in enumerate(counts)]
 
 
 def locate(masks: Masks) -> Array:
     """Find each new message's latest member in the columns, or the message itself if there is none."""
-    back = (since(masks) + 1) % (WINDOW + 1)
-    return np.arange(WINDOW, WINDOW + len(masks)) - back
+    return _PLACES.take(since(masks)) + np.arange(len(masks))

@@ -36,15 +36,16 @@ class Cues:
         self._anywhere, self._first = np.split(np.pad(weights, ((0, 0), (0, 1))), 2)
 
     def find(self, keys: Array) -> Array:
-        """Each word's place among the cue words, or -1."""
+        """Each word's place among the cue words, or the place after the last."""
         slots = self._slots[spread(keys, 16)].astype(np.intp)
-        return (slots + 1) * (self._keys[slots] == keys) - 1
+        return np.where(self._keys[slots] == keys, slots, len(self._keys) - 1)
 
     def read(self, words: Words) -> Array:
         """Sum the weights of each text's words, and return them as odds: (cues, texts)."""
-        found = self.find(words.key)
-        sums = [np.bincount(words.text, weights[found], words.texts) for weights in self._anywhere]
-        return np.exp2(np.clip(sums + self._first[:, self.find(words.first)], -6, 6))
+        found = self.find(np.concatenate((words.first, words.key)))
+        sums = self._first.take(found[: words.texts], axis=1)
+        sums += [np.bincount(words.text, row, words.texts) for row in self._anywhere.take(found[words.texts :], axis=1)]
+        return np.exp2(np.minimum(np.maximum(sums, -6.0), 6.0))
 
 
 class Model:
@@ -64,8 +65,8 @@ class Model:
 
 def chances(scores: Array, message: Array, messages: int) -> tuple[Array, Array]:
     """Softmax over each message's candidates and "nothing": the chance of each pair, and of nothing."""
-    odds = np.exp(np.clip(scores, -30, 30), dtype=float)
-    nothing = 1 / (1 + np.bincount(message, odds, messages))
+    odds = np.exp(np.minimum(np.maximum(scores, -30.0), 30.0), dtype=float)
+    nothing = np.reciprocal(np.bincount(message, odds, messages) + 1.0)
     return odds * nothing[message], nothing
 
 

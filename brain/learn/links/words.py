@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from brain.learn.links.masks import ONE, Array
+from brain.learn.links.masks import ONE, Array, only
 
 MAX_LETTERS = 400
 """Only this much of a text is read."""
@@ -18,7 +19,9 @@ STEM = 5
 PREFIX = np.array([(1 << 8 * letters) - 1 for letters in range(9)], np.uint64)
 """`key & PREFIX[n]` is the key of a word's first n letters."""
 
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+_MIX = np.array(0x9E3779B97F4A7C15, np.uint64)
+_SHIFTS = np.arange(64, 0, -1, dtype=np.uint64)
+_CELLS, _BITS = np.arange(64 * SIGNATURE) >> 6, ONE << np.arange(64 * SIGNATURE, dtype=np.uint64) % 64
 _MARKS = ((0x300, 0x370), (0x900, 0x964), (0x966, 0xE00))  # accents and Indic vowel signs are not alphanumeric
 _UNSPACED = ((0xE00, 0xF00), (0x1000, 0x10A0), (0x1780, 0x1800), (0x3040, 0xA000))  # Thai to Khmer, kana, Han
 _FIRST_UNSPACED = 160
@@ -36,18 +39,24 @@ class Words(NamedTuple):
     def texts(self) -> int:
         return len(self.first)
 
-    def signatures(self) -> tuple[Array, Array]:
-        """Hash each text's stems to bits, as (SIGNATURE, texts): once for all its words, once for the long ones."""
-        bit = spread(self.key & PREFIX[STEM], 9)
+    def before(self, text: int) -> "Words":
+        """Those of the texts before this one."""
+        end = self.text.searchsorted(text)
+        return Words(self.text[:end], self.key[:end], self.long[:end], self.first[:text])
+
+    def signatures(self) -> Array:
+        """Hash each text's stems to bits, as (2, SIGNATURE, texts): for all its words, and for the long ones."""
+        bit = spread(self.key & PREFIX[STEM, ...], 9)
         signatures = np.zeros((2, SIGNATURE, self.texts), np.uint64)
-        cell = (self.long * SIGNATURE + (bit >> 6)) * self.texts + self.text
-        np.bitwise_or.at(signatures.reshape(-1), cell, ONE << (bit & 63).view(np.uint64))
-        return signatures[0] | signatures[1], signatures[1]
+        cell = np.ravel_multi_index((self.long, _CELLS[bit], self.text), signatures.shape)
+        np.bitwise_or.at(signatures.reshape(-1), cell, _BITS[bit])
+        signatures[0] |= signatures[1]
+        return signatures
 
 
 def spread(keys: Array, bits: int) -> Array:
     """Hash keys evenly to numbers of so many bits."""
-    return ((keys * _MIX) >> np.uint64(64 - bits)).view(np.int64)
+    return ((keys * _MIX) >> _SHIFTS[bits, ...]).view(np.int64)
 
 
 @cache
@@ -69,25 +78,22 @@ def split(texts: Sequence[str]) -> Words:
     texts = [text[:MAX_LETTERS].casefold() for text in texts]
     joined = f" {' '.join(texts)}{' ' * 8}"
     letters = _alphabet().take(np.frombuffer(joined.encode("utf-32-le", "replace"), np.uint32), mode="clip")
-    eights: Array = np.ndarray(len(letters) - 7, "<u8", letters, 0, (1,))  # the eight letters from each place on
+    eights: Array = np.ndarray(len(letters) - 8, "<u8", letters, 1, (1,))  # the eight letters after each place
 
     unspaced = letters >= _FIRST_UNSPACED
-    spaced = (letters > 0) ^ unspaced
-    edges = np.flatnonzero(spaced[1:] != spaced[:-1]) + 1
+    spaced = letters.astype(bool) ^ unspaced
+    edges = (spaced[1:] != spaced[:-1]).nonzero()[0]
     start, length = edges[::2], edges[1::2] - edges[::2]
     long = length >= STEM
-    pairs = np.flatnonzero(unspaced[:-1] & unspaced[1:])
-    if len(pairs):
+    if np.count_nonzero(unspaced):
+        pairs = np.flatnonzero(unspaced[1:-1] & unspaced[2:])
         order = np.argsort(np.append(start, pairs), kind="stable")
         start = np.append(start, pairs)[order]
         length = np.append(length, np.full(len(pairs), 2))[order]
         long = np.append(long, np.ones(len(pairs), bool))[order]
 
     key = eights[start] & PREFIX.take(length, mode="clip")
-    sizes = np.fromiter(map(len, texts), np.intp, len(texts)) + 1
-    stops = np.searchsorted(start, np.cumsum(sizes))
-    counts = stops.copy()
-    counts[1:] -= stops[:-1]
-    first = np.zeros(len(texts), np.uint64)
-    first[counts > 0] = key[(stops - counts)[counts > 0]]
-    return Words(np.repeat(np.arange(len(texts)), counts), key, long, first)
+    opens = start.searchsorted(np.fromiter(accumulate([len(text) + 1 for text in texts], initial=0), np.intp))
+    counts = opens[1:] - opens[:-1]
+    first = only(np.concatenate((key, PREFIX[:1]))[opens[:-1]], counts)
+    return Words(np.arange(len(texts)).repeat(counts), key, long, first)
