@@ -38,8 +38,10 @@ class AnswerSvd:
         return AnswerSvd(*(np.empty(0, kind) for kind in (np.int64, np.int16, np.int16, np.uint32, np.int8)))
 
     def question_vector(self, prompt: Lines) -> Array:
-        bags = _bags(prompt, locate(self.stems, prompt.forms.stems), np.arange(1))
-        return _unit_sums(self.asking.reshape(-1, _RANK), *bags)[0]
+        """`prompt` is one line, with no other forms than its own."""
+        places = distinct(locate(self.stems, prompt.forms.stems))
+        vector = self.asking.reshape(-1, _RANK)[places[places >= 0]].sum(axis=0, dtype=np.float32)
+        return vector / (np.sqrt(vector @ vector) + np.float32(1e-12))
 
     def projections(self, question: Array, stems: Array) -> Array:
         """[2, stem] How far each stem's answer vector goes along the question's, and the square of how far across."""

@@ -4,13 +4,14 @@ A reply makes thousands of calls on small arrays, so these avoid numpy's Python 
 """
 
 from dataclasses import fields, is_dataclass
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 _ENDS = np.arange(2)[:, None]
+_WORTH_SORTING = 500
 
 
 class Column(Protocol):
@@ -107,6 +108,15 @@ def numbered(values: Array) -> tuple[Array, Array]:
     return order.compress(first), numbers
 
 
+def search(ordered: Array, values: Array, side: Literal["left", "right"] = "left") -> Array:
+    """As `searchsorted`. Many values are found in half the time in order, as the processor then foresees each step."""
+    if values.ndim > 1 or min(len(ordered), len(values)) < _WORTH_SORTING:
+        return ordered.searchsorted(values, side)
+    order, places = values.argsort(), np.empty(len(values), np.intp)
+    places[order] = ordered.searchsorted(values.take(order), side)
+    return places
+
+
 def locate(ordered: Array, values: Array) -> Array:
     """Each value's place in a sorted array, or -1."""
     if not len(ordered):
@@ -119,14 +129,14 @@ def among(ordered: Array, values: Array) -> Array:
     """Whether each value is in a sorted array."""
     if not len(ordered):
         return np.zeros(np.shape(values), bool)
-    return ordered.take(ordered.searchsorted(values), mode="clip") == values
+    return ordered.take(search(ordered, values), mode="clip") == values
 
 
 def look_up(ordered: Array, table: Array, values: Array) -> Array:
     """The entry of `table` at each value's place in a sorted array, or zero."""
     if not len(ordered):
         return np.zeros(np.shape(values), table.dtype)
-    places = ordered.searchsorted(values)
+    places = search(ordered, values)
     return table.take(places, mode="clip") * (ordered.take(places, mode="clip") == values)
 
 
@@ -154,7 +164,7 @@ def best(scores: Array, count: int) -> Array:
 def draw(weights: Array, count: int, rng: np.random.Generator) -> Array:
     """Places drawn with replacement, in proportion to their weights."""
     total = weights.cumsum(dtype=float)
-    return total.searchsorted(rng.random(count) * total[-1], side="right")
+    return search(total, rng.random(count) * total[-1], "right")
 
 
 def shuffled(weights: Array, rng: np.random.Generator) -> Array:

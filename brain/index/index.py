@@ -13,6 +13,7 @@ from brain.index.languages import Languages
 from brain.index.lines import ABOUT, Lines, gather, joined_about
 from brain.index.packed import run_lengths
 from brain.index.segment import CROWD, WITHHELD, Segment, has_mark
+from brain.index.trigrams import ANY
 from brain.message import KINDS, Kind, Mark
 from brain.text.language import Language
 from brain.text.utterances import Utterance, read
@@ -171,24 +172,26 @@ class Index:
             (each.trigrams.ranges(each.lines, words)[1] for each in self.segments), np.zeros(len(grams), np.intp)
         )
 
-    def occurrences(self, grams: Array, limit: int) -> Occurrences:
+    def occurrences(self, grams: Array, limit: Array | int) -> Occurrences:
         """Up to `limit` of the newest of each trigram, in any order. A pair that is commoner than that gets none."""
-        order, words = grams.shape[1], np.ascontiguousarray(grams.T)
-        seen, sought, searched = np.zeros(len(grams), np.intp), np.arange(len(grams)), []
+        words = np.ascontiguousarray(grams.T)
+        is_pair = (words[-1] == ANY) | (len(words) == 2)
+        room, sought, searched = np.full(len(grams), limit), np.arange(len(grams)), []
         for segment, offset in reversed(self._placed):
             if len(sought):
                 starts, counts = segment.trigrams.ranges(segment.lines, words.take(sought, axis=1))
-                searched.append((segment, offset, sought, starts + counts, np.minimum(counts, limit - seen[sought])))
-                seen[sought] += counts
-                sought = where(seen < limit + (order < 3))  # older segments can change nothing for the rest
-        found = [(seen[:0],) * 4]
+                searched.append((segment, offset, sought, starts + counts, np.minimum(counts, room[sought])))
+                room[sought] -= counts
+                sought = where(room + is_pair > 0)  # older segments can change nothing for the rest
+        # A pair's occurrences are in the order of the word that follows, not of time.
+        found, wanted = [(room[:0],) * 4], ~is_pair | (room >= 0)
         for segment, offset, sought, ends, taken in searched:
-            if order < 3:  # its occurrences are in the order of the word that follows, not of time
-                taken *= seen[sought] <= limit
+            taken *= wanted[sought]
             if taken.any():
                 lines, before, after = segment.trigrams.occurrences(segment.lines, ends - taken, taken)
-                found.append((lines + offset, sought.repeat(taken), before, after + 1 - order))
-        return Occurrences(*self._visible(*map(np.concatenate, zip(*found, strict=True))))
+                found.append((lines + offset, sought.repeat(taken), before, after))
+        lines, gram, before, after = self._visible(*map(np.concatenate, zip(*found, strict=True)))
+        return Occurrences(lines, gram, before, after - 2 + is_pair[gram])
 
     def successors(self, word: int) -> Array:
         """How often each of the words that follow this one does so."""

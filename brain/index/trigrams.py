@@ -13,6 +13,8 @@ from brain.text.tokens import Trait
 _BITS = 21  # for a position or a word's number, so that three fit one key
 MAX_TOKENS = 1 << _BITS
 """A segment has fewer tokens than this, which also lets a merge fit in memory."""
+ANY = -1
+"""As the third word, it makes a pair of a trigram, so that one search serves both."""
 _FARTHEST = 31  # a longer distance within a sentence is cut to this
 _BLOCK = 1 << 15  # keys at a time, which keeps a large build small and in the processor's cache
 _WAYS = 6  # a search between two samples divides its range by this, twice
@@ -38,10 +40,13 @@ class Trigrams:
         if len(grams) == 1:
             low, high = edges(self.starts, numbers[0])
         else:
+            is_pair = grams[2] == ANY if len(grams) == 3 else False
+            held[-1] |= is_pair
             keys = _keys(numbers)
-            different, which = numbered(keys)  # searching in order, and for each once, saves most of the cache misses
-            bounds = self._search(lines, keys.take(different), len(grams))
-            low, high = bounds.reshape(-1, 2).take(which, axis=0).T
+            # Searching in order, and for each once, saves most of the cache misses.
+            different, which = numbered(2 * keys.view(np.uint64) + is_pair)
+            limits = np.array([keys, keys + (1 << _BITS * is_pair)]).T.take(different, axis=0)
+            low, high = self._search(lines, limits.ravel(), len(grams)).reshape(-1, 2).take(which, axis=0).T
         return low, (high - low) * np.logical_and.reduce(held)
 
     def occurrences(self, lines: Lines, starts: Array, counts: Array) -> tuple[Array, Array, Array]:
@@ -66,17 +71,15 @@ class Trigrams:
     def _numbers(self) -> Hashes:
         return Hashes(self.words)
 
-    def _search(self, lines: Lines, keys: Array, order: int) -> Array:
-        """For each key of this order: how many places have a lower one, and how many have none that is higher."""
-        limits = keys.repeat(2)
-        limits[1::2] += 1
+    def _search(self, lines: Lines, limits: Array, order: int) -> Array:
+        """How many places have a lower key of this order than each limit. They come in twos, of one first word."""
         sampled = self.samples.searchsorted(limits << _BITS * (3 - order))
         if len(self.samples) == len(self.places):
             return sampled
         # Among the places of the first word, only the words after it need reading.
         rest = _BITS * (order - 1)
+        start, end = edges(self.starts, limits[::2] >> rest).repeat(2, axis=1)
         limits &= (1 << rest) - 1
-        start, end = edges(self.starts, keys >> rest).repeat(2, axis=1)
         low, last = np.maximum(sampled * _STRIDE - (_STRIDE - 1), start), np.maximum(end - 1, 0)
         for step, probes in _PROBES.items():
             below = _following(lines, self.of_form, self.places.take(np.minimum(low + probes, last)), order) < limits

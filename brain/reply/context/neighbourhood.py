@@ -15,6 +15,7 @@ from brain.reply.context.fairness import fair_shares
 from brain.reply.context.keywords import on_list, topical_rarity
 from brain.reply.context.retrieval import richest
 from brain.reply.context.scene import Scene
+from brain.reply.guards.copies import Runs, private_runs
 from brain.reply.guards.unsayable import unsayable
 from brain.text.tokens import Trait
 
@@ -56,6 +57,10 @@ class Neighbourhood:
     @cached_property
     def sayable(self) -> Array:
         return self.open & ~self.unsayable
+
+    @cached_property
+    def private(self) -> Runs:
+        return private_runs(self.lines)
 
     @property
     def sentences(self) -> Array:

@@ -12,6 +12,7 @@ from brain.index.terms import Terms, Weights
 from brain.reply.context.keywords import Keywords, find_keywords, topical_rarity
 from brain.reply.guards.codes import guesses, without_guesses
 from brain.reply.guards.guessing import disguised, secret_stems
+from brain.text.language import Language
 from brain.text.person import swap_person
 from brain.text.sentences import question_in
 
@@ -24,12 +25,16 @@ _RECENT_SHARE = 0.2
 class Query:
     text: str
     terms: Terms
-    asks: bool
     keywords: Keywords
     recent: Weights
     """The conversation's recent topical words, fading with age."""
     vector: Array
     """Its place in the SVD of questions and answers."""
+    language: Language
+
+    @property
+    def asks(self) -> bool:
+        return question_in(self.text, self.language) is not None
 
     @property
     def wanted(self) -> Weights:
@@ -43,11 +48,10 @@ def read_prompt(index: Index, text: str, required: Sequence[str], earlier: Seque
     asked = encode([text], index.language)
     secret = secret_stems(index, asked)
     terms = Terms(disguised(asked, secret), index)
-    asks = question_in(text, index.language) is not None
     turned = swap_person(" ".join((text, *required)), index.language)
     swapped = asked if turned == text else encode([turned], index.language)
     keywords = find_keywords(index, disguised(swapped, secret))
-    return Query(text, terms, asks, keywords, _recent(index, earlier), index.svd.question_vector(terms.lines))
+    return Query(text, terms, keywords, _recent(index, earlier), index.svd.question_vector(terms.lines), index.language)
 
 
 def ending(text: str) -> str:

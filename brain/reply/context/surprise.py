@@ -6,6 +6,7 @@ from brain.index.arrays import Array, where
 from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.index.lines import Lines
+from brain.index.trigrams import ANY
 from brain.request import Surprise
 
 # How many sightings of a context it takes to trust it as much as the shorter one.
@@ -22,16 +23,18 @@ class Predictions:
             return np.maximum(index.count(grams), heard)
 
         words = lines.words
-        singles = count(words[:, None])
-        self.pairs = count(np.array([words[:-1], words[1:]]).T)
+        singles, grams = count(words[:, None]), np.array([words[:-1], words[1:]])
+        deep = where((words[:-1] != 0) & (order > 1))
+        if len(deep):
+            grams = np.hstack(([*grams, np.full(len(words) - 1, ANY)], words.take(deep + np.arange(-1, 2)[:, None])))
+        counts = count(grams.T)
+        self.pairs, triples = counts[: len(words) - 1], counts[len(words) - 1 :]
         self.alone: Array = (singles[1:] + 0.5) / (index.tokens + 1)
         self.chance: Array = (self.pairs + _TRUST * self.alone) / (singles[:-1] + _TRUST)
         self.triples = self.pairs.copy()
         """A line's first token has only the boundary before it, so there this counts the pair."""
-        if order > 1:
-            deep = where(words[:-1] != 0)
-            self.triples[deep] = count(words[deep[:, None] + np.arange(-1, 2)])
-            self.chance[deep] = (self.triples[deep] + _TRUST * self.chance[deep]) / (self.pairs[deep - 1] + _TRUST)
+        self.triples[deep] = triples
+        self.chance[deep] = (triples + _TRUST * self.chance[deep]) / (self.pairs[deep - 1] + _TRUST)
 
     @property
     def bits(self) -> Array:

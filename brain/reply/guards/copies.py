@@ -7,9 +7,11 @@ A guess is no evidence of common speech, so a line does not count if it was told
 the same run, or asks what the other one stated.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from brain.index.arrays import Array, among, copies, distinct, numbered, offsets, range_sums, spans, where
+from brain.index.arrays import Array, among, copies, distinct, numbered, offsets, range_sums, where
 from brain.index.encoder import no_lines
 from brain.index.index import Index
 from brain.index.lines import Lines
@@ -24,19 +26,32 @@ _BASES = (0x2545F4914F6CDD1D, 0x59071D96D81ECD35)  # their product is 1 in 64 bi
 _FEWEST_SEARCHED = 3
 
 
-def quotes(replies: Lines, learned: Lines) -> Array:
-    """For each reply, whether it breaks the rule as far as these learned lines show."""
-    wanted, places, _ = _runs(replies)
-    private = np.zeros(len(replies), bool)
-    if len(wanted):
-        keys, starts, _ = _runs(learned)
-        line = learned.line.take(starts)
-        spoken = learned.of_kind(Kind.MEMBER).take(line)
-        said, scripted = keys.compress(spoken), keys.compress(learned.of_kind(Kind.SCRIPT).take(line))
-        common = distinct(np.concatenate((_shared(said, learned, line.compress(spoken)), scripted)))
-        said = distinct(said)
-        private[replies.line.take(places.compress(among(said.compress(~among(common, said)), wanted)))] = True
-    return private
+class Runs(NamedTuple):
+    """Runs of six words within a line, in order."""
+
+    keys: Array  # hashes
+    firsts: Array  # the positions of the tokens in which they start
+    lasts: Array  # and end
+
+
+def private_runs(learned: Lines) -> Runs:
+    """The runs that may not be said, as far as these learned lines show."""
+    runs = _runs(learned)
+    line = learned.line.take(runs.firsts)
+    spoken = where(learned.of_kind(Kind.MEMBER).take(line))
+    said, scripted = runs.keys.take(spoken), runs.keys.compress(learned.of_kind(Kind.SCRIPT).take(line))
+    common = distinct(np.concatenate((_shared(said, learned, line.take(spoken)), scripted)))
+    private = spoken.compress(~among(common, said))
+    return Runs(*(each.take(private) for each in runs))
+
+
+def quotes(replies: Lines, learned: Lines | Runs) -> Array:
+    """For each reply, whether it breaks the rule as far as some learned lines, or their `private_runs`, show."""
+    private = learned if isinstance(learned, Runs) else private_runs(learned)
+    keys, firsts, _ = _runs(replies)
+    found = np.zeros(len(replies), bool)
+    found[replies.line.take(firsts.compress(among(np.sort(private.keys), keys)))] = True
+    return found
 
 
 def suspects(index: Index, reply: Lines) -> Lines:
@@ -76,17 +91,16 @@ def _shared(runs: Array, lines: Lines, line: Array) -> Array:
     return runs[authors != authors[first][which]]
 
 
-def _runs(lines: Lines) -> tuple[Array, Array, Array]:
-    """A hash of each run of six words within a line, and the positions of the tokens in which it starts and ends."""
+def _runs(lines: Lines) -> Runs:
     words, counts = lines.forms.pieces
     of_token = counts.take(lines.form)
     at = np.arange(len(lines.tokens)).repeat(of_token)
-    words = words.take(spans(offsets(counts).take(lines.form), of_token))
-    sizes = (lines.forms.sizes / np.maximum(counts, 1) / WHOLE_WORD).take(lines.form.take(at))
-    totals, line = offsets(sizes), lines.line.take(at)
-    ends = totals.searchsorted(totals[:-1] + _RUN_SIZE) - 1
-    starts = where((ends < len(at)) & (line == line.take(ends, mode="clip")))
-    ends = ends.take(starts)
+    form, before = lines.form.take(at), offsets(of_token)
+    words = words.take(offsets(counts).take(form) + np.arange(len(at)) - before.take(at))
+    totals = offsets((lines.forms.sizes / np.maximum(counts, 1) / WHOLE_WORD).take(form))
+    reach = totals[:-1] + _RUN_SIZE
+    starts = where(reach <= totals.take(before.take(lines.starts[1:])).take(lines.line.take(at)))
+    ends = totals.searchsorted(reach.take(starts)) - 1
     # A rolling hash: each word is weighed by a power for its place, and the power of a run's start is taken out again.
     powers, inverses = (np.full(len(at), base, np.int64).cumprod() for base in _BASES)
-    return range_sums(words * powers, starts, ends + 1) * inverses.take(starts), at.take(starts), at.take(ends)
+    return Runs(range_sums(words * powers, starts, ends + 1) * inverses.take(starts), at.take(starts), at.take(ends))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from brain.index.arrays import Array, firsts, offsets, where
+from brain.index.arrays import Array, firsts, offsets, search, where
 from brain.index.lines import Lines
 
 FORWARD, BACKWARD = 1, -1
@@ -80,6 +80,6 @@ class Chain:
             place, low, high, own, room = (each.compress(able) for each in (place, low, high, own, room))
             point = totals[low] + rng.random(len(drawing)) * room
             point += own * (point >= totals[place])
-            drawn = np.minimum(np.maximum(totals.searchsorted(point, side="right") - 1, low), high - 1)
+            drawn = np.minimum(np.maximum(search(totals, point, "right") - 1, low), high - 1)
             found[drawing], orders[drawing] = (contexts.members[drawn] + behind) % len(contexts.place), contexts.order
         return found, orders

@@ -120,7 +120,7 @@ class Paths:
         np.minimum.at(first, wording, places)
         fit = (first[wording] == places) & (lines.lengths <= MAX_TOKENS + 1) & (self.total(lines.is_word) > 0)
         paths = self.where(fit & (self.total(~self.near.sayable[self.positions]) == 0))
-        return paths.where(~quotes(paths.lines, self.near.lines))
+        return paths.where(~quotes(paths.lines, self.near.private))
 
     def sources(self, number: int) -> tuple[int, ...]:
         """The keys of the messages that a path runs through."""

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from brain.index.arrays import Array, among, distinct, draw, where
+from brain.index.arrays import Array, among, distinct, draw, search, where
 from brain.message import Kind
 from brain.reply.context.neighbourhood import LATEST_LINES, Neighbourhood, around
 from brain.reply.context.scene import Scene
@@ -49,7 +49,7 @@ def rare_subject(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
     latest = np.append((near.numbers >= scene.index.size - LATEST_LINES) & lines.of_kind(Kind.MEMBER), False)
     is_brief = scene.query.terms.lines.sizes.sum() <= _BRIEF
     rare = np.where(latest[lines.line], (uses <= _FEW_USES)[terms.at], is_brief & (uses <= _BARELY)[terms.at])
-    if (rare := rare & near.sayable).any():
+    if rare.any() and (rare := rare & near.sayable).any():
         seeds = on_target(scene, near, rare)
         yield walks(scene, near, seeds)
         yield Paths.of_stretches(near, *_cores(near, seeds, scene.rng))
@@ -125,7 +125,7 @@ def _reach(near: Neighbourhood, positions: Array, words: Array, direction: int) 
     """How many tokens of its sentence lie within so many words of each position."""
     totals = near.lines.words_so_far
     if direction == FORWARD:
-        far = totals.searchsorted(totals[positions] + words + 0.01, side="right") - 1
+        far = search(totals, totals[positions] + words + 0.01, "right") - 1
         return np.minimum(np.maximum(far, positions), near.last[positions]) - positions
-    far = totals.searchsorted(totals[positions - 1] - words - 0.01) + 1
+    far = search(totals, totals[positions - 1] - words - 0.01) + 1
     return positions - np.minimum(np.maximum(far, near.first[positions]), positions)

@@ -45,7 +45,10 @@ def quotable(near: Neighbourhood, chosen: Array | bool = True) -> Paths:
     ends = np.concatenate((near.last[starts], pauses - 1))
     starts = starts[lines.form[starts - 1] > 0]  # a line's first sentence is among those already
     firsts = np.concatenate((lines.starts[lines.line[ends]] + 1, starts))
-    return Paths.of_stretches(near, firsts, np.concatenate((ends, near.last[starts])))
+    lasts, private = np.concatenate((ends, near.last[starts])), near.private
+    # Most would quote a member, and are cheaper to drop before they are laid out.
+    short = where(lasts < np.append(private.lasts, len(near.last)).take(private.firsts.searchsorted(firsts)))
+    return Paths.of_stretches(near, firsts[short], lasts[short])
 
 
 def retrieve(scene: Scene, near: Neighbourhood, least: float = 0.0) -> Paths:

@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 
 from brain.brain import Brain
+from brain.index.arrays import search
 from brain.index.cache import read_segment, write_segment
 from brain.index.encoder import Encoder, word_hash
 from brain.index.index import Index
 from brain.index.segment import build_segment
+from brain.index.trigrams import ANY
 from brain.storage.rows import Row
 from brain.text.language import load_language
 from tests.brain.talk import chat, counts, small_talk
@@ -127,6 +129,24 @@ def test_finds_where_each_n_gram_occurs_however_the_lines_are_divided(corpus, or
     found = index.occurrences(grams, 100)
     assert sorted(zip(found.lines, found.before, found.after, strict=True)) == [*plain, (len(texts), 1, 2)]
     assert index.occurrences(grams, 1).lines.tolist() == [len(texts)] * (order == 3)
+
+
+def test_one_search_for_pairs_and_triples_finds_what_two_would(corpus, folder):
+    index, hashes = build(*corpus, folder=folder), np.array([0, *map(word_hash, "abcdex")])
+    triples = np.random.default_rng(0).choice(hashes, (80, 3))
+    pairs, mixed = triples[:40, :2], triples.copy()
+    mixed[:40, 2] = ANY
+    assert index.count(mixed).tolist() == [*index.count(pairs), *index.count(triples[40:])]
+    first, second = index.occurrences(pairs, 9), index.occurrences(triples[40:], 2)
+    apart = [*zip(*first, strict=True), *zip(*second._replace(gram=second.gram + 40), strict=True)]
+    assert sorted(zip(*index.occurrences(mixed, np.repeat([9, 2], 40)), strict=True)) == sorted(apart)
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_many_values_are_found_where_numpy_finds_them(side):
+    ordered, values = np.random.default_rng(0).integers(700, size=(2, 2000))
+    ordered.sort()
+    assert search(ordered, values, side).tolist() == ordered.searchsorted(values, side).tolist()
 
 
 def test_a_vast_brain_is_focused_on_its_newest_segments_and_the_one_that_knows_the_rare_word(monkeypatch):
