@@ -12,7 +12,8 @@ _UNSEEN = re.compile(
     r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
 )
 _COMMAND = re.compile(
-    r"""[!$%?;~&]{1,2}[^\W\d] | !\d+[a-z] | [./][^\W\d][\w-]*(?:\s|$)
+    r"""(?=[A-Za-z]{0,5}+[!$%?;~&./+=>,-])(?:    # a quick look, at which most lines fail
+        [!$%?;~&]{1,2}[^\W\d] | !\d+[a-z] | [./][^\W\d][\w-]*(?:\s|$)
       | (?!(?i:hi|yo|no|oh|ah|ha|ok|so|hm|eh|ja|si|ty|go|me|ya)!)[A-Za-z]{1,2}![a-z]{2,}(?:\s|$)    # t!daily
       | [a-z][?$][a-z]{3,}(?:\s|$)
       # These prefixes also start lists, options and quotations, so they count only before a well-known command.
@@ -21,7 +22,7 @@ _COMMAND = re.compile(
           |beg|hunt|slots|coinflip|8ball|roll|meme|avatar|userinfo|serverinfo|purge|mute|unmute|ban)(?:\ |$)
       | (?:[-+=>,]|>>|[a-z]{1,2}\.)
         (?:help|stop|pause|resume|join|leave|loop|ping|work|level|stats|info|clear|volume\ \d+)$
-      | -p\ https?:""",
+      | -p\ https?:)""",
     re.VERBOSE,
 )
 _MARKUP = re.compile(
@@ -49,7 +50,6 @@ _IP = re.compile(
     re.IGNORECASE,
 )
 _RAW_MENTION = re.compile(r"<(?:@[!&]?|#)\d+>")
-_PREFIXES = frozenset("!$%?;~&./+=>,-")
 
 SPAN_CUES = (*">/0123456789", "```", "||", ":?", ".com", ".org", ".net", ".gov", ".edu", "www.")
 """`cut_spans` changes no ASCII text without one. An import asks it of no other, so keep it so."""
@@ -64,7 +64,7 @@ def tidy(text: str) -> str:
 
 def is_command(text: str) -> bool:
     """Meant for a bot, such as `!roll`, `.seen ana`, `t!daily` or `-skip`; a path or an option is not."""
-    return not _PREFIXES.isdisjoint(text[:6]) and bool(_COMMAND.match(text))
+    return _COMMAND.match(text) is not None
 
 
 def cut_spans(text: str) -> str:

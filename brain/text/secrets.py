@@ -106,15 +106,13 @@ _ACCOUNT = lazily(
       | \b(?i:use|try|(?:log|sign)\ ?in\ (?:with|as))\ ["'`]?(?:admin|root):(?!root\b|users\b)\w\S{4}""",
     re.VERBOSE,
 )
-_LETTER_CODE = lazily(
-    re.compile,
-    r"""\b(?:[Gg]uard|2[Ff][Aa]|[Vv]erification|[Ll]ogin|[Bb]ackup|[Rr]ecovery|[Ss]ecurity|[Aa]ccess|[Dd]oor|[Gg]ate)
-        \ code(?:\ is|:)?\ [*`"]{0,2}[A-Z][A-Z0-9]{4,9}\b(?!\ [A-Z]{2})""",
-    re.VERBOSE,
-)
+_CODE_KINDS = "[Gg]uard 2[Ff][Aa] [Vv]erification [Ll]ogin [Bb]ackup [Rr]ecovery [Ss]ecurity [Aa]ccess [Dd]oor [Gg]ate"
+_OF_A_KIND = "|".join(rf"(?<=\b{kind} code)" for kind in _CODE_KINDS.split())
+_LETTER_CODE = lazily(re.compile, rf'code(?:{_OF_A_KIND})(?: is|:)? [*`"]{{0,2}}[A-Z][A-Z0-9]{{4,9}}\b(?! [A-Z]{{2}})')
 _DIGIT_NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _DIGIT_NAME = re.compile("|".join((*_DIGIT_NAMES, "oh")))
 _SPELLED = rf"(?:{_DIGIT_NAME.pattern}|double|triple)"
+_MAYBE_DIGIT_NAMES = lazily(re.compile, rf"[ ,-]{_SPELLED}[ ,-]{{1,2}}{_SPELLED}")
 _SPELLED_NUMBER = lazily(re.compile, rf"\b{_SPELLED}(?:[ ,-]{{1,2}}{_SPELLED}\b){{2,11}}")
 
 # Words that have other meanings too, and so count only before something that looks like a code.
@@ -300,6 +298,8 @@ def _has_spelled_code(lower: str) -> bool:
     def in_digits(number: re.Match[str]) -> str:
         return "".join(str(_DIGIT_NAMES.index(name)) for name in _DIGIT_NAME.findall(number[0].replace("oh", "zero")))
 
+    if not _MAYBE_DIGIT_NAMES.search(lower):
+        return False
     text, numbers = _SPELLED_NUMBER.subn(in_digits, lower)
     return bool(numbers and _LABELLED_CODE.search(text))
 
