@@ -8,7 +8,7 @@ from msgspec import msgpack
 from brain.learn.intake import Intake
 from brain.message import Message
 from brain.text.blocklist import Blocklist
-from brain.text.language import Language
+from brain.text.language import Language, load_language
 
 Page = list[Message] | bytes
 """Messages, which are packed if they cross between processes."""
@@ -42,6 +42,12 @@ class Admission:
     def packed(self, page: Page) -> Batch:
         batch = self.take(unpack(page))
         return batch._replace(admitted=pack(unpack(batch.admitted)))
+
+
+def warm_up() -> None:
+    """Load the link model and compile the patterns that nearly any file's first page needs."""
+    line = Message("1234567? a password? see example.com <3", channel="a", author="a")
+    Admission(load_language("en"), Blocklist()).take([line])
 
 
 def pack(messages: list[Message]) -> Page:

@@ -13,7 +13,9 @@ from typing import Any
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # a terminal sends it to both, and the parent decides
     gc.set_threshold(50_000)
-    import brain.learn.admission  # noqa: F401  # while the parent is still starting
+    from brain.learn.admission import warm_up
+
+    warm_up()  # while the parent is still starting
 
     function: Any = None
     while True:
