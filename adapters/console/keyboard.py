@@ -5,6 +5,7 @@ import atexit
 import sys
 import threading
 from contextlib import suppress
+from queue import SimpleQueue
 from typing import TextIO
 
 from brain.message import MAX_TEXT
@@ -23,6 +24,7 @@ class Lines:
         self._spare: str | None = None
         self._closed = False
         self._waiting: asyncio.Future[str | None] | None = None
+        self._prompts: SimpleQueue[str | None] = SimpleQueue()  # one for each line that is wanted, and then None
 
     async def next(self, prompt: str) -> str | None:
         """The next line, or None at the end. A piped one that is too long is cut just past the limit."""
@@ -32,8 +34,10 @@ class Lines:
             line, self._spare = self._spare, None
             return line
         loop = asyncio.get_running_loop()
+        if self._waiting is None:
+            threading.Thread(target=self._serve, args=(loop,), daemon=True).start()
         self._waiting = loop.create_future()
-        threading.Thread(target=self._fetch, args=(loop, prompt), daemon=True).start()
+        self._prompts.put(prompt)
         return await self._waiting
 
     def put_back(self, line: str) -> None:
@@ -41,6 +45,10 @@ class Lines:
 
     def close(self) -> None:
         self._deliver(None)
+
+    def _serve(self, loop: asyncio.AbstractEventLoop) -> None:
+        for prompt in iter(self._prompts.get, None):
+            self._fetch(loop, prompt)
 
     def _fetch(self, loop: asyncio.AbstractEventLoop, prompt: str) -> None:
         line = ""
@@ -56,7 +64,9 @@ class Lines:
         return line
 
     def _deliver(self, line: str | None) -> None:
-        self._closed |= line is None
+        if line is None:
+            self._closed = True
+            self._prompts.put(None)
         if self._waiting and not self._waiting.done():
             self._waiting.set_result(line)
 

@@ -19,7 +19,7 @@ from brain.message import MynahError
 from brain.storage.backend import Repository
 from brain.storage.folder import BusyError
 from brain.storage.rows import Row
-from brain.storage.store import Store
+from brain.storage.store import ENDLESS, Store
 from brain.text.language import Language, load_language
 from brain.threads import Worker
 
@@ -27,6 +27,7 @@ _PAGE_ROWS = 1000
 _PAGE_LETTERS = 80_000
 _FULL = MAX_TOKENS - _PAGE_LETTERS - 20_000  # room for one more page, however many tokens its letters make
 _TAIL = 4000  # tokens: merging up to this size takes about a millisecond
+_FEW_ROWS, _FEW_LETTERS = 300, 3 * _TAIL
 _RATIO = 4
 _CACHE_FROM = 20_000  # tokens: anything smaller is rebuilt at start-up in a few milliseconds
 _UNMAP_TRIES, _UNMAP_SECONDS = 20, 0.25
@@ -87,12 +88,10 @@ class Indexer:
     async def catch_up(self) -> None:
         """Make every stored row searchable."""
         async with self._changing:
-            waiting, last = self.waiting, await self._store.last_row()
-            if last > self._covered:
-                tail = [each for each in self.index.segments[-1:] if each.size < _TAIL and not self._tidying.locked()]
-                new = await self._build(self._covered + 1, last, self.index.language, self._files, tail)
+            waiting = self.waiting
+            if not await self._extend_tail() and (last := await self._store.last_row()) > self._covered:
+                self._replace((), await self._build(self._covered + 1, last, self.index.language, self._files))
                 self._covered = last
-                self._replace([each for each in tail if new and new[0].first == each.first], new)
             self.waiting -= waiting
 
     async def encode_ahead(self) -> None:
@@ -183,16 +182,28 @@ class Indexer:
         self.index = Index(language, segments, near_labels=self._near_labels)
         self._files, self._covered = files, max(last, covered)
 
-    async def _build(
-        self, first: int, last: int, language: Language, files: dict[Segment, str], tail: Sequence[Segment] = ()
-    ) -> list[Segment]:
-        """If the rows are few, their segment takes in the `tail` before them, which spares a merge."""
+    async def _extend_tail(self) -> bool:
+        """A few new rows join the last small segment, which spares a merge. Returns whether that was all of them.
+
+        A reply may be waiting, so this makes one trip to the store and one to the worker.
+        """
+        if self._ahead or not 0 < self._store.last_written - self._covered < _FEW_ROWS:
+            return False
+        rows = await self._store.index_rows(self._covered, ENDLESS, _FEW_ROWS)
+        if not 0 < len(rows) < _FEW_ROWS or sum(len(row[-1]) for row in rows) > _FEW_LETTERS:
+            return False
+        tail = [each for each in self.index.segments[-1:] if each.size < _TAIL and not self._tidying.locked()]
+        first = tail[0].first if tail else self._covered + 1
+        self._replace(tail, [await self._worker.run(_extended, tail, rows, self.index.language, first)])
+        self._covered = rows[-1][0]
+        return not self.behind
+
+    async def _build(self, first: int, last: int, language: Language, files: dict[Segment, str]) -> list[Segment]:
         segments: list[Segment] = []
         while first <= last:
             encoder, reached = await self._encode(first, last, language)
             if encoder.size:
-                before = tail if encoder.size < _TAIL and not segments else ()
-                segment = await self._make(encoder.size, partial(_finish, before, encoder, first, reached))
+                segment = await self._make(encoder.size, partial(_finish, encoder, first, reached))
                 if reached < last:  # full: move it out of memory before building the next
                     segment = await self._cache(segment, language.stemmer, files)
                 segments.append(segment)
@@ -257,11 +268,15 @@ def _page(rows: list[Row]) -> list[Row]:
     return rows[: int(letters.searchsorted(_PAGE_LETTERS)) + 1]
 
 
-def _finish(before: Sequence[Segment], encoder: Encoder, first: int, last: int) -> Segment:
-    if not before:
-        return build_segment(encoder.finish(), first, last)
-    parts = [*(each.lines for each in before), encoder.finish()]
-    return build_segment(gather([(lines, np.arange(len(lines))) for lines in parts]), before[0].first, last)
+def _finish(encoder: Encoder, first: int, last: int) -> Segment:
+    return build_segment(encoder.finish(), first, last)
+
+
+def _extended(tail: Sequence[Segment], rows: Sequence[Row], language: Language, first: int) -> Segment:
+    encoder = Encoder(language)
+    encoder.add(rows)
+    parts = [*(each.lines for each in tail), encoder.finish()]
+    return build_segment(gather([(lines, np.arange(len(lines))) for lines in parts]), first, rows[-1][0])
 
 
 def _hides(segment: Segment, hidden: Array) -> bool:

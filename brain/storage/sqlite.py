@@ -3,11 +3,11 @@
 import asyncio
 import os
 import sqlite3
-from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from contextlib import asynccontextmanager, closing, contextmanager, suppress
-from itertools import chain
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import aiosqlite
 from msgspec import json
@@ -17,15 +17,22 @@ from brain.storage.folder import BusyError, file_errors, make_private
 from brain.storage.sql import DamagedError, Database, Format, Parameters
 
 _MEMORY = "file::memory:"
-_ROWS_AT_ONCE = (64, 1)  # few sizes, so that their statements stay compiled
 _PAGE = 4096
 _BUSY_SECONDS = 10
+_Result = TypeVar("_Result")
+
+
+class _Connection(aiosqlite.Connection):
+    """aiosqlite's, with a way to run a whole function in its thread."""
+
+    async def call(self, job: Callable[[sqlite3.Connection], _Result]) -> _Result:
+        return await self._execute(job, self._conn)  # type: ignore[no-untyped-call]
 
 
 class SqliteDatabase(Database):
     """Statements run one at a time, so that no coroutine lands inside another's transaction."""
 
-    def __init__(self, connection: aiosqlite.Connection, path: Path, form: Format) -> None:
+    def __init__(self, connection: _Connection, path: Path, form: Format) -> None:
         self.path = path
         self.where = str(path)
         self._connection = connection
@@ -55,27 +62,13 @@ class SqliteDatabase(Database):
         return json.decode(await self.value(whole, parameters), type=list[tuple[Any, ...]])
 
     async def many(self, sql: str, rows: Iterable[Parameters]) -> None:
-        await self._many(sql, map(_bound, rows))
-
-    async def _many(self, sql: str, rows: Iterable[Parameters]) -> int:
         async with self._turn():
-            return (await self._connection.executemany(sql, rows)).rowcount
+            await self._connection.executemany(sql, map(_bound, rows))
 
-    async def insert(self, into: str, rows: Sequence[Sequence[Any]]) -> int:
-        """Returns how many went in. A statement takes many rows, because each one waits for the interpreter lock."""
-        count = done = 0
-        for size in _ROWS_AT_ONCE:
-            if starts := range(done, len(rows) - size + 1, size):
-                values = ", ".join([f"({', '.join('?' * len(rows[0]))})"] * size)
-                count += await self._many(f"{into} VALUES {values}", ([*chain(*rows[at : at + size])] for at in starts))
-                done = starts[-1] + size
-        return count
-
-    async def insert_one(self, into: str, row: Sequence[Any]) -> int | None:
-        """Returns its rowid, if it went in."""
+    async def call(self, job: Callable[[sqlite3.Connection], _Result]) -> _Result:
+        """Run a few statements in one trip to SQLite's thread. A trip takes longer than a short statement does."""
         async with self._turn():
-            cursor = await self._connection.execute(f"{into} VALUES ({', '.join('?' * len(row))})", row)
-            return cursor.lastrowid if cursor.rowcount else None
+            return await self._connection.call(job)
 
     async def check(self) -> None:
         """Read every page, and raise if one is damaged."""
@@ -132,8 +125,10 @@ async def in_memory(form: Format) -> SqliteDatabase:
 
 
 async def _connect(target: str, path: Path, form: Format, write: bool) -> SqliteDatabase:
+    connector = partial(sqlite3.connect, target, uri=True, isolation_level=None, timeout=_BUSY_SECONDS)
+    connection = _Connection(connector, iter_chunk_size=64)
     with _explained(path, form):
-        connection = await aiosqlite.connect(target, uri=True, isolation_level=None, timeout=_BUSY_SECONDS)
+        await connection
     database = SqliteDatabase(connection, path, form)
     try:
         await database.rows("PRAGMA secure_delete = ON")

@@ -1,7 +1,11 @@
 """A store as one SQLite file."""
 
+import sqlite3
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +15,12 @@ from brain.storage.sql import DamagedError, Format
 from brain.storage.sqlite import SqliteDatabase, connect
 from brain.storage.store import COLUMNS, PAGE, Store, values_of
 
-_INSERT = f"INSERT OR IGNORE INTO messages ({COLUMNS})"
+_PLACES = f"({', '.join('?' * len(COLUMNS.split()))})"
+# A statement takes many rows, because each one waits for the interpreter lock. Few sizes stay compiled.
+_INSERTS = {
+    size: f"INSERT OR IGNORE INTO messages ({COLUMNS}) VALUES {', '.join([_PLACES] * size)}" for size in (64, 1)
+}
+_LAST_ROW = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'messages'"
 _TEXTS = ("id", "channel", "author", "name", "addressee", "server", "parent", "text")
 _SAME = " AND ".join(f"ours.{column} IS theirs.{column}" for column in ("row", *COLUMNS.split(", ")))
 _FIRST_DIFFERENCES = (
@@ -55,15 +64,13 @@ class SqliteStore(Store):
         return cls(await connect(path, FORMAT, write=write))
 
     async def insert(self, messages: Sequence[Message]) -> tuple[int, range]:
-        """A lone message is one statement, which commits itself: one trip to SQLite's thread, and not five."""
-        alone = len(messages) == 1 and not messages[0].sources
-        if alone and (row := await self._db.insert_one(_INSERT, values_of(messages[0]))):
-            self.last_written = row
-            return 1, range(row, row + 1)
-        return await super().insert(messages)
+        sources = [(source, each.key) for each in messages if each.sources for source in each.sources]
+        count, rows = await self._db.call(partial(_insert, [*map(values_of, messages)], sources))
+        self.last_written = rows.stop - 1
+        return count, rows
 
     async def last_row(self) -> int:
-        return int(await self._db.value("SELECT seq FROM sqlite_sequence WHERE name = 'messages'") or 0)
+        return int(await self._db.value(_LAST_ROW))
 
     async def check(self) -> None:
         """Raise if the file is damaged. SQLite's own check passes any value, even a text that is no longer UTF-8."""
@@ -109,9 +116,30 @@ class SqliteStore(Store):
             await self._db.rows("DETACH other")
 
     async def _append(self, values: Sequence[Sequence[Any]]) -> tuple[int, range]:
-        before = await self.last_row()
-        count = await self._db.insert(_INSERT, values)
-        return count, range(before + 1, await self.last_row() + 1)
+        return await self._db.call(partial(_insert, values, ()))
+
+
+def _insert(
+    values: Sequence[Sequence[Any]], sources: Sequence[Sequence[Any]], connection: sqlite3.Connection
+) -> tuple[int, range]:
+    """All or nothing, in the transaction that is open or in one of its own."""
+    if len(values) == 1 and not sources:  # one statement needs no more than that
+        cursor = connection.execute(_INSERTS[1], values[0])
+        if cursor.rowcount and (row := cursor.lastrowid):
+            return 1, range(row, row + 1)
+    joins, count, done = connection.in_transaction, 0, 0
+    if not joins:
+        connection.execute("BEGIN IMMEDIATE")
+    with nullcontext() if joins else connection:  # which commits, or rolls back
+        (before,) = connection.execute(_LAST_ROW).fetchone()
+        for size, sql in _INSERTS.items():
+            if starts := range(done, len(values) - size + 1, size):
+                count += connection.executemany(sql, ([*chain(*values[at : at + size])] for at in starts)).rowcount
+                done = starts[-1] + size
+        if sources:
+            connection.executemany("INSERT OR IGNORE INTO sources (source, key) VALUES (?, ?)", sources)
+        (last,) = connection.execute(_LAST_ROW).fetchone()
+    return count, range(before + 1, last + 1)
 
 
 async def write_file(path: Path, source: Store) -> None:

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from brain.keys import digest
-from brain.message import Kind, Message
+from brain.message import Kind, Message, MynahError
 from brain.request import Selection
 from brain.storage.folder import BusyError
 from brain.storage.opening import as_storage
@@ -94,6 +94,14 @@ async def test_deleting_takes_what_was_made_from_a_message_and_its_cache_and_reu
     assert await store.cached() == ([Cached("first", 1, 1, 7)], 6)
     assert [(row[0], row[-1]) for row in await store.index_rows(1, 6, 10)] == [(3, "ÇAY lütfen"), (6, "edited")]
     assert await store.with_dependants([1]) == [1]
+
+
+async def test_messages_and_their_sources_are_stored_together_or_not_at_all(store):
+    before = await contents(store)
+    with pytest.raises((OverflowError, MynahError)):
+        await store.insert([Message("more tea", key=6), Message("tea again", key=7, sources=(2**70,))])
+    assert await contents(store) == before
+    assert (await store.insert([Message("more tea", key=6)]))[0] == 1
 
 
 async def test_the_oldest_are_those_with_no_time_and_then_the_earliest(store):
