@@ -171,17 +171,15 @@ class Target:
 
     async def blocked(self) -> tuple[str, ...]:
         """The words that moderators blocked in this brain, so that they hold in the shell too."""
-        from bot.admin.operations import opened_control
+        return (await self.rules())[0]
 
-        async with opened_control(self.storage, write=False) as control:
-            return await control.blocked(self.name)
-
-    async def ignored(self) -> frozenset[str]:
+    async def rules(self) -> tuple[tuple[str, ...], frozenset[str]]:
+        """Those words, and the authors whom they ignore."""
         from bot.admin.operations import opened_control
         from bot.privacy.shell import ignored_in
 
         async with opened_control(self.storage, write=False) as control:
-            return ignored_in(control, self.name)
+            return await control.blocked(self.name), ignored_in(control, self.name)
 
     def missing(self) -> MynahError:
         with self.connected() as (storage, _):

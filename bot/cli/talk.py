@@ -98,7 +98,7 @@ def reply(
     """
     persona = load_persona(characters or target.config.characters)
     with target.open() as (brain, wait):
-        blocked = wait(target.blocked())
+        blocked, ignored = wait(target.rules())
         prompt = Prompt(
             "",
             style or "auto",
@@ -106,7 +106,7 @@ def reply(
             voice=voice,
             required=required,
             blocked=blocked,
-            ignored=wait(target.ignored()),
+            ignored=ignored,
             persona=persona,
             explained=as_json,
         )

@@ -6,7 +6,7 @@ import unicodedata
 from brain.text.lazy import lazily
 from brain.text.tokens import HOLE
 
-_COLOURS = re.compile(r"\x03(?:\d\d?(?:,\d\d?)?)?|\x04(?:[0-9a-fA-F]{6})?|\x1b\[[0-9;?]*[A-Za-z]|\x01ACTION ")
+_COLOURS = lazily(re.compile, r"\x03(?:\d\d?(?:,\d\d?)?)?|\x04(?:[0-9a-fA-F]{6})?|\x1b\[[0-9;?]*[A-Za-z]|\x01ACTION ")
 _BREAKS = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
 _UNSEEN = re.compile(
     r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
@@ -25,7 +25,8 @@ _COMMAND = re.compile(
       | -p\ https?:)""",
     re.VERBOSE,
 )
-_MARKUP = re.compile(
+_MARKUP = lazily(
+    re.compile,
     r"```.*?(?:```|\Z)|\|\|.+?\|\||^>>> .*|^> [^\n]*|^(?:\[[\d:]+\] )?<[ @+]?[\w\[\]|^`-]+> [^\n]*",
     re.DOTALL | re.MULTILINE,
 )
@@ -43,7 +44,8 @@ _LINK = lazily(
 )
 _MAYBE_LINK = re.compile(r"://|:\?|\.(?i:com|org|net|gov|edu|[a-z]{2,9}/|(?<=www\.))")
 _MAYBE_IP = re.compile(r"\.\d{1,3}\.\d|:[0-9a-fA-F]{0,4}:")
-_IP = re.compile(
+_IP = lazily(
+    re.compile,
     r"(?<![\w.-])(?:\d{1,3}\.){3}\d{1,3}(?![\w-]|\.\d)(?:[:/]\d+)?"
     r"|(?<![\w:])(?=[0-9a-f:]{0,9}\d)(?:(?:[0-9a-f]{1,4}:){7}|(?:[0-9a-f]{1,4}:){1,6}:(?:[0-9a-f]{1,4}:){0,5})"
     r"[0-9a-f]{1,4}(?![\w:])",

@@ -9,7 +9,8 @@ from brain.text.tokens import HOLE, fold, plain_words, tokenize
 
 _EMAIL = re.compile(r"[\w+-]@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[^\W\d]{2}")
 _MAYBE_SPELLED = re.compile(r"t(?:[\]) ](?<=dot.)|[\])](?<=[\[(]at.))")
-_SPELLED_EMAIL = re.compile(  # its domain may have been cut out as a link
+_SPELLED_EMAIL = lazily(  # its domain may have been cut out as a link
+    re.compile,
     rf"""\w\ ?[\[(]at[\])]\ ?(?:{HOLE}|[\w-]{{2,63}}(?:\.|\ ?[\[( ]dot[\]) ]\ ?)[a-z]{{2}})
       | \w(?:\ at\ |@)[\w-]{{2,63}}\ ?[\[( ]dot[\]) ]\ ?(?:com?|org|net|edu|io|de|fr|nl|ru|uk)\b""",
     re.VERBOSE,
@@ -31,7 +32,7 @@ _MAYBE_LABEL = re.compile(  # each piece starts at a rare letter, which makes th
     r"|v (?<=serv )|z(?<=jelsz)|c(?:re(?:t|ds|dent)|ontras)"
 )
 _MAYBE_S = re.compile(r"s(?:en(?:ha|ord)|lo\b|ana\b| (?<=\bns ))")
-_MAYBE_OTHER = re.compile(r"sło|şifre|lösen|khẩu|парол|κωδ|密|口令|パスワ|暗証|비밀|비번|كلمة|סיסמ|पासव|รหัส")
+_MAYBE_OTHER = lazily(re.compile, r"sło|şifre|lösen|khẩu|парол|κωδ|密|口令|パスワ|暗証|비밀|비번|كلمة|סיסמ|पासव|รหัส")
 _IS = r"(?:\b(?:is|was|ist|lautet|est|es|era|é|è|je|är|er|adalah|là|это)\b|'s\b|[是为為は는은])"
 _SIGN = r"(?:=>|[:=](?![()]|[pd](?:\s|$))|->|→)"  # but no emoticon
 _WRAP = r"""(?:[\s*_`"~\])]|'(?!s\b)){0,6}+"""  # Markdown and quotation marks
@@ -197,10 +198,10 @@ _CALL_ME = lazily(
     r"|电话|手机|電話|телефон)"
     r"\D{0,16}\d(?:[ ().-]{0,2}\d){7,14}(?!\d)",
 )
-_CARD = re.compile(
-    r"(?<![\w.])(?:[2-6]\d{3}(?:[ .-]{0,2}\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5}|62\d{17})(?!\w)", re.ASCII
+_CARD = lazily(
+    re.compile, r"(?<![\w.])(?:[2-6]\d{3}(?:[ .-]{0,2}\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5}|62\d{17})(?!\w)", re.ASCII
 )
-_IBAN = re.compile(r"\b[a-z]{2}\d\d(?: ?[a-z0-9]{4}){2,7}(?: ?[a-z0-9]{1,3})?\b", re.ASCII)
+_IBAN = lazily(re.compile, r"\b[a-z]{2}\d\d(?: ?[a-z0-9]{4}){2,7}(?: ?[a-z0-9]{1,3})?\b", re.ASCII)
 _SHORTEST_IBAN = 15
 
 # A code is private until a second person uses it, so a list of guesses would free them wholesale.
@@ -208,9 +209,10 @@ _ANY_CODE = re.compile(r"\d{4,}|(?<![^\W_])(?=[a-z]*+\d)(?=\d*+[a-z])[a-z\d]{4,}
 _MOST_CODES = 4
 
 _LONG_RUN = re.compile(r"[\w+=-]{20,}", re.ASCII)
-_KEY = re.compile(
+_KEY = lazily(
+    re.compile,
     r"[0-9a-fA-F]{32}|^(?:gh[pousr]_|github_pat_|glpat-|[sr]k[-_]|xox[a-z]-|AKIA|AIza|eyJ|hf_|npm_)"
-    r"|^[A-Z0-9]{5}(?:-[A-Z0-9]{5}){3,}$"  # a product key
+    r"|^[A-Z0-9]{5}(?:-[A-Z0-9]{5}){3,}$",  # a product key
 )
 _CLASS_CHANGE = re.compile(r"(?=[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z])")
 
