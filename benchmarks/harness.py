@@ -38,6 +38,7 @@ ROOT = Path(__file__).parents[1]
 MYNAH = (sys.executable, "-m", "bot.cli")
 CORPUS = click.Path(exists=True, dir_okay=False, path_type=Path)
 ADMIN = Person("1", "admin", Role.ADMIN, configured_admin=True)
+UNLIMITED = Limits(*[Rate(10**9, 0)] * 5, unnamed_every=10**9, instant_turns=10**9, longest_exchange=10**9)
 
 Command = Sequence[str | Path]
 
@@ -89,17 +90,19 @@ class Usage:
     """The seconds that each prompt took. The first counts from the start of the process."""
 
 
+def environment(data: Path, source: Path = ROOT) -> dict[str, str]:
+    unwanted = ("MYNAH_", "PYTHONDONTWRITEBYTECODE")  # an installed program starts from compiled files
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
+    return kept | {"MYNAH_DATA": str(data), "PYTHONPATH": str(source), "PYTHONUTF8": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
 def run(command: Command, data: Path, prompts: Sequence[str] = (), source: Path = ROOT) -> Usage:
     """Run a process to its end. It is given the prompts one at a time, and answers each with a line."""
     usage, done = Usage(), threading.Event()
-    unwanted = ("MYNAH_", "PYTHONDONTWRITEBYTECODE")  # an installed program starts from compiled files
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
-    environment |= {"MYNAH_DATA": str(data), "PYTHONPATH": str(source), "PYTHONUTF8": "1"}
-    environment["OPENBLAS_NUM_THREADS"] = "1"
     cpu, pipe = _children_cpu(), subprocess.PIPE
     started = asked = time.perf_counter()
     with subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, env=environment, cwd=data.parent, encoding="utf-8"
+        command, stdin=pipe, stdout=pipe, env=environment(data, source), cwd=data.parent, encoding="utf-8"
     ) as child:
 
         def watch() -> None:
@@ -207,7 +210,6 @@ class Stage:
         self.bot = bot
         self.replies = 0
         self.told = ""
-        self.past: list[Message] = []
         self._ids = map(str, count(10**18))
         self._agreed: list[Callable[[Any], Awaitable[None]]] = []
 
@@ -226,12 +228,10 @@ class Stage:
     async def ask(self, server: int, prompt: str) -> None:
         await self.bot.handle(self, Heard(self.room(server), self.posted(server, Message(prompt, author="2")), True))
 
-    async def command(self, server: int, line: str, who: Person = ADMIN, **arguments: Any) -> str:
+    async def command(self, server: int, line: str) -> str:
         """Run a chat command, agree to whatever it asks, and return the last that it said."""
-        name = line
-        if not arguments:
-            name, arguments = parse(line, self.bot.signatures, "/", lambda name: Person(name, name))
-        await self.bot.handle(self, Called(self.room(server), who, name, arguments, self))
+        name, arguments = parse(line, self.bot.signatures, "/", lambda name: Person(name, name))
+        await self.bot.handle(self, Called(self.room(server), ADMIN, name, arguments, self))
         while self._agreed:
             await self._agreed.pop()(self)
         return self.told
@@ -243,34 +243,20 @@ class Stage:
     def typing(self, room: Room) -> AbstractAsyncContextManager[object]:
         return nullcontext()
 
-    async def history(self, room: Room, *, before: str | None = None) -> AsyncIterator[list[Message]]:
-        older = [message for message in self.past if before is None or message.id < before]
-        for end in range(len(older), 0, -100):
-            yield older[max(0, end - 100) : end]
-
-    async def threads(self, room: Room) -> list[Room]:
-        return []
-
     async def answer(self, text: str) -> str:
         self.told = text
         return next(self._ids)
 
     whisper = progress = answer
 
-    async def give(self, name: str, content: bytes) -> None:
-        self.told = f"{name}, {len(content):,} bytes"
-
     async def confirm(self, question: str, action: Callable[[Any], Awaitable[None]]) -> None:
-        if not self.told.startswith("Style:"):  # `why` only offers to forget
-            self._agreed.append(action)
+        self._agreed.append(action)
 
 
 @asynccontextmanager
 async def staged(data: Path, **settings: Any) -> AsyncIterator[Stage]:
     """The real bot, with no limit on how often it answers."""
-    free, endless = Rate(10**9, 0), 10**9
-    limits = Limits(free, free, free, free, free, instant_turns=endless, longest_exchange=endless)
-    bot = await Bot.open(data, Config(**{"discord": DiscordSettings()} | settings), limits=limits)
+    bot = await Bot.open(data, Config(**{"discord": DiscordSettings()} | settings), limits=UNLIMITED)
     try:
         yield Stage(bot)
     finally:

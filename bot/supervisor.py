@@ -46,7 +46,7 @@ UPKEEP_SECONDS = 60
 TRIAL_SECONDS = 30
 """How long a reload gives a platform to connect with new settings."""
 DATABASE_TRIES = 30
-_SWITCH_SECONDS = 0.001
+SWITCH_SECONDS = 0.001
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def run(config_path: Path | None, environ: Mapping[str, str], log_level: str, sh
     """Serve every configured platform until a signal arrives, or until all of them have failed."""
     errors, secrets = LatestError(), set[str]()
     # A reply lets go of the interpreter's lock hundreds of times, and may wait this long each time, not 5 ms.
-    sys.setswitchinterval(_SWITCH_SECONDS)
+    sys.setswitchinterval(SWITCH_SECONDS)
 
     def read() -> Setup:
         return Setup.read(config_path, environ, shards)

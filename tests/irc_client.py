@@ -44,10 +44,10 @@ class Client:
     def say(self, text, to="#lab"):
         self.send(f"PRIVMSG {to} :{text}")
 
-    async def expect(self, pattern):
+    async def expect(self, pattern, seconds=PATIENCE):
         """Skip to the next line that holds the pattern, and return the match."""
         try:
-            async with asyncio.timeout(PATIENCE):
+            async with asyncio.timeout(seconds):
                 while not (match := re.search(pattern, await self._unread.get())):
                     pass
         except TimeoutError:

@@ -27,8 +27,8 @@ class Tap:
         await self._handle(adapter, event)
         self.handled.put_nowait(event)
 
-    async def next(self, kind):
-        async with asyncio.timeout(20):
+    async def next(self, kind, seconds=20):
+        async with asyncio.timeout(seconds):
             while not isinstance(event := await self.handled.get(), kind):
                 pass
         return event
