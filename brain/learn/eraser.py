@@ -126,14 +126,15 @@ class Eraser:
     async def make_way(self, arriving: Sequence[Message], erased_there: Collection[Entry]) -> None:
         """For messages that move in from another brain. They may have been here before, and been edited since."""
         current = {entry for message in arriving for entry in entries_against(message)}
-        await self._tombstones.record_entries(entry for entry in erased_there if entry not in current)
-        await self._lost_labels.add([key for key, version in erased_there if version == NEAR_LABEL])
+        near = {entry for entry in erased_there if entry[1] == NEAR_LABEL}
+        await self._tombstones.record_entries(set(erased_there) - current - near)
+        await self._lost_labels.add([key for key, _ in near])
         await self._tombstones.lift(arriving)
-        await self.recover()
+        await self.recover([message.key or 0 for message in arriving])
 
-    async def recover(self) -> None:
+    async def recover(self, among: Sequence[int] | None = None) -> None:
         """Finish deleting what a crash left in the tombstones alone."""
-        if keys := await erased_keys(self._store, await self._tombstones.erasures(pending=True)):
+        if keys := await erased_keys(self._store, await self._tombstones.erasures(pending=True, among=among)):
             await self.delete(keys)
 
     async def prepare_scrub(self) -> Sequence[Snapshot]:

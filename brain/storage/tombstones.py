@@ -92,15 +92,15 @@ class Tombstones:
         self._brain = brain
         self._connect = connect
         self._exist = exist
-        self._keys: Sequence[int] | None = None  # sorted
+        self._keys: Sequence[int] | None = None  # sorted. A lifted one stays, or each page of a move would read all
         self._lock = asyncio.Lock()
 
     async def record(self, keys: Sequence[int], final: Sequence[int] = ()) -> None:
         """`final` are those of the keys that nothing may lift."""
-        await self._change(_RECORD, {EVERY_VERSION: keys, _FINAL: final})
+        await self._record({EVERY_VERSION: keys, _FINAL: final})
 
     async def record_entries(self, entries: Iterable[Entry]) -> None:
-        await self._change(_RECORD, _by_version(entries))
+        await self._record(_by_version(entries))
 
     async def note(self, version: int, keys: Collection[int]) -> None:
         """For a version that erases nothing, and so calls for no scrub."""
@@ -127,16 +127,17 @@ class Tombstones:
         listed = await self.entries([message.key or 0 for message in messages])
         welcome = (each for each in messages if (each.key, _FINAL) not in listed)
         barring = listed.intersection(chain.from_iterable(map(entries_against, welcome)))
-        await self._change(f"DELETE FROM erased WHERE {_GIVEN}", _by_version(barring))
+        await self._write(f"DELETE FROM erased WHERE {_GIVEN}", _by_version(barring))
 
     async def scrubbed(self, erasures: Erasures) -> None:
-        await self._change(f"UPDATE erased SET pending = FALSE WHERE {_GIVEN}", erasures)
+        await self._write(f"UPDATE erased SET pending = FALSE WHERE {_GIVEN}", erasures)
 
-    async def erasures(self, *, pending: bool) -> Erasures:
-        """All of them, or only those whose bytes may still be on disk."""
+    async def erasures(self, *, pending: bool, among: Sequence[int] | None = None) -> Erasures:
+        """Of these keys or all: every one, or only those whose bytes may still be on disk."""
         which = "pending" if pending else f"version != {NEAR_LABEL}"
+        which, listed = (which, ()) if among is None else (f"{which} AND key IN {LISTED}", (list(among),))
         sql = f"SELECT version, json_group_array(key) FROM erased WHERE brain = ? AND {which} GROUP BY 1"
-        return {version: json.decode(keys) for version, keys in await self._read(sql)}
+        return {version: json.decode(keys) for version, keys in await self._read(sql, *listed)}
 
     async def entries(self, keys: Sequence[int]) -> set[Entry]:
         """Each key that is listed, with each of its erased versions."""
@@ -175,14 +176,15 @@ class Tombstones:
         async with await self._connect(False) as database:
             return await database.rows(sql, [self._brain, *parameters])
 
-    async def _change(self, sql: str, erasures: Erasures) -> None:
-        if not erasures:
-            return
-        async with self._lock:
-            self._keys = None
-            await self._write(sql, erasures)
+    async def _record(self, erasures: Erasures) -> None:
+        if erasures:
+            async with self._lock:
+                self._keys = None
+                await self._write(_RECORD, erasures)
 
     async def _write(self, sql: str, erasures: Erasures) -> None:
+        if not erasures:
+            return
         async with await self._connect(True) as database, database.transaction():
             await database.many(sql, [(self._brain, version, list(keys)) for version, keys in erasures.items()])
 

@@ -273,15 +273,19 @@ def holds_secret(text: str) -> bool:
 
 def names_secret(text: str) -> bool:
     """Whether it speaks of a password, a PIN or a lock's code, with its value or without."""
-    words = _words(text)
-    if not CREDENTIALS.isdisjoint(words) or not _PAIRS.isdisjoint(pairwise(words)):
-        return True
-    return bool((not text.isascii() or _MAYBE_NAMED.search(text.lower())) and _NAMED_CODE.search(text))
+    return _names_secret(text, _words(text))
 
 
 def has_label(text: str) -> bool:
     """Whether it `names_secret`, or speaks of a lock, an address or a delicate matter."""
-    return not _OTHER_LABELS.isdisjoint(_words(text)) or names_secret(text)
+    words = _words(text)
+    return not _OTHER_LABELS.isdisjoint(words) or _names_secret(text, words)
+
+
+def _names_secret(text: str, words: list[str]) -> bool:
+    if words and not (CREDENTIALS.isdisjoint(words) and _PAIRS.isdisjoint(pairwise(words))):
+        return True
+    return bool((not text.isascii() or _MAYBE_NAMED.search(text.lower())) and _NAMED_CODE.search(text))
 
 
 def _words(text: str) -> list[str]:

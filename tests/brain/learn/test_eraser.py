@@ -163,6 +163,16 @@ async def test_a_move_leaves_each_text_as_it_was_learned(brain, tmp_path):
         assert staff.size == 3
 
 
+async def test_a_line_near_a_lost_label_is_guarded_where_it_moves_and_calls_for_no_scrub_there(brain, tmp_path):
+    await brain.learn_all(chat("what is the wifi password?", "purple otters"))
+    await brain.forget(Selection(text="wifi"))
+    async with await Brain.open(tmp_path, "staff") as staff:
+        await brain.move(Selection(channel="#lab"), staff)
+    async with await Brain.open(tmp_path, "staff") as staff:
+        assert staff.index.near_labels.tolist() == [each.key for each in await stored(staff)] != []
+    assert "staff" not in await Brain.unscrubbed(tmp_path)
+
+
 async def test_a_move_does_not_bring_back_what_was_erased_here(brain, tmp_path):
     async with await Brain.open(tmp_path, "staff") as staff:
         await staff.learn_all([SECRET, replace(SECRET, id="901", text="harmless")])
