@@ -44,7 +44,9 @@ class Cues:
         """Sum the weights of each text's words, and return them as odds: (cues, texts)."""
         found = self.find(np.concatenate((words.first, words.key)))
         sums = self._first.take(found[: words.texts], axis=1)
-        sums += [np.bincount(words.text, row, words.texts) for row in self._anywhere.take(found[words.texts :], axis=1)]
+        cells = np.arange(0, sums.size, words.texts)[:, None] + words.text
+        weights = self._anywhere.take(found[words.texts :], axis=1)
+        sums += np.bincount(cells.ravel(), weights.ravel(), sums.size).reshape(sums.shape)
         return np.exp2(np.minimum(np.maximum(sums, -6.0), 6.0))
 
 

@@ -18,7 +18,8 @@ STEP = 8
 BARE_QUESTION = re.compile("[^.,!?。，！？؟]*+[?？؟]+")
 """A question and nothing else, unlike `Fine, and you?`."""
 
-Rows = Sequence[Array | list[bool] | list[float]]
+Rows = Sequence[Array]
+"""Features, in blocks of (features, messages or pairs). Blocks are joined far sooner than single rows."""
 
 _ONE, _STEP = np.array(1, np.float32), np.array(STEP, np.float32)
 _ZERO, _MINUTE, _MOST_MINUTES = np.array(0.0), np.array(60.0), np.array(600.0)
@@ -45,21 +46,21 @@ def traits(old: Array | None, batch: Batch, cues: Array) -> Array:
     time, long, my_last = batch.columns.time, batch.columns.signatures[2], batch.my_last
     texts = [message.text for message in batch.messages]
     asks = ["?" in text or "？" in text or "؟" in text for text in texts]
-    rows: Rows = [
-        [len(text) / 16 for text in texts],
-        asks,
-        [asked and BARE_QUESTION.fullmatch(text) is not None for asked, text in zip(asks, texts, strict=True)],
-        ["\ufffc" in text for text in texts],  # stands for a link or code
-        [message.to != "" for message in batch.messages],
-        *np.array([batch.called, batch.named, batch.by_target, batch.by_target & batch.by_partner], bool),
-        np.bitwise_count(batch.mine),
-        *since(np.array([batch.mine, batch.to_me, batch.mine & batch.addressed])),
-        _minutes(time[WINDOW:] - time[my_last]),
-        _bits(own := long[:, WINDOW:].copy()),
-        only(_bits(own & long.take(my_last, axis=1)), batch.mine),
-        *cues,
-    ]
-    return append(np.zeros((len(rows), WINDOW), np.float32) if old is None else old, _squash(rows))
+    bare = [asked and BARE_QUESTION.fullmatch(text) is not None for asked, text in zip(asks, texts, strict=True)]
+    holes = ["\ufffc" in text for text in texts]  # stands for a link or code
+    addressed = [message.to != "" for message in batch.messages]
+    own = long[:, WINDOW:]
+    repeated = only(own & long.take(my_last, axis=1), batch.mine)
+    new = _squash(
+        np.array([[len(text) / 16 for text in texts], asks, bare, holes, addressed], np.float32),
+        np.array([batch.called, batch.named, batch.by_target, batch.by_target & batch.by_partner], bool),
+        np.bitwise_count(batch.mine)[None],
+        since(np.array([batch.mine, batch.to_me, batch.mine & batch.addressed])),
+        _minutes(time[WINDOW:] - time[my_last])[None],
+        _bits(np.array([own, repeated])),
+        cues,
+    )
+    return append(np.zeros((len(new), WINDOW), np.float32) if old is None else old, new)
 
 
 def describe(batch: Batch, traits: Array, wanted: Masks) -> Pairs:
@@ -69,16 +70,14 @@ def describe(batch: Batch, traits: Array, wanted: Masks) -> Pairs:
     that, bit = this + ~back, ONE << back.view(np.uint64)
     features = (
         _squash(
-            [
-                back,
-                *_place(batch, message, bit, this, that),
-                *_turns(batch, message, bit, that),
-                *_shared_words(batch, this, that),
-            ]
+            back[None],
+            *_place(batch, message, bit, this, that),
+            *_turns(batch, message, bit, that),
+            *_shared_words(batch, this, that),
         ),
         traits.take(this, axis=1),
         traits.take(that, axis=1),
-        _squash(_channel(batch)).take(message, axis=1),
+        _squash(*_channel(batch)).take(message, axis=1),
     )
     return Pairs(message, back, np.concatenate(features))
 
@@ -90,11 +89,9 @@ def _place(batch: Batch, message: Array, bit: Masks, this: Array, that: Array) -
     me, target, partner = columns.author[this], columns.target[that], columns.partner[that]
     to_nobody, mine = np.logical_not(target), partner == me
     return [
-        _minutes(columns.time[this] - columns.time[that]),
-        *(masks.take(message, axis=1) & bit).astype(bool),
-        target == me,
-        to_nobody & mine,
-        to_nobody & ~mine & partner.astype(bool),
+        _minutes(columns.time[this] - columns.time[that])[None],
+        (masks.take(message, axis=1) & bit).astype(bool),
+        np.array([target == me, to_nobody & mine, to_nobody & ~mine & partner.astype(bool)]),
     ]
 
 
@@ -106,13 +103,16 @@ def _turns(batch: Batch, message: Array, bit: Masks, that: Array) -> Rows:
     to_them = pack(windows(batch.columns.target).take(message, axis=0) == them) & addressed
     me_to_them, them_to_me, bystanders = mine & to_them, theirs & to_me, reach & ~(mine | theirs)
 
-    everyone = [mine, theirs, bystanders, to_me, to_them, me_to_them, them_to_me, mine & addressed, theirs & addressed]
+    everyone = np.array(
+        [mine, theirs, bystanders, to_me, to_them, me_to_them, them_to_me, mine & addressed, theirs & addressed]
+    )
+    lasts = np.array([mine, me_to_them, them_to_me, theirs, me_to_them, them_to_me])
+    lasts[:3] >>= np.bitwise_count(after | bit)  # before the candidate
     alternation = [mine >> ONE & theirs, theirs >> ONE & mine]
     return [
-        *np.bitwise_count(np.array(everyone) & after),  # after the candidate
-        *since(np.array([mine, me_to_them, them_to_me]) >> np.bitwise_count(after | bit)),  # before it
-        *since(np.array([theirs, me_to_them, them_to_me])),
-        *np.bitwise_count([theirs, to_them, me_to_them, them_to_me, bystanders & _LAST_8, *alternation]),
+        np.bitwise_count(everyone & after),  # after the candidate
+        since(lasts),
+        np.bitwise_count([theirs, to_them, me_to_them, them_to_me, bystanders & _LAST_8, *alternation]),
     ]
 
 
@@ -122,7 +122,7 @@ def _shared_words(batch: Batch, this: Array, that: Array) -> Rows:
     fresh, long_and_topic = _bits(mine[:2] & theirs[::3])
     mine &= theirs[1:]
     words, long, topic = _bits(mine)
-    return [words, fresh, long, long_and_topic, topic]
+    return [np.array([words, fresh, long, long_and_topic, topic])]
 
 
 def _channel(batch: Batch) -> Rows:
@@ -134,10 +134,10 @@ def _channel(batch: Batch) -> Rows:
     counts = np.bitwise_count(np.array([batch.reach, lately, batch.addressed, changes & lately]))
     divisors = np.maximum(counts[:2].astype(float), 1.0)
     return [
-        counts[0],
-        np.isnan(time[WINDOW:]),
-        _minutes(time[WINDOW:] - time[np.arange(WINDOW, len(time)) - counts[1]]) * 4.0 / divisors[1],
-        *counts[2:] / divisors * 8.0,
+        counts[:1],
+        np.isnan(time[None, WINDOW:]),
+        _minutes(time[WINDOW:] - time[np.arange(WINDOW, len(time)) - counts[1]]) * 4.0 / divisors[1:],
+        counts[2:] / divisors * 8.0,
     ]
 
 
@@ -149,9 +149,9 @@ def _bits(signatures: Array) -> Array:
     return np.add.reduce(np.bitwise_count(signatures), -2, np.uint16)
 
 
-def _squash(rows: Rows) -> Array:
+def _squash(*rows: Array) -> Array:
     """Put counts on a log scale, where one more matters most when there are few."""
-    features = np.array(rows, np.float32)
+    features = np.concatenate(rows, dtype=np.float32)
     features += _ONE
     np.log2(features, out=features)
     features *= _STEP
