@@ -2,7 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import AsyncIterator, Collection, Iterable
+from itertools import count
 from math import inf
 
 from adapters.contract import Adapter, Deleted, Joined, Room, Surveyed
@@ -22,6 +23,31 @@ WINDOW_MESSAGES = 1000
 _MAX_PAGES = 30
 _SERVERS_AT_ONCE = 2
 _RETRY_SECONDS = 1
+
+
+class _History:
+    """A room's pages from the newest. Each is fetched once, however many checks go through it."""
+
+    def __init__(self, adapter: Adapter, room: Room) -> None:
+        self._adapter = adapter
+        self._room = room
+        self._read: list[list[Message]] = []
+        self._unread = adapter.history(room)
+
+    async def __aiter__(self) -> AsyncIterator[list[Message]]:
+        for at in count():
+            if at == len(self._read):
+                if (page := await anext(self._unread, None)) is None:
+                    return
+                self._read.append(page)
+            yield self._read[at]
+
+    async def back_from(self, newest: int) -> AsyncIterator[list[Message]]:
+        """From the page with this id. If it lies beyond those read so far, the pages between are never fetched."""
+        reached = any(int(page[0].id) <= newest for page in self._read if page)
+        async for page in self if reached else self._adapter.history(self._room, before=str(newest + 1)):
+            if not page or int(page[0].id) <= newest:
+                yield page
 
 
 class Downtime:
@@ -67,9 +93,10 @@ class Downtime:
                         with self._state.failures.contained(f"check channel {room.channel} for deleted messages"):
                             # Read first, so that a message which arrives meanwhile cannot look deleted.
                             held, liked = await self._held_when_possible(room, 0 if event.regained else first_day * DAY)
-                            await self._hear_requests(adapter, room, held)
-                            await self._compare(adapter, room, held)
-                            await self._compare_liked(adapter, room, liked)
+                            history = _History(adapter, room)
+                            await self._hear_requests(history, room, held)
+                            await self._compare(history, room, held)
+                            await self._compare_liked(history, room, liked)
 
     async def _living_threads(self, adapter: Adapter, room: Room, known: set[str]) -> list[Room]:
         with self._state.failures.contained(f"check channel {room.channel} for deleted threads"):
@@ -79,12 +106,12 @@ class Downtime:
             return threads
         return []
 
-    async def _hear_requests(self, adapter: Adapter, room: Room, held: Collection[int]) -> None:
+    async def _hear_requests(self, history: _History, room: Room, held: Collection[int]) -> None:
         """The requests for secrecy that it missed. Nothing else from that time is learned."""
         if not held:
             return
         secrecy, pages = self._edits.secrecy, 0
-        async for page in adapter.history(room):
+        async for page in history:
             for message in page:
                 if int(message.id) not in held and not message.from_bot:
                     secrecy.note(room, message)
@@ -94,11 +121,11 @@ class Downtime:
                 break
         await secrecy.honour(room.server)
 
-    async def _compare(self, adapter: Adapter, room: Room, held: dict[int, Message]) -> None:
+    async def _compare(self, history: _History, room: Room, held: dict[int, Message]) -> None:
         if not held:
             return
         pages = 0
-        async for page in adapter.history(room, before=str(max(held) + 1)):
+        async for page in history.back_from(max(held)):
             found = [(held.pop(int(message.id)), message) for message in page if int(message.id) in held]
             if changed := [new for old, new in found if old.kind is Kind.MEMBER and old.text != new.text]:
                 await self._edits.edit(room, changed)
@@ -109,12 +136,12 @@ class Downtime:
         if held:
             await self._edits.deleted(Deleted(room.platform, room.server, room.channel, tuple(map(str, held))))
 
-    async def _compare_liked(self, adapter: Adapter, room: Room, liked: dict[int, float]) -> None:
+    async def _compare_liked(self, history: _History, room: Room, liked: dict[int, float]) -> None:
         """The copy of a liked reply does not keep the reply's id, so the reply is looked for around its time."""
         if not liked:
             return
         pages = 0
-        async for page in adapter.history(room):
+        async for page in history:
             for message in page:
                 liked.pop(liked_key(message_key(message)), None)
             pages += 1

@@ -1,4 +1,5 @@
 import asyncio
+from unittest.mock import AsyncMock
 
 import pytest
 from msgspec.structs import replace
@@ -163,6 +164,16 @@ async def test_edits_and_deletions_during_a_long_downtime_are_found(stage):
         stage.post(f"unheard {number}")
     await stage.survey(GENERAL, after_downtime=True)
     assert await stage.stored() == {"discord-1": ["kept as it is", "the typo"]}
+
+
+async def test_each_page_of_history_is_fetched_once_after_downtime(stage):
+    said = [await stage.say(f"line {number}") for number in range(250)]
+    await stage.restart()
+    stage.past["10"].remove(said[20])
+    stage.on_page = fetched = AsyncMock()
+    await stage.survey(GENERAL, after_downtime=True)
+    assert (await stage.stored())["discord-1"] == [each.text for each in said if each is not said[20]]
+    assert fetched.await_count == 2  # it is called on asking for a next page, and there are three
 
 
 async def test_history_that_may_not_be_read_is_not_taken_for_deletion(stage):
