@@ -4,6 +4,7 @@ import asyncio
 import re
 import shutil
 from collections.abc import Iterable, Iterator
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -55,7 +56,8 @@ class Attachments:
                     raise MynahError(cause.replace(path.name, upload.name)) from None
 
     async def _learn_file(self, room: Room, path: Path, form: str | None) -> Tally:
-        from adapters.importers import RefusedError, find_sources  # slow to import, and seldom needed
+        await asyncio.to_thread(import_module, "adapters.importers")  # slow to import, and seldom needed
+        from adapters.importers import RefusedError, find_sources
         from bot.config.importing import configured_authors
 
         state = self._state
