@@ -79,6 +79,7 @@ save second => Saved
 snapshots => second
 forget choir practice => Erased [1-9]
 when is choir practice? => ^(?!.*Monday at)
+unsay => Erased [1-9]
 unsay the picnic => Erased [1-9]
 when is the picnic? => ^(?!.*Sunday at)
 optout => opted out
@@ -200,7 +201,8 @@ async def in_chat(watch: Stopwatch, kind: type[Seat], data: Path, corpus: Path, 
             if line.endswith("?"):
                 _check(re.search(expected, await seat.tells_another(line)), f"{line} => {expected}")
             elif COMMANDS[word].signature.offered_on(seat.platform) and (word != "import" or kind is Discord):
-                await command(seat, line, expected, watch(f"`/{line if line.endswith(' off') else word}`"))
+                is_again = watch.column in watch.times.get(f"`/{word}`", ())
+                await command(seat, line, expected, watch(f"`/{line if is_again else word}`"))
         await secrets(seat, watch)
         await styles(seat, watch, prompts[: len(prompts) // 4])  # last, as two of them start the UpWrite's process
 

@@ -37,6 +37,8 @@ class Condition:
     sql: str
     parameters: list[Any] = field(default_factory=list)
     tests: list[Callable[[_Tested], bool]] = field(default_factory=list)
+    sure: "Condition | None" = None
+    """Messages that would pass the tests, and so are spared them."""
 
     def passing(self, rows: Iterable[Any]) -> list[int]:
         """Each row is a key, and then the TESTED columns."""
@@ -84,6 +86,8 @@ def condition(selection: Selection) -> Condition:
             f"%{search.clue}%",
         )
         found.tests.append(lambda row: search.finds(row.text, row.addressee))
+    if selection.channel is not None and len(found.tests) == 1:  # most of a channel's rows spell it just as given
+        found.sure = Condition(f"{found.sql} AND channel = ?", [*found.parameters, selection.channel])
     return found
 
 

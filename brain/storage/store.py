@@ -99,10 +99,11 @@ class Store(ABC):
         keys = await self._db.numbers(f"SELECT key FROM messages WHERE {where.sql} {more}", where.parameters)
         if not where.tests:
             return keys
-        passed: set[int] = set()
-        for at in range(0, len(keys), PAGE):
+        passed = set(await self._keys(where.sure) if where.sure else ())
+        doubtful = [key for key in keys if key not in passed]
+        for at in range(0, len(doubtful), PAGE):
             sql = f"SELECT key, {TESTED} FROM messages WHERE key IN {LISTED}"
-            passed.update(await asyncio.to_thread(where.passing, await self._db.rows(sql, [keys[at : at + PAGE]])))
+            passed.update(await asyncio.to_thread(where.passing, await self._db.rows(sql, [doubtful[at : at + PAGE]])))
         return [key for key in keys if key in passed]
 
     async def matches(self, selection: Selection) -> list[int]:
@@ -176,14 +177,18 @@ class Store(ABC):
     async def messages(self, selection: Selection) -> AsyncIterator[list[Message]]:
         """Pages in the order of learning. Each is a short read, so that a slow reader never holds up a scrub."""
         everything = selection == Selection()
-        shared = await self._shared_ids() if everything else {}
+        shared = all_shared = await self._shared_ids() if everything else {}
+        has_all = everything
         async for rows in self._pages(selection):
             keys = [row[1] for row in rows]
             # Most questions are on their answer's page, so this is quicker than a join.
             elsewhere = [*{row[2] for row in rows}.difference(keys, [0])]
             questions = await self._db.rows(f"SELECT row, key, id FROM messages WHERE key IN {LISTED}", [elsewhere])
             if not everything and (ids := [row[5] for row in rows if row[5] and not row[13]]):  # Discord's are unique
-                shared = await self._shared_ids(ids)
+                if not has_all and len(rows) == PAGE:  # each search reads the whole store, and more pages may follow
+                    all_shared, has_all = await self._shared_ids(), True
+                known = all_shared if has_all else await self._shared_ids(ids)
+                shared = {each: known[each] for each in ids if each in known}
             shown = {
                 key: its_id if its_id and shared.get(its_id, row) == row else key_id(key)
                 for row, key, its_id in chain(map(itemgetter(0, 1, 5), rows), questions)

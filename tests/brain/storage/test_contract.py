@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from brain.keys import digest
+from brain.keys import digest, key_id
 from brain.message import Kind, Message, MynahError
 from brain.request import Selection
 from brain.storage.folder import BusyError
@@ -108,6 +108,23 @@ async def test_the_oldest_are_those_with_no_time_and_then_the_earliest(store):
     assert sorted(await store.oldest(None, 3)) == [5, CAY]
     assert sorted(await store.oldest(11, 5)) == [1, 5]
     assert await store.undated(Selection(channel="#lab", since=1)) == 1
+
+
+async def test_a_channel_is_found_in_any_spelling_and_no_other_with_it(store):
+    channels = ["#café", "#CAFÉ", "#cafè", "#c_fé", "#Café"]
+    await store.insert([Message("hello", channel=each, key=10 + at) for at, each in enumerate(channels)])
+    for spelling in ("#café", "#Café", "#CaFÉ"):
+        assert sorted(await store.keys(Selection(channel=spelling))) == [1, 10, 11, 14]
+    assert await store.keys(Selection(channel="#c_fé")) == [13]
+    assert await store.keys(Selection(channel="#Café", text="coffee")) == [1]
+
+
+@pytest.mark.parametrize("count", [3, PAGE + 3])
+async def test_a_selected_message_shows_its_key_if_an_earlier_one_has_its_id(store, count):
+    ids = ["a", *map(str, range(count - 2)), "b"]
+    await store.insert([Message("hello", each, author="cy", key=10 + at) for at, each in enumerate(ids)])
+    shown = [each.id async for page in store.messages(Selection(author="cy")) for each in page]
+    assert shown == [key_id(10), *ids[1:-1], key_id(9 + count)]
 
 
 async def test_a_person_has_one_vote_on_a_reply(store):
