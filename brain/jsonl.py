@@ -31,6 +31,7 @@ class _Record(Struct, omit_defaults=True, gc=False):
     mynah_key: str | None = None
     mynah_answers: str | None = None
     mynah_sources: tuple[str, ...] = ()
+    mynah_guarded: bool = False
 
 
 _DECODE = msgspec.json.Decoder(_Record).decode
@@ -69,6 +70,7 @@ def load(line: bytes | str) -> Message:
         key=_key(record.mynah_key) if record.mynah_key else None,
         answers_key=_key(record.mynah_answers) if record.mynah_answers else None,
         sources=tuple(map(_key, record.mynah_sources)),
+        guarded=record.mynah_guarded,
     )
 
 
@@ -93,6 +95,7 @@ def dump(*messages: Message) -> bytes:
                 None if each.key is None else key_id(each.key),
                 None if each.answers_key is None else key_id(each.answers_key),
                 tuple(map(key_id, each.sources)) if each.sources else (),
+                each.guarded,
             )
             for each in messages
         ]

@@ -244,6 +244,8 @@ class Lifecycle:
             self._indexing = asyncio.create_task(self._index(language))
         elif self._unindexed is None:
             await self._indexer.load(language)
+            if not repository.owned:
+                await self._eraser.hide_unfinished()
         else:
             self._indexer.index = Index(language)
             self._unindexed = await store.size()

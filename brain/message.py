@@ -91,6 +91,8 @@ class Message(Struct, frozen=True, gc=False, omit_defaults=True):
     answers_key: int | None = None
     sources: tuple[int, ...] = ()
     """Keys of the messages that a `bot` or `liked` line was made from. It is forgotten with any of them."""
+    guarded: bool = False
+    """It stood near a label, such as `password`, that the export does not hold."""
 
     @property
     def speaker(self) -> str:

@@ -31,6 +31,7 @@ BRAIN_SURFACE = (
         "brain.storage.folder",
         "brain.storage.sqlite",
         "brain.storage.replica",
+        "brain.storage.exporting",
         "brain.threads",
     ),  # the data folder, control.db, backups, the shared worker
 )

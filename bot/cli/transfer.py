@@ -317,8 +317,14 @@ async def _export(repository: "Repository") -> None:
     import asyncio
 
     from brain import jsonl
+    from brain.storage.exporting import Screen
 
     async with await repository.open() as store:
+        try:
+            screen = await Screen.of(store, repository.tombstones)
+        except MynahError as error:  # an export is the way to rescue a brain
+            screen = Screen()
+            note(f"{error} This export may hold erased messages, and does not mark the guarded ones.")
         # A bar would tangle with the lines themselves on a terminal.
         with _progress(await store.size(), " messages", "Exporting", wanted=not sys.stdout.isatty()) as advance:
             coming = asyncio.ensure_future(anext(pages := store.messages(Selection()), None))
@@ -326,7 +332,7 @@ async def _export(repository: "Repository") -> None:
                 while page := await coming:
                     coming = asyncio.ensure_future(anext(pages, None))
                     await asyncio.sleep(0)  # the database starts on that page, and reads it while this one is written
-                    show_json_lines(jsonl.dump(*page))
+                    show_json_lines(jsonl.dump(*screen.apply(page)))
                     advance(len(page))
             finally:
                 coming.cancel()

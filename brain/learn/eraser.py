@@ -10,7 +10,7 @@ from brain.keys import digest
 from brain.learn.lost_labels import LostLabels, labels_among, reached_from
 from brain.message import Message, MynahError
 from brain.request import Selection, Snapshot
-from brain.storage.snapshots import Snapshots, erased_keys
+from brain.storage.snapshots import Snapshots, erased_keys, unfinished
 from brain.storage.store import Store
 from brain.storage.tombstones import EVERY_VERSION, NEAR_LABEL, Entry, Tombstones, entries_against
 
@@ -134,8 +134,14 @@ class Eraser:
 
     async def recover(self, among: Sequence[int] | None = None) -> None:
         """Finish deleting what a crash left in the tombstones alone."""
-        if keys := await erased_keys(self._store, await self._tombstones.erasures(pending=True, among=among)):
+        if keys := await unfinished(self._store, self._tombstones, among):
             await self.delete(keys)
+
+    async def hide_unfinished(self) -> None:
+        """For a reader, which cannot `recover`."""
+        if keys := await unfinished(self._store, self._tombstones):
+            async with self._indexer.hiding(await self._store.rows_of(keys)):
+                pass
 
     async def prepare_scrub(self) -> Sequence[Snapshot]:
         """The slow parts of `scrub` that need no lock. Returns the damaged snapshots."""

@@ -111,6 +111,8 @@ class Intake:
         if message.id and not message.discord:
             self._ids.add(message.id, key)
         self.vicinity.follow(admitted)
+        if message.guarded:
+            self.vicinity.near.append(key)
         if (title := message.title or message.channel) != channel.title[0]:
             channel.title = title, _is_guard(_WORD_BREAKS.sub(" ", title))
         if (channel.title[1] or (message.quoted and _is_guard(message.quoted))) and message.kind is _MEMBER:

@@ -14,7 +14,7 @@ from brain.storage.backend import Repository
 from brain.storage.folder import check_name
 from brain.storage.sql import DamagedError, UnavailableError
 from brain.storage.store import Store
-from brain.storage.tombstones import EVERY_VERSION, Erasures
+from brain.storage.tombstones import EVERY_VERSION, Erasures, Tombstones
 
 log = logging.getLogger(__name__)
 
@@ -169,6 +169,12 @@ async def erased_keys(store: Store, erasures: Erasures) -> list[int]:
     whole = await store.keys(Selection(keys=tuple(erasures.get(EVERY_VERSION, ()))))
     edited = {(key, version) for version, keys in erasures.items() if version > EVERY_VERSION for key in keys}
     return [*whole, *(key for key, _ in edited & await store.versions([key for key, _ in edited]))]
+
+
+async def unfinished(store: Store, tombstones: Tombstones, among: Sequence[int] | None = None) -> list[int]:
+    """The keys that a crash left in the store after their erasure was recorded, with what was made from them."""
+    erasures = await tombstones.erasures(pending=True, among=among)
+    return await store.with_dependants(await erased_keys(store, erasures)) if erasures else []
 
 
 @contextmanager
