@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from brain.index.index import Index
+from brain.keys import message_key
 from brain.lifecycle import Lifecycle
 from brain.message import MAX_TEXT, Kind, Mark, Message, MynahError
 from brain.reply.context.noni import associations
@@ -80,10 +81,13 @@ class Brain(Lifecycle):
             if heard.to != Mark.REACTION:
                 self._memories[heard.channel] = self._memories[heard.channel].hearing(heard.text)
             await self._writer.backpressure()
-        if told and confides(message.text):
-            await self.keep_secret(replace(message, told=told))
+        if not (told and confides(message.text, addressed=True)):
+            if heard:
+                await self._confidences.after(heard)
+        elif not self._confidences.has_heard(request := replace(message, told=told)):
+            await self.keep_secret(request)
         elif heard:
-            await self._confidences.after(heard)
+            await self._confidences.withhold([heard.key or 0])
 
     async def pass_over(self, message: Message) -> None:
         """Learn nothing of a live message. If it speaks of a password or the like, the lines near it are guarded."""
@@ -142,9 +146,14 @@ class Brain(Lifecycle):
         await (self._writer.flush() if index else self._writer.write())
 
     async def edit(self, message: Message, *, blocked: Iterable[str] = ()) -> None:
-        """Replace a known message's text, or unlearn it if it would now be skipped. No restore brings the old back."""
+        """Replace a known message's text, or unlearn it if it would now be skipped. No restore brings the old back.
+
+        With Mark.PERSONAL as its `told`, a line that was told goes back to its teller alone from now on.
+        """
         async with self._changing():
-            await self._editor.edit(message, Blocklist(blocked) or None)
+            untold = await self._editor.edit(message, Blocklist(blocked) or None)
+        if untold:
+            await self._confidences.withhold([message_key(message)])
         await self.flush(index=True)
 
     async def changed(self, messages: Sequence[Message]) -> list[Message]:

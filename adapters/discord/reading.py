@@ -56,6 +56,7 @@ def read(message: discord.Message, room: Room, me: discord.Member, bridges: Coll
         parent=room.parent,
         discord=True,
         from_bot=from_bot,
+        told=Mark.TOLD if addressed else None,
         title=", ".join(getattr(each, "name", "") for each in places if each),
         quoted=quoted,
     ), addressed
@@ -70,10 +71,10 @@ def read_page(
     """
     page = []
     for each in filter(is_talk, found):
-        message, addressed = read(each, room, me, bridges)
+        message = read(each, room, me, bridges)[0]
         if each.author.id == me.id and message.answers:
             answered.add(message.answers)
-        told = Mark.TOLD if addressed else Mark.PERSONAL if message.id in answered else None
+        told = message.told or (Mark.PERSONAL if message.id in answered else None)
         answered.discard(message.id)
         page.append(replace(message, told=told))
     return page[::-1]

@@ -13,7 +13,7 @@ from bot.state.brain_names import realm_name
 from bot.state.shared import State
 from brain.brain import Brain
 from brain.keys import message_key
-from brain.message import Message
+from brain.message import Mark, Message
 from brain.request import Selection
 
 _REMEMBERED_DELETIONS = 20_000
@@ -39,6 +39,7 @@ class Edits:
     async def edit(self, room: Room, messages: list[Message]) -> None:
         """Replace what has changed. Where the new version may not be learned, or cannot be, the old one still goes."""
         state = self._state
+        versions = [replace(each, told=each.told or Mark.PERSONAL) for each in messages]  # the bot's name may be gone
         async with state.turns.turn(room.server, room.channel, slow=True):
             route = state.router.route(room)
             blocked = await state.router.blocked(route)
@@ -49,10 +50,10 @@ class Edits:
                 return message if allowed else replace(message, text="")
 
             for name in holders(state, room.platform, room.server, room.channel):
-                changed = messages
+                changed = versions
                 try:
                     async with state.pool.read(name) as brain:
-                        changed = await _outdated(brain, messages)
+                        changed = await _outdated(brain, versions)
                     if name in state.pool.refusals:  # the old version may be waiting for the brain to be free
                         self._note_deleted(message.id for message in messages)
                     if changed:

@@ -12,7 +12,7 @@ from bot.privacy.holders import holders
 from bot.state.shared import State
 from bot.times import DAY, HOUR
 from brain.keys import liked_key, message_key
-from brain.message import Kind, Message
+from brain.message import Kind, Mark, Message
 from brain.request import Selection
 from brain.storage.sql import UnavailableError
 
@@ -127,7 +127,7 @@ class Downtime:
         pages = 0
         async for page in history.back_from(max(held)):
             found = [(held.pop(int(message.id)), message) for message in page if int(message.id) in held]
-            if changed := [new for old, new in found if old.kind is Kind.MEMBER and old.text != new.text]:
+            if changed := [new for old, new in found if old.kind is Kind.MEMBER and _may_differ(old, new)]:
                 await self._edits.edit(room, changed)
             pages += 1
             if page and (pages >= _MAX_PAGES or int(page[0].id) <= min(held, default=int(page[0].id))):
@@ -179,3 +179,7 @@ class Downtime:
                 async for page in brain.messages(selection):
                     add(page)
         return held, liked
+
+
+def _may_differ(stored: Message, found: Message) -> bool:
+    return stored.text != found.text or (stored.to == Mark.TOLD and found.told != Mark.TOLD)

@@ -36,8 +36,8 @@ class Secrecy:
             if (was := self._masks.get(mask, message.author)) != message.author:
                 self.renamed(was, message.author)
             self._masks[mask] = message.author
-        if confides(message.text):
-            told = Mark.TOLD if addressed else message.told
+        told = Mark.TOLD if addressed else message.told
+        if confides(message.text, addressed=told is not None):
             if self._state.control.is_ignored(message, self._state.router.route(room).realm):
                 message = replace(message, skip=IGNORED)
             for author in (message.author, *self._formerly.get(message.author, ())):

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from cachetools import LRUCache
 from msgspec.structs import replace
@@ -25,8 +26,8 @@ from brain.threads import Worker
 
 _LINES = 3  # how far a request reaches, each way
 _SECONDS = 300
+_HOUR = 3600
 _DAY = 86_400
-_TO_THE_BOT = _DAY, 3600  # seconds back and on: second thoughts come late
 _NAMEABLE = 200  # of an author's told lines, the newest
 _QUOTABLE = 5000  # of everyone's
 _LATEST = 10  # of an author's personal lines, among which a request may still hold
@@ -34,20 +35,33 @@ _MOST_OPEN = 1000
 _OF_OTHERS = 5  # lines that one author's requests of one day may cover, as nothing frees them again
 
 
-@dataclass
-class _Open:
-    """A request that is still to cover its author's next lines."""
+class _Reach(NamedTuple):
+    back: int  # seconds
+    on: int
+    anywhere: bool
+    """It also covers what its author tells the bot in other channels, or with small talk in between."""
 
-    request: Message
+
+_OF_THE_ROOM = _Reach(_SECONDS, _SECONDS, anywhere=False)
+_HINTED = _Reach(_DAY, _SECONDS, anywhere=False)  # it may be no request at all
+_OF_THE_BOT = _Reach(_DAY, _HOUR, anywhere=True)  # second thoughts come late
+
+
+@dataclass
+class _Request:
+    """One that may still cover its author's next lines."""
+
+    message: Message
+    reach: _Reach = _OF_THE_ROOM
     left: int = _LINES
 
-    def reaches(self, message: Message) -> bool:
+    def reaches(self, line: Message) -> bool:
         """Counts the line against it."""
-        if not self.left or message.to == Mark.REACTION:
+        if not self.left or line.to == Mark.REACTION:
             return False
-        later = (message.time or 0) - (self.request.time or 0)
+        later = (line.time or 0) - (self.message.time or 0)
         self.left -= later >= 0  # an earlier line may have waited for its turn
-        return abs(later) <= _reach(self.request)[1]
+        return abs(later) <= self.reach.on
 
 
 class Confidences:
@@ -70,23 +84,29 @@ class Confidences:
         self._tombstones = tombstones
         self._snapshots = snapshots
         self._worker = worker
-        self._open: LRUCache[tuple[str, str], _Open] = LRUCache(_MOST_OPEN)  # by author and channel
-        self._asked: LRUCache[str, _Open] = LRUCache(_MOST_OPEN)  # by author, if said to the bot
+        self._open: LRUCache[tuple[str, str], _Request] = LRUCache(_MOST_OPEN)  # by author and channel
+        self._asked: LRUCache[str, _Request] = LRUCache(_MOST_OPEN)  # by author, if it reaches anywhere
         self._of_others: LRUCache[tuple[str, float], set[int]] = LRUCache(_MOST_OPEN)  # by author and day
+        self._done: LRUCache[int, None] = LRUCache(_MOST_OPEN)
 
-    async def heard(self, request: Message) -> None:
-        """`request.told` is Mark.TOLD if it was said to the bot. Its `sources` are lines that it points at."""
-        meant = [*request.sources, *await self._worker.run(_quoted_by, self._indexer.index, request)]
-        if request.answers and (key := self._writer.intake.key_of(request.answers, discord=request.discord)):
+    async def heard(self, message: Message) -> None:
+        """`told` is Mark.TOLD if it was said to the bot. Its `sources` are lines that it points at."""
+        meant = [*message.sources, *await self._worker.run(_quoted_by, self._indexer.index, message)]
+        if message.answers and (key := self._writer.intake.key_of(message.answers, discord=message.discord)):
             meant.append(key)
-        named = await self._worker.run(_named_by, self._indexer.index, request)
-        request = replace(request, text="", quoted="", sources=(*await self._allowed(request, meant), *named))
-        self._open[request.author, request.channel] = _Open(request)
-        if request.told == Mark.TOLD:
-            self._asked[request.author] = _Open(request)
+        named = await self._worker.run(_named_by, self._indexer.index, message)
+        pointing = replace(message, text="", quoted="", sources=(*await self._allowed(message, meant), *named))
+        request = self._open[message.author, message.channel] = _Request(pointing, _reach(message))
+        if request.reach.anywhere:
+            self._asked[message.author] = _Request(pointing, request.reach)
         await self._honour([request])
         saved = await self._snapshots.ask(lambda store: _covered_by(store, request))  # for a restore after a reset
         await self._tombstones.note(CONFIDED, saved)
+        self._done[_identity(message)] = None
+
+    def has_heard(self, message: Message) -> bool:
+        """A bot hands a request over as it arrives, and learns it later. What it replies to may come in between."""
+        return not message.answers and _identity(message) in self._done
 
     async def after(self, message: Message) -> None:
         """For a live message that is stored, and may follow a request."""
@@ -94,20 +114,26 @@ class Confidences:
         # Small talk, and a move to another channel, use up the first and not the second.
         near = self._open.get((message.author, message.channel))
         asked = self._asked.get(message.author) if message.to == Mark.TOLD else None
-        if reaching := [each.request for each in (near, asked) if each and each.reaches(message)]:
-            await self._honour([replace(reaching[0], sources=(message.key or 0,))])
-        elif message.to == Mark.TOLD:
+        if [each for each in (near, asked) if each and each.reaches(message)]:
+            await self.withhold([message.key or 0])
+        elif message.to == Mark.TOLD:  # the request may be from before a restart
             lines, about = index.told
             own = lines[(about["author"] == name_hash(message.author)) & has_mark(about, Mark.PERSONAL)]
             requests = await self._read(_requests_among(index, own[-_LATEST:]))
-            await self._honour([each for each in requests if abs((message.time or 0) - (each.time or 0)) <= _SECONDS])
+            recent = (each for each in requests if abs((message.time or 0) - (each.time or 0)) <= _SECONDS)
+            await self._honour(list(map(_Request, recent)))
 
     async def review(self) -> None:
         """After an import or a restore, which may bring requests, or lines from before theirs."""
         index = self._indexer.index
         confided = (await self._tombstones.erasures(pending=False)).get(CONFIDED, ())
         requests = await self._worker.run(_requests_among, index, index.marked(Mark.PERSONAL)[0])
-        await self._honour(await self._read(list(set(requests).difference(confided))), confided)
+        await self._honour(list(map(_Request, await self._read(list(set(requests).difference(confided))))), confided)
+
+    async def withhold(self, keys: Sequence[int]) -> None:
+        """Keep these lines for their authors alone, for good."""
+        await self._tombstones.note(CONFIDED, keys)
+        await self._honour([], keys)
 
     async def _allowed(self, request: Message, keys: Sequence[int]) -> set[int]:
         """Of the lines that it points at: its author's own, and a few of other people's unless they are ignored."""
@@ -123,7 +149,7 @@ class Confidences:
         covered |= others
         return set(keys)
 
-    async def _honour(self, requests: Sequence[Message], earlier: Sequence[int] = ()) -> None:
+    async def _honour(self, requests: Sequence[_Request], earlier: Sequence[int] = ()) -> None:
         if not (requests or earlier):
             return
         async with self._writer.changing():
@@ -140,42 +166,48 @@ class Confidences:
         return [each async for page in self._store.messages(Selection(keys=tuple(keys))) for each in page]
 
 
-def _reach(request: Message) -> tuple[int, int]:
-    return _TO_THE_BOT if request.told == Mark.TOLD else (_SECONDS, _SECONDS)
+def _identity(request: Message) -> int:
+    return hash((request.author, request.channel, request.id, request.time, request.text, request.told == Mark.TOLD))
+
+
+def _reach(request: Message) -> _Reach:
+    """One with no text is handed over again, for another nick of its author."""
+    if request.told != Mark.TOLD:
+        return _OF_THE_ROOM
+    return _HINTED if request.text and not confides(request.text) else _OF_THE_BOT
 
 
 def _named_by(index: Index, request: Message) -> list[int]:
     """Its author's told lines on its subject, as in "don't tell anyone about the party". One word may be filler."""
     subject = {word for each in read(request.text, index.language) if each.confides for word in each.content}
-    if not subject:
-        return []
     numbers, about = index.marked(Mark.TOLD)
-    lines = index.lines(numbers[about["author"] == name_hash(request.author)][-_NAMEABLE:])
-    words = (plain_words(lines.text(at)) for at in range(len(lines)))
-    keys, needed = lines.about["key"].tolist(), max(1, len(subject) - 1)
-    return [key for key, held in zip(keys, words, strict=True) if len(subject.intersection(held)) >= needed]
+    own = numbers[about["author"] == name_hash(request.author)][-_NAMEABLE:]
+    return _holding(index, own, subject, max(1, len(subject) - 1))
 
 
 def _quoted_by(index: Index, request: Message) -> list[int]:
     """The told lines that it replies to a copy of. The bot turns "I" and "you" round, so little words do not count."""
-    if not request.quoted:
+    copy = set(plain_words(request.quoted)) - index.language.ignored - index.language.dialogue
+    return _holding(index, index.marked(Mark.TOLD)[0][-_QUOTABLE:], copy, max(2, len(copy)))
+
+
+def _holding(index: Index, numbers: Array, words: set[str], needed: int) -> list[int]:
+    """The keys of those of these lines that have so many of the words."""
+    if len(words) < needed:
         return []
-    lines = index.lines(index.marked(Mark.TOLD)[0][-_QUOTABLE:])
-    little = index.language.ignored | index.language.dialogue
-    copy = set(plain_words(request.quoted)) - little
-    alike = (at for at in range(len(lines)) if len(copy) > 1 and copy.issubset(plain_words(lines.text(at))))
-    return [int(lines.about["key"][at]) for at in alike]
+    lines = index.lines(numbers)
+    keys = enumerate(lines.about["key"].tolist())
+    return [key for at, key in keys if len(words.intersection(plain_words(lines.text(at)))) >= needed]
 
 
-async def _covered_by(store: Store, request: Message) -> list[int]:
+async def _covered_by(store: Store, asked: _Request) -> list[int]:
     """The keys of the request, if it is stored, of its author's lines around it, and of those that it points at."""
-    direct = request.told == Mark.TOLD
-    back, on = _reach(request)
+    request, (back, on, anywhere) = asked.message, asked.reach
     since, until = (None, None) if request.time is None else (request.time - back, request.time + on)
     said = await _talk(store, Selection(author=request.author, since=since, until=until))
     here = [each for each in said if request.channel in (each.channel, each.parent) or each.channel == request.parent]
     covered = _around(request, here, _LINES)
-    if direct:  # small talk in between, or a move to a thread, does not change what it is about
+    if anywhere:
         told = [each for each in said if each.to in (Mark.TOLD, Mark.PERSONAL)]
         covered += _around(request, told, 0)
         covered += [each for each in told if request.time and 0 < request.time - (each.time or 0) <= _SECONDS]
@@ -201,4 +233,4 @@ def _around(request: Message, said: list[Message], after: int) -> list[Message]:
 
 def _requests_among(index: Index, numbers: Array) -> list[int]:
     lines = index.lines(numbers[index.of_kind(numbers, Kind.MEMBER)])
-    return [key for at, key in enumerate(lines.about["key"].tolist()) if confides(lines.text(at))]
+    return [key for at, key in enumerate(lines.about["key"].tolist()) if confides(lines.text(at), addressed=True)]

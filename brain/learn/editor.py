@@ -7,9 +7,14 @@ from msgspec.structs import replace
 from brain.keys import message_key
 from brain.learn.eraser import Eraser
 from brain.learn.writer import Writer
-from brain.message import Message
+from brain.message import Mark, Message
 from brain.request import Selection
 from brain.text.blocklist import Blocklist
+
+
+def is_untold(old: Message, new: Message) -> bool:
+    """Whether a line that anyone may hear is no longer addressed to the bot."""
+    return old.to == Mark.TOLD and new.told == Mark.PERSONAL
 
 
 class Editor:
@@ -24,12 +29,14 @@ class Editor:
         differing = {
             old.key
             for old in await self._eraser.versions(list(new))
-            if (revised := self._revised(old, new[old.key or 0], None)) is None or revised.text != old.text
+            if (revised := self._revised(old, new[old.key or 0], None)) is None
+            or revised.text != old.text
+            or is_untold(old, new[old.key or 0])
         }
         return [message for key, message in new.items() if key in differing]
 
-    async def edit(self, message: Message, blocklist: Blocklist | None) -> None:
-        """Call under the writer's lock."""
+    async def edit(self, message: Message, blocklist: Blocklist | None) -> bool:
+        """Call under the writer's lock. Returns whether the message `is_untold`."""
         key = message_key(message)
         if versions := await self._eraser.versions([key]):
             revised = self._revised(versions[0], self._writer.intake.marked_like(versions[0], message), blocklist)
@@ -41,6 +48,7 @@ class Editor:
                 await self._eraser.erase(list(await self._eraser.find(Selection(keys=(key,)))))
             elif outdated:
                 await self._eraser.rewrite(revised, outdated)
+        return any(is_untold(old, message) for old in versions)
 
     def _revised(self, old: Message, new: Message, blocklist: Blocklist | None) -> Message | None:
         """The stored message with the new text as it is learned. None if that would be skipped."""

@@ -199,7 +199,7 @@ class Intake:
             return message
         said = read(cleaned[0], self._language)
         mark = mark_for(said, marks.get(message.author, ""))
-        if confides(message.text):  # cleaning takes "confidential:" for a name
+        if confides(message.text, addressed=True):  # cleaning takes "confidential:" for a name
             mark = Mark.PERSONAL
         if subject := subject_mark(said):
             marks[message.author] = Mark.PERSONAL if Mark.PERSONAL in (mark, widest) else subject

@@ -13,6 +13,7 @@ from brain.reply.told.questions import Question
 from brain.reply.told.recollection import recall
 from brain.reply.told.responses import Responder, aside_in, response_to
 from brain.request import Prompt, Reply
+from brain.text.hints import hints_at_secrecy
 from brain.text.utterances import Person, Utterance, read
 
 _LAST_SENTENCES = 6
@@ -53,10 +54,11 @@ def take_turn(index: Index, prompt: Prompt, memory: Memory, seed: int, *, young:
         last = replace(last, request=last.person is Person.NOBODY or last.words[0] in last.book.owning)
     question = Question(last, meanings(last.book, index.language), earlier)
     is_greeting = chatting.small_talk is not None and not chatting.small_talk.always
-    wants_fact = (last.asks or last.request) and not is_greeting and not last.confides
+    pleads = last.confides or ((bool(facts) or _has_told(index, prompt)) and hints_at_secrecy(prompt.text))
+    wants_fact = (last.asks or last.request) and not is_greeting and not pleads
     if wants_fact and (told := recall(index, prompt, question, memory)):
         return Turn(told, final=True, subject=told.subject)
-    if chats and prompt.teller and last.confides and (promise := responder.promise_secrecy(last)):
+    if chats and prompt.teller and pleads and (promise := responder.promise_secrecy(last)):
         return Turn(promise, final=True)
     if stock and (last.asks or not any(map(_weight, facts))):
         return Turn(stock, final=not is_greeting, small_talk=True)
@@ -80,6 +82,10 @@ def take_turn(index: Index, prompt: Prompt, memory: Memory, seed: int, *, young:
     final = question.is_personal or (must_know and not heard)
     options = tuple(last.content) if last.book.choices.search(last.text) else ()
     return Turn(responder.admit_ignorance(last), final, heard, subject=subject, text=text, options=options)
+
+
+def _has_told(index: Index, prompt: Prompt) -> bool:
+    return bool(prompt.teller) and name_hash(prompt.teller) in index.told[1]["author"]
 
 
 def _weight(fact: Fact) -> int:

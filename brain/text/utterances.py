@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 
 from brain.message import MAX_TEXT, Mark
+from brain.text.hints import hints_at_secrecy
 from brain.text.labels import DELICATE
 from brain.text.language import Language
 from brain.text.person import swap_person
@@ -261,11 +262,14 @@ def is_personal(said: Sequence[Utterance]) -> bool:
     return any(each.confides or (each.personal and (each.content or (each.asks and states))) for each in said)
 
 
-def confides(text: str) -> bool:
-    """Whether it asks for secrecy in any language, as the rest of its line may be in another."""
+def confides(text: str, *, addressed: bool = False) -> bool:
+    """Whether it asks for secrecy in any language, as the rest of its line may be in another.
+
+    If it is `addressed` to the bot, a hint is enough.
+    """
     ends = text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]} {text[-MAX_TEXT:]}"
     plain = " ".join(_EMPHASIS.sub("", ends).replace("’", "'").split())
-    return any(each.search(plain) for each in secrecy_requests())
+    return any(each.search(plain) for each in secrecy_requests()) or (addressed and hints_at_secrecy(plain))
 
 
 def subject_mark(said: Sequence[Utterance]) -> str:

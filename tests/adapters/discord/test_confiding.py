@@ -1,5 +1,7 @@
 """A request for secrecy on Discord reaches the line that its author means."""
 
+from contextlib import nullcontext
+
 import pytest
 
 from tests.discord_world import discord_world, small_talk, told
@@ -251,3 +253,21 @@ async def test_not_even_a_place_is_repeated_from_under_a_request(tmp_path, where
             await tell(world, world.general, line, reply_to=confided)
         assert line in await world.texts()
         assert "lighthouse" not in await world.ask("where is the auction?")
+
+
+@pytest.mark.parametrize("when", ["live", "while away"])
+async def test_an_edit_that_takes_the_bots_name_out_takes_the_fact_back(tmp_path, when):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        news = await tell(world, world.general, NEWS)
+        notice = await tell(world, world.general, "Game night is on Thursday", world.admin)
+        await world.command(world.admin, "save", name="full")
+        await world.admin.edit(notice, f"{world.me.mention} Game night is on Friday")
+        async with world.unreported() if when == "while away" else nullcontext():
+            await world.ana.edit(news, NEWS)
+        await world.restart()
+        assert "Friday" in await world.ask("when is game night?")
+        assert "Sarah" not in await world.ask(QUESTION)
+        await world.confirm(world.admin, await world.command(world.admin, "restore", name="full"))
+        assert NEWS in await world.texts()
+        assert "Sarah" not in await world.ask(QUESTION)

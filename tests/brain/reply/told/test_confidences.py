@@ -211,10 +211,7 @@ async def test_a_hush_to_the_room_leaves_what_was_told_an_hour_before(brain):
 @pytest.mark.parametrize("plea", ["don't repeat that", "oh, keep that to yourself please"])
 async def test_a_request_is_acknowledged(brain, plea):
     await tell(brain, NEWS)
-    assert (await talk(brain, plea)).text in (
-        "What you just told me stays with me.",
-        "I won't pass on what you just told me.",
-    )
+    assert (await talk(brain, plea)).text.startswith("I won't pass on what you just told me. My unsay command")
 
 
 @pytest.mark.parametrize(
