@@ -14,6 +14,7 @@ from brain.lifecycle import Lifecycle
 from brain.message import MAX_TEXT, Kind, Mark, Message, MynahError
 from brain.reply.context.noni import associations
 from brain.reply.context.surprise import surprises
+from brain.reply.explanation import explain
 from brain.reply.handover import GROWN, answer
 from brain.reply.memory import Said
 from brain.request import STYLES, TOLD, Association, Gesture, Prompt, Reply, Selection, Snapshot, Stats, Surprise, Tally
@@ -187,6 +188,11 @@ class Brain(Lifecycle):
         reply = await self._worker.run(answer, self.index, structure, prompt, memory, self._votes.weights, seed)
         self._save_pieces_soon()
         return reply and dataclasses.replace(reply, revision=revision)
+
+    async def explain(self, reply: Reply, *, blocked: Iterable[str] = ()) -> Reply:
+        """One of its replies with the keywords and associations, if it was made without being `explained`."""
+        await self._writer.catch_up()
+        return await self._worker.run(explain, self.index, reply, blocked)
 
     async def said(self, reply: Reply, message: Message) -> None:
         """Tell the brain that a reply was sent, as `message`, whose `answers` is the prompt's id."""

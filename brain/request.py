@@ -78,7 +78,7 @@ class Prompt:
     gestures: frozenset[Gesture] = frozenset()
     """Those that the caller can show."""
     explained: bool = True
-    """Without it the reply lists no keywords or associations, which spares screening them for secrets."""
+    """Without it the reply lists no keywords or associations until `Brain.explain` has screened them for secrets."""
 
 
 @dataclass(frozen=True)
@@ -99,6 +99,8 @@ class Reply:
     gesture: Gesture = Gesture.NONE
     revision: int | None = field(default=None, compare=False, repr=False)
     """How many erasures and edits the brain had seen when it was made."""
+    grounds: object = field(default=None, compare=False, repr=False)
+    """For `Brain.explain`."""
 
 
 @dataclass(frozen=True)

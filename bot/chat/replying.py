@@ -66,7 +66,7 @@ class Replier:
         prompt, reply = replace(prompt, voice=voice), None
         if route.brain in names:
             async with state.pool.use_or_peek(route.brain) as brain:
-                reply = await brain.reply(prompt)
+                reply = await brain.reply(replace(prompt, explained=False))  # `why` does that
         if route.home in names and route.home != route.brain:
             with state.failures.contained(f"draw on the brain {route.home}"):
                 reply = await self._public.better(route, prompt, reply)

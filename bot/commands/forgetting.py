@@ -76,6 +76,7 @@ async def _recent(call: Call) -> Reply | None:
         return None  # it may be from before they came
     async with call.state.pool.read(route.brain) as brain:
         reply = brain.recent(call.room.channel, call.event.target_id or None)
+        reply = reply and await brain.explain(reply, blocked=await call.state.router.blocked(route))
         if reply is None or route.home == route.brain:
             return reply
         borrowed = set(reply.sources) - await brain.find(Selection(keys=reply.sources))

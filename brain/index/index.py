@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brain.index.answer_svd import AnswerSvd
-from brain.index.arrays import Array, best, distinct, locate, offsets, where
+from brain.index.arrays import Array, among, best, distinct, locate, offsets, where
 from brain.index.encoder import no_lines
 from brain.index.languages import Languages
 from brain.index.lines import ABOUT, Lines, gather, joined_about
@@ -249,6 +249,11 @@ class Index:
         found = [where(segment.lines.about[field] == value) + offset for segment, offset in self._placed]
         lines = np.concatenate([np.empty(0, np.intp), *found])
         return self._visible(lines)[0]
+
+    def of_rows(self, rows: Array) -> Array:
+        """The lines of those of these sorted rows that a search may find."""
+        found = [where(among(rows, np.asarray(each.lines.about["row"]))) + offset for each, offset in self._placed]
+        return self._visible(np.concatenate([np.empty(0, np.intp), *found]))[0]
 
     def lengths(self, lines: Array) -> Array:
         """The number of tokens in each of these sorted lines."""

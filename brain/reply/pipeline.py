@@ -1,7 +1,6 @@
 """A reply's steps, in order."""
 
 from collections.abc import Iterator, Mapping
-from itertools import compress, islice
 
 import numpy as np
 
@@ -11,22 +10,19 @@ from brain.index.index import Index
 from brain.message import MynahError
 from brain.reply.candidate import Candidate
 from brain.reply.context.neighbourhood import Neighbourhood, find_neighbourhood
-from brain.reply.context.noni import associate, strongest
+from brain.reply.context.noni import associate
 from brain.reply.context.query import ending, read_prompt
 from brain.reply.context.retrieval import find_similar
 from brain.reply.context.scene import Scene
 from brain.reply.context.synonyms import reworded, synonyms
-from brain.reply.guards.codes import are_private, without_guesses
+from brain.reply.explanation import with_explanation
+from brain.reply.guards.codes import without_guesses
 from brain.reply.guards.filters import Filters
 from brain.reply.memory import Memory
 from brain.reply.rank.model import rank
 from brain.reply.styles.table import Style, with_stand_ins
 from brain.request import Prompt, Reply
-from brain.text.blocklist import Blocklist
-from brain.text.tokens import fold
 from brain.upwrite.structure import Structure
-
-_ASSOCIATIONS_SHOWN = 8
 
 
 def compose(
@@ -52,10 +48,10 @@ def compose(
         for candidate, source in _candidates(scene, near, each, votes):
             if not filters.fault(candidate, memory.pieces, source.lines):
                 name = ("markov" if len(candidate.sources) > 1 else "recall") if each.mixed else each.name
-                words = _explanation(whole, scene) if prompt.explained else ((), ())
-                return Reply(
-                    candidate.text, name, *words, candidate.scores, candidate.sources, pattern=candidate.pattern
+                reply = Reply(
+                    candidate.text, name, scores=candidate.scores, sources=candidate.sources, pattern=candidate.pattern
                 )
+                return with_explanation(reply, whole, scene)
     return None
 
 
@@ -86,18 +82,3 @@ def find_voice(index: Index, name: str | None) -> Array | None:
         if len(lines := index.where(field, name_hash(name))):
             return lines
     raise MynahError(f"This brain has no lines by {name[:40]}. Check the name, or import them first.")
-
-
-def _explanation(whole: Index, scene: Scene) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The keywords and the associations that may be shown."""
-    blocklist = Blocklist(scene.prompt.blocked, scene.index.language.code)
-    answers, asked = scene.associations.answers.terms, scene.query.keywords.words
-    steering = strongest(whole, answers, answers.weighed(scene.associations.words))
-    answered = [word for _, word in islice(steering, _ASSOCIATIONS_SHOWN)]
-    listed = [*asked, *answered]
-    private = set(compress(listed, are_private(whole, listed)))
-    keywords, associations = (
-        tuple(fold(word) for word in words if word not in private and not blocklist.matches(word))
-        for words in (asked, answered)
-    )
-    return keywords, associations

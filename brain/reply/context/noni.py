@@ -57,11 +57,15 @@ def associate(index: Index, similar: Similar) -> Associations:
     terms = answers.terms
     weights = similar.similarity[answers.question] ** _SHARPNESS * answers.confidence
     weights = weights * fair_shares(index, terms.lines, weights) / np.sqrt(copies(terms.lines.fingerprints))
+    return Associations(answers, weights, Weights(terms.stems, steering(index, terms, weights)))
+
+
+def steering(index: Index, terms: Terms, weights: Array) -> Array:
+    """How much each term of some weighted answers steers a reply."""
     # Scaled to add up to the number of answers that really count, so that the smoothing means the same for any prompt.
     counted = weights * weights.sum() / max((weights**2).sum(), 1e-300)
     bits, counts = mutual_information(terms, counted, index.size, smoothing=1.0)
-    steering = counts / max(counted.sum(), 1e-9) * np.maximum(bits, 0) * terms.is_word
-    return Associations(answers, weights, Weights(terms.stems, steering))
+    return counts / max(counted.sum(), 1e-9) * np.maximum(bits, 0) * terms.is_word
 
 
 def find_answers(index: Index, questions: Array, similarity: Array, most: int | None = None) -> Answers:

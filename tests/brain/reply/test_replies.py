@@ -67,6 +67,30 @@ async def test_keywords_are_the_surprising_words_stemmed_and_with_the_person_swa
     assert not {"my", "the"} & set(keywords)
 
 
+@pytest.mark.parametrize("size", [0, 1100])
+async def test_a_reply_is_explained_later_as_it_would_have_been_at_once(brain, size):
+    await brain.learn_all(small_talk(size))
+    listed = set()
+    for text in ("how are you?", "do you like music?", *(each.text for each in small_talk(10))):
+        full, bare = [await brain.reply(Prompt(text, seed=1, explained=each)) for each in (True, False)]
+        assert (bare.keywords, bare.associations) == ((), ())
+        later = await brain.explain(bare)
+        assert (later.keywords, set(later.associations)) == (full.keywords, set(full.associations))
+        listed.update(later.associations)
+    assert listed
+
+
+async def test_a_later_explanation_has_nothing_that_was_erased_or_blocked_meanwhile(brain):
+    await brain.learn_all([*small_talk(1100), *exchanges(*[("any walrus news?", "tusks mostly")] * 3)])
+    reply = await brain.reply(Prompt("walrus news?", seed=1, explained=False))
+    assert "tusks" in (await brain.explain(reply)).associations
+    assert (await brain.explain(reply, blocked=["news"])).keywords == ("walrus",)
+    await brain.forget(Selection(text="tusks"))
+    assert "tusks" not in (await brain.explain(reply)).associations
+    await brain.forget(Selection(text="walrus"))
+    assert "walrus" not in (await brain.explain(reply)).keywords
+
+
 async def test_the_same_seed_and_brain_give_the_same_reply_also_after_a_restart(tmp_path):
     async with await Brain.open(tmp_path) as brain:
         for message in small_talk(600):
