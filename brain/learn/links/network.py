@@ -1,7 +1,7 @@
 """The fitted part: cue words, and a network with one hidden layer that scores each candidate link."""
 
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -74,4 +74,4 @@ def chances(scores: Array, message: Array, messages: int) -> tuple[Array, Array]
 
 @cache
 def packaged() -> Model:
-    return Model(msgspec.json.decode((files("brain.learn.links") / "weights.json").read_bytes(), type=Weights))
+    return Model(msgspec.json.decode(Path(__file__).with_name("weights.json").read_bytes(), type=Weights))

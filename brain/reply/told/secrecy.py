@@ -10,6 +10,7 @@ from brain.reply.guards.codes import private_codes
 from brain.reply.guards.labelled import near_lost_labels, surroundings
 from brain.text.dictionary import is_made_up
 from brain.text.labels import ENTRANCES, LOCKS
+from brain.text.lazy import lazily
 from brain.text.phrasebook import Phrasebook, phrasebook_for
 from brain.text.secrets import holds_secret, names_secret, spells_digits
 from brain.text.tokens import fold, tokenize
@@ -17,7 +18,8 @@ from brain.text.tokens import fold, tokenize
 _LONG_WORD = 10  # letters
 _DAY, _MONTH = r"(?:[0-2]?\d|3[01])", r"(?:0?\d|1[0-2])"
 # Digits that are no code: a time, a date, a sum, an ordinal, a measure, a year, or a count of something.
-_QUANTITY = re.compile(
+_QUANTITY = lazily(
+    re.compile,
     rf"""\b(?<!\d[.,:/-])(?:
         \d{{1,2}}(?:[:.h]\d\d)?\s?(?:[ap]m|uhr) | (?:(?:[01]?\d|2[0-4])[:h][0-5]\d(?::[0-5]\d)?-?){{1,2}}
       | (?:{_DAY}[./-]{_MONTH}|{_MONTH}[./-]{_DAY})[./-](?:19|20)?\d\d | (?:19|20)\d\d[./-]{_MONTH}[./-]{_DAY}
@@ -28,25 +30,28 @@ _QUANTITY = re.compile(
     | [$€£]\d+(?:[.,]\d+)* | \b\d+(?:[.,]\d+)*[€%]""",
     re.VERBOSE | re.IGNORECASE,
 )
-_HOUR = re.compile(r"\b(?:at|by|until|from) \d\d?(?::[0-5]\d(?: ?[ap]m)?| ?[ap]m)\b", re.IGNORECASE)
-_SHORT_CODE = re.compile(r"\d(?:\W{0,2}\d){2}")
-_SMALL_NUMBER = re.compile(r"(?<![\w.,:/-])(?<!\d )\d{3}(?![\w:/-]|[., ]+\d)")
-_LAST_NUMBER = re.compile(r"(?<!\bin )(?<![\w.,:/$€£-])\d{3,4}(?=\W*$|, | (?:and|then|now)\b)")
-_BARE_NUMBER = re.compile(r"(?:^|\b(?:is|was|ist|its) |'s )\d{3,}\W*$", re.IGNORECASE)
-_SEQUENCE = re.compile(r"\b\d\d?,? (?:left|right|(?:and )?then|up|down)(?:,? (?:then|to))?,? \d", re.IGNORECASE)
+_HOUR = lazily(re.compile, r"\b(?:at|by|until|from) \d\d?(?::[0-5]\d(?: ?[ap]m)?| ?[ap]m)\b", re.IGNORECASE)
+_SHORT_CODE = lazily(re.compile, r"\d(?:\W{0,2}\d){2}")
+_SMALL_NUMBER = lazily(re.compile, r"(?<![\w.,:/-])(?<!\d )\d{3}(?![\w:/-]|[., ]+\d)")
+_LAST_NUMBER = lazily(re.compile, r"(?<!\bin )(?<![\w.,:/$€£-])\d{3,4}(?=\W*$|, | (?:and|then|now)\b)")
+_BARE_NUMBER = lazily(re.compile, r"(?:^|\b(?:is|was|ist|its) |'s )\d{3,}\W*$", re.IGNORECASE)
+_SEQUENCE = lazily(re.compile, r"\b\d\d?,? (?:left|right|(?:and )?then|up|down)(?:,? (?:then|to))?,? \d", re.IGNORECASE)
 _WAY = r"(?:street|st|road|rd|avenue|ave|lane|drive|close)\b"
-_STREET = re.compile(rf"\b\d+[a-z]?,? (?:\w+ ){{1,2}}{_WAY}|\b{_WAY},? (?:number |no\.? )?\d", re.IGNORECASE)
-_OF_QUANTITY = re.compile(r"\b(?:when|year|how \w+|wann|jahr|wie\s?viele?)\b", re.IGNORECASE)
-_NAME = re.compile(r"(?<!\S)(?:[A-ZÄÖÜ][^\W\dA-Z_]+|[A-Z]?[a-z]+[A-Z][a-z]+)(?=[.,!?:;']?(?:s?\s|$))")  # ThinkPad too
+_STREET = lazily(re.compile, rf"\b\d+[a-z]?,? (?:\w+ ){{1,2}}{_WAY}|\b{_WAY},? (?:number |no\.? )?\d", re.IGNORECASE)
+_OF_QUANTITY = lazily(re.compile, r"\b(?:when|year|how \w+|wann|jahr|wie\s?viele?)\b", re.IGNORECASE)
+_NAME = lazily(
+    re.compile, r"(?<!\S)(?:[A-ZÄÖÜ][^\W\dA-Z_]+|[A-Z]?[a-z]+[A-Z][a-z]+)(?=[.,!?:;']?(?:s?\s|$))"
+)  # ThinkPad too
 _NUMERAL = r"""(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w{3,5}teen
     |(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand)"""
-_NUMBER_IN_WORDS = re.compile(rf"\b(?:{_NUMERAL}|double|triple)[ ,-]+{_NUMERAL}\b", re.VERBOSE | re.IGNORECASE)
-_HOUR_IN_WORDS = re.compile(rf"\b(?:at|by|until|from)(?:[ -]{_NUMERAL}\b){{1,3}}", re.VERBOSE | re.IGNORECASE)
+_NUMBER_IN_WORDS = lazily(re.compile, rf"\b(?:{_NUMERAL}|double|triple)[ ,-]+{_NUMERAL}\b", re.VERBOSE | re.IGNORECASE)
+_HOUR_IN_WORDS = lazily(re.compile, rf"\b(?:at|by|until|from)(?:[ -]{_NUMERAL}\b){{1,3}}", re.VERBOSE | re.IGNORECASE)
 _PUBLIC_CODES = "dress zip post postal area country dialling source error exit status colour color discount promo"
 _CODE = "".join(rf"(?<!{kind}\ )" for kind in _PUBLIC_CODES.split()) + r"\b(?:codes?|combination|combo|pin|digits)"
 _LOCK = r"(?:(?:pad)?lock|lockbox|(?<=the\ )safe|keysafe|keypad)"
 # It says what a code is or what gets one in, in whatever form. "The code is on GitHub" only says where.
-_GIVES_CODE = re.compile(
+_GIVES_CODE = lazily(
+    re.compile,
     rf"""{_CODE}(?:\ (?:for|to|on|at)(?:\ [\w']+){{1,6}}?)?(?:,[\w ]{{1,20}},)?(?:\ (?:has|have|just|now|still))*
         (?:\ ?[:=]|'s\b|\ (?:is|are|was|ist|lautet|will\ be|been|changed|spells|equals|remains|(?:start|end)s\ with)\b)
         (?!\ (?:on|in|at|written|hosted|open)\b)
@@ -59,14 +64,16 @@ _GIVES_CODE = re.compile(
       | \b(?:opens|unlocks|disarms)\ the\ (?:\w+\ )?{_LOCK}\b | \w{{3}}(?<!dress)code\ (?:ist|lautet)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
-_WHEREABOUTS = re.compile(
+_WHEREABOUTS = lazily(
+    re.compile,
     r"""\b(?:spare|house|door|office|car)\ keys?(?:\ \w+){0,4}?\ (?:is|are|lives?|hidden|kept|stays?)\b
       | \bkeys?(?:\ \w+){0,4}?\ (?:is|are|sits?|lives?|goes|hidden|kept)\ (?:\w+\ )?(?:under|behind|beneath|inside)
       | \b(?:hides?|hid|keeps?|leaves?|left)\ (?:\w+\ ){1,2}keys?\b | \b(?:ersatz|haus|zweit|wohnungs)schlüssel\b
       | \b(?:lives|living|address\ is|house\ is|flat\ is)\ (?:at\ |on\ |in\ )?(?:number\ |flat\ )?\d""",
     re.VERBOSE | re.IGNORECASE,
 )
-_WHEN_OR_WHERE = re.compile(
+_WHEN_OR_WHERE = lazily(
+    re.compile,
     r"(?:(?!(?:ones?|it|is|are)\b)[\w'-]+ )+(?:is|are|starts|opens|meets) (?:on|at|in)"
     r"(?: (?!with|and|as|is)\w+){1,6}\W*",
     re.IGNORECASE,
