@@ -6,14 +6,15 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any, TypeVar, TypeVarTuple, cast
 
 from brain.message import MynahError
 
 _Result = TypeVar("_Result")
+_Other = TypeVar("_Other")
 _Arguments = TypeVarTuple("_Arguments")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 _PIPE = 1 << 20  # bytes, on Linux. Each time that a pipe empties, its reader must wait for the interpreter lock
@@ -90,6 +91,15 @@ class Worker:
     async def build(self, job: Callable[[], _Result]) -> _Result:
         """Run a long numpy job beside the steps. They too go one at a time, as each needs tens of megabytes."""
         return await asyncio.get_running_loop().run_in_executor(self._builder, _with_room, job)
+
+
+async def together(first: Awaitable[_Result], second: Awaitable[_Other]) -> tuple[_Result, _Other]:
+    """Both results. If one fails, the other ends first, so that nothing is left running."""
+    results = await asyncio.gather(first, second, return_exceptions=True)
+    for result in results:
+        if isinstance(result, BaseException):
+            raise result
+    return cast(tuple[_Result, _Other], results)
 
 
 def return_memory() -> None:

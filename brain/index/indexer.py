@@ -21,7 +21,7 @@ from brain.storage.folder import BusyError
 from brain.storage.rows import Row
 from brain.storage.store import ENDLESS, Store
 from brain.text.language import Language, load_language
-from brain.threads import Worker
+from brain.threads import Worker, together
 
 _PAGE_ROWS = 1000
 _PAGE_LETTERS = 80_000
@@ -213,12 +213,17 @@ class Indexer:
     async def _encode(self, first: int, last: int, language: Language, growing: bool = False) -> tuple[Encoder, int]:
         """As many of these rows as fit a segment, and the last of them. If more are coming, only whole pages."""
         (encoder, reached), self._ahead = self._ahead or (Encoder(language), first - 1), None
+        coming: list[Row] = []
         while reached < last - growing * self._likely_rows and encoder.size < _FULL:
-            rows = await self._next_page(reached, last)
+            rows, coming = coming or await self._next_page(reached, last), []
             if growing and (not rows or rows[-1][0] == last):
                 break
             reached = rows[-1][0] if rows else last
-            await self._worker.run(encoder.add, rows)
+            adding = self._worker.run(encoder.add, rows)
+            if growing or reached == last:
+                await adding
+            else:  # the store reads the next page meanwhile
+                coming, _ = await together(self._next_page(reached, last), adding)
         return encoder, reached
 
     async def _next_page(self, after: int, last: int) -> list[Row]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import aiosqlite
-from msgspec import json
+from msgspec import DecodeError, json
 
 from brain.message import MynahError
 from brain.storage.folder import BusyError, file_errors, make_private
@@ -209,7 +209,7 @@ async def _migrate_once(database: Database, form: Format) -> None:
 def _explained(path: Path, form: Format) -> Iterator[None]:
     try:
         yield
-    except UnicodeDecodeError:  # SQLite's complaint quotes a damaged schema
+    except (UnicodeDecodeError, DecodeError):  # a damaged schema that SQLite's complaint quotes, or a damaged text
         raise DamagedError(path, form) from None
     except sqlite3.DatabaseError as error:
         if str(error).startswith("Could not decode"):  # from Python, which gives it no code

@@ -7,13 +7,16 @@ from contextlib import nullcontext
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
+
+from msgspec import json
 
 from brain.message import KINDS, Message
 from brain.storage.folder import BusyError, file_errors, make_private
+from brain.storage.rows import Row
 from brain.storage.sql import DamagedError, Format
 from brain.storage.sqlite import SqliteDatabase, connect
-from brain.storage.store import COLUMNS, PAGE, Store, values_of
+from brain.storage.store import COLUMNS, INDEXED, PAGE, Store, values_of
 
 _PLACES = f"({', '.join('?' * len(COLUMNS.split()))})"
 # A statement takes many rows, because each one waits for the interpreter lock. Few sizes stay compiled.
@@ -23,6 +26,9 @@ _INSERTS = {
 _LAST_ROW = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'messages'"
 _TEXTS = ("id", "channel", "author", "name", "addressee", "server", "parent", "text")
 _SAME = " AND ".join(f"ours.{column} IS theirs.{column}" for column in ("row", *COLUMNS.split(", ")))
+_INDEX_PAGE = f"""SELECT {", ".join(f"CAST(json_group_array({each}) AS BLOB)" for each in INDEXED)}
+    FROM messages WHERE row > ?1 AND row <= min(?2, coalesce(
+        (SELECT row FROM messages WHERE row > ?1 ORDER BY row LIMIT 1 OFFSET ?3 - 1), ?2))"""
 _FIRST_DIFFERENCES = (
     f"""SELECT row FROM other.messages theirs
         WHERE NOT EXISTS (SELECT 1 FROM main.messages ours WHERE {_SAME}) ORDER BY row LIMIT 1""",
@@ -72,6 +78,9 @@ class SqliteStore(Store):
     async def last_row(self) -> int:
         return int(await self._db.value(_LAST_ROW))
 
+    async def index_rows(self, after: int, last: int, limit: int) -> list[Row]:
+        return await self._db.call(partial(_index_rows, [after, last, limit]))
+
     async def check(self) -> None:
         """Raise if the file is damaged. SQLite's own check passes any value, even a text that is no longer UTF-8."""
         await self._db.check()
@@ -117,6 +126,12 @@ class SqliteStore(Store):
 
     async def _append(self, values: Sequence[Sequence[Any]]) -> tuple[int, range]:
         return await self._db.call(partial(_insert, values, ()))
+
+
+def _index_rows(bounds: Sequence[int], connection: sqlite3.Connection) -> list[Row]:
+    """Each column comes as one value, so that SQLite reads the page without the interpreter's lock."""
+    columns = map(json.decode, connection.execute(_INDEX_PAGE, bounds).fetchone())
+    return cast(list[Row], [*zip(*columns, strict=True)])
 
 
 def _insert(

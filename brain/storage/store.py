@@ -22,6 +22,9 @@ from brain.storage.rows import Cached, Row
 from brain.storage.sql import LISTED, Database
 
 COLUMNS = "key, question, confidence, kind, id, channel, author, time, name, addressee, server, parent, discord, text"
+_SPEAKER = "coalesce(nullif(name, ''), author)"
+INDEXED = ("row", "key", "question", "confidence", "kind", "author", _SPEAKER, "addressee", "channel", "text")
+"""The fields of a Row."""
 PAGE = 2000
 ENDLESS = 1 << 62  # past every row
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
@@ -275,8 +278,7 @@ class Store(ABC):
         """The highest number that a row has ever had. None is used twice."""
 
     async def index_rows(self, after: int, last: int, limit: int) -> list[Row]:
-        sql = """SELECT row, key, question, confidence, kind, author, coalesce(nullif(name, ''), author), addressee,
-                        channel, text FROM messages WHERE row > ? AND row <= ? ORDER BY row LIMIT ?"""
+        sql = f"SELECT {', '.join(INDEXED)} FROM messages WHERE row > ? AND row <= ? ORDER BY row LIMIT ?"
         return await self._db.rows(sql, [after, last, limit])
 
     async def cached(self) -> tuple[list[Cached], int]:

@@ -1,5 +1,7 @@
 """What every store promises, on SQLite and on PostgreSQL."""
 
+from itertools import product
+
 import pytest
 from msgspec.structs import replace
 
@@ -94,6 +96,20 @@ async def test_deleting_takes_what_was_made_from_a_message_and_its_cache_and_reu
     assert await store.cached() == ([Cached("first", 1, 1, 7)], 6)
     assert [(row[0], row[-1]) for row in await store.index_rows(1, 6, 10)] == [(3, "ÇAY lütfen"), (6, "edited")]
     assert await store.with_dependants([1]) == [1]
+
+
+async def test_the_index_gets_just_the_rows_that_it_asks_for(store):
+    await store.delete([CAY], then_insert=[replace(TALK[2], text='"çay"\n🍵')])
+    rows = [
+        (1, 1, 0, 0, 0, "ana", "Ána", "", "#Café", "tea or coffee?"),
+        (2, 2, 1, 50, 0, "b_o", "b_o", "ana", "#lab", "Coffee, 100% \\ always"),
+        (4, 4, 0, 0, 2, "mynah", "mynah", "", "#lab", "tea, always"),
+        (5, 5, 0, 0, 3, TALK[4].author, TALK[4].author, "", "#lab", "always tea"),
+        (6, CAY, 0, 0, 0, "bxo", "bxo", "", "thread", '"çay"\n🍵'),
+    ]
+    for after, last, limit in product(range(7), range(8), (1, 2, 9)):
+        wanted = [row for row in rows if after < row[0] <= last][:limit]
+        assert [*map(tuple, await store.index_rows(after, last, limit))] == wanted
 
 
 async def test_messages_and_their_sources_are_stored_together_or_not_at_all(store):

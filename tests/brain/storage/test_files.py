@@ -182,3 +182,12 @@ async def test_a_read_only_folder_can_be_read_and_refuses_a_writer(tmp_path):
     refused = mynah("reset", "--yes")
     assert refused.returncode == 1
     assert "permissions" in refused.stderr
+
+
+async def test_a_text_that_is_no_longer_utf8_is_reported_as_damage(tmp_path):
+    async with await Brain.open(tmp_path) as brain:
+        await brain.learn("a velvet wombat")
+    (path,) = tmp_path.rglob("brain.db")
+    path.write_bytes(path.read_bytes().replace(b"velvet", b"vel\xffet"))
+    with pytest.raises(MynahError, match="damaged"):
+        await Brain.open(tmp_path)
