@@ -123,11 +123,15 @@ class Snapshots:
 
     @asynccontextmanager
     async def prepared(self, name: str) -> AsyncIterator[Store]:
-        """A copy to restore from, with nothing erased in it."""
+        """A store to restore from, with nothing erased in it: the snapshot itself, or else a copy."""
+        erasures = await self._tombstones.erasures(pending=False)
         async with await self.open(name) as snapshot:
+            if not await erased_keys(snapshot, erasures):
+                yield snapshot
+                return
             draft = await self._repository.draft(snapshot)
         async with draft:
-            await purge(draft, await self._tombstones.erasures(pending=False))
+            await purge(draft, erasures)
             yield draft
 
     async def _need(self, name: str) -> None:

@@ -108,7 +108,7 @@ class SqliteStore(Store):
         if not (isinstance(source, SqliteStore) and source._db.path.exists()):
             await super().replace_with(source)
             return
-        await self._db.rows("ATTACH ? AS other", [str(source._db.path)])
+        await self._db.rows("ATTACH ? AS other", [f"{source._db.path.resolve().as_uri()}?mode=ro"])
         try:
             async with self._db.transaction():
                 differing = [await self._db.value(sql) for sql in _FIRST_DIFFERENCES]

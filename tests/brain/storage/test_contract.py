@@ -182,6 +182,16 @@ async def test_a_snapshot_keeps_what_is_deleted_but_not_what_is_erased(storage, 
     assert sorted(await snapshots.ask(lambda each: each.keys(Selection()))) == [1, CAY]
 
 
+async def test_a_restore_leaves_out_what_is_erased_before_any_scrub(repository, store):
+    snapshots = Snapshots(repository, lambda: 1000.0)
+    async with snapshots.locked():
+        await snapshots.take("monday")
+        await repository.tombstones.record([2])
+        async with snapshots.prepared("monday") as source:
+            await store.replace_with(source)
+    assert sorted(await store.keys(Selection())) == [1, CAY]
+
+
 async def test_tombstones_are_pending_until_scrubbed_and_only_a_final_one_cannot_be_lifted(storage, repository):
     tombstones = repository.tombstones
     await tombstones.record([1, 2, 2], final=[1])
