@@ -7,7 +7,7 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar, TypeVarTuple, cast
 
@@ -82,8 +82,15 @@ class Worker:
     def __init__(self, helper: Helper | None = None) -> None:
         self.helper = helper
         """A second process, for an import that has the machine to itself."""
+        self.spare: Executor | None = None
+        """A thread for a part of each build, once the helper has left a core and its memory free."""
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="brain")
         self._builder = ThreadPoolExecutor(1, thread_name_prefix="brain-builder", initializer=_return_large_arrays)
+
+    def dismiss_helper(self) -> None:
+        if self.helper:
+            self.helper.close()
+            self.helper, self.spare = None, ThreadPoolExecutor(1, thread_name_prefix="brain-spare")
 
     async def run(self, step: Callable[[*_Arguments], _Result], *arguments: *_Arguments) -> _Result:
         return await asyncio.get_running_loop().run_in_executor(self._thread, step, *arguments)

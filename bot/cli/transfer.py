@@ -179,7 +179,7 @@ def _import(target: Target, sources: list["Source"], summary: _Summary, dry_run:
             with target.learner(dry_run=dry_run, language=language) as (learn, _):
                 try:
                     wait(_learn(learn, readings, summary, dry_run, _OVERLAP if target.worker.helper else 0))
-                    helping.close()  # its memory goes to the last of the index
+                    target.worker.dismiss_helper()
                 except KeyboardInterrupt:
                     if not dry_run:
                         note("Run the same command again to go on: nothing is learned twice.")

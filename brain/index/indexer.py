@@ -3,6 +3,7 @@
 import asyncio
 import gc
 from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from concurrent.futures import Executor
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -203,7 +204,7 @@ class Indexer:
         while first <= last:
             encoder, reached = await self._encode(first, last, language)
             if encoder.size:
-                segment = await self._make(encoder.size, partial(_finish, encoder, first, reached))
+                segment = await self._make(encoder.size, partial(_finish, encoder, first, reached, self._worker.spare))
                 if reached < last:  # full: move it out of memory before building the next
                     segment = await self._cache(segment, language.stemmer, files)
                 segments.append(segment)
@@ -273,8 +274,8 @@ def _page(rows: list[Row]) -> list[Row]:
     return rows[: int(letters.searchsorted(_PAGE_LETTERS)) + 1]
 
 
-def _finish(encoder: Encoder, first: int, last: int) -> Segment:
-    return build_segment(encoder.finish(), first, last)
+def _finish(encoder: Encoder, first: int, last: int, spare: Executor | None) -> Segment:
+    return build_segment(encoder.finish(), first, last, spare)
 
 
 def _extended(tail: Sequence[Segment], rows: Sequence[Row], language: Language, first: int) -> Segment:

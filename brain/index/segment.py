@@ -1,5 +1,6 @@
 """An immutable piece of the index: some Lines, and the sorted tables that make them searchable."""
 
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -123,7 +124,8 @@ def _hashes(marks: tuple[Mark, ...]) -> Array:
     return np.array([name_hash(mark) for mark in marks], np.uint32)[:, None]
 
 
-def build_segment(lines: Lines, first: int, last: int) -> Segment:
+def build_segment(lines: Lines, first: int, last: int, spare: Executor | None = None) -> Segment:
+    """With a `spare` thread it is done sooner, in 30 MB more."""
     about = lines.about
     answers = np.flatnonzero(about["question"])
     buckets = 1 << min(len(answers).bit_length(), 16)
@@ -133,8 +135,9 @@ def build_segment(lines: Lines, first: int, last: int) -> Segment:
     names = distinct(np.concatenate([speakers, addressees]))
     addressed = np.bincount(names.searchsorted(addressees), minlength=len(names))
     postings = list_postings(lines)
-    svd = factorise(lines, postings.stems, postings.counts)  # before the trigrams, which lowers the peak of memory
-    languages = find_languages(lines, postings.stems, postings.counts)
+    terms = lines, postings.stems, postings.counts
+    svd = spare.submit(factorise, *terms) if spare else factorise(*terms)  # before the trigrams, for a lower peak
+    languages = find_languages(*terms)
     tables = Tables(
         answer_starts=offsets(np.bincount(bucket, minlength=buckets)).astype(np.uint32),
         answers=answers.take(bucket.argsort(kind="stable")).astype(np.uint32),
@@ -143,4 +146,5 @@ def build_segment(lines: Lines, first: int, last: int) -> Segment:
     )
     # The bot does not learn its language from itself.
     trigrams = sort_trigrams(lines, lines.of_kind(Kind.BOT) | has_mark(about, *WITHHELD))
+    svd = svd.result() if isinstance(svd, Future) else svd
     return Segment(lines, trigrams, postings, tables, svd, languages, first, last)

@@ -2,12 +2,14 @@
 
 import math
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from brain.brain import Brain
 from brain.index import answer_svd
+from brain.index.arrays import arrays_in
 from brain.index.encoder import Encoder, encode, word_hash
 from brain.index.index import Index
 from brain.index.segment import build_segment
@@ -39,7 +41,7 @@ def topical_pairs(count, seed=0):
     return pairs
 
 
-def segment(pairs, first=1):
+def segment(pairs, first=1, spare=None):
     rows = []
     for question, answer, confidence in pairs:
         key = first + len(rows)
@@ -47,7 +49,7 @@ def segment(pairs, first=1):
         rows.append(Row(key + 1, key + 1, key, confidence, 0, "", "", "", "", answer))
     encoder = Encoder(LANGUAGE)
     encoder.add(rows)
-    return build_segment(encoder.finish(), first, first + len(rows) - 1)
+    return build_segment(encoder.finish(), first, first + len(rows) - 1, spare)
 
 
 def question_vector(index, text):
@@ -183,3 +185,11 @@ async def test_a_forgotten_word_leaves_the_svd(tmp_path):
         await brain.forget(Selection(text=word))
         assert word_hash(word) not in brain.index.svd.stems
         assert question_vector(brain.index, words("q", 0)[1]).any()
+
+
+def test_a_spare_thread_builds_the_same_segment():
+    pairs = topical_pairs(4000)
+    with ThreadPoolExecutor(1) as spare:
+        one, two = segment(pairs), segment(pairs, spare=spare)
+    assert len(two.svd.stems)
+    assert all(np.array_equal(*pair) for pair in zip(arrays_in(one), arrays_in(two), strict=True))
