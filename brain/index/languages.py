@@ -11,6 +11,7 @@ from brain.text.tokens import Trait
 _STEMS = 400
 _LINES = 15_000
 _STEP = 3000  # lines at a time, to bound memory
+_PARTS = 8
 _APART = 0.85  # an eigenvalue. Words that never meet give 1, and mere topics about half of that
 _MOST = 4
 _FEWEST_LINES = 200
@@ -49,17 +50,25 @@ def find_languages(lines: Lines, stems: Array, frequency: Array) -> Languages:
     is_word = np.bincount(of_form[of_form >= 0], minlength=len(stems)) > 0
     common = np.sort(best(frequency * is_word, min(_STEMS, len(lines) // 10)))
     chosen = np.arange(0, len(lines), -(-len(lines) // _LINES))
-    term, line = lines.bags(locate(common, of_form), chosen)
+    term, line = _bags(lines, locate(common, of_form), chosen)
     labels = _cluster(term, line, len(common), len(chosen))
     large = np.flatnonzero(np.bincount(labels[labels >= 0]) * len(lines) / len(chosen) >= _FEWEST_LINES)
     if len(large) < 2:
         return Languages.empty()
-    term, line = lines.bags(of_form, chosen)
+    term, line = _bags(lines, of_form, chosen)
     counts = np.stack([np.bincount(term[labels[line] == label], minlength=len(stems)) for label in large], axis=1)
     seen = counts.sum(axis=1) > 1
     shares = counts[seen] / counts.sum(axis=0)
     # No one word, such as a name, can settle the matter.
     return Languages(stems[seen], np.log(shares / shares.sum(axis=1, keepdims=True) + 0.05).astype(np.float16).ravel())
+
+
+def _bags(lines: Lines, of_form: Array, chosen: Array) -> tuple[Array, Array]:
+    """As `Lines.bags`, in parts. Long lines are all chosen, and at once they would need 60 MB."""
+    step = -(-len(chosen) // _PARTS)
+    parts = {at: lines.bags(of_form, chosen[at : at + step]) for at in range(0, len(chosen), step)}
+    terms, numbers = zip(*((term, line + at) for at, (term, line) in parts.items()), strict=True)
+    return np.concatenate(terms), np.concatenate(numbers)
 
 
 def _cluster(term: Array, line: Array, terms: int, lines: int) -> Array:
