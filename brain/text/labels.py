@@ -64,6 +64,7 @@ DELICATE = frozenset(
     chemotherapy radiotherapy oncologist diagnosis diagnosed prognosis mri ultrasound mammogram colonoscopy
     bloodwork dialysis transplant hiv std sti herpes chlamydia syphilis gonorrhea hepatitis diabetes diabetic
     insulin epilepsy seizure seizures dementia alzheimer's parkinson's sclerosis autism autistic adhd bipolar
+    alzheimer alzheimers parkinson parkinsons
     schizophrenia ptsd ocd anorexia bulimia depression depressed antidepressants psychiatrist therapist
     therapy medication meds prescription dosage hospice surgeon suicide suicidal self-harm overdose overdosed
     rehab relapse relapsed addiction addict alcoholic pregnant pregnancy miscarriage miscarried abortion ivf
