@@ -12,6 +12,7 @@ from brain.index.arrays import Array, among, distinct
 from brain.index.encoder import encode, name_hash
 from brain.index.index import Index
 from brain.index.segment import has_mark
+from brain.keys import digest
 from brain.message import Kind, Mark
 from brain.text.language import Language
 from brain.text.phrasebook import Phrasebook
@@ -47,6 +48,10 @@ class Meanings:
 
     def is_listed(self, word: str) -> bool:
         return self._stem(word) in self._groups
+
+    def stems(self, keys: frozenset[str]) -> list[int]:
+        """The index's hashes for all the words that have these keys."""
+        return [digest(stem) for stem in (*keys, *(stem for stem, group in self._groups.items() if group[0] in keys))]
 
     def spellings(self, word: str) -> list[str]:
         stem, endings = self._stem(word), self._book.endings
@@ -157,6 +162,11 @@ def facts_in(said: Sequence[Utterance], language: Language, before: Utterance | 
 
 def find_facts(index: Index, words: Iterable[str], asker: int) -> Iterator[Fact]:
     """Those that `asker`, a name hash, may hear and that hold most of the words. With no words, the asker's own."""
+    return read_facts(index, *likely_places(index, words, asker), asker)
+
+
+def likely_places(index: Index, words: Iterable[str], asker: int) -> tuple[Array, bool]:
+    """The places in `index.told` of the lines for `find_facts`, the likeliest first; and whether words chose them."""
     told, about = index.told
     own = (about["author"] == asker) & bool(asker)
     stems = distinct(encode([" ".join(words)], index.language).stems)[1:]
@@ -173,10 +183,15 @@ def find_facts(index: Index, words: Iterable[str], asker: int) -> Iterator[Fact]
     if len(stems):
         places = places[np.argsort(hits[places] + 0.5 * own[places], kind="stable")]
         places = places[_later(about["author"][places]) < SHARE]
-    places = places[: -_SKIMMED - 1 : -1]
+    return places[: -_SKIMMED - 1 : -1], len(stems) > 0
+
+
+def read_facts(index: Index, places: Array, by_words: bool, asker: int) -> Iterator[Fact]:
+    """The facts in the first few of these told lines that have any, oldest first."""
+    told, about = index.told
     in_order = np.sort(places)
     lines, found = index.lines(told[in_order]), []
-    most, most_of_each = (_READ, _READ_OF_EACH) if len(stems) else (SHARE, SHARE)
+    most, most_of_each = (_READ, _READ_OF_EACH) if by_words else (SHARE, SHARE)
     taken: Counter[int] = Counter()
     for at, place in zip(in_order.searchsorted(places).tolist(), places.tolist(), strict=True):
         line, author = int(told[place]), int(about["author"][place])
@@ -191,6 +206,22 @@ def find_facts(index: Index, words: Iterable[str], asker: int) -> Iterator[Fact]
             found += facts_in(said, index.language, before, line=line, key=int(about["key"][place]), author=author)
     for fact in sorted(found, key=lambda fact: fact.line):
         yield replace(fact, member=member_named(index, fact.topic))
+
+
+def may_hold(index: Index, places: Array, terms: Sequence[Sequence[int]]) -> Array:
+    """[place, term] Whether a told line's facts may have one of a term's stems, be it by an antecedent."""
+    told, about = index.told
+    near = np.maximum(told[places, None] - np.arange(_NEAR + 1), 0)
+    numbers = distinct(near)
+    theirs = index.about(numbers, "author")[numbers.searchsorted(near)] == about["author"][places, None]
+    near = np.where(theirs, near, near[:, :1])
+    lines = index.lines(numbers := distinct(near))
+    forms = lines.forms
+    held = np.array([among(np.sort(stems), forms.stems) for stems in terms])
+    held |= forms.letters.take(forms.starts[:-1], mode="clip") == ord("@")  # a mention has a stem of its own
+    held[:, 0] = False
+    held = np.logical_or.reduceat(held.take(lines.form, axis=1), lines.starts[:-1], axis=1)
+    return np.logical_or.reduce(held.take(numbers.searchsorted(near), axis=1), axis=2).T
 
 
 def member_named(index: Index, said: Utterance) -> int:

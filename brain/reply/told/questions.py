@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise, takewhile
 
+from brain.index.arrays import Array
 from brain.reply.told.facts import Fact, Meanings
 from brain.text.utterances import Person, Utterance
 
@@ -92,6 +93,21 @@ class Question:
         """Its terms that have one of these keys."""
         return [word for word in self.terms if not self._keys[word].isdisjoint(keys)]
 
+    @property
+    def stems(self) -> list[list[int]]:
+        """For each term, the index's hashes for the words that it is found in."""
+        return [self.meanings.stems(self._keys[word]) for word in self.terms]
+
+    def may_answer(self, held: Array) -> Array:
+        """Whether each line has enough for `merit`, at its most lenient. `held` is from `may_hold`."""
+        asked, book = self.asked, self.asked.book
+        implied = self.found_in(self.meanings.keys((*book.implies, self.meanings.naming)))
+        held = held | [word in implied for word in self.terms]
+        shows = [] if asked.is_open else [each.shows for each in book.types.values()]
+        needed = [word for word in self.needed if word != self._category and not any(s.search(word) for s in shows)]
+        missing = (~held & [word in needed for word in self.terms]).sum(axis=1)
+        return (missing == 0) | (missing < held.sum(axis=1) + 2 * bool(asked.type))
+
     def merit(self, fact: Fact) -> Merit | None:
         """How well the fact answers it, to be compared with others; None if it does not."""
         asked, matched = self.asked, self.found_in(fact.terms)
@@ -171,7 +187,7 @@ class Question:
         return named or not owned or len(matched) > 1
 
     def _may_lack(self, missing: list[str], fact: Fact, named: bool, square: bool, fits: bool) -> bool:
-        """Whether the words that the fact lacks may be other words for what it says."""
+        """Whether the words that the fact lacks may be other words for what it says. See also `may_answer`."""
         asked, found = self.asked, len(self.found_in(fact.terms))
         if not asked.is_open and square:  # "is it on Thursday?" is answered by "it is on Friday"
             shown = [asked.book.types[name].shows for name in fact.types]

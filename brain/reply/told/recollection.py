@@ -5,7 +5,7 @@ from itertools import chain
 from brain.index.encoder import name_hash
 from brain.index.index import Index
 from brain.reply.memory import Memory
-from brain.reply.told.facts import Fact, find_facts
+from brain.reply.told.facts import Fact, find_facts, likely_places, may_hold, read_facts
 from brain.reply.told.questions import Question
 from brain.reply.told.secrecy import gives_away, is_near_label, shows_way_in
 from brain.request import TOLD, Prompt, Reply
@@ -69,11 +69,17 @@ def _facts_on(index: Index, question: Question, asker: int) -> list[Fact]:
     spellings = [spelling for word in words for spelling in question.meanings.spellings(word)]
     if question.asked.person is Person.BOT and question.asked.implied:  # "you come from Bali" lacks "origin"
         spellings += question.asked.words
-    facts = list(find_facts(index, spellings, asker))
+    places, by_words = likely_places(index, spellings, asker)
     book = question.asked.book
     if question.asked.person is Person.TELLER and question.meanings.keys(book.implies) & question.meanings.keys(words):
-        facts += (fact for fact in find_facts(index, (), asker) if fact.first.implied)  # "I'm Sam" lacks "name"
-    return facts
+        implying = (fact for fact in find_facts(index, (), asker) if fact.first.implied)  # "I'm Sam" lacks "name"
+        return [*read_facts(index, places, by_words, asker), *implying]
+    if len(places) and question.terms and not question.is_personal:
+        # Parsing is slow, and most questions have no answer. The other lines matter only by replacing one.
+        possible = places[question.may_answer(may_hold(index, places, question.stems))]
+        if not any(map(question.merit, read_facts(index, possible, by_words, asker))):
+            return []
+    return list(read_facts(index, places, by_words, asker))
 
 
 def _answers(question: Question, facts: list[Fact]) -> list[Fact]:
