@@ -21,6 +21,7 @@ from brain.text.tokens import Trait
 LATEST_LINES = 20
 _RICH = 110
 _LEAN = 8, 500  # stems, and lines of each, among which a lean search finds those
+_LEAN_FROM = 250_000  # tokens. A smaller brain needs every line that it can find
 _STOCK = 100
 _FEWEST_LINES = 300
 _LIKE_THE_PROMPT = 0.3
@@ -75,6 +76,7 @@ class Neighbourhood:
 def find_neighbourhood(scene: Scene, *, lean: bool = False) -> Neighbourhood:
     """Answers to similar messages, everyday lines that fit, and lines with the prompt's words and phrases."""
     index, query = scene.index, scene.query
+    lean = lean and index.tokens >= _LEAN_FROM
     parts = [
         scene.associations.answers.numbers,
         index.stock_answers(query.vector, _STOCK),
