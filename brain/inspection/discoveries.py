@@ -3,6 +3,8 @@
 Each function works for seconds on the calling thread, so they suit the shell and not a running bot.
 """
 
+from functools import partial
+
 import numpy as np
 
 from brain.brain import Brain
@@ -33,4 +35,4 @@ def downwrites(brain: Brain, text: str, seed: int | None, blocked: tuple[str, ..
 
 def babble(brain: Brain, lines: int, seed: int | None, blocked: tuple[str, ...]) -> list[str]:
     """New lines from a predictor that knows only the brain's characters."""
-    return characters.babble(brain.index, lines, np.random.default_rng(seed), showable(brain.index, blocked))
+    return characters.babble(brain.index, lines, np.random.default_rng(seed), partial(shown, brain.index, blocked))

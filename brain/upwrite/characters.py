@@ -12,6 +12,7 @@ from brain.upwrite.structure import spoken
 SAMPLE_TOKENS = 120_000
 SAMPLE_CHARACTERS = 700_000
 LONGEST_LINE = 300
+_AT_ONCE = 500  # lines that are screened together, which bounds the search's memory
 
 
 def number_characters(lines: Sequence[str]) -> tuple[Ints, list[str]]:
@@ -21,16 +22,17 @@ def number_characters(lines: Sequence[str]) -> tuple[Ints, list[str]]:
     return to_text(map(symbols.__getitem__, line) for line in lines), alphabet
 
 
-def babble(index: Index, count: int, rng: np.random.Generator, allowed: Callable[[str], bool]) -> list[str]:
+def babble(index: Index, count: int, rng: np.random.Generator, allowed: Callable[[list[str]], list[str]]) -> list[str]:
     """New lines from a chain of first-order models that was told nothing of words. None if the brain is empty.
 
     It learns from allowed lines alone, or it would spell out most of a word that is not allowed.
     """
     sample = spoken(index.sample(SAMPLE_TOKENS))
-    learned = "\n".join(filter(allowed, map(sample.text, range(len(sample)))))
+    texts = [sample.text(at) for at in range(len(sample))]
+    learned = "\n".join(text for at in range(0, len(texts), _AT_ONCE) for text in allowed(texts[at : at + _AT_ONCE]))
     if not learned:
         return []
     text, alphabet = number_characters(learned[:SAMPLE_CHARACTERS].split("\n"))
     predictor = train(text, len(alphabet))
     made = ("".join(alphabet[symbol] for symbol in predictor.generate(rng, LONGEST_LINE)) for _ in range(count))
-    return list(filter(allowed, made))
+    return allowed(list(made))
