@@ -38,7 +38,6 @@ from tests.adapters.importers.samples import telegram
 SMALL = 2000
 IN_A_FILE = 20_000
 SEATS = {"Shell": Shell, "IRC": Irc, "Discord": Discord}
-_QUICK = 0.1, 0.6  # seconds, within which chat commands share a row, and shell commands another
 _TICK = 0.01
 _FACTS = (("Quiz night", "Thursday"), ("The picnic", "Sunday"), ("Choir practice", "Monday"))
 
@@ -120,6 +119,31 @@ restore first --yes => Restored .*: [1-9]
 backup create backup.zip => backup.zip
 backup restore backup.zip --yes => Restored 1 brain"""
 
+# The short table's rows. A feature goes to the first that it matches.
+_ROWS = {
+    "A turn": "A turn",
+    "The slowest style": "Style",
+    "Small talk, told facts, follow-ups, a line with a secret": "Small talk|Telling|Asking|A follow-up|A line with",
+    "A request for secrecy": "A request",
+    "A vote or a reaction": "A vote|A reaction",
+    "An edit or a deletion": "An edit|A deletion",
+    "Finding a deletion after downtime": "Finding",
+    "Restricting the channel, or opening it again": "Restricting|Opening",
+    "`/forget`, `/unsay`": "`/forget`|`/unsay",
+    "`/forgetme`": "`/forgetme",
+    "`/retention`": "`/retention",
+    "`/reset`, `/restore`": "`/reset|`/restore",
+    "`/backfill`, `/setup`": "`/backfill|`/setup",
+    "`/import`": "`/import",
+    "Any other chat command": "`/",
+    "`mynah import`, in five formats": "`mynah import",
+    "`mynah forget`, `reset`, `restore`": "`mynah (forget|reset|restore)",
+    "`mynah backup`": "`mynah backup",
+    "`mynah report`": "`mynah report",
+    "`mynah upwrite`": "`mynah upwrite",
+    "Any other shell command": "`mynah",
+}
+
 
 class Stopwatch:
     """Keeps each feature's times, by column, and the longest that this event loop stood still during it."""
@@ -147,17 +171,12 @@ class Stopwatch:
         self.times[name][self.column].append(time.perf_counter() - started)
 
     def rows(self, sizes: list[int], *, every: bool) -> Iterator[list[str]]:
-        """Medians, in milliseconds. Unless `every`, the styles share a row, and so do the quick commands."""
+        """Medians, in milliseconds. Unless `every` feature has a row, a row has the slowest of several."""
         medians = {name: {column: median(each) for column, each in row.items()} for name, row in self.times.items()}
-        groups = defaultdict(list)
-        for name, row in medians.items():
-            if not every and name.startswith("Style"):
-                groups["The slowest style"].append(name)
-            elif not every and name.startswith("`") and max(row.values()) < _QUICK[name.startswith("`mynah")]:
-                groups[f"The slowest other {'shell' if name.startswith('`mynah') else 'chat'} command"].append(name)
-            else:
-                groups[name].append(name)
-        for title, names in sorted(groups.items(), key=lambda each: "other" in each[0]):
+        groups: dict[str, list[str]] = {title: [] for title in (medians if every else _ROWS)}
+        for name in medians:
+            groups[name if every else next(title for title in _ROWS if re.match(_ROWS[title], name))].append(name)
+        for title, names in groups.items():
             slowest = {
                 column: f"{1000 * max(medians[name].get(column, 0) for name in names):,.0f}"
                 for column in {column for name in names for column in medians[name]}
@@ -170,7 +189,7 @@ class Stopwatch:
 @click.command(help=__doc__)
 @click.argument("corpus", type=CORPUS)
 @click.option("--only", type=click.Choice(SEATS, case_sensitive=False), multiple=True, help="Just this platform.")
-@click.option("--every", is_flag=True, help="Give each style and each quick command a row.")
+@click.option("--every", is_flag=True, help="Give each feature a row of its own.")
 def main(corpus: Path, only: tuple[str, ...], every: bool) -> None:
     sys.setswitchinterval(SWITCH_SECONDS)  # as in `mynah run`
     watch, count = Stopwatch(), sum(1 for _ in read(corpus))
