@@ -77,12 +77,13 @@ class Brain(Lifecycle):
         """
         self._need_writer()
         message = Message(message) if isinstance(message, str) else message
-        message = self._writer.intake.told(message, told, present) if told else message
+        confiding = told is not None and confides(message.text, addressed=True)
+        message = self._writer.intake.told(message, told, present, confiding) if told else message
         if heard := self._writer.add(message, Blocklist(blocked) if blocked else None, present):
             if heard.to != Mark.REACTION:
                 self._memories[heard.channel] = self._memories[heard.channel].hearing(heard.text)
             await self._writer.backpressure()
-        if not (told and confides(message.text, addressed=True)):
+        if not (told and confiding):
             if heard:
                 await self._confidences.after(heard)
         elif not self._confidences.has_heard(request := replace(message, told=told)):

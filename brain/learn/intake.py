@@ -72,7 +72,9 @@ class Intake:
     def admit_page(self, page: Sequence[Message], blocklist: Blocklist | None) -> list[Message]:
         """Those of a file's next messages that are admitted. Sifting them together spares most a closer look."""
         self._harmless = _sieve().passing([each.text for each in page])
-        marked = (self.told(each, each.told, ()) if each.told else each for each in page)
+        marked = (
+            self.told(each, each.told, (), confides(each.text, addressed=True)) if each.told else each for each in page
+        )
         admitted = [each for message in marked if (each := self.admit(message, blocklist))]
         self._harmless = ()
         return admitted
@@ -192,15 +194,14 @@ class Intake:
                 linked[position] = replace(message, answers_key=question.key, confidence=confidence)
         return linked
 
-    def told(self, message: Message, widest: Mark, present: Container[str]) -> Message:
-        """A message that was said to the bot, with a Mark if it tells anything."""
+    def told(self, message: Message, widest: Mark, present: Container[str], confiding: bool) -> Message:
+        """A message that was said to the bot, with a Mark if it tells anything or is `confiding`."""
         cleaned, marks = self.clean(replace(message, to=widest), None, present), self._channel(message.channel).marks
         if isinstance(cleaned, str) or message.to in MARKS:
             return message
         said = read(cleaned[0], self._language)
-        mark = mark_for(said, marks.get(message.author, ""))
-        if confides(message.text, addressed=True):  # cleaning takes "confidential:" for a name
-            mark = Mark.PERSONAL
+        # `said` may not show that, as cleaning takes "confidential:" for a name.
+        mark = Mark.PERSONAL if confiding else mark_for(said, marks.get(message.author, ""))
         if subject := subject_mark(said):
             marks[message.author] = Mark.PERSONAL if Mark.PERSONAL in (mark, widest) else subject
         return replace(message, to=widest if mark == Mark.TOLD else mark) if mark else message

@@ -41,7 +41,8 @@ def hints_at_secrecy(text: str) -> bool:
 
 def score(text: str, weights: Sequence[float]) -> float:
     """That of the text or of its likeliest clause."""
-    scores = (sum(weights[at] for at in found) / sqrt(len(found) + PADDING) for found in map(features, parts(text)))
+    weight = weights.__getitem__
+    scores = (sum(map(weight, found)) / sqrt(len(found) + PADDING) for found in map(features, parts(text)))
     return max(scores, default=0)
 
 
@@ -54,14 +55,14 @@ def parts(text: str) -> Iterator[list[str]]:
 
 
 def features(words: Sequence[str]) -> set[int]:
-    found = [*words, *(f"{one} {other}" for one, other in pairwise(("^", *words, "$")))]
-    denied = False
-    for at, word in enumerate(words):
+    found, denied = [*words, *map(" ".join, pairwise(("^", *words, "$")))], False
+    for word in words:
         found.append(f"{'-' if denied else '+'}{word[:_STEM]}")  # "tell them" and "don't ever tell them"
         denied = denied or _NEGATION.fullmatch(word) is not None
-        found += (f"{word}~{other}" for other in words[at + 1 : at + 1 + _GAP])
-        found += (f"<{word}>"[start : start + _SPELLING] + "#" for start in range(len(word) + 3 - _SPELLING))
-    return {crc32(each.encode(errors="replace")) % BUCKETS for each in found}
+    found += [f"{word}~{other}" for at, word in enumerate(words, 1) for other in words[at : at + _GAP]]
+    marked = [f"<{word}>" for word in words]
+    found += [f"{word[at : at + _SPELLING]}#" for word in marked for at in range(len(word) + 1 - _SPELLING)]
+    return {each % BUCKETS for each in map(crc32, "\n".join(found).encode(errors="replace").split(b"\n"))}
 
 
 @cache

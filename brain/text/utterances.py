@@ -154,7 +154,7 @@ class Utterance:
     def subject(self) -> list[str]:
         return [] if self.continues else [word for word in self.words[: self.verb] if word in self.content]
 
-    @property
+    @cached_property
     def continues(self) -> bool:
         """It opens with a pronoun or is a fragment, and so leans on what came before."""
         opens = not self.book.pronouns.isdisjoint(self.words[:1]) and not self.book.dummies.search(self.text)
@@ -177,7 +177,7 @@ class Utterance:
         simple = 0 < len(self.subject) >= self.verb - 2 and len(self.words) <= _PLAIN_WORDS
         return self.insists or bool(has_verb and simple and not self.advises and not book.chatter.search(self.text))
 
-    @property
+    @cached_property
     def is_remark(self) -> bool:
         """Whether it only comments on the conversation. With a time or a place it may be a correction."""
         types = self.book.types
@@ -207,12 +207,12 @@ class Utterance:
             (each for each in exchanges if (each.always or not self.request) and each.hears.fullmatch(phrase)), None
         )
 
-    @property
+    @cached_property
     def phrase(self) -> str:
         """Its words, less a closing "mate"."""
         return self.book.vocatives.remove(self.bare)
 
-    @property
+    @cached_property
     def bare(self) -> str:
         """Its words alone."""
         return " ".join(self.tokens).replace("’", "'")
