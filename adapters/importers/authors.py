@@ -20,6 +20,7 @@ FORMULA = re.compile(r"[\[(^↳→]|https?:|(?:Title|New|Build|Commit|PR|Issue)\
 
 OWN, EXCLUDED, NOTICE = "the bot's own line", "excluded", "notice of a bridge"
 
+_JOINED = 100  # texts that are searched at once. Long ones take megabytes
 _author, _name, _text = attrgetter("author"), attrgetter("name"), attrgetter("text")
 
 
@@ -56,7 +57,8 @@ class Authors:
         self._observe(messages, set(map(str.casefold, speakers)))
         if relays := {author for author in speakers if author and self._is_relay(author)}:
             messages = [self._unwrapped(each) if each.author in relays else each for each in messages]
-        if any(map(_rough(" ".join(map(_text, messages))).__contains__, map(_rough, self._own))):
+        parts = (_rough(" ".join(map(_text, messages[at : at + _JOINED]))) for at in range(0, len(messages), _JOINED))
+        if any(_rough(nick) in part for part in parts for nick in self._own):
             messages = list(map(self._told, messages))
         names = map(str.casefold, {*map(_author, messages), *map(_name, messages)})
         return messages if self._unwanted.keys().isdisjoint(names) else [self._wanted(each) for each in messages]

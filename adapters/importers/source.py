@@ -78,6 +78,7 @@ class Source:
                             yield message
                         elif message.skip != NOT_TALK:
                             self.skipped[message.skip] += 1
+                    del stretch  # megabytes, if its messages are long
         except MynahError as error:
             raise RefusedError(str(error)) from None
         self.position = self.size
