@@ -188,14 +188,22 @@ def likely_places(index: Index, words: Iterable[str], asker: int) -> tuple[Array
 
 def read_facts(index: Index, places: Array, by_words: bool, asker: int) -> Iterator[Fact]:
     """The facts in the first few of these told lines that have any, oldest first."""
+    for fact in sorted(skim(index, places, by_words, asker), key=lambda fact: fact.line):
+        yield replace(fact, member=member_named(index, fact.topic))
+
+
+def skim(index: Index, places: Array, by_words: bool, asker: int) -> Iterator[Fact]:
+    """The same facts in the order of `places`, each parsed only when it is wanted, and with no `member`."""
     told, about = index.told
     in_order = np.sort(places)
-    lines, found = index.lines(told[in_order]), []
+    lines = index.lines(told[in_order])
     most, most_of_each = (_READ, _READ_OF_EACH) if by_words else (SHARE, SHARE)
     taken: Counter[int] = Counter()
     for at, place in zip(in_order.searchsorted(places).tolist(), places.tolist(), strict=True):
         line, author = int(told[place]), int(about["author"][place])
-        if taken[author] >= most_of_each or taken.total() >= most:
+        if taken.total() >= most:
+            return
+        if taken[author] >= most_of_each:
             continue
         said = index.read(lines.text(at))
         if author != asker and is_personal(said):  # its mark may be from before a rule was added
@@ -203,9 +211,7 @@ def read_facts(index: Index, places: Array, by_words: bool, asker: int) -> Itera
         if any(each.states for each in said):  # a personal question is marked too, and must not crowd out its answer
             taken[author] += 1
             before = _antecedent(index, said[0], line, asker) if said[0].continues else None
-            found += facts_in(said, index.language, before, line=line, key=int(about["key"][place]), author=author)
-    for fact in sorted(found, key=lambda fact: fact.line):
-        yield replace(fact, member=member_named(index, fact.topic))
+            yield from facts_in(said, index.language, before, line=line, key=int(about["key"][place]), author=author)
 
 
 def may_hold(index: Index, places: Array, terms: Sequence[Sequence[int]]) -> Array:

@@ -5,7 +5,7 @@ from itertools import chain
 from brain.index.encoder import name_hash
 from brain.index.index import Index
 from brain.reply.memory import Memory
-from brain.reply.told.facts import Fact, find_facts, likely_places, may_hold, read_facts
+from brain.reply.told.facts import Fact, find_facts, likely_places, may_hold, read_facts, skim
 from brain.reply.told.questions import Question
 from brain.reply.told.secrecy import gives_away, is_near_label, shows_way_in
 from brain.request import TOLD, Prompt, Reply
@@ -77,7 +77,7 @@ def _facts_on(index: Index, question: Question, asker: int) -> list[Fact]:
     if len(places) and question.terms and not question.is_personal:
         # Parsing is slow, and most questions have no answer. The other lines matter only by replacing one.
         possible = places[question.may_answer(may_hold(index, places, question.stems))]
-        if not any(map(question.merit, read_facts(index, possible, by_words, asker))):
+        if not any(map(question.merit, skim(index, possible, by_words, asker))):
             return []
     return list(read_facts(index, places, by_words, asker))
 
