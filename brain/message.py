@@ -76,6 +76,8 @@ class Message(Struct, frozen=True, gc=False, omit_defaults=True):
     """What its channel or thread is called, where `channel` is only an id. An adapter gives it too."""
     quoted: str = ""
     """The text of the message that it replies to, where an adapter has that."""
+    edited: bool = False
+    """The platform says that its author has changed it."""
     skip: str = ""
     """Why it is not to be learned. It is handed over all the same, so that its misreadings are taken out."""
     as_logged: "Message | None" = None

@@ -59,6 +59,7 @@ def read(message: discord.Message, room: Room, me: discord.Member, bridges: Coll
         told=Mark.TOLD if addressed else None,
         title=", ".join(getattr(each, "name", "") for each in places if each),
         quoted=quoted,
+        edited=message.edited_at is not None,
     ), addressed
 
 

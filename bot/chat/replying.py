@@ -45,7 +45,7 @@ class Replier:
         if quiet > 0:
             return f"I was told to be quiet for another {describe_duration(quiet)} (a moderator can say `quiet off`)"
         if self._audiences.leaks(route.brain):
-            return "a channel turned private, and I could not move its messages out of this brain yet"
+            return "messages were erased or a channel turned private, and I could not take them out of this brain yet"
         return None
 
     async def reply(self, route: Route, prompt: Prompt) -> Reply | None:

@@ -18,6 +18,7 @@ from brain.storage.sql import UnavailableError
 
 _PAGE_BYTES = 3000
 """Of `mydata` without files: what fits the notices of one answer however badly its lines pack."""
+_SAVED = 20  # messages of each snapshot
 _SETTLE_SECONDS = 2
 
 
@@ -70,7 +71,7 @@ async def optin(call: Call) -> None:
 async def unsay(call: Call) -> None:
     selection = Selection(author=call.person.author, text=call.text("words") or None)
     counts = await _search(call)
-    said = [each for each in await _held(call, counts, selection) if each.to != Mark.REACTION]
+    said = [each for each in await _held(call, counts, selection, saved=True) if each.to != Mark.REACTION]
     said.sort(key=lambda each: each.time or 0)
     if selection.text is None:
         said = said[-1:]
@@ -127,11 +128,16 @@ async def mydata(call: Call) -> None:
         await call.responder.give("mydata.jsonl", await asyncio.to_thread(_export, messages))
 
 
-async def _held(call: Call, counts: dict[str, int | None], selection: Selection) -> list[Message]:
+async def _held(
+    call: Call, counts: dict[str, int | None], selection: Selection, *, saved: bool = False
+) -> list[Message]:
+    """With `saved`, also the last few that only a snapshot has."""
     messages: list[Message] = []
     for name in [name for name, count in counts.items() if count]:
         async with call.state.pool.peek(name) as brain:
-            messages += [each async for part in brain.messages(selection) for each in part]
+            held = {each.key: each for each in await brain.saved(selection, _SAVED)} if saved else {}
+            held |= {each.key: each async for part in brain.messages(selection) for each in part}
+            messages += held.values()
     return messages
 
 

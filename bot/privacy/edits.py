@@ -16,17 +16,20 @@ from brain.keys import message_key
 from brain.message import Mark, Message
 from brain.request import Selection
 
-_REMEMBERED_DELETIONS = 20_000
+_REMEMBERED = 20_000
 
 
 class Edits:
-    """Turns edit and delete events into erasures, and remembers the latest deletions."""
+    """Turns edit and delete events into erasures, and remembers the latest of them."""
 
     def __init__(self, state: State, erasure: Erasure) -> None:
         self.secrecy = Secrecy(state)
         self._state = state
         self._erasure = erasure
-        self._deleted: FIFOCache[str, None] = FIFOCache(_REMEMBERED_DELETIONS)
+        self._deleted: FIFOCache[str, None] = FIFOCache(_REMEMBERED)
+        self._edited: FIFOCache[str, int] = FIFOCache(_REMEMBERED)  # the revision that each one's edit began
+        self.revision = 0
+        """How many edits have been reported."""
 
     def is_deleted(self, message: Message) -> bool:
         """A deletion may be reported before its message, and a backfill may have fetched it a moment before."""
@@ -34,13 +37,19 @@ class Edits:
 
     async def edited(self, event: Edited) -> None:
         if not event.message.from_bot:
-            await self.edit(event.room, [event.message])
+            self.revision = self._edited[event.message.id] = self.revision + 1
+            await self.edit(event.room, [event.message], self.revision)
 
-    async def edit(self, room: Room, messages: list[Message]) -> None:
-        """Replace what has changed. Where the new version may not be learned, or cannot be, the old one still goes."""
+    async def edit(self, room: Room, messages: list[Message], revision: int) -> None:
+        """Replace what has changed. Where the new version may not be learned, or cannot be, the old one still goes.
+
+        The messages were read at `revision`. Those that have been edited since are out of date, and are left alone.
+        """
         state = self._state
-        versions = [replace(each, told=each.told or Mark.PERSONAL) for each in messages]  # the bot's name may be gone
         async with state.turns.turn(room.server, room.channel, slow=True):
+            current = [each for each in messages if self._edited.get(each.id, 0) <= revision]
+            # An edit may have taken the bot's name out. Without one, it is the bot's name that has changed.
+            versions = [replace(each, told=(each.told or Mark.PERSONAL) if each.edited else None) for each in current]
             route = state.router.route(room)
             blocked = await state.router.blocked(route)
 
@@ -49,13 +58,13 @@ class Edits:
                 allowed = route.learns and not state.control.refusal(message, route.realm)
                 return message if allowed else replace(message, text="")
 
-            for name in holders(state, room.platform, room.server, room.channel):
+            for name in holders(state, room.platform, room.server, room.channel) if versions else ():
                 changed = versions
                 try:
                     async with state.pool.read(name) as brain:
                         changed = await _outdated(brain, versions)
                     if name in state.pool.refusals:  # the old version may be waiting for the brain to be free
-                        self._note_deleted(message.id for message in messages)
+                        self._note_deleted(message.id for message in versions)
                     if changed:
                         await self._erasure.replace(name, list(map(learnable, changed)), blocked)
                 except Exception as error:

@@ -93,9 +93,9 @@ class Downtime:
                         with self._state.failures.contained(f"check channel {room.channel} for deleted messages"):
                             # Read first, so that a message which arrives meanwhile cannot look deleted.
                             held, liked = await self._held_when_possible(room, 0 if event.regained else first_day * DAY)
-                            history = _History(adapter, room)
+                            history, revision = _History(adapter, room), self._edits.revision
                             await self._hear_requests(history, room, held)
-                            await self._compare(history, room, held)
+                            await self._compare(history, room, held, revision)
                             await self._compare_liked(history, room, liked)
 
     async def _living_threads(self, adapter: Adapter, room: Room, known: set[str]) -> list[Room]:
@@ -121,14 +121,14 @@ class Downtime:
                 break
         await secrecy.honour(room.server)
 
-    async def _compare(self, history: _History, room: Room, held: dict[int, Message]) -> None:
+    async def _compare(self, history: _History, room: Room, held: dict[int, Message], revision: int) -> None:
         if not held:
             return
         pages = 0
         async for page in history.back_from(max(held)):
             found = [(held.pop(int(message.id)), message) for message in page if int(message.id) in held]
             if changed := [new for old, new in found if old.kind is Kind.MEMBER and _may_differ(old, new)]:
-                await self._edits.edit(room, changed)
+                await self._edits.edit(room, changed, revision)
             pages += 1
             if page and (pages >= _MAX_PAGES or int(page[0].id) <= min(held, default=int(page[0].id))):
                 held = {number: message for number, message in held.items() if number > int(page[0].id)}
@@ -182,4 +182,4 @@ class Downtime:
 
 
 def _may_differ(stored: Message, found: Message) -> bool:
-    return stored.text != found.text or (stored.to == Mark.TOLD and found.told != Mark.TOLD)
+    return stored.text != found.text or (found.edited and stored.to == Mark.TOLD and found.told != Mark.TOLD)

@@ -41,6 +41,8 @@ class Audiences:
 
     def leaks(self, brain: str) -> bool:
         """Whether it still holds messages that its listeners may no longer read. If so it must say nothing."""
+        if brain in self._state.pool.refusals and self._state.control.journal.under(brain):
+            return True  # another writer keeps an erasure waiting
         stuck = (sources for _, sources in self._stuck.values())
         return any(brain in sources for sources in (*self._sorting.values(), *stuck))
 

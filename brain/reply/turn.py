@@ -13,8 +13,7 @@ from brain.reply.told.questions import Question
 from brain.reply.told.recollection import recall
 from brain.reply.told.responses import Responder, aside_in, response_to
 from brain.request import Prompt, Reply
-from brain.text.hints import hints_at_secrecy
-from brain.text.utterances import Person, Utterance, read
+from brain.text.utterances import Person, Utterance, confides, read
 
 _LAST_SENTENCES = 6
 _SUBJECT_WORDS = 8
@@ -54,7 +53,7 @@ def take_turn(index: Index, prompt: Prompt, memory: Memory, seed: int, *, young:
         last = replace(last, request=last.person is Person.NOBODY or last.words[0] in last.book.owning)
     question = Question(last, meanings(last.book, index.language), earlier)
     is_greeting = chatting.small_talk is not None and not chatting.small_talk.always
-    pleads = last.confides or ((bool(facts) or _has_told(index, prompt)) and hints_at_secrecy(prompt.text))
+    pleads = last.confides or ((bool(facts) or _has_told(index, prompt)) and confides(prompt.text, addressed=True))
     wants_fact = (last.asks or last.request) and not is_greeting and not pleads
     if wants_fact and (told := recall(index, prompt, question, memory)):
         return Turn(told, final=True, subject=told.subject)

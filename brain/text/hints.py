@@ -18,8 +18,9 @@ from brain.text.tokens import fold
 BUCKETS = 1 << 15
 PADDING = 15  # features that a line is taken to have beyond its own, so that one odd word is no request
 WEIGHTS = Path(__file__).with_name("hints.json")
-_BREAK = re.compile(r"[.!?,;:()\n…]+| [-–—/]+ | (?=but |so |just )")
+_BREAK = re.compile(r"[.!?,;:()\n…\ufffc]+| [-–—/]+ | (?=but |so |just )")
 _WORD = re.compile(r"\w+|[☀-➿\U0001f300-\U0001faff]")
+_UNSAID = str.maketrans("", "", "'’*_~")
 _EDGE = 300  # characters at each end of a long text
 _LONGEST = 30  # words
 _SPELLING = 4  # letters in a run. Such runs see through typos and inflections
@@ -48,7 +49,7 @@ def score(text: str, weights: Sequence[float]) -> float:
 
 def parts(text: str) -> Iterator[list[str]]:
     """The words of the whole, and of each clause that has several."""
-    text = fold(text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]}. {text[-_EDGE:]}").replace("'", "")
+    text = fold(text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]}. {text[-_EDGE:]}").translate(_UNSAID)
     if 0 < len(whole := _WORD.findall(text)) <= _LONGEST:
         yield whole
     yield from (words for words in map(_WORD.findall, _BREAK.split(text)) if 1 < len(words) < len(whole))

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 
 from brain.message import MAX_TEXT, Mark
+from brain.text.cleaning import cut_spans
 from brain.text.hints import hints_at_secrecy
 from brain.text.labels import DELICATE
 from brain.text.language import Language
@@ -269,7 +270,7 @@ def confides(text: str, *, addressed: bool = False) -> bool:
     """
     ends = text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]} {text[-MAX_TEXT:]}"
     plain = " ".join(_EMPHASIS.sub("", ends).replace("’", "'").split())
-    return any(each.search(plain) for each in secrecy_requests()) or (addressed and hints_at_secrecy(plain))
+    return any(each.search(plain) for each in secrecy_requests()) or (addressed and hints_at_secrecy(cut_spans(ends)))
 
 
 def subject_mark(said: Sequence[Utterance]) -> str:

@@ -271,3 +271,14 @@ async def test_an_edit_that_takes_the_bots_name_out_takes_the_fact_back(tmp_path
         await world.confirm(world.admin, await world.command(world.admin, "restore", name="full"))
         assert NEWS in await world.texts()
         assert "Sarah" not in await world.ask(QUESTION)
+
+
+async def test_a_fact_stays_told_when_the_bot_is_renamed(tmp_path):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        async with world.downtime():
+            world.backend.edit_member(world.guild.id, world.me.id, {"nick": "Polly"})
+        await world.ana.send(world.general, "Polly, Game night is on Thursday")
+        async with world.downtime():
+            world.backend.edit_member(world.guild.id, world.me.id, {"nick": "Percy"})
+        assert "Thursday" in await world.ask("when is game night?")

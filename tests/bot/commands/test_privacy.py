@@ -212,3 +212,15 @@ async def test_unsay_finds_words_in_every_brain_and_only_in_the_callers_messages
     assert [texts for texts in (await stage.stored()).values() if texts] == [["my heron is prettier", "no birds today"]]
     assert "no message of yours with those words" in await stage.tells("unsay prettier", ANA)
     assert "no message of yours." in await stage.tells("unsay", MOD)
+
+
+async def test_unsay_finds_a_message_that_only_a_snapshot_has(stage):
+    await stage.say("the kettle is on", BO)
+    await stage.say("Tom is leaving Xanthe", ANA)
+    await stage.command("save full")
+    await stage.confirmed("reset")
+    asked = await stage.command("unsay", ANA)
+    assert "Xanthe" in asked.text
+    await asked.agree()
+    await stage.confirmed("restore full")
+    assert await stage.stored() == {"discord-1": ["the kettle is on"]}

@@ -135,3 +135,31 @@ async def test_chat_reaches_the_disk_though_an_erasure_in_its_channel_waits_for_
         assert not erasing.done()
     await erasing
     assert set((await stage.stored())["discord-1"]) - {"other words"} == {"heard meanwhile"}
+
+
+async def test_nothing_is_said_from_a_brain_while_another_writer_keeps_an_erasure_waiting(stage):
+    await stage.ask("The kingfisher nests by the weir", ANA)
+    await stage.restart()
+    async with await Brain.open(stage.data, "discord-1"):
+        assert "weir" in await stage.ask("where does the kingfisher nest?", BO)
+        assert "on record" in (await stage.confirmed("unsay kingfisher", ANA)).text
+        assert not await stage.ask("where does the kingfisher nest?", BO)
+    await stage.bot.upkeep()
+    assert "weir" not in await stage.ask("where does the kingfisher nest?", BO)
+
+
+async def test_a_page_that_was_fetched_before_an_edit_does_not_undo_it(stage):
+    async def edit_once():
+        if said in past:
+            past[past.index(said)] = new = replace(said, text="never mind")
+            await stage.happen(Edited(GENERAL, new))
+
+    said = await stage.say("Tom is leaving Xanthe https://example.org/a")
+    await stage.restart()
+    for number in range(20):
+        stage.post(f"missed {number}", BO)
+    past = stage.past[GENERAL.channel]
+    past[:0] = [replace(said, id=str(number), text=f"earlier {number}", author="102") for number in range(1, 200)]
+    stage.on_page = edit_once
+    await stage.survey(GENERAL, after_downtime=True)
+    assert await stage.stored() == {"discord-1": ["never mind"]}

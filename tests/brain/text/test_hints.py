@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from brain.message import Mark, Message
+from brain.request import Prompt
 from brain.text.hints import hints_at_secrecy
 from brain.text.utterances import confides
 from scripts.fit_hints import Example, fit, read_examples, score
@@ -37,7 +38,7 @@ async def test_a_hint_reaches_no_other_channel(brain):
 
 @pytest.mark.parametrize(
     "line",
-    ["don't forget that", "don't keep it to yourself", "tell everyone!", "can you repeat that?", "remember that, ok?"],
+    ["don't forget that", "don't keep it to yourself", "tell everyone!", "can you repeat that?", "let the others know"],
 )
 async def test_a_line_with_a_requests_words_hides_nothing(brain, line):
     await tell(brain, NEWS, line)
@@ -60,3 +61,15 @@ def test_fitting_tells_two_kinds_of_line_apart():
     topics = ("tea", "rain", "maps")
     weights = fit([Example(f"{verb} {topic}", verb == "hide") for verb in ("hide", "show") for topic in topics])
     assert score("hide cats", weights) > 0 > score("show cats", weights)
+
+
+@pytest.mark.parametrize("joint", ["\n", " https://example.org/a/long/path/to/the/listing ", " **", ". "])
+async def test_a_promise_is_made_only_for_a_line_that_was_taken_for_a_request(brain, joint):
+    promised = 0
+    for at, hint in enumerate([each.text for each in read_examples() if each.asks][:600:40]):
+        await tell(brain, NEWS, who=f"member{at}")
+        line = f"It goes to her cousin from the coast next spring{joint}{hint}"
+        if "won't pass on" in (await brain.reply(Prompt(line, seed=1, teller=f"member{at}"))).text:
+            promised += 1
+            assert confides(line, addressed=True)
+    assert promised > 5
