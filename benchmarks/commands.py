@@ -19,6 +19,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import cycle, islice, product
+from operator import itemgetter
 from pathlib import Path
 from statistics import median
 
@@ -176,7 +177,7 @@ class Stopwatch:
         groups: dict[str, list[str]] = {title: [] for title in (medians if every else _ROWS)}
         for name in medians:
             groups[name if every else next(title for title in _ROWS if re.match(_ROWS[title], name))].append(name)
-        for title, names in groups.items():
+        for title, names in filter(itemgetter(1), groups.items()):
             slowest = {
                 column: f"{1000 * max(medians[name].get(column, 0) for name in names):,.0f}"
                 for column in {column for name in names for column in medians[name]}
