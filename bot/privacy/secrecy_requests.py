@@ -79,11 +79,8 @@ class Secrecy:
         return list(dict.fromkeys([*route.brains, *(name for place in places for name in place.brains)]))
 
     def _add(self, room: Room, request: Message) -> None:
-        is_hint = request.text and not confides(request.text)  # without its words, it would pass for more
-        self._latest[request.author] = (
-            room,
-            replace(request, text="", quoted="", told=None if is_hint else request.told),
-        )
+        told = None if request.text and not confides(request.text) else request.told  # a mere hint stays a small one
+        self._latest[request.author] = room, replace(request, text="", quoted="", told=told)
         self._queue(room, request, Brain.keep_secret)
 
     def _queue(self, room: Room, message: Message, job: _Job) -> None:
