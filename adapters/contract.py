@@ -194,7 +194,7 @@ class Heard:
     was: Person | None = None
     """Who the speaker was when last heard, if a new nick or a login has since made them another author."""
     muted: bool = False
-    """Another process of this bot may answer it, so this one only learns it."""
+    """It is not to be answered: another process of this bot may do that, or it has no words of its own."""
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,8 @@ def parse(
     name = name.lower() or "help"
     by_name = {signature.name: signature for signature in signatures}
     if name not in by_name:
-        likely = [*get_close_matches(name, by_name, n=1), "help"][0]
+        otherwise = f"help, or {prefix}unsay to take back what you said"  # it may be a plea in a private message
+        likely = [*get_close_matches(name, by_name, n=1), otherwise][0]
         raise MynahError(f"There is no such command. Try {prefix}{likely}")
     signature = by_name[name]
     wrong = MynahError(f"Usage: {usage(signature, prefix)}")

@@ -15,6 +15,7 @@ from brain.message import MAX_TEXT, Kind, Mark, Message, MynahError
 from brain.reply.context.noni import associations
 from brain.reply.context.surprise import surprises
 from brain.reply.explanation import explain
+from brain.reply.guards.veil import veil
 from brain.reply.handover import GROWN, answer
 from brain.reply.memory import Said
 from brain.request import STYLES, TOLD, Association, Gesture, Prompt, Reply, Selection, Snapshot, Stats, Surprise, Tally
@@ -108,6 +109,8 @@ class Brain(Lifecycle):
         said = self._memories[request.channel].find(request.answers or None)
         is_meant = said and said.reply.style == TOLD and (request.answers or request.told == Mark.TOLD)
         told = (said.reply.sources or said.message.sources) if said and is_meant else ()
+        if said is None and request.told == Mark.TOLD and not request.answers:
+            told = await self._repeated.last(request.channel)
         await self._confidences.heard(replace(request, sources=told))
 
     async def learn_all(
@@ -195,6 +198,11 @@ class Brain(Lifecycle):
         await self._writer.catch_up()
         return await self._worker.run(explain, self.index, reply, blocked)
 
+    async def veiled(self, messages: Sequence[Message], known: str = "") -> list[Message]:
+        """For someone who may not have heard them: no personal line, and no private word beyond those `known`."""
+        await self._writer.catch_up()
+        return await self._worker.run(veil, self.index, messages, known)
+
     async def said(self, reply: Reply, message: Message) -> None:
         """Tell the brain that a reply was sent, as `message`, whose `answers` is the prompt's id."""
         prompt = self._writer.intake.key_of(message.answers, discord=message.discord) if message.answers else None
@@ -205,6 +213,8 @@ class Brain(Lifecycle):
         message = replace(message, kind=Kind.BOT, from_bot=False, sources=sources, answers_key=prompt)
         if reply.style == TOLD:  # it may hold what somebody said of themselves
             message = replace(message, to=Mark.PERSONAL)
+            if reply.sources and self._write and self._repository.owned:
+                self._repeated.note(message.channel, reply.sources)
         if self._write and reply.gesture is not Gesture.REACTION:
             self._writer.add(message, None, ())
         self._memories[message.channel] = self._memories[message.channel].saying(Said(reply, message))

@@ -15,6 +15,7 @@ from brain.learn.confidences import Confidences
 from brain.learn.editor import Editor
 from brain.learn.eraser import Eraser
 from brain.learn.lost_labels import LostLabels
+from brain.learn.repeated import Repeated
 from brain.learn.writer import Writer
 from brain.message import MynahError
 from brain.reply.guards.pieces import Pieces
@@ -82,6 +83,7 @@ class Lifecycle:
         turns = repository.storage.data / "upwrite.lock" if write else None
         self._upwrite = Refresher(lambda: indexer.index, turns, clock)
         self._memories = Memories()
+        self._repeated = Repeated(store, self._writer)
         self._pieces = Pieces()
         self._pieces_timer: asyncio.TimerHandle | None = None
         self._rng = random.Random()

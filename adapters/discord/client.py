@@ -204,14 +204,18 @@ class Client(discord.AutoShardedClient):
         guild = message.guild
         if guild is None:
             await self._point_to_help(message)
-        if guild is None or message.author.id == guild.me.id or not message.content:
+        if guild is None or message.author.id == guild.me.id:
             return
         if is_talk(message) and (room := self._room(guild, message.channel)):
             said, addressed = read(message, room, guild.me, self._settings.bridges)
+            if not (message.content or said.text):
+                return
             if said.author != str(message.author.id) and await self._relayed.obey(room, said):
                 return
             room = room_for(message.author, room, message.channel)
-            hearing = self._tell(Heard(room, said, addressed, self._present(guild, message, said.name)))
+            hearing = self._tell(
+                Heard(room, said, addressed, self._present(guild, message, said.name), muted=not message.content)
+            )
             # discord.py announces a server a moment late, and a channel may have turned private in the downtime.
             await (hearing if guild.id in self._surveys else asyncio.gather(self._survey(guild), hearing))
 

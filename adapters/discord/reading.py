@@ -15,6 +15,7 @@ from brain.message import Mark, Message
 _TAG = re.compile(
     r"<(?:(?P<kind>@[!&]?|#)(?P<id>\d{1,20})|/(?P<command>[-\w ]{1,100}):\d+|t:-?\d+(?::\w)?|id:[\w:-]+)>"
 )
+_ENCLOSED = 1000  # characters
 _LEADING_USER = re.compile(r"<@!?(\d{1,20})>[\s,:]*")
 _SUBJECT_USER = re.compile(r"<@!?\d+>(?:['’]s)? [a-z]")
 
@@ -40,11 +41,11 @@ def read(message: discord.Message, room: Room, me: discord.Member, bridges: Coll
     reference = message.reference if message.type is discord.MessageType.reply else None
     quoted = ""
     if reference and isinstance(reference.resolved, discord.Message):
-        quoted = reference.resolved.content
+        quoted = reference.resolved.content + _enclosed(reference.resolved, reference.resolved.author.bot)
         addressed = addressed or reference.resolved.author.id == me.id
     places = getattr(message.channel, "parent", None), message.channel
     return Message(
-        _TAG.sub(lambda tag: _word(tag, message, me), text),
+        _TAG.sub(lambda tag: _word(tag, message, me), text) + _enclosed(message, from_bot),
         id=str(message.id),
         channel=room.channel,
         author=author,
@@ -101,6 +102,19 @@ def read_reaction(event: discord.RawReactionActionEvent, member: discord.Member,
 def reaction_id(event: discord.RawReactionActionEvent) -> str:
     """Discord gives a reaction none."""
     return f"{event.message_id}/{event.user_id}/{event.emoji.id or event.emoji.name.encode().hex()}"
+
+
+def _enclosed(message: discord.Message, from_bot: bool) -> str:
+    """What it forwards or embeds, as a quotation. None of that is learned, but a label in it guards the answers."""
+    parts, embeds = [], message.embeds if from_bot or not message.content else []  # no link's preview
+    for forwarded in message.message_snapshots:
+        parts.append(forwarded.content)
+        embeds = [*embeds, *forwarded.embeds]
+    for embed in embeds:
+        parts += [embed.title or "", embed.description or "", *(field.name or "" for field in embed.fields)]
+    if message.poll:
+        parts.append(message.poll.question)
+    return f"\n>>> {said[:_ENCLOSED]}" if (said := " ".join(parts).strip()) else ""
 
 
 def _speaker(message: discord.Message, bridges: Collection[int]) -> tuple[str, str, str, bool]:

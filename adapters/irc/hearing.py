@@ -11,7 +11,7 @@ from adapters.irc.people import People
 from adapters.irc.platform import IRC
 from adapters.irc.roster import User
 from adapters.irc.session import Session
-from adapters.irc.text import plain, unaddress
+from adapters.irc.text import plain, unaddress, with_spoilers
 from brain.message import Mark, Message
 
 _PREFIXED = re.compile(r"!mynah(?: (.*))?", re.IGNORECASE)
@@ -48,7 +48,7 @@ def hear(
     action = _ACTION.match(line.params[1])
     if room is None or user is session.roster.me or (line.params[1].startswith("\x01") and not action):
         return None
-    text = plain(action[1] if action else line.params[1])
+    text = plain(with_spoilers(action[1] if action else line.params[1]))
     from_bot = user.bot or any(tag in line.tags for tag in _BOT_TAGS)
     name = ""
     if people.is_bridge(user):

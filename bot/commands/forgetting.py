@@ -91,7 +91,7 @@ async def _sources(call: Call, reply: Reply) -> list[Message]:
         for selection in filter(None, (_visible(call, name, Selection()), _imported(call, name))):
             async with call.state.pool.read(name) as brain:
                 async for page in brain.messages(replace(selection, keys=reply.sources)):
-                    found |= {each.key: each for each in page}
+                    found |= {each.key: each for each in await _quotable(call, brain, page)}
     return list(found.values())
 
 
@@ -187,8 +187,15 @@ async def _show_some(call: Call, selection: Selection, brains: list[str]) -> Non
     for name in brains:
         if len(shown) < _MATCHES_SHOWN and (visible := _visible(call, name, selection)):
             async with call.state.pool.read(name) as brain:
-                shown += await anext(brain.messages(visible), [])
+                first = (await anext(brain.messages(visible), []))[:_MATCHES_SHOWN]
+                shown += await _quotable(call, brain, first, selection.text or "")
     await show_matches(call, shown)
+
+
+async def _quotable(call: Call, brain: Brain, messages: list[Message], typed: str = "") -> list[Message]:
+    """Where a channel's past cannot be read, a moderator may have come since they were said."""
+    platform = call.room.platform
+    return messages if platform.history or platform.terminal else await brain.veiled(messages, typed)
 
 
 async def show_matches(call: Call, shown: list[Message]) -> None:

@@ -113,6 +113,8 @@ class Intake:
         if message.id and not message.discord:
             self._ids.add(message.id, key)
         self.vicinity.follow(admitted)
+        if message.server and message.key is None:  # a log has few sure links, and an export has its marks
+            self.vicinity.hold(admitted)
         if message.guarded:
             self.vicinity.near.append(key)
         if (title := message.title or message.channel) != channel.title[0]:

@@ -58,7 +58,8 @@ class LostLabels:
         if live.changed:
             # Neither an author nor an exact time, which would show whose line it was.
             labels = [
-                replace(each, author="", own=0, time=each.time and each.time // _HOUR * _HOUR) for each in live.labels
+                replace(each, author="", name="", own=0, time=each.time and each.time // _HOUR * _HOUR)
+                for each in live.labels
             ]
             live.changed = False
             try:

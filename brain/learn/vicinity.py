@@ -1,8 +1,12 @@
-"""Which lines of a stream stand near a label, such as `password`, whose own line the brain does not hold."""
+"""Which lines of a stream a label such as `password` reaches, where the index could not tell.
+
+Those are the lines near a label that the brain does not hold, and the exchange that any label starts.
+"""
 
 from collections import deque
 from collections.abc import Container, Iterable
 from functools import lru_cache
+from typing import Self
 
 from msgspec import Struct
 
@@ -15,7 +19,8 @@ from brain.text.tokens import plain_words
 _SECONDS = 86_400  # after which a line is no sequel, however quiet its channel was
 _WAIT = 60  # seconds by which a line that is passed over may overtake those that wait for their turn
 _SHORTEST_SECRET = 4  # letters
-_MOST_LABELS, _MOST_CHANNELS = 10, 500
+_NAMING = 20  # lines within which one that is addressed to a label's author answers it
+_MOST_LABELS, _MOST_CHANNELS = 20, 500
 
 _channel_hash = lru_cache(_MOST_CHANNELS)(digest)
 
@@ -31,6 +36,23 @@ class Label(Struct):
     own: int = 0  # and how many more of its author's
     author: str = ""
     lines: int = 0  # that have followed it
+    name: str = ""  # its author's, casefolded
+    credential: bool = False
+
+    @classmethod
+    def at(cls, message: Message, key: int, *, credential: bool) -> Self:
+        """One that reaches only its answers."""
+        name = message.speaker.casefold() if credential and message.kind is Kind.MEMBER else ""
+        return cls(
+            _channel_hash(message.channel), key, digest(message.id), message.time, name=name, credential=credential
+        )
+
+    def is_answered_by(self, message: Message) -> bool:
+        if message.answers_key == self.key or (message.answers and digest(str(message.answers)) == self.id):
+            return True
+        return (
+            bool(self.name) and message.to.casefold() == self.name and self.lines < _NAMING and self.is_close(message)
+        )
 
     def reaches(self, message: Message) -> bool:
         """Counts the line against it."""
@@ -38,8 +60,8 @@ class Label(Struct):
             return True
         own = self.own > 0 and message.author == self.author
         self.own -= own
+        answers = self.is_answered_by(message)
         self.lines += 1
-        answers = message.answers_key == self.key or (bool(message.answers) and digest(str(message.answers)) == self.id)
         return answers or ((own or self.lines <= self.after) and self.is_close(message))
 
     def is_close(self, message: Message) -> bool:
@@ -84,8 +106,8 @@ class Vicinity:
         """The brain lacks this text of a message. A label other than a credential's reaches only the answers to it."""
         if not has_label(text):
             return
-        label = Label(_channel_hash(message.channel), key, digest(message.id), message.time)
-        if names_secret(text):
+        label = self._start(message, key, text)
+        if label.credential:
             label.after, label.own, label.author = AFTER, OWN_AFTER, message.author
             before = [each for each in self._latest if each.channel == message.channel and _is_talk(each)]
             is_held = bool(before) and before[-1].key == key
@@ -96,15 +118,44 @@ class Vicinity:
             self.near += [each.key or 0 for each in before]
         self.adopt([label])
 
+    def hold(self, message: Message) -> None:
+        """A member's line that the brain holds, after `follow`. The index finds the lines around a label in it."""
+        if _is_talk(message) and has_label(message.text):
+            self.adopt([self._start(message, message.key or 0, message.text)])
+
     def follow(self, message: Message) -> None:
         """A line that the brain holds."""
         self._latest.append(message)
-        if (labels := self._labels.get(_channel_hash(message.channel))) and _is_talk(message):
+        if message.parent and (outer := self._labels.get(_channel_hash(message.parent))):
+            thread = digest(message.channel)  # it has the id of the message that it was opened on
+            if any(label.credential and label.id == thread for label in outer):
+                self.near.append(message.key or 0)
+        if not (labels := self._labels.get(_channel_hash(message.channel))) or message.to == Mark.REACTION:
+            return
+        answered = [label for label in labels if label.is_answered_by(message)]
+        if _is_talk(message):
             if sum([label.reaches(message) for label in labels]):
                 self.near.append(message.key or 0)
                 self.changed = True
             if labels[0].lines >= REACH:
                 labels.popleft()
+        self._carry_on(message, answered)
+
+    def _start(self, message: Message, key: int, text: str) -> Label:
+        label = Label.at(message, key, credential=names_secret(text))
+        if label.credential and message.answers:  # as in "is that the password?"
+            self.near += [each.key or 0 for each in self._latest if each.id == message.answers and _is_talk(each)]
+        return label
+
+    def _carry_on(self, answer: Message, answered: list[Label]) -> None:
+        """The bot's "I don't know" stands for the question, and a member's "hang on" comes before the secret."""
+        credential = any(label.credential for label in answered)
+        if answered and answer.kind is Kind.BOT:
+            self.adopt([Label.at(answer, answer.key or 0, credential=credential)])
+        elif credential:
+            sequel = Label.at(answer, answer.key or 0, credential=False)
+            sequel.own, sequel.author = OWN_AFTER, answer.author
+            self.adopt([sequel])
 
 
 def _is_talk(message: Message) -> bool:

@@ -28,7 +28,8 @@ def recall(index: Index, prompt: Prompt, question: Question, memory: Memory) -> 
         answers.sort(key=lambda fact: (fact.key in said, fact.first.continues, not fact.first.is_plain))
     own = [fact for fact in facts[::-1] if fact.author == asker and "nearest" in fact.first.book.lines]
     for fact in chain(answers, (fact for fact in own if question.touches(fact) and _is_current(fact, facts))):
-        if fact.author != asker and shows_way_in(fact.text, fact.first.book):
+        whole = f"{fact.antecedent.text} {fact.text}" if fact.antecedent else fact.text
+        if fact.author != asker and shows_way_in(whole, fact.first.book):
             continue
         if may_repeat(index, prompt, fact) and not (
             is_overruled(index, fact) or is_near_label(index, fact.text, fact.line, own=fact.author == asker)

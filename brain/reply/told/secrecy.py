@@ -34,7 +34,10 @@ _HOUR = lazily(re.compile, r"\b(?:at|by|until|from) \d\d?(?::[0-5]\d(?: ?[ap]m)?
 _SHORT_CODE = lazily(re.compile, r"\d(?:\W{0,2}\d){2}")
 _SMALL_NUMBER = lazily(re.compile, r"(?<![\w.,:/-])(?<!\d )\d{3}(?![\w:/-]|[., ]+\d)")
 _LAST_NUMBER = lazily(re.compile, r"(?<!\bin )(?<![\w.,:/$€£-])\d{3,4}(?=\W*$|, | (?:and|then|now)\b)")
-_BARE_NUMBER = lazily(re.compile, r"(?:^|\b(?:is|was|ist|its) |'s )\d{3,}\W*$", re.IGNORECASE)
+_BARE_NUMBER = lazily(
+    re.compile, r"(?:^|\b(?:is|was|ist|its) |'s )\d{3,}\W*$|(?:number is|nummer ist) \d+[.,]\d\d", re.IGNORECASE
+)
+_SPELLED_OUT = lazily(re.compile, r"(?<!\S)(?=(?:\w[ -]){0,9}\d\b)(?:\w[ -]){3,}\w\b")  # 7 K 4 Q
 _SEQUENCE = lazily(re.compile, r"\b\d\d?,? (?:left|right|(?:and )?then|up|down)(?:,? (?:then|to))?,? \d", re.IGNORECASE)
 _WAY = r"(?:street|st|road|rd|avenue|ave|lane|drive|close)\b"
 _STREET = lazily(re.compile, rf"\b\d+[a-z]?,? (?:\w+ ){{1,2}}{_WAY}|\b{_WAY},? (?:number |no\.? )?\d", re.IGNORECASE)
@@ -68,6 +71,7 @@ _WHEREABOUTS = lazily(
     re.compile,
     r"""\b(?:spare|house|door|office|car)\ keys?(?:\ \w+){0,4}?\ (?:is|are|lives?|hidden|kept|stays?)\b
       | \bkeys?(?:\ \w+){0,4}?\ (?:is|are|sits?|lives?|goes|hidden|kept)\ (?:\w+\ )?(?:under|behind|beneath|inside)
+      | \bwhere\b[^?.!]{0,30}\b(?:keys?|lives?\W+[^?]*\d+)\b | \bwo\b[^?.!]{0,30}schlüssel\b
       | \b(?:hides?|hid|keeps?|leaves?|left)\ (?:\w+\ ){1,2}keys?\b | \b(?:ersatz|haus|zweit|wohnungs)schlüssel\b
       | \b(?:lives|living|address\ is|house\ is|flat\ is)\ (?:at\ |on\ |in\ )?(?:number\ |flat\ )?\d""",
     re.VERBOSE | re.IGNORECASE,
@@ -106,7 +110,7 @@ def gives_away(index: Index, text: str, topic: str = "") -> bool:
     book = phrasebook_for(whole, index.language)
     if names_secret(whole) or book.secret.search(whole) or _GIVES_CODE.search(whole):
         return True
-    if holds_secret(text) or spells_digits(text):
+    if holds_secret(text) or spells_digits(text) or _SPELLED_OUT.search(text):
         return True
     is_english = book.code == "en" and bool(words & book.minor)
     if is_english and _has_made_up_password(text, opens=bool(words & (LOCKS | ENTRANCES))):

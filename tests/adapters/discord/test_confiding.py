@@ -282,3 +282,23 @@ async def test_a_fact_stays_told_when_the_bot_is_renamed(tmp_path):
         async with world.downtime():
             world.backend.edit_member(world.guild.id, world.me.id, {"nick": "Percy"})
         assert "Thursday" in await world.ask("when is game night?")
+
+
+async def test_a_request_after_a_restart_covers_the_line_that_was_last_repeated(tmp_path):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        await tell(world, world.general, NEWS)
+        await world.env.advance_time(90_000)
+        assert "Sarah" in await world.ask(QUESTION)
+        await world.restart()
+        await tell(world, world.general, PLEA)
+        assert "Sarah" not in await world.ask(QUESTION)
+
+
+@pytest.mark.parametrize("typed", ["unsay", "!mynah unsay", "forgetme"])
+async def test_a_command_typed_as_chat_is_a_request_and_gets_a_pointer(tmp_path, typed):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        await tell(world, world.general, NEWS)
+        assert "unsay command" in await world.ask(typed, who=world.ana)
+        assert "Sarah" not in await world.ask(QUESTION)

@@ -55,7 +55,7 @@ async def test_an_admins_join_and_part_last_across_restarts(tmp_path, ngircd, vi
         for text in ("join #new", "part #lab"):
             assert (await order(bo, text)).startswith("Only the admins")
         assert "I am in #new. I learn there" in await order(ana, "join #New")
-        await until(lambda: any(b"PRIVMSG #new :Your choices: !mynah optout" in line for line in ana.lines))
+        await until(lambda: any(b"PRIVMSG #new :Your choices: !mynah unsay" in line for line in ana.lines))
         assert any(b"PRIVMSG #new :I now learn" in line and b"direct messages." in line for line in ana.lines)
         assert "Say which channel" in await order(ana, "part")
         assert "leaving #lab" in await order(ana, "!mynah part", to="#lab")

@@ -291,3 +291,10 @@ async def test_no_restore_frees_a_line_that_only_a_snapshot_held_when_its_label_
     await brain.forget(Selection(author="bo"))
     await brain.restore("both")
     assert await is_guarded(brain)
+
+
+@pytest.mark.parametrize(("to", "guarded"), [("bo", True), ("cy", False)])
+async def test_a_line_that_is_addressed_to_a_labels_author_answers_it(brain, to, guarded):
+    between = [said(f"meanwhile {word}", "di") for word in "abcdefgh"]
+    await learn(brain, [replace(ASKED, server="1"), *between, replace(GIVEN, to=to)])
+    assert await is_guarded(brain) == guarded

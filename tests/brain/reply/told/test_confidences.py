@@ -76,6 +76,9 @@ async def test_a_second_thought_comes_in_time_an_hour_later(brain):
     ("lines", "asked"),
     [
         (["The spare key is under the blue flowerpot."], "where is the spare key?"),
+        (["where is the spare key?", "It's under the flowerpot"], "where is the spare key?"),
+        (["The coupon is 7 K 4 Q 9"], "what is the coupon?"),
+        (["The shed number is 4.821"], "what is the shed number?"),
         (["The voicemail is 2013."], "what is the voicemail?"),
         (["The hotline is oh nine double seven."], "what is the hotline?"),
         (["The cabinet number is 731."], "what is the cabinet number?"),

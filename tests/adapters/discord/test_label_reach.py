@@ -1,0 +1,85 @@
+"""A label such as `password` reaches the exchange that it starts, however Discord carries it."""
+
+import pytest
+import simcord
+
+from tests.discord_world import discord_world, small_talk
+
+SECRET = "Olga uses walnut"
+
+
+async def pause(world):
+    """More lines than a label reaches by nearness."""
+    await world.chat(world.general, small_talk(7), speakers=(world.admin,))
+
+
+async def tell(world, channel=None, **options):
+    return await world.ana.send(channel or world.general, f"{world.me.mention} {SECRET}", **options)
+
+
+async def through_the_bots_answer(world, question):
+    await world.ask(question)
+    answer = world.general.last_message
+    await pause(world)
+    await world.restart()
+    await tell(world, reply_to=answer)
+
+
+async def after_a_late_reply(world, question):
+    asked = await world.bo.send(world.general, question)
+    await pause(world)
+    await world.ana.send(world.general, "hang on", reply_to=asked)
+    await tell(world)
+
+
+async def in_a_thread_opened_on_it(world, question):
+    asked = await world.bo.send(world.general, question)
+    await pause(world)
+    thread = world.backend.create_thread(world.general.id, "question", world.ana.id, message_id=asked.id)
+    await tell(world, simcord.ChannelHandle(world.env, world.guild, thread))
+
+
+async def in_a_reply_to_the_secret(world, question):
+    told = await tell(world)
+    await pause(world)
+    await world.bo.send(world.general, question, reply_to=told)
+
+
+async def in_a_forward(world, question):
+    elsewhere = world.guild.create_text_channel("elsewhere")
+    await world.bo.forward(await world.bo.send(elsewhere, question), world.general)
+    await tell(world)
+
+
+async def in_an_embed(world, question):
+    world.backend.create_message(world.general.id, world.bo.id, "", embeds=[{"type": "rich", "description": question}])
+    await world.env.settle()
+    await tell(world)
+
+
+@pytest.mark.parametrize(
+    "exchange",
+    [
+        *(through_the_bots_answer, after_a_late_reply, in_a_thread_opened_on_it),
+        *(in_a_reply_to_the_secret, in_a_forward, in_an_embed),
+    ],
+)
+@pytest.mark.parametrize("subject", ["printer password", "best wood"])
+async def test_a_label_guards_what_is_told_in_its_exchange(tmp_path, exchange, subject):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        await exchange(world, f"what is the {subject}?")
+        await pause(world)
+        assert SECRET in await world.texts()
+        assert ("walnut" in await world.ask("what does Olga use?")) == (subject == "best wood")
+
+
+async def test_a_forward_is_neither_learned_nor_answered(tmp_path):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        elsewhere = world.guild.create_text_channel("elsewhere")
+        await world.ask("hello")
+        before = await world.texts()
+        forward = await world.bo.forward(await world.bo.send(elsewhere, "the heron is back"), world.general)
+        assert await world.texts() == before
+        assert world.general.last_message.id == forward.id

@@ -1,0 +1,23 @@
+"""An IRC operator may have come since a line was said, so a preview hides what no reply would give."""
+
+import pytest
+
+from adapters.contract import Person, Role
+from tests.bot.stage import IRC_ANA, LAB
+
+IRC_OP = Person("irc.test/cy!c@away", "cy", Role.MODERATOR)
+
+
+@pytest.mark.parametrize("search", ["diagnosed", "author:ana"])
+async def test_a_personal_line_is_counted_but_not_shown(stage, search):
+    await stage.ask("I was diagnosed with lupus", IRC_ANA, LAB)
+    asked = await stage.command(f"forget {search}", IRC_OP, LAB)
+    assert "Ana: (for its author alone)" in asked.text
+    assert "lupus" not in asked.text
+    assert "1 message" in asked.text
+
+
+@pytest.mark.parametrize(("search", "shown"), [("Rita", "Rita wants ••• typed"), ("4821", "Rita wants 4821 typed")])
+async def test_a_private_code_is_shown_only_to_one_who_typed_it(stage, search, shown):
+    await stage.say("Rita wants 4821 typed", IRC_ANA, LAB)
+    assert f"Ana: {shown}" in (await stage.command(f"forget {search}", IRC_OP, LAB)).text
