@@ -22,8 +22,6 @@ _AFFORDABLE_TOKENS = 60_000
 _READINGS = 300  # lines, of a few kilobytes each
 _TAIL_SHARE = 0.2  # of the largest segment
 _LARGE = 100_000  # tokens. From here on the bulk is all in the cache, so a restart does not change it
-AMPLE = 1_500_000
-"""Tokens, from which on more of them teach a model of trigrams little."""
 
 
 class Occurrences(NamedTuple):
@@ -95,15 +93,6 @@ class Index:
             return None
         kept = max(count for count, size in enumerate(sizes, 1) if size >= _TAIL_SHARE * max(sizes))
         return self.over(self.segments[:kept])
-
-    @property
-    def ample(self) -> "Index":
-        """The oldest segment alone, if it is large enough to say what reads well; or else the `bulk`."""
-        return self._ample or self.bulk
-
-    @cached_property
-    def _ample(self) -> "Index | None":
-        return self.over(self.segments[:1]) if self.segments and self.segments[0].size >= AMPLE else None
 
     @property
     def is_vast(self) -> bool:

@@ -42,7 +42,7 @@ def compose(
     associations = associate(index, similar)
     voice = find_voice(index, prompt.voice)
     scene = Scene(index, prompt, query, similar, associations, voice, structure, np.random.default_rng(seed))
-    near = find_neighbourhood(scene, lean=style.lean)
+    near = find_neighbourhood(scene)
     filters = Filters(whole, prompt, [said.reply for said in memory.said])
     for each in with_stand_ins(style):
         for candidate, source in _candidates(scene, near, each, votes):

@@ -7,6 +7,7 @@ import numpy as np
 
 from brain.index import answer_svd
 from brain.index.arrays import Array, among, copies, distinct, look_up, ranks, where
+from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.index.terms import Terms
 from brain.message import Kind
@@ -20,8 +21,6 @@ from brain.text.tokens import Trait
 
 LATEST_LINES = 20
 _RICH = 110
-_LEAN = 8, 500  # stems, and lines of each, among which a lean search finds those
-_LEAN_FROM = 250_000  # tokens. A smaller brain needs every line that it can find
 _STOCK = 100
 _FEWEST_LINES = 300
 _LIKE_THE_PROMPT = 0.3
@@ -34,7 +33,7 @@ _SHARES = np.array([1.0, 0.7, 0.4])  # of the three reasons to draw on a line
 class Neighbourhood:
     """Some lines of an index, weighed for one prompt."""
 
-    scene: Scene
+    index: Index
     numbers: Array  # [line] in the index
     terms: Terms
     rarity: Array  # [term] from 0 for a stop word to 1 for a word in no other message
@@ -44,20 +43,16 @@ class Neighbourhood:
     last: Array  # [position] the last
     question: Array  # [line] the place in `Scene.similar` of the message that it answered, or -1
     fit: Array  # [line] its cosine to the kind of answer that such prompts get
+    weight: Array  # [line] how much to draw on it
 
     @property
     def lines(self) -> Lines:
         return self.terms.lines
 
     @cached_property
-    def weight(self) -> Array:
-        """For each line, how much to draw on it."""
-        return _weigh(self.scene, self.numbers, self.terms, self.rarity, self.fit)
-
-    @cached_property
     def unsayable(self) -> Array:
         """For each position, whether its word is a name or a secret. Worked out only for lines that words come from."""
-        return unsayable(self.scene.index, self.terms)
+        return unsayable(self.index, self.terms)
 
     @cached_property
     def sayable(self) -> Array:
@@ -73,18 +68,16 @@ class Neighbourhood:
         return where((self.first == np.arange(len(self.first))) & (self.lines.form > 0))
 
 
-def find_neighbourhood(scene: Scene, *, lean: bool = False) -> Neighbourhood:
-    """Answers to similar messages, everyday lines that fit, and lines with the prompt's words and phrases."""
+def find_neighbourhood(scene: Scene) -> Neighbourhood:
+    """Answers to similar messages, everyday lines that fit the prompt, and lines with its words and phrases."""
     index, query = scene.index, scene.query
-    lean = lean and index.tokens >= _LEAN_FROM
     parts = [
         scene.associations.answers.numbers,
         index.stock_answers(query.vector, _STOCK),
-        richest(index, scene.target, _RICH, scene.voice, *(_LEAN if lean else ())),
+        richest(index, scene.target, _RICH, scene.voice),
         index.postings(query.keywords.topical, 20)[0],  # a rare keyword is never crowded out
+        _with_phrases(scene),
     ]
-    if not lean:
-        parts.append(_with_phrases(scene))
     if scene.voice is not None:
         parts.append(scene.voice[:: -(-len(scene.voice) // _FEWEST_LINES)])
     elif (missing := _FEWEST_LINES - sum(map(len, parts))) > 0:
@@ -105,8 +98,8 @@ def around(scene: Scene, numbers: Array) -> Neighbourhood:
     projections = index.svd.projections(scene.query.vector, terms.stems)
     fit = answer_svd.fit(*map(terms.total, projections))
     barred = np.append(_is_barred(scene, numbers, lines, question), False).take(lines.line) & (lines.form > 0)
-    edges = _sentence_edges(scene, lines)
-    return Neighbourhood(scene, numbers, terms, rarity, projections, ~barred, *edges, question, fit)
+    edges, weight = _sentence_edges(scene, lines), _weigh(scene, numbers, terms, rarity, fit)
+    return Neighbourhood(index, numbers, terms, rarity, projections, ~barred, *edges, question, fit, weight)
 
 
 def _is_barred(scene: Scene, numbers: Array, lines: Lines, question: Array) -> Array:

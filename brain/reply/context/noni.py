@@ -6,12 +6,11 @@ counts at once, and a forgotten one no longer does.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
-from brain.index.arrays import Array, among, best, copies, pair_keys, ranks, where
+from brain.index.arrays import Array, among, best, copies, ranks, where
 from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.index.terms import Terms, Weights
@@ -50,13 +49,6 @@ class Associations:
     weights: Array  # [answer] how much it counts
     words: Weights
     """The words that steer a reply."""
-
-    @cached_property
-    def pairs(self) -> Weights:
-        """The share of the answers that had each pair of stems, by its `pair_keys`."""
-        lines = self.answers.terms.lines
-        shares = np.append(self.weights, 0)[lines.line[:-1]] / (self.weights.sum() + 1e-12)
-        return Weights.summed(pair_keys(lines.stems), shares)
 
 
 def associate(index: Index, similar: Similar) -> Associations:

@@ -28,18 +28,11 @@ class Similar:
         return self.terms.lines
 
 
-def richest(
-    index: Index,
-    query: Weights,
-    count: int,
-    only: Array | None = None,
-    stems: int = _QUERY_STEMS,
-    newest: int = _POSTINGS,
-) -> Array:
-    """The sorted numbers of the lines that hold the most weight for their length, by its best `stems`."""
-    chosen = best(query.values, stems)
+def richest(index: Index, query: Weights, count: int, only: Array | None = None) -> Array:
+    """The sorted numbers of the lines that hold the most weight for their length."""
+    chosen = best(query.values, _QUERY_STEMS)
     chosen = chosen[query.values[chosen] > 0]
-    lines, owners = index.postings(query.stems[chosen], newest if only is None else 10 * _POSTINGS)
+    lines, owners = index.postings(query.stems[chosen], _POSTINGS if only is None else 10 * _POSTINGS)
     if not len(lines):
         return lines
     keys = (lines << _STEM_BITS | owners).astype(np.uint32)  # half the bytes sort in half the time

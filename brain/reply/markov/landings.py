@@ -3,15 +3,14 @@
 import numpy as np
 
 from brain.index.arrays import Array, distinct, numbered, where
-from brain.index.index import AMPLE
 from brain.index.trigrams import ANY
 from brain.reply.context.neighbourhood import Neighbourhood
 from brain.reply.context.scene import Scene
 from brain.reply.guards.copies import COPY_WORDS
 
 _ORDERS = np.array([3, 2])
-_SEARCHED = np.array([40, 16])  # occurrences of a context of each order
-_EACH = 7
+_SEARCHED = np.array([12, 16])  # occurrences of a context of each order
+_EACH = 3
 _LUCK = 3  # tokens
 _MIX = np.array([3, 9, 27])
 _LONGEST_LINE = 20  # tokens. Each one of them costs time, and only a few are used
@@ -22,13 +21,11 @@ def find_landings(scene: Scene, near: Neighbourhood, backward: Array, forward: A
     positions = np.concatenate([backward, forward])
     is_forward, lengths = np.arange(len(positions)) >= len(backward), _ORDERS[:, None] - 1
     starts = positions - lengths * is_forward
-    inside = (starts >= near.first[positions]) & (starts + lengths <= near.last[positions])
-    inside[_ORDERS == 2] &= scene.index.tokens < AMPLE  # a large brain has enough of the better, longer contexts
-    kind, walk = inside.nonzero()
+    kind, walk = ((starts >= near.first[positions]) & (starts + lengths <= near.last[positions])).nonzero()
     grams = near.lines.words.take(starts[kind, walk][:, None] + np.arange(3))
     grams[_ORDERS[kind] == 2, 2] = ANY
     different = numbered(grams @ _MIX + is_forward[walk])[0]
-    others = scene.index.ample.occurrences(grams[different], _SEARCHED[kind[different]])
+    others = scene.index.bulk.occurrences(grams[different], _SEARCHED[kind[different]])
     onwards, kind = is_forward[walk[different]][others.gram], kind[different][others.gram]
     ahead, behind = np.where(onwards, (others.after, others.before), (others.before, others.after))
     fitting = where((ahead > 0) & (ahead + _ORDERS[kind] < COPY_WORDS + onwards))

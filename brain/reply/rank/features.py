@@ -4,9 +4,8 @@ import numpy as np
 
 from brain.index import answer_svd
 from brain.index.arrays import Array, among, pair_keys, range_sums
-from brain.index.terms import Terms, Weights
+from brain.index.terms import Weights
 from brain.reply.context.keywords import on_list
-from brain.reply.context.neighbourhood import Neighbourhood
 from brain.reply.context.scene import Scene
 from brain.reply.context.surprise import Predictions
 from brain.reply.markov.paths import BREAK, Paths
@@ -14,7 +13,6 @@ from brain.reply.word_lists import list_stems
 from brain.text.tokens import Trait
 
 _USUAL_WORDS = 6
-_AS_THE_REST = 2  # the rest of a sentence is much like its core, which so foretells more than it holds
 
 
 def measure(scene: Scene, paths: Paths) -> dict[str, Array]:
@@ -25,36 +23,12 @@ def measure(scene: Scene, paths: Paths) -> dict[str, Array]:
 def measure_fluency(scene: Scene, paths: Paths) -> dict[str, Array]:
     """The features that come from the whole brain's trigrams, and cost as much as all the rest."""
     lines = paths.lines
-    model = Predictions(scene.index.ample, lines, order=2, heard=True)
+    model = Predictions(scene.index.bulk, lines, order=2, heard=True)
     line, lengths = lines.line[:-1], lines.lengths
     return {
         "fluency": np.bincount(line, np.log(model.chance / model.alone).clip(-3, 4)) / lengths,
         "familiarity": np.bincount(line, np.log(np.minimum(model.triples, 30))) / lengths,
     }
-
-
-def foresee(scene: Scene, near: Neighbourhood, low: Array, high: Array) -> dict[str, Array]:
-    """Those features of a sentence that a stretch of it foretells. Both of its ends are included."""
-    terms, line = near.terms, near.lines.line[low]
-    opening, closing = low - (low == near.first[low]), high + (high == near.last[high])
-    pairs = closing - opening + 1
-
-    def total(values: Array) -> Array:
-        return np.maximum(range_sums(values.take(terms.at), low, high + 1), 0)
-
-    return {
-        **{name: range_sums(values, opening, closing) / pairs for name, values in _agreement(scene, terms).items()},
-        "keywords": _AS_THE_REST * np.sqrt(total(terms.weighed(scene.query.wanted) * near.rarity)),
-        "line_fit": _AS_THE_REST * near.fit[line],
-        "stray": _AS_THE_REST * total(near.rarity**2 * ~terms.is_any_of(scene.query.terms.stems)),
-    }
-
-
-def _agreement(scene: Scene, terms: Terms) -> dict[str, Array]:
-    """For each two neighbouring positions. Associated words count most in the pairs in which the answers had them."""
-    pairs = scene.associations.pairs.of(pair_keys(terms.lines.stems))
-    steering = terms.weighed(scene.associations.words).take(terms.at)
-    return {"associations": np.sqrt(np.sqrt(pairs * (steering[:-1] + steering[1:]))), "consensus": np.sqrt(pairs)}
 
 
 def _joins(scene: Scene, paths: Paths) -> dict[str, Array]:
@@ -103,18 +77,23 @@ def _form(scene: Scene, paths: Paths) -> dict[str, Array]:
 
 
 def _content(scene: Scene, paths: Paths) -> dict[str, Array]:
-    near, lines, query = paths.near, paths.lines, scene.query
-    terms, answers = near.terms.over(lines), scene.associations.answers.terms
+    near, lines, query, associations = paths.near, paths.lines, scene.query, scene.associations
+    terms, answers = near.terms.over(lines), associations.answers.terms
     inside = paths.positions != BREAK
     asked = terms.is_any_of(query.terms.stems)
     idf = terms.idf * terms.is_word / np.log(scene.index.size + 2)
     # A rare word that only its own source vouches for is where a reply drifts off the subject.
     vouched = terms.weighed(Weights(answers.stems, np.bincount(answers.bags[1], minlength=len(answers.stems))))
     lift = np.maximum(vouched - 1, 0) / (len(answers.lines) * terms.frequency / scene.index.size + 0.5)
-    agreement, lengths = _agreement(scene, terms), lines.lengths
+    # Associated words count most in the pairs in which the answers had them.
+    shares = np.append(associations.weights, 0)[answers.lines.line[:-1]] / (associations.weights.sum() + 1e-12)
+    pairs = Weights.summed(pair_keys(answers.lines.stems), shares).of(pair_keys(lines.stems))
+    steering, lengths = terms.weighed(associations.words)[terms.at], lines.lengths
     return {
         "keywords": np.sqrt(terms.total(terms.weighed(query.wanted) * near.rarity)),
-        **{name: np.bincount(lines.line[:-1], values) / lengths for name, values in agreement.items()},
+        "associations": np.bincount(lines.line[:-1], np.sqrt(np.sqrt(pairs * (steering[:-1] + steering[1:]))))
+        / lengths,
+        "consensus": np.bincount(lines.line[:-1], np.sqrt(pairs)) / lengths,
         "fit": answer_svd.fit(*map(terms.total, near.projections)),
         "line_fit": paths.total(near.fit[near.lines.line[paths.positions]] * inside) / paths.total(inside),
         "stray": terms.total(near.rarity**2 * ~asked / (1 + lift / 2)),

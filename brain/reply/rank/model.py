@@ -21,7 +21,6 @@ POOR_SCORE = 0.8
 """Below this, fewer than two in five did."""
 _TEMPERATURE = 0.03
 _SHORTLIST = 50
-_AT_ONCE = 25  # of those. The rest are seldom needed
 _RATE = 0.03
 _ONE_VOTER = 0.15  # the most that one person's votes can move the weights, as a distance
 _ALL_VOTERS = 0.8
@@ -37,16 +36,13 @@ def rank(scene: Scene, paths: Paths, votes: Mapping[str, float], by_score: bool,
         return
     features, luck = measure(scene, paths), _TEMPERATURE * scene.rng.gumbel(size=len(paths)) + margin * paths.new
     kept = best(score(features, votes) + luck, _SHORTLIST) if by_score else np.arange(len(paths))[:_SHORTLIST]
-    for at in range(0, len(kept), _AT_ONCE):
-        chosen = kept[at : at + _AT_ONCE]
-        rivals = paths.take(chosen)
-        theirs = {name: values[chosen] for name, values in features.items()} | measure_fluency(scene, rivals)
-        scores, table = score(theirs, votes), np.array([*theirs.values()])
-        means = table.mean(axis=1)  # feedback needs to know what set a candidate apart from its rivals
-        for place in best(scores + luck[chosen], len(chosen)) if by_score else range(len(chosen)):
-            apart = zip(theirs, (table[:, place] - means).round(3).tolist(), strict=True)
-            marks = {"total": round(float(scores[place]), 3), **dict(apart)}
-            yield Candidate(spell(paths.near, rivals[place]), rivals.sources(place), scores=marks)
+    paths = paths.take(kept)
+    features = {name: values[kept] for name, values in features.items()} | measure_fluency(scene, paths)
+    scores, table = score(features, votes), np.array([*features.values()])
+    apart = (table.T - table.mean(axis=1)).round(3)  # feedback needs to know what set a candidate apart from its rivals
+    for place in best(scores + luck[kept], len(kept)) if by_score else range(len(kept)):
+        marks = {"total": round(float(scores[place]), 3), **dict(zip(features, apart[place].tolist(), strict=True))}
+        yield Candidate(spell(paths.near, paths[place]), paths.sources(place), scores=marks)
 
 
 @cache

@@ -1,17 +1,15 @@
 """Keyword-constrained bidirectional generation (Hutchens 3.4), steered by NonI.
 
 A walk starts at a keyword or an associated word, with a few words around it from the same message. From there it
-grows to both ends of a sentence, and jumps to another message before it has followed any for six words. Only the
-starts that promise the ranker most are grown.
+grows to both ends of a sentence, and jumps to another message before it has followed any for six words.
 """
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from brain.index.arrays import Array, among, best, distinct, draw, search, where
+from brain.index.arrays import Array, among, distinct, draw, search, where
 from brain.message import Kind
-from brain.reply.context.fairness import fair_shares
 from brain.reply.context.neighbourhood import LATEST_LINES, Neighbourhood, around
 from brain.reply.context.scene import Scene
 from brain.reply.guards.copies import COPY_WORDS
@@ -19,14 +17,9 @@ from brain.reply.markov.chain import BACKWARD, FORWARD, Chain, Contexts
 from brain.reply.markov.landings import find_landings
 from brain.reply.markov.paths import Paths
 from brain.reply.markov.walker import Walks, outward
-from brain.reply.rank.features import foresee
-from brain.reply.rank.model import score
 
 _SEEDS = 850
-_CORES = 100
-_WALKS = 1000
-_LONGER, _TWO_JUMPS = 0.04, 0.4  # what a core's promise gains by each token, and loses by touching neither edge
-_LUCK = 0.08  # in that promise, or a prompt would get the same few replies
+_WALKS_EACH = 3
 _ORDERS, _JUMPS = (3, 2), 1  # in each direction
 _SPARSE_ORDERS, _SPARSE_JUMPS = (3, 2, 1), 2  # where few messages share two words, walks need more ways on
 _SPARSE_BELOW = 40_000  # tokens
@@ -65,7 +58,7 @@ def rare_subject(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
 def last_resorts(scene: Scene, near: Neighbourhood) -> Iterator[Paths]:
     """Where no walk can be finished: a few words around a target word, and then a walk from any word at all."""
     yield Paths.of_stretches(near, *_cores(near, on_target(scene, near, near.open), scene.rng))
-    yield walks(scene, near, scene.rng.permutation(where(near.sayable & near.lines.is_word))[:_SEEDS], _SEEDS)
+    yield walks(scene, near, scene.rng.permutation(where(near.sayable & near.lines.is_word))[:_SEEDS])
 
 
 def on_target(scene: Scene, near: Neighbourhood, chosen: Array) -> Array:
@@ -75,22 +68,22 @@ def on_target(scene: Scene, near: Neighbourhood, chosen: Array) -> Array:
         return places[:0]
     target = np.sqrt(near.terms.weighed(scene.target))[near.terms.at] * usable
     weights = target if target.any() else 1.0 * usable
-    weights *= (near.weight**0.7 * np.exp(2 * near.fit) / (np.bincount(lines.line, weights) + 0.1))[lines.line]
+    weights *= (near.weight**0.7 / (np.bincount(lines.line, weights) + 0.1))[lines.line]
     # From the middle of a long sentence, a walk has to jump twice.
     weights *= np.where(np.minimum(places - near.first, near.last - places) < _RUN, 1, 0.15)
     return draw(weights, _SEEDS, scene.rng)
 
 
-def walks(scene: Scene, near: Neighbourhood, seeds: Array, cores: int = _CORES) -> Paths:
+def walks(scene: Scene, near: Neighbourhood, seeds: Array) -> Paths:
     """Walks outward from these seeds, in a neighbourhood widened by lines from the whole brain to jump to."""
     if not len(seeds):
         return Paths.of(near, [])
-    wide, low, high = _widened(scene, near, *_most_promising(scene, near, *_cores(near, seeds, scene.rng), cores))
-    low, high = (ends.repeat(-(-_WALKS // max(len(ends), 1))) for ends in (low, high))
+    low, high = _cores(near, seeds, scene.rng)
+    wide, low, high = _widened(scene, near, low, high)
+    low, high = (ends.repeat(max(_WALKS_EACH, _SEEDS // max(len(ends), 1))) for ends in (low, high))
     sparse = scene.index.tokens < _SPARSE_BELOW or scene.voice is not None
     contexts = [Contexts.of(wide.lines, order) for order in (_SPARSE_ORDERS if sparse else _ORDERS)]
-    weights = (fair_shares(scene.index, wide.lines, np.ones(len(wide.lines))) ** 0.25)[wide.lines.line]
-    weights *= wide.sayable & (wide.lines.form > 0)
+    weights = (wide.weight**0.25)[wide.lines.line] * (wide.sayable & (wide.lines.form > 0))
 
     def grow(starts: Array, edges: Array, direction: int) -> Walks:
         def stride(at: Array, shared: Array) -> Array:
@@ -102,16 +95,6 @@ def walks(scene: Scene, near: Neighbourhood, seeds: Array, cores: int = _CORES) 
 
     whole = grow(low, wide.first, BACKWARD) + Walks.of(low, high) + grow(high, wide.last, FORWARD)
     return Paths.of_runs(wide, *whole.complete())
-
-
-def _most_promising(scene: Scene, near: Neighbourhood, low: Array, high: Array, count: int) -> tuple[Array, Array]:
-    """A whole sentence comes last, as nothing new can grow from it."""
-    if len(low) <= count:
-        return low, high
-    edges = 1 * (low == near.first[low]) + (high == near.last[high])
-    promise = score(foresee(scene, near, low, high), {}) + _LONGER * (high - low) - _TWO_JUMPS * (edges == 0)
-    kept = best(np.where(edges < 2, promise + _LUCK * scene.rng.gumbel(size=len(low)), -np.inf), count)
-    return low[kept], high[kept]
 
 
 def _widened(scene: Scene, near: Neighbourhood, low: Array, high: Array) -> tuple[Neighbourhood, Array, Array]:

@@ -25,8 +25,6 @@ class Style:
     """It looks for the language's synonyms of words that the brain has never met."""
     novelty: float = 0.0
     """For a style that mixes new sentences with stock answers: the largest margin that it grants the new ones."""
-    lean: bool = False
-    """It searches the brain for more lines as it goes, so it needs fewer to start from."""
     stand_in: str = ""
     """The style that answers when the copy rule leaves this one nothing to say."""
 
@@ -36,8 +34,8 @@ class Style:
 
 
 STYLE_TABLE = {
-    "auto": Style("auto", auto.propose, novelty=auto.NOVELTY, lean=True),
-    "markov": Style("markov", markov.propose, lean=True),
+    "auto": Style("auto", auto.propose, novelty=auto.NOVELTY),
+    "markov": Style("markov", markov.propose),
     "megahal": Style("megahal", megahal.propose, ranked=False, stand_in="markov"),
     "goal": Style("goal", goal.propose, stand_in="markov"),
     "fractal": Style("fractal", fractal.propose, stand_in="goal"),

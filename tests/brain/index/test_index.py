@@ -114,13 +114,6 @@ def test_the_bulk_leaves_out_the_small_newest_segments_and_hides_what_the_whole_
     assert bulk.holding(np.array([word_hash("a")])).tolist() == [1, 2]
 
 
-def test_the_oldest_segment_stands_for_all_once_it_is_ample(monkeypatch):
-    monkeypatch.setattr("brain.index.index.AMPLE", 8)
-    texts, word = ["a b c", "a b c", "a b", "a b"], np.array([word_hash("a")])
-    assert build(texts, [1]).ample.holding(word).tolist() == [0, 1, 2, 3]
-    assert build(texts, [3], np.array([2], np.uint32)).ample.holding(word).tolist() == [0, 2]
-
-
 @pytest.mark.parametrize("order", [2, 3])
 def test_finds_where_each_n_gram_occurs_however_the_lines_are_divided(corpus, order, folder):
     texts, cuts = corpus
