@@ -91,7 +91,7 @@ _COPY = (
     """INSERT INTO votes (voter, reply, liked, features)
        SELECT voter, reply, liked, features FROM all_votes WHERE store = ?1 ORDER BY rowid""",
     """INSERT INTO settings (name, value) SELECT name, value FROM all_settings WHERE store = ?1
-       ON CONFLICT (store, name) DO UPDATE SET value = excluded.value""",
+       ON CONFLICT (store, name) DO UPDATE SET value = excluded.value WHERE excluded.name = 'language'""",
 )
 
 

@@ -119,8 +119,8 @@ class SqliteStore(Store):
                 await self._db.rows(f"{copy} WHERE row >= ? ORDER BY row", [first])
                 for table in ("sources", "votes"):
                     await self._db.rows(f"DELETE FROM main.{table}")
-                for table in ("sources", "votes", "settings"):
                     await self._db.rows(f"REPLACE INTO main.{table} SELECT * FROM other.{table}")
+                await self._take_settings(await self._db.rows("SELECT name, value FROM other.settings"))
         finally:
             await self._db.rows("DETACH other")
 

@@ -318,7 +318,10 @@ class Store(ABC):
         return found.digest()
 
     async def replace_with(self, source: "Store | None") -> None:
-        """In one transaction, swap the contents for those of another store, or for nothing."""
+        """In one transaction, swap the contents for those of another store, or for nothing.
+
+        Its settings stay, but for the language: they record what has been said, which no restore takes back.
+        """
         async with self._db.transaction():
             for table in ("messages WHERE row > 0", "sources", "votes", "segments"):
                 await self._db.rows(f"DELETE FROM {table}")
@@ -333,7 +336,11 @@ class Store(ABC):
             await self._db.many(_ADD_SOURCE, await source._db.rows("SELECT source, key FROM sources"))
             votes = await source._db.rows("SELECT voter, reply, liked, features FROM votes ORDER BY rowid")
             await self._db.many(_ADD_VOTE, votes)
-            for name, value in await source._db.rows("SELECT name, value FROM settings"):
+            await self._take_settings(await source._db.rows("SELECT name, value FROM settings"))
+
+    async def _take_settings(self, settings: Sequence[Sequence[str]]) -> None:
+        for name, value in settings:
+            if name == "language" or await self.setting(name) is None:
                 await self.remember(name, value)
 
     @abstractmethod
