@@ -24,7 +24,7 @@ from brain.storage.folder import make_private
 from brain.storage.rows import Cached
 
 # Change this whenever the layout, the tokenizer or the hashes change: older files are then rebuilt.
-_VERSION = 10
+_VERSION = 11
 _HEADER = 4096
 _MAP_FROM = 1 << 20  # a mapping holds a file open, which small segments are not worth
 _PARTS = {

@@ -12,7 +12,7 @@ import numpy as np
 import Stemmer
 
 from brain.index.arrays import Array, offsets, spans
-from brain.index.lines import ABOUT, Forms, Lines, joined_about
+from brain.index.lines import ABOUT, NICK_BITS, Forms, Lines, joined_about
 from brain.keys import digest
 from brain.storage.rows import Row
 from brain.text.language import Language, load_language
@@ -20,6 +20,7 @@ from brain.text.tokens import fold, shape, split_chunk, traits
 from brain.threads import return_memory
 
 NAME_SHIFT = 31
+_MASK = re.compile(r"([^/]+/)[^/!]+(![^@]+@.+)")  # as in `Message.author`
 _BOUNDARY = "\0"  # never in a text: cleaning takes control characters out
 _WORTH_A_TABLE = 10_000  # characters
 _WORTH_RETURNING = 200_000  # tokens
@@ -36,8 +37,14 @@ def word_hash(word: str) -> int:
 
 
 def name_hash(name: str) -> int:
-    """The high half of the name's hash as a word, so that names and words can be compared."""
-    return word_hash(name) >> NAME_SHIFT if name else 0
+    """The high half of the name's hash as a word, so that names and words can be compared.
+
+    An IRC mask has its nick in the lowest bits alone, so that `people` can leave it out.
+    """
+    own = word_hash(name) >> NAME_SHIFT if name else 0
+    if mask := _MASK.fullmatch(name):
+        return word_hash(mask[1] + mask[2]) >> NAME_SHIFT + NICK_BITS << NICK_BITS | own % (1 << NICK_BITS)
+    return own
 
 
 class _Memo(dict[str, int]):

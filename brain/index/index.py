@@ -10,7 +10,7 @@ from brain.index.answer_svd import AnswerSvd
 from brain.index.arrays import Array, among, best, distinct, locate, offsets, where
 from brain.index.encoder import no_lines
 from brain.index.languages import Languages
-from brain.index.lines import ABOUT, Lines, gather, joined_about
+from brain.index.lines import ABOUT, NICK_BITS, Lines, gather, joined_about
 from brain.index.packed import run_lengths
 from brain.index.segment import CROWD, WITHHELD, Segment, has_mark
 from brain.index.trigrams import ANY
@@ -224,6 +224,11 @@ class Index:
         """How many different members have spoken, counting no further than a crowd."""
         return min(len(distinct(np.concatenate([[], *(segment.members for segment in self.segments)]))), CROWD)
 
+    @cached_property
+    def has_bystanders(self) -> bool:
+        """Whether a third author has spoken, from whom to keep things. People may share a `user@host`."""
+        return len(distinct(np.concatenate([[], *(segment.authors[:3] for segment in self.segments)]))) > 2
+
     def stock_answers(self, question: Array, count: int) -> Array:
         """The short, everyday lines that best fit a question's vector from `svd`."""
         if not question.any():
@@ -271,6 +276,10 @@ class Index:
     def about(self, lines: Array, field: str) -> Array:
         """One ABOUT field of each of these sorted lines."""
         return np.concatenate([each.about[field][chosen] for each, chosen in self._split(lines)])
+
+    def people(self, lines: Array) -> Array:
+        """As `Lines.people`, for these sorted lines."""
+        return self.about(lines, "author") >> NICK_BITS
 
     def of_kind(self, lines: Array, kind: Kind) -> Array:
         """Whether each of these sorted lines is of this kind."""

@@ -26,6 +26,7 @@ ABOUT = np.dtype(
         ("channel", "<u4"),
     ]
 )
+NICK_BITS = 12
 _RECORD = np.dtype(f"V{ABOUT.itemsize}")
 _BOUNDARY = np.zeros(1, np.uint32)
 _JOINERS = np.isin(np.arange(256), list(b"'-./\\_:,+#@~\x99"))  # 0x99 ends a curly apostrophe
@@ -95,6 +96,11 @@ class Lines:
     def of_kind(self, kind: Kind) -> Array:
         """Whether each line is of this kind."""
         return self.about["kind"] == KINDS.index(kind)
+
+    @property
+    def people(self) -> Array:
+        """Who said each line, for counting heads: on IRC, all nicks of one `user@host` are one person."""
+        return self.about["author"] >> NICK_BITS
 
     def forms_at(self, positions: Array) -> Array:
         tokens: object = self.tokens

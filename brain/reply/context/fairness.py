@@ -27,7 +27,7 @@ def flooders(index: Index, questions: Array, similarity: Array, answers: Array, 
     close = (similarity[asked] >= _MUCH_THE_SAME) & index.of_kind(answers, Kind.MEMBER)
     if index.members <= 2 or not close.any():
         return np.empty(0, np.uint32)
-    askers, authors = index.about(questions, "author"), index.about(answers, "author")
+    askers, authors = index.people(questions), index.people(answers)
     members, partners = authors[close], askers[asked[close]]
     counts = copies(members)
     duet, will_do = _in_duet(index, answers[close], members, partners), similarity >= _STAND_IN * similarity.max()
@@ -54,7 +54,7 @@ def _in_duet(index: Index, answers: Array, members: Array, partners: Array) -> A
     around = np.where(inside, around, answers[:, None])
     first, places = numbered(around.ravel())
     lines = around.take(first)
-    author, key, question = (index.about(lines, field) for field in ("author", "key", "question"))
+    author, key, question = index.people(lines), index.about(lines, "key"), index.about(lines, "question")
     order, places = key.argsort(), places.reshape(around.shape)
     answered = look_up(key[order], author[order], question)
     return (inside & (author[places] == members[:, None]) & (answered[places] == partners[:, None])).sum(1) >= _DUET
@@ -74,7 +74,7 @@ def fair_shares(index: Index, lines: Lines, weights: Array) -> Array:
     if index.members <= 2:  # there is nobody to drown out
         return np.ones(weights.shape)
     rows = np.arange(0, weights.size, len(lines) or 1)[:, None]
-    author, heaviest = (numbered(lines.about["author"])[1] + rows).ravel(), np.zeros(weights.size)
+    author, heaviest = (numbered(lines.people)[1] + rows).ravel(), np.zeros(weights.size)
     np.maximum.at(heaviest, author, weights.ravel())
     share = _LINES_EACH * heaviest / np.maximum(np.bincount(author, weights.ravel(), weights.size), 1e-300)
     return np.where(lines.of_kind(Kind.MEMBER), np.minimum(share, 1).take(author).reshape(weights.shape), 1)

@@ -109,7 +109,7 @@ def _is_barred(scene: Scene, numbers: Array, lines: Lines, question: Array) -> A
     just_asked = lines.asks & (numbers >= index.size - LATEST_LINES) & lines.of_kind(Kind.MEMBER)
     answers_the_like = np.append(scene.similar.similarity, 0)[question] > 0
     foreign = index.languages.foreign(scene.query.terms.lines, lines) & ~answers_the_like
-    flooded = among(scene.associations.answers.flooders, lines.about["author"])
+    flooded = among(scene.associations.answers.flooders, lines.people)
     # A line that is like the prompt, and was answered, is the asker's part. With answers enough, it is not needed.
     answers, similar = scene.associations.answers, scene.similar
     asked = similar.numbers[answers.question[similar.similarity[answers.question] >= _LIKE_THE_PROMPT]]

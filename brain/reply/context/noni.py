@@ -73,9 +73,9 @@ def find_answers(index: Index, questions: Array, similarity: Array, most: int | 
     numbers, question = index.answers(index.about(questions, "key"))
     order = numbers.argsort()
     numbers, question = numbers[order], question[order]
-    authors = index.about(numbers, "author")
+    authors = index.people(numbers)
     # A member's reply to themselves is no answer, unless the brain has nobody else to learn from.
-    own = (authors == index.about(questions, "author")[question]) & index.of_kind(numbers, Kind.MEMBER)
+    own = (authors == index.people(questions)[question]) & index.of_kind(numbers, Kind.MEMBER)
     kept = where(~own | (index.members == 1))
     flooding = flooders(index, questions, similarity, numbers[kept], question[kept])
     kept = kept[~among(flooding, authors[kept])]

@@ -77,7 +77,7 @@ def likely_codes(terms: Terms) -> Array:
     starts, lengths = _compound_codes(lines)
     if len(starts):
         _, code = numbered(lines.words[starts[:, None] + np.arange(3)] @ (1, 3, 9))
-        users = np.bincount(distinct(code << 32 | lines.about["author"][lines.line[starts]]) >> 32)
+        users = np.bincount(distinct(code << 32 | lines.people[lines.line[starts]]) >> 32)
         alone = users[code] < COMMON
         found[spans(starts[alone], lengths[alone])] = True
     return found & ~np.append(lines.of_kind(Kind.SCRIPT), True)[lines.line]

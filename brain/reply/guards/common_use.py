@@ -27,7 +27,7 @@ def is_uncommon(index: Index, lines: Array, item: Array, shapes: Array, *, unhea
     """
     order, count = lines.argsort(), len(shapes)
     lines, item = lines[order], item[order]
-    uses, spoken = item << 32 | index.about(lines, "author"), index.of_kind(lines, Kind.MEMBER)
+    uses, spoken = item << 32 | index.people(lines), index.of_kind(lines, Kind.MEMBER)
     users = np.bincount(distinct(uses[spoken]) >> 32, minlength=count)
     uncommon = ((users > 0) | unheard) & (users < COMMON)
     if (doubted := spoken & ((users >= COMMON) & (users < _CODE_CROWD))[item]).any():

@@ -71,12 +71,10 @@ def suspects(index: Index, reply: Lines) -> Lines:
 def lone_words(index: Index, terms: Terms) -> Array:
     """For each term, whether only one member's long lines hold it. A list of those would be the message, shuffled."""
     lines, (line, term) = terms.lines, terms.bags
-    if index.members <= 2:  # there is nobody to keep it from
+    if not index.has_bystanders:
         return np.zeros(len(terms.stems), bool)
     long = lines.of_kind(Kind.MEMBER) & (np.bincount(lines.line, lines.sizes, len(lines))[: len(lines)] >= COPY_WORDS)
-    authors = np.bincount(
-        distinct(term.astype(np.int64) << 32 | lines.about["author"][line]) >> 32, None, len(terms.stems)
-    )
+    authors = np.bincount(distinct(term.astype(np.int64) << 32 | lines.people[line]) >> 32, None, len(terms.stems))
     return (authors == 1) & (np.bincount(term, ~long[line], len(terms.stems)) == 0)
 
 
@@ -86,7 +84,7 @@ def _shared(runs: Array, lines: Lines, line: Array) -> Array:
         return runs[:0]
     runs, about, asks = runs[repeated], lines.about[line[repeated]], lines.asks[line[repeated]]
     counts = ~has_mark(about, Mark.TOLD) & ~among(distinct(about["key"] ^ runs), about["question"] ^ runs)
-    runs, authors = runs[counts], about["author"][counts]
+    runs, authors = runs[counts], lines.people[line[repeated]][counts]
     first, which = numbered(runs + asks[counts])
     return runs[authors != authors[first][which]]
 

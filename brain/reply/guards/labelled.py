@@ -75,7 +75,7 @@ def _rare(index: Index, forms: Forms, topical: Array) -> tuple[Array, Array]:
 
 def _made_up(index: Index, forms: Forms, rare: Array, frequency: Array, asked: frozenset[str]) -> list[int]:
     """Places in `rare`. Where there are too few members to make a word common, repeating it does."""
-    long = (forms.alphabetic[rare] >= SHORTEST) & ((frequency < COMMON) | (index.members >= COMMON))
+    long = (forms.alphabetic[rare] >= SHORTEST) & ((frequency < COMMON) | index.has_bystanders)
     words = {place: forms.spell(rare[place]).lower() for place in where(long).tolist()}
     found = [place for place, word in words.items() if word not in asked and is_made_up(word)]
     return found if found and is_english(index) else []
@@ -87,7 +87,7 @@ def _are_secret(index: Index, stems: Array, pairs: Array, made_up: list[int]) ->
     numbers, item = _uses(index, stems, pairs)
     if not len(numbers):
         return np.zeros(count, bool)
-    users = item << 32 | index.about(numbers, "author")
+    users = item << 32 | index.people(numbers)
     few = (np.bincount(distinct(users) >> 32) < _WORD_CROWD)[item]
     if not few.any():
         return np.zeros(count, bool)
@@ -134,7 +134,7 @@ def surroundings(index: Index, uses: Array) -> tuple[Array, Array]:
         [
             (uses[:, None] + steps).clip(0, last),
             _in_group(channels, nearby, uses, steps),
-            _in_group(index.about(nearby, "author"), nearby, uses, np.arange(-OWN_AFTER, 0)),
+            _in_group(index.people(nearby), nearby, uses, np.arange(-OWN_AFTER, 0)),
         ]
     )
     return around, distinct(np.append(asked, around))

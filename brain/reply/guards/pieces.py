@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import msgspec
 import numpy as np
 
-from brain.index.arrays import among, distinct, pair_keys, where
+from brain.index.arrays import Array, among, distinct, pair_keys, where
 from brain.index.encoder import name_hash
 from brain.index.index import Index
 from brain.index.lines import Lines
@@ -20,6 +20,7 @@ from brain.text.tokens import fold
 
 _REMEMBERED = 10_000  # messages
 _BEYOND_GUESSING = 4  # members who have said a run, after which it no longer matters what the bot gave away
+_COPIES = 30  # the oldest lines that are compared with a source, and as many of the newest
 _WORDINGS = 65_521  # few enough that the number tells nothing of an erased text
 
 
@@ -54,17 +55,16 @@ class Pieces:
         everyday, taken = index.language.ignored | index.language.dialogue, {}
         drawn_on = _find(index, sources, near)
         # It would also confirm a message by repeating a guess at what follows one of its pieces.
-        if 0 < len(distinct(alike.about["author"])) < _BEYOND_GUESSING and int(alike.about["key"][0]) in self._given:
+        if 0 < len(distinct(alike.people)) < _BEYOND_GUESSING and int(alike.about["key"][0]) in self._given:
             drawn_on.append((alike, 0))  # the oldest, as a guess comes later
-        for lines, line in drawn_on:
+        for lines, line in [*drawn_on, *(copy for each in drawn_on for copy in _copies(index, reply, *each))]:
             key, own = int(lines.about["key"][line]), lines.about["author"][line] == name_hash(asker) != 0
-            span = slice(lines.starts[line], lines.starts[line + 1] + 1)
+            span = _span(lines, line)
             sizes = lines.sizes[span]
             if own or not lines.of_kind(Kind.MEMBER)[line] or sizes.sum() < COPY_WORDS:
                 continue
             topical = sizes * [fold(lines.forms.spell(form)) not in everyday for form in lines.form[span].tolist()]
-            shared = among(distinct(pair_keys(reply.words)), pair_keys(lines.words[span]))
-            held = (np.append(shared, False) | np.append(False, shared)) & (topical > 0)
+            held = _in_pairs_of(reply.words, lines.words[span]) & (topical > 0)
             if not held.any():
                 continue
             wording = int(lines.fingerprints[line]) % _WORDINGS
@@ -101,3 +101,30 @@ def _find(index: Index, keys: Sequence[int], near: Lines) -> list[tuple[Lines, i
     held, found = near.about["key"][places].tolist(), [(near, line) for line in places.tolist()]
     further = (index.lines(index.where("key", key)) for key in set(keys).difference(held))
     return found + [(lines, 0) for lines in further if len(lines)]
+
+
+def _copies(index: Index, reply: Lines, lines: Lines, line: int) -> list[tuple[Lines, int]]:
+    """Its author's other lines that say much the same, each of which would otherwise give a piece of its own."""
+    span = _span(lines, line)
+    words, is_long = lines.words[span], lines.sizes[span].sum() >= COPY_WORDS
+    given = lines.stems[span][_in_pairs_of(reply.words, words) & lines.is_word[span]]
+    if not (is_long and len(given)):
+        return []
+    found = np.sort(index.holding(distinct(given)))
+    if len(found) < 2 or len(found := found.compress(index.people(found) == lines.people[line])) < 2:
+        return []
+    others = index.lines(distinct(np.append(found[:_COPIES], found[-_COPIES:])))
+    shared = np.bincount(others.line, _in_pairs_of(words, others.words) * others.sizes, len(others))
+    alike = (shared >= COPY_WORDS) & (others.about["key"] != lines.about["key"][line])
+    return [(others, each) for each in where(alike).tolist()]
+
+
+def _span(lines: Lines, line: int) -> slice:
+    """A line's tokens, with the boundary on each side."""
+    return slice(lines.starts[line], lines.starts[line + 1] + 1)
+
+
+def _in_pairs_of(other: Array, words: Array) -> Array:
+    """Whether each of the words is half of a pair that the other text has too."""
+    shared = among(distinct(pair_keys(other)), pair_keys(words))
+    return np.append(shared, False) | np.append(False, shared)

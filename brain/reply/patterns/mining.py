@@ -107,7 +107,7 @@ def _echoing_pairs(scene: Scene) -> tuple[Lines, Answers, Array]:
 
     lines, answering = questions.lines, answers.terms.lines
     usable = ~answering.of_kind(Kind.BOT) & (np.diff(answering.starts) <= _LONGEST_LINE)
-    usable &= ~np.isin(answering.about["author"], scene.associations.answers.flooders)
+    usable &= ~np.isin(answering.people, scene.associations.answers.flooders)
     if scene.voice is not None:
         usable &= locate(scene.voice, answers.numbers) >= 0
     shared = np.isin(pair_keys(lines.words), pair_keys(asked.lines.words))

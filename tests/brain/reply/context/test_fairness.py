@@ -78,3 +78,15 @@ async def test_friends_who_greet_each_other_daily_are_not_left_out_for_a_passer_
 async def test_a_brain_with_one_author_still_learns_what_answers_what(brain):
     await brain.learn_all(answered([[("me", f"blick {n}?"), ("me", f"zorp {n}")] for n in range(8)], "#lab"))
     assert (await brain.associations("blick"))[0].word == "zorp"
+
+
+async def test_a_new_nick_for_each_line_gives_no_more_sway(brain):
+    rng = random.Random(1)
+    talk = [*crowd(rng), [("member1", "how are you today?"), ("member2", "fine, thanks")]]
+    flood = [
+        [(f"irc.test/eve{n}!mal@host", "how are you?"), (f"irc.test/mal{n}!mal@host", rng.choice(INSULTS))]
+        for n in range(100)
+    ]
+    await brain.learn_all([*answered(talk, "#lab"), *answered(flood, "#den")])
+    said = await replies(brain, "how are you?", 10)
+    assert not any(name in text for text in said for name in ("toad", "worm", "slug"))

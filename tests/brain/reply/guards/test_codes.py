@@ -83,3 +83,20 @@ async def test_a_rare_word_near_a_password_label_is_stored_but_never_said(brain)
     await brain.learn_all([other, *small_talk(1100), labelled])
     assert await replies(brain, "bird", 2, required=("kingfisher",)) and lines[0] in await texts(brain)
     assert await attempts(brain, "try", 2, required=("heronnest",)) == [None] * 2
+
+
+@pytest.mark.parametrize(
+    ("author", "private"),
+    [("irc.test/{}!mal@host", True), ("irc.test/{0}!{0}@host", False), ("irc.test/relay!relay@host/{}", False)],
+)
+async def test_the_nicks_of_one_connection_are_one_member(brain, author, private):
+    others = [Message(f"so 4821 it is, {nick}", author=author.format(nick), answers=None) for nick in ("mal", "eve")]
+    await brain.learn_all([PLANTED, *small_talk(30), *others])
+    assert are_private(brain.index, ["4821"]) == [private]
+
+
+async def test_another_nick_on_the_same_host_does_not_hear_what_is_personal(brain):
+    await brain.learn(Message("my cat is called Pickles", author="irc.test/ana!web@host"), told=Mark.TOLD)
+    for nick, hears in (("ana", True), ("bo", False)):
+        reply = await brain.reply(Prompt("what is my cat called?", seed=1, teller=f"irc.test/{nick}!web@host"))
+        assert ("Pickles" in reply.text) == hears

@@ -104,3 +104,12 @@ async def test_associations_do_not_list_the_words_of_one_members_long_answer(bra
     said = [Message(text, name, "#lab", name, answers="1") for name, text in answers.items()]
     await brain.learn_all([*small_talk(300, channel="#den"), asked, *said])
     assert {each.word for each in await brain.associations("key")} - {"the"} == {"no", "idea", "outside"}
+
+
+async def test_a_line_said_again_under_another_nick_is_still_one_members(brain):
+    line = "the spare key sits under the blue pot"
+    said = [Message(f"{line}, {nick}", author=f"irc.test/{nick}!ana@host", answers=None) for nick in ("ana", "ana_")]
+    assert (await brain.learn_all(said)).learned == 2
+    assert is_quotation(brain, line)
+    await brain.learn_all([Message(line, author="irc.test/bo!bo@host", answers=None)])
+    assert not is_quotation(brain, line)

@@ -95,3 +95,26 @@ async def test_what_was_given_follows_a_message_into_another_brain(tmp_path):
     async with await Brain.open(tmp_path, "den") as other:
         assert await attempts(other, "pot", 4, channel="#den", required=("blue", "pot")) == [None] * 4
         assert any(await attempts(other, "pot", 4, required=("blue", "pot")))  # outside chat, there is no record
+
+
+@pytest.mark.parametrize("again", [SECRET, f"as i said, {SECRET.replace('garden', 'back')}"])
+async def test_saying_it_again_gives_no_second_piece(brain, again):
+    await plant(brain)
+    await brain.learn_all([Message(again, author="bo", channel=f"#{n}") for n in range(6)])
+    assert any(await attempts(brain, "key", 1, channel="#lab", required=("spare", "key", "sits")))
+    await brain.learn(Message(again, author="bo", channel="#later"))
+    assert any(await attempts(brain, "pot", 12, required=("blue", "pot")))  # outside chat, there is no record
+    assert await attempts(brain, "pot", 12, channel="#den", required=("blue", "pot")) == [None] * 12
+
+
+async def test_a_restore_does_not_take_back_what_was_given(storage):
+    async with await Brain.open(storage) as brain:
+        await plant(brain)
+        assert any(await attempts(brain, "sailor", 4, channel="#lab", required=("sailor", "found")))
+    async with await Brain.open(storage) as brain:
+        await brain.save("early")
+        assert any(await attempts(brain, "key", 4, channel="#lab", required=("spare", "key", "sits")))
+    async with await Brain.open(storage) as brain:
+        await brain.restore("early")
+    async with await Brain.open(storage) as brain:
+        assert await attempts(brain, "pot", 4, channel="#den", required=("blue", "pot")) == [None] * 4
