@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from adapters.importers.clock import Clock
 from adapters.importers.document import MAX_LINE, Document
 from adapters.importers.layouts import CLOCK, LAYOUTS, MASK, NEVER, STARRED_EVENT, STARRED_NOTICE, Layout
+from adapters.spoilers import with_spoilers
 from brain.message import Message
 
 FORMATTING = re.compile(r"\x03(?:\d\d?(?:,\d\d?)?)?|\x04[0-9a-fA-F]{6}|\x1b\[[\d;]*m|[\x02\x0f\x11\x16\x1d-\x1f]")
@@ -102,9 +103,8 @@ def read_irc(layout: Layout, document: Document) -> Iterator[Message]:
     misfit = (0, "")
     last_stamp, time, undated = "", None, False
 
-    for number, line in enumerate(document.lines(), 1):
-        if not line.isprintable():
-            line = FORMATTING.sub("", line)
+    for number, logged in enumerate(document.lines(), 1):
+        line = logged if logged.isprintable() else FORMATTING.sub("", logged)
         if not line or line.isspace():
             continue
         if has_banners and grammar.banner(line):
@@ -144,6 +144,8 @@ def read_irc(layout: Layout, document: Document) -> Iterator[Message]:
             if "!" in nick and (mask := WITH_MASK.fullmatch(nick)):
                 actions.nicks.add(mask[1])
                 held = replace(held, author=mask[1], as_logged=held)
+            if line is not logged and (barred := _with_spoilers(logged, said)):
+                held = replace(held, text=barred, as_logged=held.as_logged or held)
             if playback.running:
                 held = playback.replayed(held)
             playback.recent.append(held)
@@ -158,6 +160,18 @@ def read_irc(layout: Layout, document: Document) -> Iterator[Message]:
         )
     if held:
         yield held
+
+
+def _with_spoilers(logged: str, said: re.Match[str]) -> str:
+    """The text that was `said`, if it has any. The colours that a client gave the time or the nick do not count."""
+    start = said.start("text")
+    for code in FORMATTING.finditer(logged):
+        if code.start() >= start:
+            break
+        start += len(code[0])
+    text = logged[start:].removeprefix("\1ACTION ").rstrip("\1")
+    barred = with_spoilers(text)
+    return "" if barred is text else FORMATTING.sub("", barred).strip()
 
 
 class Playback:

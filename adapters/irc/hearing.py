@@ -11,7 +11,8 @@ from adapters.irc.people import People
 from adapters.irc.platform import IRC
 from adapters.irc.roster import User
 from adapters.irc.session import Session
-from adapters.irc.text import plain, unaddress, with_spoilers
+from adapters.irc.text import plain, unaddress
+from adapters.spoilers import with_spoilers
 from brain.message import Mark, Message
 
 _PREFIXED = re.compile(r"!mynah(?: (.*))?", re.IGNORECASE)

@@ -14,17 +14,11 @@ _STYLE = re.compile(
     r"\x03(?:\d\d?(?:,\d\d?)?)?|\x04(?:[0-9a-f]{6}(?:,[0-9a-f]{6})?)?|\x1b\[[\d;]*m|[\x02\x0f\x11\x16\x1d-\x1f]",
     re.ASCII | re.IGNORECASE,
 )
-_SPOILER = re.compile(r"\x030?(\d\d?),0?\1(?!\d)([^\x03\x0f]+)")
 # \x10 quotes CR, LF and NUL in CTCP. Surrogates cannot be encoded, and direction overrides garble a whole line.
 _BLANK = re.compile(r"(?:\x10[0nr]|[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e])+")
 _COMMAND = re.compile(r"[!./]|[-+~@$%&?;,=`\\][^\W\d]")
 _CHARACTER = regex.compile(r"\X")
 _EDGE = re.compile(r"\w+|\W")
-
-
-def with_spoilers(text: str) -> str:
-    """Text in its background's colour is a spoiler. It gets Discord's bars, which keep it from being learned."""
-    return _SPOILER.sub(r"||\2||", text)
 
 
 def plain(text: str) -> str:

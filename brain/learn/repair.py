@@ -83,8 +83,9 @@ def _marks(message: Message) -> list[tuple[int, int]]:
     marks = [(old.key or 0, EVERY_VERSION) for old in message.misreadings]
     if message.discord and message.as_logged:
         marks.append((message.key or 0, digest(message.as_logged.text)))
-    if not message.id and (mark := fingerprint(message)):  # an export, or a move between brains, brings its keys
-        marks += [(mark, EVERY_VERSION), (fingerprint(replace(message, time=None)) or 0, EVERY_VERSION)]
+    for each in () if message.id else (message, message.as_logged):  # an export, or a move, brings its keys
+        if each and (mark := fingerprint(each)):
+            marks += [(mark, EVERY_VERSION), (fingerprint(replace(each, time=None)) or 0, EVERY_VERSION)]
     return marks
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from adapters.bridges import relayed
 from adapters.irc.casemapping import fold, fold_by
-from adapters.irc.text import INVISIBLE, for_channel, pieces, plain, unaddress, with_spoilers
+from adapters.irc.text import INVISIBLE, for_channel, pieces, plain, unaddress
 
 quick = settings(max_examples=100, derandomize=True, deadline=None, database=None)
 
@@ -112,15 +112,3 @@ def test_a_character_longer_than_a_line_is_cut_all_the_same():
 def test_each_case_mapping_folds_its_own_way_and_all_agree_with_fold(mapping, folded):
     assert fold_by(mapping, "#A[\\^É") == folded
     assert fold(folded) == fold("#A[\\^É")
-
-
-@pytest.mark.parametrize(
-    ("sent", "heard"),
-    [
-        ("it was \x0301,01Gregory\x03!", "it was ||Gregory||!"),
-        ("\x034,04red\x0f", "||red||"),
-        ("\x031,12on blue", "on blue"),
-    ],
-)
-def test_text_in_its_backgrounds_colour_is_a_spoiler(sent, heard):
-    assert plain(with_spoilers(sent)) == heard
