@@ -10,7 +10,7 @@ from typing import Self
 
 from msgspec import Struct
 
-from brain.keys import digest
+from brain.keys import digest, discord_key
 from brain.message import Kind, Mark, Message
 from brain.text.labels import AFTER, BEFORE, OWN_AFTER, REACH
 from brain.text.secrets import has_label, holds_secret, names_secret
@@ -144,7 +144,10 @@ class Vicinity:
     def _start(self, message: Message, key: int, text: str) -> Label:
         label = Label.at(message, key, credential=names_secret(text))
         if label.credential and message.answers:  # as in "is that the password?"
-            self.near += [each.key or 0 for each in self._latest if each.id == message.answers and _is_talk(each)]
+            meant = [each for each in self._latest if each.id == message.answers]
+            self.near += [each.key or 0 for each in meant if _is_talk(each)]
+            if not meant and _answers_within_a_day(message):  # from before a restart, or other channels were busy
+                self.near.append(discord_key(message.answers))
         return label
 
     def _carry_on(self, answer: Message, answered: list[Label]) -> None:
@@ -156,6 +159,14 @@ class Vicinity:
             sequel = Label.at(answer, answer.key or 0, credential=False)
             sequel.own, sequel.author = OWN_AFTER, answer.author
             self.adopt([sequel])
+
+
+def _answers_within_a_day(message: Message) -> bool:
+    """Only Discord's ids tell their time: in milliseconds, above their lowest 22 bits."""
+    own, other = message.id, str(message.answers)
+    if not (message.discord and all(each.isdecimal() and len(each) < 21 for each in (own, other))):
+        return False
+    return (int(own) - int(other)) >> 22 <= 1000 * _SECONDS
 
 
 def _is_talk(message: Message) -> bool:

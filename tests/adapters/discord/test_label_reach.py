@@ -45,6 +45,13 @@ async def in_a_reply_to_the_secret(world, question):
     await world.bo.send(world.general, question, reply_to=told)
 
 
+async def in_a_reply_after_a_restart(world, question):
+    told = await tell(world)
+    await pause(world)
+    await world.restart()
+    await world.bo.send(world.general, question, reply_to=told)
+
+
 async def in_a_forward(world, question):
     elsewhere = world.guild.create_text_channel("elsewhere")
     await world.bo.forward(await world.bo.send(elsewhere, question), world.general)
@@ -61,7 +68,7 @@ async def in_an_embed(world, question):
     "exchange",
     [
         *(through_the_bots_answer, after_a_late_reply, in_a_thread_opened_on_it),
-        *(in_a_reply_to_the_secret, in_a_forward, in_an_embed),
+        *(in_a_reply_to_the_secret, in_a_reply_after_a_restart, in_a_forward, in_an_embed),
     ],
 )
 @pytest.mark.parametrize("subject", ["printer password", "best wood"])
@@ -72,6 +79,18 @@ async def test_a_label_guards_what_is_told_in_its_exchange(tmp_path, exchange, s
         await pause(world)
         assert SECRET in await world.texts()
         assert ("walnut" in await world.ask("what does Olga use?")) == (subject == "best wood")
+
+
+async def test_a_label_does_not_reach_a_line_of_long_ago_by_replying_to_it(tmp_path):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        told = await tell(world)
+        await pause(world)
+        await world.env.advance_time(90_000)
+        await world.restart()
+        await world.bo.send(world.general, "what is the printer password?", reply_to=told)
+        await pause(world)
+        assert "walnut" in await world.ask("what does Olga use?")
 
 
 async def test_a_forward_is_neither_learned_nor_answered(tmp_path):
