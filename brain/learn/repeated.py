@@ -37,5 +37,5 @@ class Repeated:
             with suppress(MynahError):  # no message is lost with it
                 others = [each for each in (await self._load()).items() if each[0] != channel]
                 await self._store.remember(
-                    _SETTING, json.encode(dict([*others[-_CHANNELS:], (channel, keys)])).decode()
+                    _SETTING, json.encode(dict([*others[1 - _CHANNELS :], (channel, keys)])).decode()
                 )
