@@ -123,6 +123,7 @@ async def test_a_page_of_mydata_is_never_cut_short(tmp_path, miniircd, visit):
             ana.say(f"line{number} {'word ' * 30}end")
         await command(ana, "mydata", "next: !mynah mydata 2")
         await command(ana, "mydata 2", "Page 2")
+        await command(ana, "status", "Learning")  # so that the page's later notices have come
     pages = b"\n".join(ana.lines).decode()
     assert all(f"line{number} " in pages for number in range(10, 40))
     assert "too long" not in pages
