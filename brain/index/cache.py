@@ -24,7 +24,7 @@ from brain.storage.folder import make_private
 from brain.storage.rows import Cached
 
 # Change this whenever the layout, the tokenizer or the hashes change: older files are then rebuilt.
-_VERSION = 11
+_VERSION = 12
 _HEADER = 4096
 _MAP_FROM = 1 << 20  # a mapping holds a file open, which small segments are not worth
 _PARTS = {
@@ -79,8 +79,8 @@ def _with(part: Any, **packers: Callable[[Array], Column]) -> Any:
 def _packed_about(about: Array) -> Records:
     question = repeats(about["question"], about["key"])
     columns: dict[str, Column] = {"row": counting(about["row"]), "key": question.table, "question": question}
-    if np.array_equal(about["speaker"], about["author"]):  # as in most logs
-        columns["speaker"] = columns["author"] = coded(about["author"])
+    alike = [name for name in ("author", "speaker", "person") if np.array_equal(about[name], about["author"])]
+    columns |= dict.fromkeys(alike, coded(about["author"]))  # all three, in most logs
     names = ABOUT.names or ()
     return Records(len(about), ABOUT, tuple(columns[name] if name in columns else coded(about[name]) for name in names))
 

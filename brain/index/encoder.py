@@ -12,7 +12,7 @@ import numpy as np
 import Stemmer
 
 from brain.index.arrays import Array, offsets, spans
-from brain.index.lines import ABOUT, NICK_BITS, Forms, Lines, joined_about
+from brain.index.lines import ABOUT, Forms, Lines, joined_about
 from brain.keys import digest
 from brain.storage.rows import Row
 from brain.text.language import Language, load_language
@@ -37,14 +37,12 @@ def word_hash(word: str) -> int:
 
 
 def name_hash(name: str) -> int:
-    """The high half of the name's hash as a word, so that names and words can be compared.
+    """The high half of the name's hash as a word, so that names and words can be compared."""
+    return word_hash(name) >> NAME_SHIFT if name else 0
 
-    An IRC mask has its nick in the lowest bits alone, so that `people` can leave it out.
-    """
-    own = word_hash(name) >> NAME_SHIFT if name else 0
-    if mask := _MASK.fullmatch(name):
-        return word_hash(mask[1] + mask[2]) >> NAME_SHIFT + NICK_BITS << NICK_BITS | own % (1 << NICK_BITS)
-    return own
+
+def _person_hash(author: str) -> int:
+    return name_hash(mask[1] + mask[2] if (mask := _MASK.fullmatch(author)) else author)
 
 
 class _Memo(dict[str, int]):
@@ -121,6 +119,7 @@ class Encoder:
         self._letters = bytearray()
         self._letter_starts = array("I", [0, 0])
         self._names = _Memo(name_hash)
+        self._people = _Memo(_person_hash)
         self._tokens: list[Array] = []
         self._about: list[Array] = []
 
@@ -129,6 +128,7 @@ class Encoder:
             return
         *numbers, authors, speakers, addressees, channels, texts = zip(*rows, strict=True)
         names = [list(map(self._names.__getitem__, column)) for column in (authors, speakers, addressees, channels)]
+        names.append(list(map(self._people.__getitem__, authors)))
         about = np.empty(len(rows), ABOUT)
         for field, column in zip(ABOUT.names or (), (*numbers, *names), strict=True):
             about[field] = column

@@ -10,7 +10,7 @@ from brain.index.answer_svd import AnswerSvd
 from brain.index.arrays import Array, among, best, distinct, locate, offsets, where
 from brain.index.encoder import no_lines
 from brain.index.languages import Languages
-from brain.index.lines import ABOUT, NICK_BITS, Lines, gather, joined_about
+from brain.index.lines import ABOUT, Lines, gather, joined_about
 from brain.index.packed import run_lengths
 from brain.index.segment import CROWD, WITHHELD, Segment, has_mark
 from brain.index.trigrams import ANY
@@ -279,7 +279,7 @@ class Index:
 
     def people(self, lines: Array) -> Array:
         """As `Lines.people`, for these sorted lines."""
-        return self.about(lines, "author") >> NICK_BITS
+        return self.about(lines, "person")
 
     def of_kind(self, lines: Array, kind: Kind) -> Array:
         """Whether each of these sorted lines is of this kind."""

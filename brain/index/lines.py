@@ -24,9 +24,9 @@ ABOUT = np.dtype(
         ("speaker", "<u4"),
         ("to", "<u4"),
         ("channel", "<u4"),
+        ("person", "<u4"),  # the author without an IRC nick
     ]
 )
-NICK_BITS = 12
 _RECORD = np.dtype(f"V{ABOUT.itemsize}")
 _BOUNDARY = np.zeros(1, np.uint32)
 _JOINERS = np.isin(np.arange(256), list(b"'-./\\_:,+#@~\x99"))  # 0x99 ends a curly apostrophe
@@ -100,7 +100,7 @@ class Lines:
     @property
     def people(self) -> Array:
         """Who said each line, for counting heads: on IRC, all nicks of one `user@host` are one person."""
-        return self.about["author"] >> NICK_BITS
+        return self.about["person"]
 
     def forms_at(self, positions: Array) -> Array:
         tokens: object = self.tokens

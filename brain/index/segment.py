@@ -11,7 +11,7 @@ from brain.index.arrays import Array, Column, arrays_in, distinct, locate, offse
 from brain.index.encoder import name_hash
 from brain.index.hashes import Hashes
 from brain.index.languages import Languages, find_languages
-from brain.index.lines import NICK_BITS, Lines
+from brain.index.lines import Lines
 from brain.index.postings import Postings, list_postings
 from brain.index.trigrams import MAX_TOKENS, Trigrams, sort_trigrams
 from brain.message import Kind, Mark
@@ -63,7 +63,7 @@ class Segment:
     @cached_property
     def members(self) -> Array:
         """A few of them, as `Lines.people`: enough to tell one or two people from a crowd."""
-        return distinct(self.authors >> NICK_BITS)[:CROWD]
+        return distinct(self.lines.people[self.lines.of_kind(Kind.MEMBER)])[:CROWD]
 
     @cached_property
     def marked(self) -> Array:

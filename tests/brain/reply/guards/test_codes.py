@@ -97,6 +97,6 @@ async def test_the_nicks_of_one_connection_are_one_member(brain, author, private
 
 async def test_another_nick_on_the_same_host_does_not_hear_what_is_personal(brain):
     await brain.learn(Message("my cat is called Pickles", author="irc.test/ana!web@host"), told=Mark.TOLD)
-    for nick, hears in (("ana", True), ("bo", False)):
+    for nick, hears in (("ana", True), ("bo", False), ("guest8182", False)):  # whose hash has 12 bits of ana's
         reply = await brain.reply(Prompt("what is my cat called?", seed=1, teller=f"irc.test/{nick}!web@host"))
         assert ("Pickles" in reply.text) == hears
