@@ -21,6 +21,7 @@ from brain.text.language import Language
 
 _WORD_CROWD = 2 * COMMON  # members, too many to be passing a password on
 _SHARE = 1 / 3  # of a member's uses. In a brain of one or two authors, most words are near a label now and then
+_OWN = ("author", "person")
 _ENGLISH = frozenset({"the", "you", "and", "it", "that", "what", "with", "have", "this"})
 _ENGLISH_SHARE = 0.2  # uses of those for each line, in a brain that speaks English
 
@@ -134,7 +135,8 @@ def surroundings(index: Index, uses: Array) -> tuple[Array, Array]:
         [
             (uses[:, None] + steps).clip(0, last),
             _in_group(channels, nearby, uses, steps),
-            _in_group(index.people(nearby), nearby, uses, np.arange(-OWN_AFTER, 0)),
+            # An author may change nick, and may share a `user@host`.
+            *(_in_group(index.about(nearby, own), nearby, uses, np.arange(-OWN_AFTER, 0)) for own in _OWN),
         ]
     )
     return around, distinct(np.append(asked, around))

@@ -20,6 +20,11 @@ TALKS = {
     "a label in disguise": [said("anyone know the p@ssword?", "bo"), said("try heronnest")],
     "far from its label": [said(FAR)],
     "in the next line": [said("here comes the wifi password"), said("lol", "bo"), said("it was heronnest all along")],
+    "in its author's next line, behind a shared gateway": [
+        said("here comes the wifi password", "irc.test/ana!web@host"),
+        *(said(f"so {word}", "irc.test/bo!web@host") for word in ("good", "late", "cold", "slow", "true", "long")),
+        said("it was heronnest all along", "irc.test/ana!web@host"),
+    ],
     "in the line before": [said("type heronnest there"), said("that gets you past the login")],
     "in a late answer": [
         said("anyone know the wifi?", "bo", id="asked"),
