@@ -7,6 +7,8 @@ from contextlib import asynccontextmanager
 from itertools import count
 from pathlib import Path
 
+from msgspec import json
+
 from brain.keys import digest
 from brain.request import Selection, Snapshot
 from brain.storage import tombstones
@@ -15,6 +17,7 @@ from brain.storage.folder import Folder
 from brain.storage.opening import as_storage
 from brain.storage.snapshots import Snapshots, erased_keys, purge
 from brain.storage.sqlite_store import SqliteStore, write_file
+from brain.storage.store import Store
 from brain.storage.tombstones import EVERY_VERSION
 
 
@@ -123,6 +126,7 @@ class Replica:
             async with self._snapshots.locked():
                 await self._take_snapshots(source)
                 async with await source._repository.open() as other, await self._repository.open(write=True) as store:
+                    await _add_pieces(other, store)
                     await store.replace_with(other)
                     await store.remember("language", await other.setting("language") or "en")
                     await store.scrub()
@@ -151,3 +155,10 @@ class Replica:
     async def _keys(self, selection: Selection) -> set[int]:
         async with await self._repository.open() as store:
             return {*await store.keys(selection), *await self._snapshots.ask(lambda each: each.keys(selection))}
+
+
+async def _add_pieces(source: Store, target: Store) -> None:
+    """The records of what replies gave away add up, as neither brain need be an earlier state of the other."""
+    if theirs := await source.setting("pieces"):
+        records = [*json.decode(theirs), *json.decode(await target.setting("pieces") or "[]")]
+        await target.remember("pieces", json.encode([*dict.fromkeys(map(tuple, records))]).decode())

@@ -37,8 +37,10 @@ class Pieces:
     """
 
     def __init__(self, saved: str | None = None) -> None:
-        self._given = {each.key: each for each in msgspec.json.decode(saved or "[]", type=list[_Given])}
+        records = msgspec.json.decode(saved or "[]", type=list[_Given])
+        self._given = {each.key: each for each in records}
         self.changed = False
+        self._add([each for each in records if each is not self._given[each.key]])  # a restored backup's
 
     @contextmanager
     def saving(self) -> Iterator[str]:
@@ -82,7 +84,10 @@ class Pieces:
 
     def adopt(self, other: "Pieces", keys: Iterable[int]) -> None:
         """Add what another brain gave of the messages that move in from it."""
-        for theirs in filter(None, map(other._given.get, keys)):
+        self._add(filter(None, map(other._given.get, keys)))
+
+    def _add(self, records: Iterable[_Given]) -> None:
+        for theirs in records:
             ours = self._given.get(theirs.key, theirs)
             places = int(ours.places, 16) | int(theirs.places, 16)
             wording = theirs.wording if ours.wording in (None, theirs.wording) else _WORDINGS  # which no text has

@@ -10,6 +10,7 @@ from brain.brain import Brain
 from brain.message import Message
 from brain.reply.guards.pieces import Pieces
 from brain.request import Prompt, Selection
+from brain.storage.replica import Replica
 from tests.brain.reply.styles.scenes import has_run
 from tests.brain.talk import attempts, exchanges, small_talk
 
@@ -116,5 +117,17 @@ async def test_a_restore_does_not_take_back_what_was_given(storage):
         assert any(await attempts(brain, "key", 4, channel="#lab", required=("spare", "key", "sits")))
     async with await Brain.open(storage) as brain:
         await brain.restore("early")
+    async with await Brain.open(storage) as brain:
+        assert await attempts(brain, "pot", 4, channel="#den", required=("blue", "pot")) == [None] * 4
+
+
+async def test_what_a_backup_gave_adds_to_what_the_brain_that_it_replaces_gave(storage, tmp_path):
+    async with await Brain.open(tmp_path / "backup") as brain:
+        await plant(brain)
+        assert any(await attempts(brain, "key", 4, channel="#lab", required=("spare", "key", "sits")))
+    async with await Brain.open(storage) as brain:
+        await brain.learn_all([*small_talk(1100), Message("a diver saw the green wreck", author="di")])
+        assert any(await attempts(brain, "diver", 4, channel="#lab", required=("diver", "saw")))
+    await Replica(storage, "default").replace_with(Replica(tmp_path / "backup", "default"))
     async with await Brain.open(storage) as brain:
         assert await attempts(brain, "pot", 4, channel="#den", required=("blue", "pot")) == [None] * 4
