@@ -179,10 +179,10 @@ def likely_places(index: Index, words: Iterable[str], asker: int) -> tuple[Array
     public = has_mark(about, Mark.TOLD)
     places = np.flatnonzero((hits > 0) & (own | public))
     if index.members > 1 and len(told) > SHARE:
-        places = places[own[places] | (_later(np.where(public, about["author"], 0))[places] < SHARE)]
+        places = places[own[places] | (_later(np.where(public, about["person"], 0))[places] < SHARE)]
     if len(stems):
         places = places[np.argsort(hits[places] + 0.5 * own[places], kind="stable")]
-        places = places[_later(about["author"][places]) < SHARE]
+        places = places[_later(_shares(about[places], asker)) < SHARE]
     return places[: -_SKIMMED - 1 : -1], len(stems) > 0
 
 
@@ -199,17 +199,18 @@ def skim(index: Index, places: Array, by_words: bool, asker: int) -> Iterator[Fa
     lines = index.lines(told[in_order])
     most, most_of_each = (_READ, _READ_OF_EACH) if by_words else (SHARE, SHARE)
     taken: Counter[int] = Counter()
-    for at, place in zip(in_order.searchsorted(places).tolist(), places.tolist(), strict=True):
+    shares = _shares(about[places], asker).tolist()
+    for at, place, share in zip(in_order.searchsorted(places).tolist(), places.tolist(), shares, strict=True):
         line, author = int(told[place]), int(about["author"][place])
         if taken.total() >= most:
             return
-        if taken[author] >= most_of_each:
+        if taken[share] >= most_of_each:
             continue
         said = index.read(lines.text(at))
         if author != asker and is_personal(said):  # its mark may be from before a rule was added
             continue
         if any(each.states for each in said):  # a personal question is marked too, and must not crowd out its answer
-            taken[author] += 1
+            taken[share] += 1
             before = _antecedent(index, said[0], line, asker) if said[0].continues else None
             yield from facts_in(said, index.language, before, line=line, key=int(about["key"][place]), author=author)
 
@@ -264,6 +265,11 @@ def answers(said: Utterance, asked: Utterance) -> bool:
     if not asked.is_open or asked.person is Person.BOT or said.book.chatter.search(rest):
         return False
     return bool(wanted and wanted.shows.search(rest)) or (asked.type in ("", "name") and len(said.words) < 6)
+
+
+def _shares(about: Array, asker: int) -> Array:
+    """Whose share each line takes up. The asker's own stand apart, as others may have the same `user@host`."""
+    return np.where(about["author"] == asker, 0, about["person"])
 
 
 def _later(groups: Array) -> Array:

@@ -194,6 +194,13 @@ async def test_one_members_share_is_capped_and_crowds_nobody_out(brain):
     assert await fact(brain, "when is game night?", "cy") == "Game night is on Thursday."
 
 
+async def test_a_new_nick_for_each_line_crowds_nobody_out(brain):
+    await tell(brain, "Game night is on Thursday.")
+    for n in range(SHARE):
+        await tell(brain, f"The game night prize {n} is a lemon.", who=f"irc.test/bo{n}!bo@host")
+    assert await fact(brain, "when is game night?", "cy") == "Game night is on Thursday."
+
+
 async def test_two_facts_are_never_spliced(brain):
     await tell(brain, "The boat is kept in the old harbour.", "The van is kept in the red barn.")
     replies = [await brain.reply(Prompt(text, seed=seed)) for seed in range(10) for text in ("a boat is kept", "barn")]
