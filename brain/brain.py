@@ -15,9 +15,9 @@ from brain.message import MAX_TEXT, Kind, Mark, Message, MynahError
 from brain.reply.context.noni import associations
 from brain.reply.context.surprise import surprises
 from brain.reply.explanation import explain
-from brain.reply.guards.veil import veil
 from brain.reply.handover import GROWN, answer
 from brain.reply.memory import Said
+from brain.reply.veil import veil
 from brain.request import STYLES, TOLD, Association, Gesture, Prompt, Reply, Selection, Snapshot, Stats, Surprise, Tally
 from brain.storage.backend import Storage
 from brain.storage.opening import as_storage
