@@ -9,6 +9,7 @@ from brain.index.index import Index
 from brain.message import Mark, Message
 from brain.reply.guards.codes import private_codes, private_words
 from brain.reply.told.secrecy import gives_away, shows_way_in
+from brain.text.numerals import with_codes_as
 from brain.text.phrasebook import phrasebook_for
 from brain.text.tokens import fold, tokenize
 
@@ -30,6 +31,7 @@ def _is_withheld(index: Index, message: Message) -> bool:
 
 def _masked(index: Index, text: str, typed: set[str]) -> str:
     """A snapshot may hold a code that the index has never heard."""
+    text = with_codes_as(text, _HIDDEN)
     lines = encode([text], index.language)
     private = private_words(index, lines) | private_codes(index, lines, unheard=True)
     shown, start = [], 1

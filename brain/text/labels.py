@@ -1,5 +1,7 @@
 """Words which show that something private stands near them, and how near."""
 
+from brain.text.tokens import fold, plain_words, tokenize
+
 BEFORE, AFTER = 2, 5  # lines of its channel that a credential's label reaches
 OWN_AFTER = 2  # of its author's own lines, whatever was said between them
 REACH = 100  # lines within which those, and answers, are sought
@@ -83,3 +85,9 @@ DELICATE = frozenset(
     """.split()  # noqa: SIM905
 )
 """Health, sex, money and the law. A statement with one is about somebody, whether or not it says who."""
+
+
+def is_delicate(text: str) -> bool:
+    """Whether it has such a word, also with an ending or inside a compound: "chemo's", "tumours", "cancer-free"."""
+    words = {*map(fold, tokenize(text)), *plain_words(text.replace("_", " "))}
+    return not DELICATE.isdisjoint(words | {word.removesuffix("s") for word in words})

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from brain.text.labels import ADDRESSES, CREDENTIAL_PAIRS, CREDENTIALS, DELICATE, LOCKS
 from brain.text.lazy import lazily
+from brain.text.numerals import with_codes_as
 from brain.text.tokens import HOLE, fold, plain_words, tokenize
 
 _EMAIL = re.compile(r"[\w+-]@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[^\W\d]{2}")
@@ -111,11 +112,6 @@ _ACCOUNT = lazily(
 _CODE_KINDS = "[Gg]uard 2[Ff][Aa] [Vv]erification [Ll]ogin [Bb]ackup [Rr]ecovery [Ss]ecurity [Aa]ccess [Dd]oor [Gg]ate"
 _OF_A_KIND = "|".join(rf"(?<=\b{kind} code)" for kind in _CODE_KINDS.split())
 _LETTER_CODE = lazily(re.compile, rf'code(?:{_OF_A_KIND})(?: is|:)? [*`"]{{0,2}}[A-Z][A-Z0-9]{{4,9}}\b(?! [A-Z]{{2}})')
-_DIGIT_NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-_DIGIT_NAME = re.compile("|".join((*_DIGIT_NAMES, "oh")))
-_SPELLED = rf"(?:{_DIGIT_NAME.pattern}|double|triple)"
-_MAYBE_DIGIT_NAMES = lazily(re.compile, rf"[ ,-]{_SPELLED}[ ,-]{{1,2}}{_SPELLED}")
-_SPELLED_NUMBER = lazily(re.compile, rf"\b{_SPELLED}(?:[ ,-]{{1,2}}{_SPELLED}\b){{2,11}}")
 
 # Words that have other meanings too, and so count only before something that looks like a code.
 _MAYBE_CODE = re.compile(
@@ -296,19 +292,9 @@ def _words(text: str) -> list[str]:
     return [fold(token).removesuffix("'s") for token in tokenize(text)]
 
 
-def spells_digits(text: str) -> bool:
-    """Whether it has three or more in a row, as words. That is too slow to ask of all that is learned."""
-    return _SPELLED_NUMBER.search(text.lower()) is not None
-
-
 def _has_spelled_code(lower: str) -> bool:
-    def in_digits(number: re.Match[str]) -> str:
-        return "".join(str(_DIGIT_NAMES.index(name)) for name in _DIGIT_NAME.findall(number[0].replace("oh", "zero")))
-
-    if not _MAYBE_DIGIT_NAMES.search(lower):
-        return False
-    text, numbers = _SPELLED_NUMBER.subn(in_digits, lower)
-    return bool(numbers and _LABELLED_CODE.search(text))
+    in_figures = with_codes_as(lower)
+    return in_figures != lower and _LABELLED_CODE.search(in_figures) is not None
 
 
 def _has_number(lower: str) -> bool:

@@ -98,6 +98,11 @@ def plain_words(text: str) -> list[str]:
     return _PLAIN_WORD.findall(fold(text))
 
 
+def readings(text: str) -> set[str]:
+    """As it stands, and with `is` for each `'s`, for rules that a contraction must not get around."""
+    return {text, re.sub(r"(?<=\w)['’]s\b", " is", text)}
+
+
 def is_wide(text: str) -> bool:
     return bool(_WIDE.match(text))
 

@@ -10,12 +10,12 @@ from itertools import islice
 from brain.message import MAX_TEXT, Mark
 from brain.text.cleaning import cut_spans
 from brain.text.hints import hints_at_secrecy
-from brain.text.labels import DELICATE
+from brain.text.labels import is_delicate
 from brain.text.language import Language
 from brain.text.person import swap_person
 from brain.text.phrasebook import Exchange, Phrasebook, phrasebook_for, secrecy_requests
 from brain.text.sentences import sentences
-from brain.text.tokens import Trait, fold, tokenize, traits
+from brain.text.tokens import Trait, fold, readings, tokenize, traits
 
 _SENTENCES = 12  # of one message. A longer one is a paste
 _PLAIN_WORDS = 14  # a longer sentence is more often talk than a fact
@@ -91,11 +91,12 @@ class Utterance:
         if (
             book.teller is None
             or self.confides
-            or not DELICATE.isdisjoint(self.words)
+            or is_delicate(self.text)
             or (book.plural.search(self.text) and not book.communal.search(self.text))
         ):
             return True
-        return any(each.search(self.text) for each in (book.teller, book.intimate, book.secret)) or self._drops_subject
+        signs = (book.teller, book.intimate, book.secret)
+        return any(sign.search(each) for each in readings(self.text) for sign in signs) or self._drops_subject
 
     @property
     def _drops_subject(self) -> bool:

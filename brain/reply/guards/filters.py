@@ -20,7 +20,8 @@ from brain.request import Prompt, Reply
 from brain.text.blocklist import Blocklist
 from brain.text.brackets import unmatched
 from brain.text.cleaning import cut_spans
-from brain.text.secrets import holds_secret, spells_digits
+from brain.text.numerals import spells_code
+from brain.text.secrets import holds_secret
 from brain.text.sentences import Words, is_open, question_in, sentences
 from brain.text.tokens import is_wide, plain_words, spaced_tokens
 
@@ -68,7 +69,7 @@ class Filters:
         if names_and_holes(index, Terms(reply, index)).any() or names_someone(index, text, self._prompt.present):
             return "unsayable"
         private = private_words(index, reply, self._known)
-        if (private.any() and (private & self._from_members(candidate, reply)).any()) or spells_digits(text):
+        if (private.any() and (private & self._from_members(candidate, reply)).any()) or spells_code(text):
             return "unsayable"
         alike = suspects(index, reply)
         if len(alike) and quotes(reply, alike)[0]:

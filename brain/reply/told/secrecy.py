@@ -11,9 +11,10 @@ from brain.reply.guards.labelled import near_lost_labels, surroundings
 from brain.text.dictionary import is_made_up
 from brain.text.labels import ENTRANCES, LOCKS
 from brain.text.lazy import lazily
+from brain.text.numerals import spells_code
 from brain.text.phrasebook import Phrasebook, phrasebook_for
-from brain.text.secrets import holds_secret, names_secret, spells_digits
-from brain.text.tokens import fold, tokenize
+from brain.text.secrets import holds_secret, names_secret
+from brain.text.tokens import fold, readings, tokenize
 
 _LONG_WORD = 10  # letters
 _DAY, _MONTH = r"(?:[0-2]?\d|3[01])", r"(?:0?\d|1[0-2])"
@@ -40,7 +41,8 @@ _BARE_NUMBER = lazily(
 _SPELLED_OUT = lazily(re.compile, r"(?<!\S)(?=(?:\w[ -]){0,9}\d\b)(?:\w[ -]){3,}\w\b")  # 7 K 4 Q
 _SEQUENCE = lazily(re.compile, r"\b\d\d?,? (?:left|right|(?:and )?then|up|down)(?:,? (?:then|to))?,? \d", re.IGNORECASE)
 _WAY = r"(?:street|st|road|rd|avenue|ave|lane|drive|close)\b"
-_STREET = lazily(re.compile, rf"\b\d+[a-z]?,? (?:\w+ ){{1,2}}{_WAY}|\b{_WAY},? (?:number |no\.? )?\d", re.IGNORECASE)
+_HOUSE_NUMBER = r".{0,80}\b(?:number|no\.?|flat|apartment)\ \d"
+_STREET = lazily(re.compile, rf"\b\d+[a-z]?,? (?:\w+ ){{1,2}}{_WAY}|\b{_WAY}(?:,? \d|{_HOUSE_NUMBER})", re.IGNORECASE)
 _OF_QUANTITY = lazily(re.compile, r"\b(?:when|year|how \w+|wann|jahr|wie\s?viele?)\b", re.IGNORECASE)
 _NAME = lazily(
     re.compile, r"(?<!\S)(?:[A-ZÄÖÜ][^\W\dA-Z_]+|[A-Z]?[a-z]+[A-Z][a-z]+)(?=[.,!?:;']?(?:s?\s|$))"
@@ -69,11 +71,12 @@ _GIVES_CODE = lazily(
 )
 _WHEREABOUTS = lazily(
     re.compile,
-    r"""\b(?:spare|house|door|office|car)\ keys?(?:\ \w+){0,4}?\ (?:is|are|lives?|hidden|kept|stays?)\b
-      | \bkeys?(?:\ \w+){0,4}?\ (?:is|are|sits?|lives?|goes|hidden|kept)\ (?:\w+\ )?(?:under|behind|beneath|inside)
+    r"""\b(?:spare|house|door|office|car)\ keys?\b
+      | \bkeys?\b.{0,80}\b(?:under|underneath|behind|beneath|inside|hidden|taped)\b
       | \bwhere\b[^?.!]{0,30}\b(?:keys?|lives?\W+[^?]*\d+)\b | \bwo\b[^?.!]{0,30}schlüssel\b
       | \b(?:hides?|hid|keeps?|leaves?|left)\ (?:\w+\ ){1,2}keys?\b | \b(?:ersatz|haus|zweit|wohnungs)schlüssel\b
-      | \b(?:lives|living|address\ is|house\ is|flat\ is)\ (?:at\ |on\ |in\ )?(?:number\ |flat\ )?\d""",
+      | \b(?:lives|living|address\ is|house\ is|flat\ is)\b(?:\ (?:at\ |on\ |in\ )?\d|"""
+    + f"{_HOUSE_NUMBER})",
     re.VERBOSE | re.IGNORECASE,
 )
 _WHEN_OR_WHERE = lazily(
@@ -86,7 +89,8 @@ _WHEN_OR_WHERE = lazily(
 
 def shows_way_in(text: str, book: Phrasebook) -> bool:
     """Whether it says where a key is kept, or gives an address that is no venue's. That is for its teller alone."""
-    return bool(_WHEREABOUTS.search(text) or (_STREET.search(text) and not book.communal.search(text)))
+    is_venue = book.communal.search(text)
+    return any(_WHEREABOUTS.search(each) or (_STREET.search(each) and not is_venue) for each in readings(text))
 
 
 def is_near_label(index: Index, text: str, line: int, *, own: bool) -> bool:
@@ -108,9 +112,9 @@ def gives_away(index: Index, text: str, topic: str = "") -> bool:
     whole = f"{topic} {text}".strip()
     words = {fold(token).removesuffix("'s") for token in tokenize(whole)}
     book = phrasebook_for(whole, index.language)
-    if names_secret(whole) or book.secret.search(whole) or _GIVES_CODE.search(whole):
+    if names_secret(whole) or any(book.secret.search(each) or _GIVES_CODE.search(each) for each in readings(whole)):
         return True
-    if holds_secret(text) or spells_digits(text) or _SPELLED_OUT.search(text):
+    if holds_secret(text) or spells_code(text) or _SPELLED_OUT.search(text):
         return True
     is_english = book.code == "en" and bool(words & book.minor)
     if is_english and _has_made_up_password(text, opens=bool(words & (LOCKS | ENTRANCES))):

@@ -21,3 +21,8 @@ async def test_a_personal_line_is_counted_but_not_shown(stage, search):
 async def test_a_private_code_is_shown_only_to_one_who_typed_it(stage, search, shown):
     await stage.say("Rita wants 4821 typed", IRC_ANA, LAB)
     assert f"Ana: {shown}" in (await stage.command(f"forget {search}", IRC_OP, LAB)).text
+
+
+async def test_a_code_in_words_is_not_shown(stage):
+    await stage.say("Rita wants four eight two one typed", IRC_ANA, LAB)
+    assert "Ana: Rita wants ••• typed" in (await stage.command("forget Rita", IRC_OP, LAB)).text

@@ -77,6 +77,12 @@ async def test_a_second_thought_comes_in_time_an_hour_later(brain):
     [
         (["The spare key is under the blue flowerpot."], "where is the spare key?"),
         (["where is the spare key?", "It's under the flowerpot"], "where is the spare key?"),
+        (["The spare key's under the flowerpot."], "where is the spare key?"),
+        (["Tom's house has a spare key, it's under the mat."], "where is the spare key?"),
+        (["The shed has a key.", "It is under the flowerpot."], "where is the key?"),
+        (["Tom lives on Elm Street. He is at number 14."], "where does Tom live?"),
+        (["The voicemail is forty eight twenty one."], "what is the voicemail?"),
+        (["The padlock's marigold."], "what is the padlock?"),
         (["The coupon is 7 K 4 Q 9"], "what is the coupon?"),
         (["The shed number is 4.821"], "what is the shed number?"),
         (["The voicemail is 2013."], "what is the voicemail?"),
@@ -99,6 +105,20 @@ async def test_what_gets_one_in_is_not_repeated(brain, lines, asked):
     await tell(brain, "Game night is on Thursday", *lines)
     assert await fact(brain, "when is game night?", "bo")
     assert await fact(brain, asked, "bo") is None
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("Tom's chemo's on Friday.", "Tom's chemo’s on Friday.", "Tom is cancer-free.", "Tom has two tumours."),
+        *("Tom is in _rehab_ now.", "Tom's on lithium."),
+    ],
+)
+async def test_a_private_matter_is_known_in_any_form_of_its_words(brain, line):
+    await tell(brain, "Game night's on Thursday.", line)
+    assert await fact(brain, "when is game night?", "bo")
+    assert await fact(brain, "what do you know about Tom?", "bo") is None
+    assert await fact(brain, "what do you know about Tom?")
 
 
 async def test_a_request_covers_the_next_few_lines_of_its_author(brain):
