@@ -101,7 +101,7 @@ def _pairs(lines: Lines) -> tuple[Array, Array, Array]:
     order = keys.argsort()
     places = locate(keys[order], lines.about["question"])
     answers = np.flatnonzero((places >= 0) & (lengths <= _LONGEST) & (lengths[order[places]] <= _LONGEST))
-    authors, spoken = lines.about["author"], lines.of_kind(Kind.MEMBER)
+    authors, spoken = lines.people, lines.of_kind(Kind.MEMBER)
     if len(distinct(authors[spoken])) > 1:  # a reply to oneself is no answer, unless there is nobody else
         answers = answers[~spoken[answers] | (authors[answers] != authors[order[places[answers]]])]
     answers = answers[best(lines.about["confidence"][answers], _MOST_PAIRS)]

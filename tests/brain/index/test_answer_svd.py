@@ -132,6 +132,14 @@ def test_an_unknown_word_fits_nothing_and_changes_nothing(index):
     assert (unknown, empty, stock_answers(index, "xyzzy", 5)) == (0, 0, [])
 
 
+@pytest.mark.parametrize(("answerer", "counts"), [("net/bo!b@away", True), ("net/ana2!a@home", False)])
+def test_an_answer_under_another_nick_is_an_answer_to_oneself(answerer, counts):
+    rows = [Row(1, 1, 0, 0, 0, "net/ana!a@home", "", "", "", "tea?"), Row(2, 2, 1, 99, 0, answerer, "", "", "", "yes")]
+    encoder = Encoder(LANGUAGE)
+    encoder.add([*rows, Row(3, 3, 0, 0, 0, "net/cy!c@there", "", "", "", "hello")])
+    assert len(answer_svd._pairs(encoder.finish())[0]) == counts
+
+
 def test_too_few_answers_give_no_opinion():
     index = Index(LANGUAGE, [segment(topical_pairs(2999))])
     assert fits(index, words("q", 0)[0], words("a", 0, 2)).tolist() == [0, 0]
