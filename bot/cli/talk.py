@@ -115,6 +115,7 @@ def reply(
             return
         if sys.stdin.isatty():
             note("Type a prompt on each line, and Ctrl-D to end.")
+        channel = None if brain.young else _PIPE  # a young brain has too few lines to be choosy
         refused = []
         asked: Counter[int] = Counter()
         for number, line in enumerate(_lines(sys.stdin), 1):
@@ -123,10 +124,9 @@ def reply(
             if seed is not None:  # a prompt that comes again gets another draw
                 prompt = replace(prompt, seed=seed + asked[hash(line)])
                 asked[hash(line)] += 1
-            answer = wait(_answer(brain, replace(prompt, channel=_PIPE), line, as_json))
-            # An operator's own lines may come as often as they fit, and a young brain has too few to be choosy.
-            if answer.sources and not answer.pattern and not brain.young:
-                wait(brain.said(answer, Message(answer.text, channel=_PIPE)))
+            answer = wait(_answer(brain, replace(prompt, channel=channel), line, as_json))
+            if channel and answer.sources and not answer.pattern:  # an operator's own lines come as often as they fit
+                wait(brain.said(answer, Message(answer.text, channel=channel)))
     if refused:
         raise MynahError(
             f"Line {refused[0]} is over {MAX_TEXT:,} characters or is not UTF-8 text, so it got no answer "

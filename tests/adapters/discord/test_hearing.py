@@ -81,14 +81,15 @@ async def test_no_raw_id_and_no_hidden_name_reaches_the_bot():
         )
 
 
-async def test_forwards_notices_and_direct_messages_are_not_heard():
+async def test_a_forward_is_a_mute_quotation_and_notices_and_direct_messages_are_not_heard():
     async with discord_world() as world:
         elsewhere = world.guild.create_text_channel("elsewhere")
         original = await world.ana.send(elsewhere, "the original")
         await world.bo.forward(original, world.general)
         world.backend.create_message(world.general.id, world.ana.id, "a name", message_type=MessageType.THREAD_CREATED)
         await world.ana.send_dm(f"{world.me.mention} a secret")
-        assert [heard.message.text for heard in world.listener.all(Heard)] == ["the original"]
+        heard = [(each.message.text, each.muted) for each in world.listener.all(Heard)]
+        assert heard == [("the original", False), ("\n>>> the original", True)]
 
 
 async def test_bots_and_webhooks_are_marked():
