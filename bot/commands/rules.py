@@ -3,6 +3,7 @@
 import re
 
 from adapters.contract import Argument, Role
+from bot.commands.block_origins import drop_origins, known_to, note_origin
 from bot.commands.call import Call, command
 from bot.commands.rule_scope import is_local, set_in_channels, where
 from bot.state.control import Ignored
@@ -88,6 +89,7 @@ async def block(call: Call) -> None:
     if set_in_channels(call, "blocks", phrases, blocks.under(route.realm), wanted=True):
         for phrase in phrases:
             blocks.put(route.realm, phrase, route.home)
+    note_origin(call, phrases)
     total = counted(len(listed | phrases), "phrase")
     await call.done(f"Blocked{where(call)}, which makes {total}. To erase what I learned, use `forget`.")
 
@@ -109,6 +111,7 @@ async def unblock(call: Call) -> None:
     if set_in_channels(call, "blocks", phrases & listed, blocks.under(realm), wanted=False):
         for phrase in phrases & listed:
             blocks.drop(realm, phrase)
+    drop_origins(call, phrases & listed)
     missed = f", except for {counted(len(phrases - listed), 'phrase')} not on the list" if phrases - listed else ""
     await call.done(f"Unblocked{where(call)}{missed}.{_apart(call)}")
 
@@ -136,7 +139,7 @@ def _nick(call: Call) -> str:
 def _blocked(call: Call) -> set[str]:
     """The phrases that the caller may know of. A blocked phrase is often one that somebody wants kept quiet."""
     in_realm = () if is_local(call) else call.state.control.blocks.under(call.route.realm)
-    return set(in_force(in_realm, call.route.settings.blocks)).difference(Filter)
+    return known_to(call, in_force(in_realm, call.route.settings.blocks)).difference(Filter)
 
 
 def _apart(call: Call) -> str:

@@ -112,6 +112,7 @@ class Edits:
             control.accounts.drop(server)
             control.imported.drop(server)
             control.blocks.drop(realm)
+            control.block_origins.drop(realm)
             control.ignores.drop(realm)
             control.retention.drop(realm)
 

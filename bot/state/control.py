@@ -69,6 +69,7 @@ class Control(Tables):
         self.voted = self.table("voted", bool)  # author, brain: where `forgetme` must look for votes
         self.blocks = self.table("blocked phrase", str)  # realm, phrase: the realm's brain
         self._first_blocks = self.table("block", str)  # the same, as release 0.1.0 stored them
+        self.block_origins = self.table("block origin", frozenset[str])  # realm, phrase: where it was typed, or ""
         self.ignores = self.table("ignore", Ignored)  # realm, author
         self.channels = self.table("channel", Channel, divided=True)  # realm, channel
         self.retention = self.table("retention", Retention)  # realm or shared brain

@@ -235,3 +235,17 @@ async def test_a_channel_that_has_only_the_public_brain_says_so_and_is_answered_
         for _ in range(8):
             await world.env.advance_time(200)
             assert await world.ask("hello", world.reports, world.ana)
+
+
+async def test_a_phrase_that_was_blocked_from_a_restricted_channel_is_listed_to_its_readers_alone(tmp_path):
+    async with with_side_channel(tmp_path) as world:
+        office = world.restricted("office", world.admins)
+        await world.listen(office)
+        await world.command(world.admin, "block", office, text="falcon, heron")
+        await world.command(world.admin, "block", text="gems")
+        await world.restart()
+        assert told(await world.command(world.mod, "block")) == "Blocked here: gems"
+        assert "not on the list" in told(await world.command(world.mod, "unblock", text="falcon"))
+        await world.command(world.mod, "block", text="heron")
+        assert told(await world.command(world.mod, "block")) == "Blocked here: gems, heron"
+        assert told(await world.command(world.admin, "block")) == "Blocked here: falcon, gems, heron"
