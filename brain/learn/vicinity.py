@@ -146,6 +146,7 @@ class Vicinity:
         if label.credential and message.answers:  # as in "is that the password?"
             meant = [each for each in self._latest if each.id == message.answers]
             self.near += [each.key or 0 for each in meant if _is_talk(each)]
+            self.near += [key for each in meant if each.kind is Kind.BOT for key in each.sources]
             if not meant and _answers_within_a_day(message):  # from before a restart, or other channels were busy
                 self.near.append(discord_key(message.answers))
         return label
