@@ -46,6 +46,7 @@ _SIMPLE_WIDE_TOKEN = re.compile("[。！？]+|.")
 _PLAIN_WORD = regex.compile(rf"[{_UNSPACED}]|[[\p{{L}}\p{{N}}\p{{M}}_]--[{_UNSPACED}]]+", regex.VERSION1)
 _ASCII_WORD = re.compile(r"[a-z0-9]+")  # many times quicker
 _ASCII_WORDS = re.sub(rb"\W", b" ", bytes(range(256))).lower()
+_EMPHASIS = re.compile(r"[*_~|`]")  # Markdown's
 _UNSPACED_LETTER = regex.compile(rf"[{_UNSPACED}]")
 _WIDE = regex.compile(rf"[{_UNSPACED}\u3000-\u303f\uff00-\uffef]")
 _PICTURE = regex.compile(rf"[\p{{So}}\p{{Extended_Pictographic}}]|<a?:\w|:\w+:|{_EMOTICON}")
@@ -99,8 +100,13 @@ def plain_words(text: str) -> list[str]:
 
 
 def readings(text: str) -> set[str]:
-    """As it stands, and with `is` for each `'s`, for rules that a contraction must not get around."""
-    return {text, re.sub(r"(?<=\w)['’]s\b", " is", text)}
+    """As it stands, without emphasis, and with `is` for each `'s`: for rules that neither must get around."""
+    plain = without_emphasis(text)
+    return {text, plain, re.sub(r"(?<=\w)['’]s\b", " is", plain)}
+
+
+def without_emphasis(text: str) -> str:
+    return _EMPHASIS.sub("", text)
 
 
 def is_wide(text: str) -> bool:

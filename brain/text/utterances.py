@@ -15,12 +15,11 @@ from brain.text.language import Language
 from brain.text.person import swap_person
 from brain.text.phrasebook import Exchange, Phrasebook, phrasebook_for, secrecy_requests
 from brain.text.sentences import sentences
-from brain.text.tokens import Trait, fold, readings, tokenize, traits
+from brain.text.tokens import Trait, fold, readings, tokenize, traits, without_emphasis
 
 _SENTENCES = 12  # of one message. A longer one is a paste
 _PLAIN_WORDS = 14  # a longer sentence is more often talk than a fact
 _MARKS = "?？؟"
-_EMPHASIS = re.compile(r"[*_~|`]")
 _ORDINAL = re.compile(r"\b(?:[ai]m|vom|zum|de[mnr]|die|das) \d\d?\.$")
 _LAST_CLAUSE = re.compile(r"(.+), ([^,]+)")
 _SHORTEST_CLAUSE = 12  # characters. What is shorter is more often half of a subject, as in "Omar and I"
@@ -88,15 +87,11 @@ class Utterance:
     @cached_property
     def personal(self) -> bool:
         book = self.book
-        if (
-            book.teller is None
-            or self.confides
-            or is_delicate(self.text)
-            or (book.plural.search(self.text) and not book.communal.search(self.text))
-        ):
+        if book.teller is None or self.confides:
             return True
-        signs = (book.teller, book.intimate, book.secret)
-        return any(sign.search(each) for each in readings(self.text) for sign in signs) or self._drops_subject
+        signs = [book.teller, book.intimate, book.secret, *([] if book.communal.search(self.text) else [book.plural])]
+        shown = (is_delicate(each) or any(sign.search(each) for sign in signs) for each in readings(self.text))
+        return any(shown) or self._drops_subject
 
     @property
     def _drops_subject(self) -> bool:
@@ -270,7 +265,7 @@ def confides(text: str, *, addressed: bool = False) -> bool:
     If it is `addressed` to the bot, a hint is enough.
     """
     ends = text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]} {text[-MAX_TEXT:]}"
-    plain = " ".join(_EMPHASIS.sub("", ends).replace("’", "'").split())
+    plain = " ".join(without_emphasis(ends).replace("’", "'").split())
     return any(each.search(plain) for each in secrecy_requests()) or (addressed and hints_at_secrecy(cut_spans(ends)))
 
 

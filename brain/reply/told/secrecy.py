@@ -10,6 +10,7 @@ from brain.reply.guards.codes import private_codes
 from brain.reply.guards.labelled import near_lost_labels, surroundings
 from brain.text.dictionary import is_made_up
 from brain.text.labels import ENTRANCES, LOCKS
+from brain.text.language import Language
 from brain.text.lazy import lazily
 from brain.text.numerals import spells_code
 from brain.text.phrasebook import Phrasebook, phrasebook_for
@@ -51,6 +52,11 @@ _NUMERAL = r"""(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|ten|eleve
     |(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand)"""
 _NUMBER_IN_WORDS = lazily(re.compile, rf"\b(?:{_NUMERAL}|double|triple)[ ,-]+{_NUMERAL}\b", re.VERBOSE | re.IGNORECASE)
 _HOUR_IN_WORDS = lazily(re.compile, rf"\b(?:at|by|until|from)(?:[ -]{_NUMERAL}\b){{1,3}}", re.VERBOSE | re.IGNORECASE)
+_TAKES_DIGITS = lazily(
+    re.compile,
+    r"opens with|social security|cash machine|(?:credit|debit|bank) card|\b(?:ssn|atm|visa|mastercard|amex|passport)\b",
+    re.IGNORECASE,
+)
 _PUBLIC_CODES = "dress zip post postal area country dialling source error exit status colour color discount promo"
 _CODE = "".join(rf"(?<!{kind}\ )" for kind in _PUBLIC_CODES.split()) + r"\b(?:codes?|combination|combo|pin|digits)"
 _LOCK = r"(?:(?:pad)?lock|lockbox|(?<=the\ )safe|keysafe|keypad)"
@@ -63,6 +69,7 @@ _GIVES_CODE = lazily(
       | \b(?:is|was|as|set|changed)\ (?:the|our|my)\ (?:\w+\ ){{0,2}}{_CODE}(?:\W*$|\ (?:for|to)\b)
       | \b(?:unlock|disarm)(?:s|ed)?\ (?:\w+\ ){{0,3}}(?:with|using|by)\b
       | \b(?:log|sign)s?\ ?(?:in|on)\ (?:with|using)\b | \bto\ (?:(?:log|sign|get)\ ?in|unlock|disarm)\W*$
+      | \b(?:encrypted|protected)\ with\b
       | \bmaiden\ name\b | \b(?:wallet|backup)\ seed\b | \bcard\ (?:\w+\ )?(?:ends|starts|expires)\b
       | \b{_LOCK}\ (?:is|are)\ (?!(?:on|in|at|by|under|behind|next|broken|open|locked|full|empty|new|old)\b)
       | \b(?:{_LOCK}|door|gate|alarm)\ (?:is\ set\ to|takes|(?:opens|(?:\w+\ ){{1,2}}off)\ with)\b
@@ -110,10 +117,16 @@ def is_near_label(index: Index, text: str, line: int, *, own: bool) -> bool:
 def gives_away(index: Index, text: str, topic: str = "") -> bool:
     """`topic` is the line that it goes on from."""
     whole = f"{topic} {text}".strip()
+    return any(_speaks_of_secret(each, index.language) for each in readings(whole)) or _holds_code(index, text, whole)
+
+
+def _speaks_of_secret(text: str, language: Language) -> bool:
+    return bool(names_secret(text) or phrasebook_for(text, language).secret.search(text) or _GIVES_CODE.search(text))
+
+
+def _holds_code(index: Index, text: str, whole: str) -> bool:
     words = {fold(token).removesuffix("'s") for token in tokenize(whole)}
     book = phrasebook_for(whole, index.language)
-    if names_secret(whole) or any(book.secret.search(each) or _GIVES_CODE.search(each) for each in readings(whole)):
-        return True
     if holds_secret(text) or spells_code(text) or _SPELLED_OUT.search(text):
         return True
     is_english = book.code == "en" and bool(words & book.minor)
@@ -127,7 +140,7 @@ def gives_away(index: Index, text: str, topic: str = "") -> bool:
         return True
     if _BARE_NUMBER.search(text) and not _OF_QUANTITY.search(whole):  # however common, as a PIN may be a year
         return True
-    return _has_code(index, text, of_a_lock=bool(words & LOCKS) or "opens with" in whole)
+    return _has_code(index, text, of_a_lock=bool(words & LOCKS or _TAKES_DIGITS.search(whole)))
 
 
 def _has_made_up_password(text: str, *, opens: bool) -> bool:
