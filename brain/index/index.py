@@ -153,6 +153,8 @@ class Index:
             if (taken := np.minimum(counts, room)).any():
                 room -= taken
                 found.append((segment.postings.newest(terms, taken) + offset, places.repeat(taken)))
+                if not room.any():
+                    break
         lines, owners = self._visible(*map(np.concatenate, zip(*found, strict=True)))
         return lines, owners
 

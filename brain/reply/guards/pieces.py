@@ -20,7 +20,8 @@ from brain.text.tokens import fold
 
 _REMEMBERED = 10_000  # messages
 _BEYOND_GUESSING = 4  # members who have said a run, after which it no longer matters what the bot gave away
-_COPIES = 30  # the oldest lines that are compared with a source, and as many of the newest
+_USES = 500  # the newest of a piece's rarest word, among which copies of its source are sought
+_COPIES = 30  # the oldest of those that are compared with it, and as many of the newest
 _WORDINGS = 65_521  # few enough that the number tells nothing of an erased text
 
 
@@ -54,7 +55,7 @@ class Pieces:
 
     def take(self, index: Index, reply: Lines, sources: Sequence[int], near: Lines, alike: Lines, asker: str) -> bool:
         """Note what a reply gives away, unless that is too much. `alike` are its `suspects`."""
-        everyday, taken = index.language.ignored | index.language.dialogue, {}
+        taken = {}
         drawn_on = _find(index, sources, near)
         # It would also confirm a message by repeating a guess at what follows one of its pieces.
         if 0 < len(distinct(alike.people)) < _BEYOND_GUESSING and int(alike.about["key"][0]) in self._given:
@@ -62,10 +63,9 @@ class Pieces:
         for lines, line in [*drawn_on, *(copy for each in drawn_on for copy in _copies(index, reply, *each))]:
             key, own = int(lines.about["key"][line]), lines.about["author"][line] == name_hash(asker) != 0
             span = _span(lines, line)
-            sizes = lines.sizes[span]
-            if own or not lines.of_kind(Kind.MEMBER)[line] or sizes.sum() < COPY_WORDS:
+            if own or not lines.of_kind(Kind.MEMBER)[line] or lines.sizes[span].sum() < COPY_WORDS:
                 continue
-            topical = sizes * [fold(lines.forms.spell(form)) not in everyday for form in lines.form[span].tolist()]
+            topical = _topical_sizes(index, lines, span)
             held = _in_pairs_of(reply.words, lines.words[span]) & (topical > 0)
             if not held.any():
                 continue
@@ -111,17 +111,26 @@ def _find(index: Index, keys: Sequence[int], near: Lines) -> list[tuple[Lines, i
 def _copies(index: Index, reply: Lines, lines: Lines, line: int) -> list[tuple[Lines, int]]:
     """Its author's other lines that say much the same, each of which would otherwise give a piece of its own."""
     span = _span(lines, line)
-    words, is_long = lines.words[span], lines.sizes[span].sum() >= COPY_WORDS
-    given = lines.stems[span][_in_pairs_of(reply.words, words) & lines.is_word[span]]
-    if not (is_long and len(given)):
+    if lines.sizes[span].sum() < COPY_WORDS:
         return []
-    found = np.sort(index.holding(distinct(given)))
+    words = lines.words[span]
+    given = distinct(lines.stems[span][_in_pairs_of(reply.words, words) & (_topical_sizes(index, lines, span) > 0)])
+    if not len(given):
+        return []
+    found, stem = index.postings(given, _USES)
+    found = np.sort(found.compress(stem == np.bincount(stem, minlength=len(given)).argmin()))
     if len(found) < 2 or len(found := found.compress(index.people(found) == lines.people[line])) < 2:
         return []
     others = index.lines(distinct(np.append(found[:_COPIES], found[-_COPIES:])))
     shared = np.bincount(others.line, _in_pairs_of(words, others.words) * others.sizes, len(others))
     alike = (shared >= COPY_WORDS) & (others.about["key"] != lines.about["key"][line])
     return [(others, each) for each in where(alike).tolist()]
+
+
+def _topical_sizes(index: Index, lines: Lines, span: slice) -> Array:
+    """How many words each token counts as, or 0 for an everyday one."""
+    language, words = index.language, (fold(lines.forms.spell(form)) for form in lines.form[span].tolist())
+    return lines.sizes[span] * [word not in language.ignored and word not in language.dialogue for word in words]
 
 
 def _span(lines: Lines, line: int) -> slice:
