@@ -351,8 +351,10 @@ class Brain(Lifecycle):
     async def messages(self, selection: Selection = _EVERYTHING) -> AsyncIterator[list[Message]]:
         """Pages of stored messages, as an export shows them."""
         await self._writer.catch_up()
+        erased = () if self._repository.owned else await self._eraser.unfinished()  # only a writer can finish those
         async for page in self._store.messages(selection):
-            yield page
+            if kept := [each for each in page if each.key not in erased] if erased else page:
+                yield kept
 
     async def saved(self, selection: Selection, limit: int) -> Sequence[Message]:
         """The last of these messages in each snapshot."""

@@ -139,9 +139,12 @@ class Eraser:
 
     async def hide_unfinished(self) -> None:
         """For a reader, which cannot `recover`."""
-        if keys := await unfinished(self._store, self._tombstones):
-            async with self._indexer.hiding(await self._store.rows_of(keys)):
+        if keys := await self.unfinished():
+            async with self._indexer.hiding(await self._store.rows_of(list(keys))):
                 pass
+
+    async def unfinished(self) -> set[int]:
+        return set(await unfinished(self._store, self._tombstones))
 
     async def prepare_scrub(self) -> Sequence[Snapshot]:
         """The slow parts of `scrub` that need no lock. Returns the damaged snapshots."""

@@ -38,11 +38,15 @@ def test_an_erasure_that_a_crash_cut_short_is_neither_exported_nor_said(mynah, m
                 patch.setattr(Eraser, "delete", crash)
                 await brain.forget(Selection(author="cy"))
 
+    async def read():
+        async with await Brain.open(mynah.data, write=False) as reader:
+            return [each.text async for page in reader.messages() for each in page]
+
     mynah.teach(TALK[2], {"author": "di", "text": "there goes a heron"})
     assert says(mynah, "kingfisher")
     asyncio.run(forget())
     assert b"kingfisher" in (mynah.data / "brains/default/brain.db").read_bytes()
-    assert mynah.texts() == ["there goes a heron"]
+    assert mynah.texts() == asyncio.run(read()) == ["there goes a heron"]
     assert says(mynah, "heron")
     assert not says(mynah, "kingfisher")
 
