@@ -18,7 +18,7 @@ def _typos(word: str) -> set[str]:
 CREDENTIALS = frozenset(
     """
     password passwords passwd pword pwds pws pswd pswrd pwrd passcode passphrase passkey codeword pw pwd psw p/w creds
-    passw0rd p4ssword p4ssw0rd pa55word pa55w0rd
+    passw0rd p4ssword p4ssw0rd pa55word pa55w0rd p455word p455w0rd
     credentials login logins logon log-in sign-in wifi wi-fi wlan ssid hotspot otp 2fa rcon mnemonic passwort
     kennwort zugangsdaten senha hasło haslo heslo şifre sifre şifresi mdp contraseña contrasena wachtwoord
     lösenord passord salasana adgangskode jelszó sandi пароль пароля κωδικός
@@ -32,8 +32,7 @@ CREDENTIAL_PAIRS = (
     "密碼",
     "口令",
     "pass word",
-    "p@ssword",
-    "p@ssw0rd",
+    *(start + end for start in ("p@ss", "p@55", "*ss", "$") for end in ("word", "w0rd")),  # `$` ends `pa$$`
     "log in",
     "log into",
     "sign in",

@@ -21,14 +21,14 @@ _SPELLED_EMAIL = lazily(  # its domain may have been cut out as a link
 _FIRST = r"(?<![^\W_].)"
 # Words that only ever mean a password. Each holds a piece that is in one of the quick looks.
 _PASSWORD = rf"""(?:
-    pass[ ]?(?:word|phrase|code|wort|ord)|passwd(?<!/passwd)|pas+w(?:or|ro|r)d|p[a4@](?:ss|55)w[o0]rd
+    pass[ ]?(?:word|phrase|code|wort|ord)|passwd(?<!/passwd)|pas+w(?:or|ro|r)d|p[a4@*][s5$]{{2}}w[o0]rd
   | p{_FIRST}(?:(?<!\$p)wd?|/w|sw)|m{_FIRST}dp|s{_FIRST}enha|h{_FIRST}(?:as[lł]|esl)o|[sş]{_FIRST}ifre(?:m|si)?
   | kennwort|mot\ de\ passe|contrase[nñ]a|wachtwoord|l[oö]senord|salasana|adgangskode|jelsz[oó]|kata\ sandi|mật\ khẩu
   | парол[ья]|κωδικός|密[码碼]|口令|パスワード|暗証番号|비밀번호|비번|كلمة\ (?:المرور|السر)|סיסמה|पासवर्ड|รหัสผ่าน
 )(?![a-zа-я])"""
 _MAYBE_LABEL = re.compile(  # each piece starts at a rare letter, which makes the search quick
     r"p(?:as(?:w|s(?:[^a-z ]|[wpco]| (?:[^a-z]|wor|phr|code|ord)|e(?<=de passe)))|[s/]?w|(?<=mdp)|hrase"
-    r"|[4@]ssw|[a4@]55w)"
+    r"|[a4@*][s5$]{2}w)"
     r"|wo(?:r(?:t(?!h)|ds(?<=[dy] words))|ord)|k(?:e[yn][\"' ]?[-:=]|ey is|ode|ata s)"
     r"|f(?:re(?<=sifre)|y (?<=identify )|i(?<=wifi)|i(?<=wi-fi))"
     r"|v (?<=serv )|z(?<=jelsz)|c(?:re(?:t|ds|dent)|ontras)"
@@ -223,6 +223,7 @@ SECRET_CUES = (
     *("pass", "pasw", "psw", "pw", "p/w", "mdp", "phrase", "wort", "words", "woord", "key", "ken", "kode", "kata s"),
     *("sifre", "identify ", "wifi", "wi-fi", "serv ", "jelsz", "cret", "cred", "contras", "senha", "senord", "slo"),
     *("sana", "ns ", "login", " -p", "curl ", "admin:", "root:", "code", "pin ", "comb", "dot", "(at", "[at"),
+    *("$w", "$sw", "*ssw"),
     *"@0123456789",
 )
 """No ASCII text gets past a quick look in `holds_secret` without one. An import asks it of no other, so keep it so."""

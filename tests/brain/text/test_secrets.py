@@ -21,6 +21,7 @@ SECRETS = [
     *("Sunshine2024 is the password", "use Sunshine2024 as your password", "i set the password to Sunshine2024 today"),
     *("the password's swordfish", "ｐａｓｓｗｏｒｄ：swordfish", "Password:\nswordfish", "pasword is `swordfish`"),
     *("my p@ssword is hunter2", "passw0rd: swordfish", "the p4ssw0rd is swordfish", "pa55word otter42"),
+    *("my pa$$word is swordfish", "p@$$w0rd: swordfish", "the p*ssword is swordfish", "pa$sword: swordfish"),
     *("DB_PASS=Sunshine2024", "export PGPASSWORD=swordfish", "mysql --password=swordfish", "API_KEY=abc"),
     *("user ana pass Sunshine2024", "login: ana / Sunshine2024", "the wifi is Sunshine2024", "wifi key: Sunshine2024"),
     *("senha: Sunshine2024", "a senha é girassol", "das Kennwort lautet Sonne", "mon mdp c'est Soleil2024"),

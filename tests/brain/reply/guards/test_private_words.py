@@ -18,6 +18,8 @@ def said(text, author="ana", **fields):
 FAR = "the password we settled on after all that arguing last week ended up being heronnest"
 TALKS = {
     "a label in disguise": [said("anyone know the p@ssword?", "bo"), said("try heronnest")],
+    "a label with dollar signs": [said("anyone know the pa$$word?", "bo"), said("try heronnest")],
+    "a label with a star": [said("anyone know the p*ssword?", "bo"), said("try heronnest")],
     "far from its label": [said(FAR)],
     "in the next line": [said("here comes the wifi password"), said("lol", "bo"), said("it was heronnest all along")],
     "in its author's next line, behind a shared gateway": [
