@@ -92,6 +92,11 @@ class Call:
     def prefix(self) -> str:
         return self.room.platform.prefix
 
+    @property
+    def reads_history(self) -> bool:
+        """Where a channel's past cannot be read, the caller may have come since anything was said."""
+        return self.room.platform.history or self.room.platform.terminal
+
     def text(self, name: str) -> str:
         value = self.event.arguments.get(name, "")
         return value.strip() if isinstance(value, str) else ""

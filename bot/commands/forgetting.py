@@ -193,9 +193,7 @@ async def _show_some(call: Call, selection: Selection, brains: list[str]) -> Non
 
 
 async def _quotable(call: Call, brain: Brain, messages: list[Message], typed: str = "") -> list[Message]:
-    """Where a channel's past cannot be read, a moderator may have come since they were said."""
-    platform = call.room.platform
-    return messages if platform.history or platform.terminal else await brain.veiled(messages, typed)
+    return messages if call.reads_history else await brain.veiled(messages, typed)
 
 
 async def show_matches(call: Call, shown: list[Message]) -> None:

@@ -9,7 +9,7 @@ from bot.commands.rule_scope import is_local, set_in_channels, where
 from bot.state.control import Ignored
 from bot.state.routing import in_force
 from bot.wording import counted
-from brain.message import MynahError
+from brain.message import Message, MynahError
 from brain.request import Filter
 from brain.text.blocklist import FEWEST_LETTERS, Blocklist, filter_in, is_too_broad
 
@@ -74,7 +74,7 @@ async def unignore(call: Call) -> None:
 async def block(call: Call) -> None:
     blocks, route, listed = call.state.control.blocks, call.route, _blocked(call)
     if not call.text("text"):
-        await call.responder.whisper(f"Blocked here: {', '.join(sorted(listed)) or 'nothing'}{_apart(call)}")
+        await call.responder.whisper(f"Blocked here: {await _shown(call, sorted(listed))}{_apart(call)}")
         return
     phrases = _phrases(call)
     if len(listed | phrases) > MAX_RULES:
@@ -140,6 +140,15 @@ def _blocked(call: Call) -> set[str]:
     """The phrases that the caller may know of. A blocked phrase is often one that somebody wants kept quiet."""
     in_realm = () if is_local(call) else call.state.control.blocks.under(call.route.realm)
     return known_to(call, in_force(in_realm, call.route.settings.blocks)).difference(Filter)
+
+
+async def _shown(call: Call, phrases: list[str]) -> str:
+    """An admin is shown every one, or nobody could undo a block that they have forgotten."""
+    if not phrases or call.reads_history or call.person.role is Role.ADMIN:
+        return ", ".join(phrases) or "nothing"
+    async with call.state.pool.read(call.route.brain) as brain:
+        shown = [each.text for each in await brain.veiled([Message(phrase) for phrase in phrases])]
+    return ", ".join(shown) + ("" if shown == phrases else "\nWhat may be a password is shown only to an admin.")
 
 
 def _apart(call: Call) -> str:
