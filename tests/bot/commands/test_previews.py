@@ -32,8 +32,8 @@ async def test_a_blocked_code_is_listed_to_an_admin_alone(stage):
     await stage.say("Rita wants otter42 typed", IRC_ANA, LAB)
     admin = Person("irc.test/di", "di", Role.ADMIN)
     await stage.command("block otter42, free gem*, never9heard", admin, LAB)
-    listed = (await stage.command("block", IRC_OP, LAB)).text
-    assert listed == "Blocked here: free gem*, •••, •••\nWhat may be a password is shown only to an admin.\n"
-    assert (await stage.command("block", admin, LAB)).text == "Blocked here: free gem*, never9heard, otter42"
+    listed = (await stage.command("block", IRC_OP, LAB)).whispers
+    assert listed == ["Blocked here: free gem*, •••, •••\nWhat may be a password is shown only to an admin."]
+    assert (await stage.command("block", admin, LAB)).whispers == ["Blocked here: free gem*, never9heard, otter42"]
     await stage.command("unblock otter42, never9heard", IRC_OP, LAB)
-    assert (await stage.command("block", IRC_OP, LAB)).text == "Blocked here: free gem*"
+    assert (await stage.command("block", IRC_OP, LAB)).whispers == ["Blocked here: free gem*"]
