@@ -20,7 +20,7 @@ from brain.text.tokens import fold
 
 _REMEMBERED = 10_000  # messages
 _BEYOND_GUESSING = 4  # members who have said a run, after which it no longer matters what the bot gave away
-_USES = 500  # the newest of a piece's rarest word, among which copies of its source are sought
+_USES = 500  # the most lines with a piece's word or pair among which copies of its source are sought
 _COPIES = 30  # the oldest of those that are compared with it, and as many of the newest
 _WORDINGS = 65_521  # few enough that the number tells nothing of an erased text
 
@@ -114,11 +114,15 @@ def _copies(index: Index, reply: Lines, lines: Lines, line: int) -> list[tuple[L
     if lines.sizes[span].sum() < COPY_WORDS:
         return []
     words = lines.words[span]
-    given = distinct(lines.stems[span][_in_pairs_of(reply.words, words) & (_topical_sizes(index, lines, span) > 0)])
+    given = where(_in_pairs_of(reply.words, words) & (_topical_sizes(index, lines, span) > 0))
     if not len(given):
         return []
-    found, stem = index.postings(given, _USES)
-    found = np.sort(found.compress(stem == np.bincount(stem, minlength=len(given)).argmin()))
+    uses = index.frequency(stems := lines.stems[span][given])
+    if uses.min() <= _USES:
+        found = np.sort(index.postings(stems[[uses.argmin()]], _USES)[0])
+    else:  # most pairs are rare, though their words are common
+        pairs = words[distinct(np.append(given - 1, given))[:, None] + np.arange(2)]
+        found = distinct(index.occurrences(pairs, _USES).lines)
     if len(found) < 2 or len(found := found.compress(index.people(found) == lines.people[line])) < 2:
         return []
     others = index.lines(distinct(np.append(found[:_COPIES], found[-_COPIES:])))

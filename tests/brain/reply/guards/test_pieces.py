@@ -131,3 +131,15 @@ async def test_what_a_backup_gave_adds_to_what_the_brain_that_it_replaces_gave(s
     await Replica(storage, "default").replace_with(Replica(tmp_path / "backup", "default"))
     async with await Brain.open(storage) as brain:
         assert await attempts(brain, "pot", 4, channel="#den", required=("blue", "pot")) == [None] * 4
+
+
+async def test_a_copy_gives_no_second_piece_after_each_of_its_words_has_become_common(brain):
+    await plant(brain)
+    await brain.learn_all([Message(SECRET, author="bo", channel=f"#{n}") for n in range(3)])
+    words = ("spare", "key", "sits", "under", "blue", "pot", "near", "garden", "gate")
+    await brain.learn_all(
+        [replace(line, text=f"{word} {line.text}", id="", channel=word) for word in words for line in small_talk(520)]
+    )
+    assert any(await attempts(brain, "key", 1, channel="#lab", required=("spare", "key", "sits")))
+    said = [text for text in await attempts(brain, "pot", 12, channel="#den", required=("blue", "pot")) if text]
+    assert said and not any("blue pot" in text for text in said)
