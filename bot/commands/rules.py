@@ -86,10 +86,10 @@ async def block(call: Call) -> None:
             f"`{broad[0]}` would block too much, so I added nothing. A wildcard needs {FEWEST_LETTERS} letters. "
             "For a star itself, write `\\*`."
         )
+    note_origin(call, phrases)
     if set_in_channels(call, "blocks", phrases, blocks.under(route.realm), wanted=True):
         for phrase in phrases:
             blocks.put(route.realm, phrase, route.home)
-    note_origin(call, phrases)
     total = counted(len(listed | phrases), "phrase")
     await call.done(f"Blocked{where(call)}, which makes {total}. To erase what I learned, use `forget`.")
 

@@ -249,3 +249,27 @@ async def test_a_phrase_that_was_blocked_from_a_restricted_channel_is_listed_to_
         await world.command(world.mod, "block", text="heron")
         assert told(await world.command(world.mod, "block")) == "Blocked here: gems, heron"
         assert told(await world.command(world.admin, "block")) == "Blocked here: falcon, gems, heron"
+
+
+async def test_a_phrase_from_a_private_thread_is_hidden_from_an_admin_who_cannot_read_its_channel(tmp_path):
+    async with with_side_channel(tmp_path) as world:
+        office, other = world.restricted("office", world.admin), world.member("al", world.admins)
+        await world.listen(office)
+        thread = world.thread(office, private=True)
+        world.backend.add_thread_member(thread.id, world.admin.id)
+        await world.command(world.admin, "block", thread, text="falcon")
+        assert told(await world.command(other, "block")) == "Blocked here: nothing"
+        assert told(await world.command(world.admin, "block")) == "Blocked here: falcon"
+
+
+async def test_a_phrase_with_no_origin_stays_listed_when_it_is_blocked_again_from_a_restricted_channel(
+    tmp_path, monkeypatch
+):
+    async with with_side_channel(tmp_path) as world:
+        office = world.restricted("office", world.admins)
+        await world.listen(office)
+        with monkeypatch.context() as patch:  # as release 0.1.0 stored it
+            patch.setattr("bot.commands.rules.note_origin", lambda *_: None)
+            await world.command(world.mod, "block", text="gems")
+        await world.command(world.admin, "block", office, text="gems")
+        assert told(await world.command(world.mod, "block")) == "Blocked here: gems"
