@@ -32,7 +32,8 @@ CREDENTIAL_PAIRS = (
     "密碼",
     "口令",
     "pass word",
-    *(start + end for start in ("p@ss", "p@55", "*ss", "$") for end in ("word", "w0rd")),  # `$` ends `pa$$`
+    *(start + end for start in ("p@ss", "p@55", "*ss") for end in ("word", "w0rd")),
+    *("pa$", "pas$", "p@"),  # as `pa$$word` and `p@$$word` begin
     "log in",
     "log into",
     "sign in",

@@ -18,10 +18,11 @@ _FIGURES = {
     "hundred": "",
     "thousand": "",  # only how many digits matters
 }
+BEFORE_AN_HOUR = "(?:at|by|until|till|from|around|before|after)"
 _NAME = f"(?:{'|'.join(_FIGURES)})\\b"
 _RUN = lazily(
     re.compile,
-    rf"\b(?P<when>(?:at|by|until|from|in|since) )?(?P<number>{_NAME}(?:(?:[ ,-]{{1,2}}|(?<=d) and ){_NAME})+)",
+    rf"\b(?P<when>(?:{BEFORE_AN_HOUR}|in|since) )?(?P<number>{_NAME}(?:(?:[ ,-]{{1,2}}|(?<=d) and ){_NAME})+)",
     re.IGNORECASE,
 )
 _SHORTEST = 3  # digits, read one by one

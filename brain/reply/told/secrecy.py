@@ -12,10 +12,10 @@ from brain.text.dictionary import is_made_up
 from brain.text.labels import ENTRANCES, LOCKS
 from brain.text.language import Language
 from brain.text.lazy import lazily
-from brain.text.numerals import spells_code
+from brain.text.numerals import BEFORE_AN_HOUR, spells_code
 from brain.text.phrasebook import Phrasebook, phrasebook_for
 from brain.text.secrets import holds_secret, names_secret
-from brain.text.tokens import fold, readings, tokenize
+from brain.text.tokens import fold, readings, tokenize, without_emphasis
 
 _LONG_WORD = 10  # letters
 _DAY, _MONTH = r"(?:[0-2]?\d|3[01])", r"(?:0?\d|1[0-2])"
@@ -32,7 +32,11 @@ _QUANTITY = lazily(
     | [$€£]\d+(?:[.,]\d+)* | \b\d+(?:[.,]\d+)*[€%]""",
     re.VERBOSE | re.IGNORECASE,
 )
-_HOUR = lazily(re.compile, r"\b(?:at|by|until|from) \d\d?(?::[0-5]\d(?: ?[ap]m)?| ?[ap]m)\b", re.IGNORECASE)
+_HOUR_OR_SUM = lazily(
+    re.compile,
+    r"\b(?:at|by|until|from) \d\d?(?::[0-5]\d(?: ?[ap]m)?| ?[ap]m)\b|[$€£]\d+|\b\d+ (?:euro|dollar|pound)s\b",
+    re.IGNORECASE,
+)
 _SHORT_CODE = lazily(re.compile, r"\d(?:\W{0,2}\d){2}")
 _SMALL_NUMBER = lazily(re.compile, r"(?<![\w.,:/-])(?<!\d )\d{3}(?![\w:/-]|[., ]+\d)")
 _LAST_NUMBER = lazily(re.compile, r"(?<!\bin )(?<![\w.,:/$€£-])\d{3,4}(?=\W*$|, | (?:and|then|now)\b)")
@@ -51,10 +55,14 @@ _NAME = lazily(
 _NUMERAL = r"""(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w{3,5}teen
     |(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand)"""
 _NUMBER_IN_WORDS = lazily(re.compile, rf"\b(?:{_NUMERAL}|double|triple)[ ,-]+{_NUMERAL}\b", re.VERBOSE | re.IGNORECASE)
-_HOUR_IN_WORDS = lazily(re.compile, rf"\b(?:at|by|until|from)(?:[ -]{_NUMERAL}\b){{1,3}}", re.VERBOSE | re.IGNORECASE)
+_HOUR_IN_WORDS = lazily(re.compile, rf"\b{BEFORE_AN_HOUR}(?:[ -]{_NUMERAL}\b){{1,3}}", re.VERBOSE | re.IGNORECASE)
+_BARE_NUMBER_IN_WORDS = lazily(
+    re.compile, rf"\b(?:is|was)\ {_NUMERAL}\ (?:hundred|thousand)(?:[ ,-]+(?:{_NUMERAL}|and))+\W*$", re.VERBOSE | re.I
+)
 _TAKES_DIGITS = lazily(
     re.compile,
-    r"opens with|social security|cash machine|(?:credit|debit|bank) card|\b(?:ssn|atm|visa|mastercard|amex|passport)\b",
+    r"opens with|social security|cash machine|(?:credit|debit|bank|atm) card"
+    r"|\b(?:ssn|(?:the|an) atm|visa|mastercard|amex|passport)\b",
     re.IGNORECASE,
 )
 _PUBLIC_CODES = "dress zip post postal area country dialling source error exit status colour color discount promo"
@@ -69,7 +77,7 @@ _GIVES_CODE = lazily(
       | \b(?:is|was|as|set|changed)\ (?:the|our|my)\ (?:\w+\ ){{0,2}}{_CODE}(?:\W*$|\ (?:for|to)\b)
       | \b(?:unlock|disarm)(?:s|ed)?\ (?:\w+\ ){{0,3}}(?:with|using|by)\b
       | \b(?:log|sign)s?\ ?(?:in|on)\ (?:with|using)\b | \bto\ (?:(?:log|sign|get)\ ?in|unlock|disarm)\W*$
-      | \b(?:encrypted|protected)\ with\b
+      | \b(?:encrypted|(?:file|folder|archive|zip|pdf|doc\w*|sheet|drive|account)s?\ \w+\ protected)\ with\b
       | \bmaiden\ name\b | \b(?:wallet|backup)\ seed\b | \bcard\ (?:\w+\ )?(?:ends|starts|expires)\b
       | \b{_LOCK}\ (?:is|are)\ (?!(?:on|in|at|by|under|behind|next|broken|open|locked|full|empty|new|old)\b)
       | \b(?:{_LOCK}|door|gate|alarm)\ (?:is\ set\ to|takes|(?:opens|(?:\w+\ ){{1,2}}off)\ with)\b
@@ -117,7 +125,9 @@ def is_near_label(index: Index, text: str, line: int, *, own: bool) -> bool:
 def gives_away(index: Index, text: str, topic: str = "") -> bool:
     """`topic` is the line that it goes on from."""
     whole = f"{topic} {text}".strip()
-    return any(_speaks_of_secret(each, index.language) for each in readings(whole)) or _holds_code(index, text, whole)
+    if any(_speaks_of_secret(each, index.language) for each in readings(whole)):
+        return True
+    return any(_holds_code(index, *each) for each in {(text, whole), (without_emphasis(text), without_emphasis(whole))})
 
 
 def _speaks_of_secret(text: str, language: Language) -> bool:
@@ -138,8 +148,8 @@ def _holds_code(index: Index, text: str, whole: str) -> bool:
         return True
     if words & ENTRANCES and _LAST_NUMBER.search(text):
         return True
-    if _BARE_NUMBER.search(text) and not _OF_QUANTITY.search(whole):  # however common, as a PIN may be a year
-        return True
+    if (_BARE_NUMBER.search(text) or _BARE_NUMBER_IN_WORDS.search(text)) and not _OF_QUANTITY.search(whole):
+        return True  # however common, as a PIN may be a year
     return _has_code(index, text, of_a_lock=bool(words & LOCKS or _TAKES_DIGITS.search(whole)))
 
 
@@ -150,8 +160,9 @@ def _has_made_up_password(text: str, *, opens: bool) -> bool:
 
 
 def _has_code(index: Index, text: str, *, of_a_lock: bool) -> bool:
-    """Beside a lock only an hour is harmless. Elsewhere quantities, small numbers and names are too."""
-    rest = _HOUR.sub(" ", text) if of_a_lock else _NAME.sub(" ", _SMALL_NUMBER.sub(" ", _QUANTITY.sub(" ", text)))
-    if of_a_lock and _SHORT_CODE.search(rest):
+    """Beside a lock only an hour or a sum is harmless. Elsewhere quantities, small numbers and names are too."""
+    if not of_a_lock:
+        rest = _NAME.sub(" ", _SMALL_NUMBER.sub(" ", _QUANTITY.sub(" ", text)))
+    elif _SHORT_CODE.search(rest := _HOUR_OR_SUM.sub(" ", text)):
         return True
     return bool(private_codes(index, encode([rest], index.language), unheard=True).any())
