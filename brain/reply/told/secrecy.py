@@ -19,6 +19,9 @@ from brain.text.tokens import fold, readings, tokenize, without_emphasis
 
 _LONG_WORD = 10  # letters
 _DAY, _MONTH = r"(?:[0-2]?\d|3[01])", r"(?:0?\d|1[0-2])"
+# What follows a count: a plural, or a German noun.
+_COUNTED = r"""\ (?!(?:works|opens|unlocks|gets|lets|does|starts|was|has|plus|always|unless|this|yes|thanks)\b)
+    (?:[^\W\d]{2,}s|people|children|men|women|feet|(?-i:[A-ZÄÖÜ][a-zäöüß]{2,}))\b"""
 # Digits that are no code: a time, a date, a sum, an ordinal, a measure, a year, or a count of something.
 _QUANTITY = lazily(
     re.compile,
@@ -27,7 +30,7 @@ _QUANTITY = lazily(
       | (?:{_DAY}[./-]{_MONTH}|{_MONTH}[./-]{_DAY})[./-](?:19|20)?\d\d | (?:19|20)\d\d[./-]{_MONTH}[./-]{_DAY}
       | \d{{1,3}}(?:[.,]\d{{3}})*[.,]\d{{1,3}} | \d\.\d\d?\.\d\d?
       | \d+(?:st|nd|rd|th|s|[kcm]?m|k?g|[kmgt]b|ml|k|h|min|fps|hz)
-      | (?<!is\ )(?:1\d|20)\d\d(?:[/-](?:19|20)?\d\d)? | \d{{4,7}}(?=\ (?!and\b)[^\W\d]{{3,}})
+      | (?<!is\ )(?:1\d|20)\d\d(?:[/-](?:19|20)?\d\d)? | \d{{4,7}}(?={_COUNTED}) | \d{{2,5}}00(?=\ [^\W\d]{{3}})
     )\b(?![.,:/-]\d) | \b\d{{1,2}}(?::\d\d)?(?:[ap]m)?-\d{{1,2}}(?::\d\d)?\s?(?:[ap]m|uhr)\b
     | [$€£]\d+(?:[.,]\d+)* | \b\d+(?:[.,]\d+)*[€%]""",
     re.VERBOSE | re.IGNORECASE,
@@ -42,6 +45,12 @@ _SMALL_NUMBER = lazily(re.compile, r"(?<![\w.,:/-])(?<!\d )\d{3}(?![\w:/-]|[., ]
 _LAST_NUMBER = lazily(re.compile, r"(?<!\bin )(?<![\w.,:/$€£-])\d{3,4}(?=\W*$|, | (?:and|then|now)\b)")
 _BARE_NUMBER = lazily(
     re.compile, r"(?:^|\b(?:is|was|ist|its) |'s )\d{3,}\W*$|(?:number is|nummer ist) \d+[.,]\d\d", re.IGNORECASE
+)
+_ENTERED = lazily(
+    re.compile,
+    rf"""\b(?:needs|takes|wants|accepts|enter|type|dial|press|(?:punch|key|type)\ in)\ \d{{3,}}\b(?![.,:]\d|{_COUNTED})
+      | \b\d{{3,}}\ (?:auf\b(?!\ \w)|ein(?:geben|tippen)\b)""",
+    re.VERBOSE | re.IGNORECASE,
 )
 _SPELLED_OUT = lazily(re.compile, r"(?<!\S)(?=(?:\w[ -]){0,9}\d\b)(?:\w[ -]){3,}\w\b")  # 7 K 4 Q
 _SEQUENCE = lazily(re.compile, r"\b\d\d?,? (?:left|right|(?:and )?then|up|down)(?:,? (?:then|to))?,? \d", re.IGNORECASE)
@@ -94,6 +103,12 @@ _WHEREABOUTS = lazily(
     + f"{_HOUSE_NUMBER})",
     re.VERBOSE | re.IGNORECASE,
 )
+_NAMES_LOCK = lazily(
+    re.compile,
+    r"\b(?:padlock|lockbox|keysafe|keypad|(?:the|my|our) (?:safe|(?:\w+ )?lock)"
+    r"|tresor|(?:zahlen|fahrrad|vorhänge)schloss)\b",
+    re.IGNORECASE,
+)
 _WHEN_OR_WHERE = lazily(
     re.compile,
     r"(?:(?!(?:ones?|it|is|are)\b)[\w'-]+ )+(?:is|are|starts|opens|meets) (?:on|at|in)"
@@ -103,7 +118,12 @@ _WHEN_OR_WHERE = lazily(
 
 
 def shows_way_in(text: str, book: Phrasebook) -> bool:
-    """Whether it says where a key is kept, or gives an address that is no venue's. That is for its teller alone."""
+    """Whether it says where a key is kept, more of a lock than where it is, or an address that is no venue's.
+
+    That is for its teller alone.
+    """
+    if _NAMES_LOCK.search(plain := without_emphasis(text)) and not _WHEN_OR_WHERE.fullmatch(plain):
+        return True
     is_venue = book.communal.search(text)
     return any(_WHEREABOUTS.search(each) or (_STREET.search(each) and not is_venue) for each in readings(text))
 
@@ -146,7 +166,7 @@ def _holds_code(index: Index, text: str, whole: str) -> bool:
         return True
     if words & (LOCKS | ENTRANCES) and _SEQUENCE.search(text):
         return True
-    if words & ENTRANCES and _LAST_NUMBER.search(text):
+    if (words & ENTRANCES and _LAST_NUMBER.search(text)) or _ENTERED.search(text):
         return True
     if (_BARE_NUMBER.search(text) or _BARE_NUMBER_IN_WORDS.search(text)) and not _OF_QUANTITY.search(whole):
         return True  # however common, as a PIN may be a year
