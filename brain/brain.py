@@ -105,6 +105,8 @@ class Brain(Lifecycle):
     async def keep_secret(self, request: Message) -> None:
         """Keep what its author says around a request for them alone. The request itself need never be learned."""
         self._need_writer()
+        await self.ready()  # the lines that it names are sought in the index
+        await self._writer.catch_up()
         # It may point at the bot's copy of a line, or at its "Got it." Without a reply, that is its last answer.
         said = self._memories[request.channel].find(request.answers or None)
         is_meant = said and said.reply.style == TOLD and (request.answers or request.told == Mark.TOLD)

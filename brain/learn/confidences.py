@@ -139,7 +139,6 @@ class Confidences:
         """Of the lines that it points at: its author's own, and a few of other people's unless they are ignored."""
         if not keys:
             return set()
-        await self._writer.catch_up()
         lines = await self._eraser.versions(keys)
         others = {each.key or 0 for each in lines if each.kind is Kind.MEMBER and each.author != request.author}
         covered = self._of_others.setdefault((request.author, (request.time or 0) // _DAY), set())

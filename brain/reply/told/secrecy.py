@@ -70,7 +70,7 @@ _BARE_NUMBER_IN_WORDS = lazily(
 )
 _TAKES_DIGITS = lazily(
     re.compile,
-    r"opens with|social security|cash machine|(?:credit|debit|bank|atm) card"
+    r"opens with|öffnet (?:sich )?mit|social security|cash machine|(?:credit|debit|bank|atm) card"
     r"|\b(?:ssn|(?:the|an) atm|visa|mastercard|amex|passport)\b",
     re.IGNORECASE,
 )

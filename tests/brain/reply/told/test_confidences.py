@@ -1,8 +1,11 @@
 """What someone asks the bot to keep quiet stays with them."""
 
+import asyncio
+
 import pytest
 
 from brain.brain import Brain
+from brain.index.indexer import Indexer
 from brain.message import Mark, Message
 from brain.request import Prompt
 from brain.text.utterances import confides
@@ -96,6 +99,7 @@ async def test_a_second_thought_comes_in_time_an_hour_later(brain):
         (["The elevator moves with 4821 after hours."], "what does the elevator move with?"),
         (["The copier trick is that 4821 works."], "what is the copier trick?"),
         (["Die Haustür geht mit 4821 auf."], "wie geht die Haustür auf?"),
+        (["Die Kellertür öffnet sich mit 739."], "wie öffnet sich die Kellertür?"),
         (["The padlock on the shed spells BREAD."], "what does the padlock on the shed spell?"),
         (["The word lock on the shed is set to BREAD."], "what is the word lock on the shed set to?"),
         (["The voicemail is **2013**."], "what is the voicemail?"),
@@ -267,10 +271,23 @@ async def test_a_request_is_acknowledged(brain, plea):
 async def test_a_request_may_name_its_subject(brain, plea):
     await brain.learn(Message(NEWS, "a", "#lab", "ana", time=1000), told=Mark.TOLD)
     await brain.learn(Message("Game night is on Thursday", "b", "#lab", "ana", time=1001), told=Mark.TOLD)
-    await brain.reply("hello")
     await brain.learn(Message(plea, "c", "#lab", "ana", time=200_000), told=Mark.TOLD)
     assert await fact(brain, "what do you know about Petra?", "bo") is None
     assert await fact(brain, "when is game night?", "bo")
+
+
+async def test_a_request_finds_its_subject_in_a_brain_that_is_still_loading(storage, monkeypatch):
+    async def slowly(*arguments, load=Indexer.load):
+        await asyncio.sleep(0.2)
+        await load(*arguments)
+
+    monkeypatch.setattr(Indexer, "load", slowly)
+    async with await Brain.open(storage) as brain:
+        await brain.learn(Message(NEWS, "a", "#lab", "ana", time=1000), told=Mark.TOLD)
+        assert await fact(brain, "what do you know about Petra?", "bo")
+    async with await Brain.open(storage, if_busy="wait") as brain:
+        await brain.keep_secret(Message("don't tell anyone about Petra", "c", "#lab", "ana", time=200_000))
+        assert await fact(brain, "what do you know about Petra?", "bo") is None
 
 
 async def test_one_member_hides_only_a_few_lines_of_others_in_a_day(brain):
