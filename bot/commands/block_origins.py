@@ -1,47 +1,50 @@
-"""Where each blocked phrase was typed. One from a restricted channel is often what somebody let slip there."""
+"""Who may know of a blocked phrase. One from a restricted channel is often what somebody let slip there.
+
+Such a block is a rule of its own, whose key names where it was typed. So nothing that others block or unblock touches it.
+"""
 
 from collections.abc import Iterable
 
 from adapters.contract import Role
 from bot.commands.call import Call
+from bot.state.control import ORIGIN
 from bot.state.routing import top
 
 _PUBLIC = ""
 
 
-def note_origin(call: Call, phrases: Iterable[str]) -> None:
-    """Before they are blocked. One that is blocked already, with no origin, stays public."""
-    if call.event.authority is None:
-        return
-    origins, realm = call.state.control.block_origins, call.route.realm
-    blocked = _blocked_anywhere(call)
-    for phrase in phrases:
-        before = origins.get(realm, phrase) or frozenset([_PUBLIC] if phrase in blocked else [])
-        origins.put(realm, phrase, before | {_here(call)})
+def key_for(call: Call, phrase: str) -> str:
+    """Of a block that is typed here."""
+    here = _here(call) if call.event.authority else _PUBLIC
+    is_taken = call.state.control.block_origins.get(call.route.realm, phrase)
+    return phrase + ORIGIN + here if here or is_taken else phrase
 
 
-def drop_origins(call: Call, phrases: Iterable[str]) -> None:
-    """Of those that are no longer blocked anywhere in the realm."""
-    for phrase in set(phrases) - _blocked_anywhere(call):
-        call.state.control.block_origins.drop(call.route.realm, phrase)
+def known_to(call: Call, keys: Iterable[str]) -> dict[str, str]:
+    """By key, the phrases that were typed where the caller may read."""
+    older, known = call.state.control.block_origins.under(call.route.realm), {}
+    for key in keys:
+        phrase, marked, origin = key.partition(ORIGIN)
+        if any(_may_read(call, place) for place in ([origin] if marked else older.get(key, [_PUBLIC]))):
+            known[key] = phrase
+    return known
 
 
-def known_to(call: Call, phrases: Iterable[str]) -> set[str]:
-    """Those that were typed where the caller may read. Admins also get those from places that are not listed."""
-    if (authority := call.event.authority) is None:
-        return set(phrases)
-    origins = call.state.control.block_origins.under(call.route.realm)
-    readable = (authority.moderated | authority.unmoderated | {_PUBLIC, _here(call)}) - authority.unreadable
-    if call.event.person.role is Role.ADMIN:  # or nobody could undo the block of a deleted channel
-        places = frozenset[str]().union(*origins.values())
-        readable |= {place for place in places if place.partition("/")[0] not in authority.unreadable}
-    return {phrase for phrase in phrases if not readable.isdisjoint(origins.get(phrase, {_PUBLIC}))}
-
-
-def _blocked_anywhere(call: Call) -> set[str]:
+def drop_origins(call: Call, keys: Iterable[str]) -> None:
+    """Of the older blocks among these that no longer hold anywhere in the realm."""
     control, realm = call.state.control, call.route.realm
-    local = (phrase for each in control.channels.under(realm).values() for phrase, on in each.blocks.items() if on)
-    return {*control.blocks.under(realm), *local}
+    local = (key for each in control.channels.under(realm).values() for key, on in each.blocks.items() if on)
+    for key in set(keys).difference(control.blocks.under(realm), local):
+        control.block_origins.drop(realm, key)
+
+
+def _may_read(call: Call, place: str) -> bool:
+    if (authority := call.event.authority) is None or place == _PUBLIC:
+        return True
+    if call.person.role is Role.ADMIN:  # or nobody could undo the block of a deleted channel
+        return place.partition("/")[0] not in authority.unreadable
+    is_there = place == _here(call) or place in authority.moderated or place in authority.unmoderated
+    return is_there and place not in authority.unreadable
 
 
 def _here(call: Call) -> str:

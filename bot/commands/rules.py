@@ -3,7 +3,7 @@
 import re
 
 from adapters.contract import Argument, Role
-from bot.commands.block_origins import drop_origins, known_to, note_origin
+from bot.commands.block_origins import drop_origins, key_for, known_to
 from bot.commands.call import Call, command
 from bot.commands.rule_scope import is_local, set_in_channels, where
 from bot.state.control import Ignored
@@ -72,7 +72,7 @@ async def unignore(call: Call) -> None:
     ),
 )
 async def block(call: Call) -> None:
-    blocks, route, listed = call.state.control.blocks, call.route, _blocked(call)
+    blocks, route, listed = call.state.control.blocks, call.route, set(_blocked(call).values())
     if not call.text("text"):
         await call.responder.whisper(f"Blocked here: {await _shown(call, sorted(listed))}{_apart(call)}")
         return
@@ -86,10 +86,10 @@ async def block(call: Call) -> None:
             f"`{broad[0]}` would block too much, so I added nothing. A wildcard needs {FEWEST_LETTERS} letters. "
             "For a star itself, write `\\*`."
         )
-    note_origin(call, phrases)
-    if set_in_channels(call, "blocks", phrases, blocks.under(route.realm), wanted=True):
-        for phrase in phrases:
-            blocks.put(route.realm, phrase, route.home)
+    keys = [key_for(call, phrase) for phrase in phrases]
+    if set_in_channels(call, "blocks", keys, blocks.under(route.realm), wanted=True):
+        for key in keys:
+            blocks.put(route.realm, key, route.home)
     total = counted(len(listed | phrases), "phrase")
     await call.done(f"Blocked{where(call)}, which makes {total}. To erase what I learned, use `forget`.")
 
@@ -101,17 +101,19 @@ async def block(call: Call) -> None:
     Argument("text", "The phrases, with commas between", kind="text"),
 )
 async def unblock(call: Call) -> None:
-    listed, whole = _blocked(call), _stored(call.text("text"))
+    known, whole = _blocked(call), _stored(call.text("text"))
+    listed = set(known.values())
     # A phrase from before lists and wildcards may hold commas, and its stars are escaped.
     found = listed & {whole} or listed & {whole.replace("*", "\\*")}
     phrases = found or _phrases(call)
     if not phrases & listed:
         raise MynahError(f"That is not on the list here. To see the list: {call.prefix}block{_apart(call)}")
     blocks, realm = call.state.control.blocks, call.route.realm
-    if set_in_channels(call, "blocks", phrases & listed, blocks.under(realm), wanted=False):
-        for phrase in phrases & listed:
-            blocks.drop(realm, phrase)
-    drop_origins(call, phrases & listed)
+    keys = [key for key, phrase in known.items() if phrase in phrases]
+    if set_in_channels(call, "blocks", keys, blocks.under(realm), wanted=False):
+        for key in keys:
+            blocks.drop(realm, key)
+    drop_origins(call, keys)
     missed = f", except for {counted(len(phrases - listed), 'phrase')} not on the list" if phrases - listed else ""
     await call.done(f"Unblocked{where(call)}{missed}.{_apart(call)}")
 
@@ -136,10 +138,10 @@ def _nick(call: Call) -> str:
     return "" if call.room.platform.stable_ids else call.who().name.casefold()
 
 
-def _blocked(call: Call) -> set[str]:
-    """The phrases that the caller may know of. A blocked phrase is often one that somebody wants kept quiet."""
+def _blocked(call: Call) -> dict[str, str]:
+    """By key, the phrases that the caller may know of. A blocked phrase is often one that somebody wants kept quiet."""
     in_realm = () if is_local(call) else call.state.control.blocks.under(call.route.realm)
-    return known_to(call, in_force(in_realm, call.route.settings.blocks)).difference(Filter)
+    return known_to(call, set(in_force(in_realm, call.route.settings.blocks)).difference(Filter))
 
 
 async def _shown(call: Call, phrases: list[str]) -> str:

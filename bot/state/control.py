@@ -24,6 +24,9 @@ from brain.storage.sql import Database
 from brain.storage.sqlite import in_memory
 from brain.text.blocklist import from_first_release
 
+ORIGIN = "\n"
+"""In a block's key, it parts the phrase from the restricted channel where that was typed. No phrase holds one."""
+
 _FILE = "control.db"
 
 
@@ -67,9 +70,9 @@ class Control(Tables):
         self.leaving = self.table("leaving", float)  # author: when they lately said `forgetme`, for other processes
         self.imitable = self.table("imitable", bool)  # author
         self.voted = self.table("voted", bool)  # author, brain: where `forgetme` must look for votes
-        self.blocks = self.table("blocked phrase", str)  # realm, phrase: the realm's brain
+        self.blocks = self.table("blocked phrase", str)  # realm, a phrase's key: the realm's brain
         self._first_blocks = self.table("block", str)  # the same, as release 0.1.0 stored them
-        self.block_origins = self.table("block origin", frozenset[str])  # realm, phrase: where it was typed, or ""
+        self.block_origins = self.table("block origin", frozenset[str])  # realm, an older key: where it was typed
         self.ignores = self.table("ignore", Ignored)  # realm, author
         self.channels = self.table("channel", Channel, divided=True)  # realm, channel
         self.retention = self.table("retention", Retention)  # realm or shared brain
@@ -111,7 +114,7 @@ class Control(Tables):
 
     async def blocked(self, brain: str) -> tuple[str, ...]:
         """Everything that is blocked in any realm that uses this brain."""
-        return tuple(sorted({text for realm, text, home in self.blocks if family(brain) in (realm, home)}))
+        return tuple(sorted({phrase_of(key) for realm, key, home in self.blocks if family(brain) in (realm, home)}))
 
     def partners(self, brain: str) -> dict[str, tuple[str, ...]]:
         """The brains between which and this one a change of readers moves messages, each with those channels."""
@@ -175,6 +178,10 @@ class Control(Tables):
         for nick, asker, _ in self.nicks:
             if asker == author:
                 self.nicks.drop(nick, asker)
+
+
+def phrase_of(key: str) -> str:
+    return key.partition(ORIGIN)[0]
 
 
 async def copy_control(source: Storage | Path, target: Storage | Path) -> None:

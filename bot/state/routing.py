@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from adapters.contract import Assignment, Platform, Room
 from bot.state.brain_names import is_server_brain, realm_name, restricted_name
 from bot.state.channel_record import Channel
-from bot.state.control import Control, Place
+from bot.state.control import Control, Place, phrase_of
 from bot.times import DAY
 from brain.request import Filter, Selection
 
@@ -132,7 +132,7 @@ class Router:
         own = in_force(self._control.blocks.under(route.realm), route.settings.blocks)
         shared = self._control.blocks.under(route.home) if route.home != route.realm else ()
         # A filter's level is one realm's choice, so it is not inherited.
-        return tuple(dict.fromkeys([*own, *(phrase for phrase in shared if phrase not in tuple(Filter))]))
+        return tuple(dict.fromkeys(map(phrase_of, [*own, *(key for key in shared if key not in tuple(Filter))])))
 
     def note_place(self, room: Room, brain: str, time: float | None = None) -> bool:
         """Record that a room's messages go to this brain, so that deletions find them. True if that is news."""

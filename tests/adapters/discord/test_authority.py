@@ -262,14 +262,10 @@ async def test_a_phrase_from_a_private_thread_is_hidden_from_an_admin_who_cannot
         assert told(await world.command(world.admin, "block")) == "Blocked here: falcon"
 
 
-async def test_a_phrase_with_no_origin_stays_listed_when_it_is_blocked_again_from_a_restricted_channel(
-    tmp_path, monkeypatch
-):
+async def test_a_public_phrase_stays_listed_when_it_is_blocked_again_from_a_restricted_channel(tmp_path):
     async with with_side_channel(tmp_path) as world:
         office = world.restricted("office", world.admins)
         await world.listen(office)
-        with monkeypatch.context() as patch:  # as release 0.1.0 stored it
-            patch.setattr("bot.commands.rules.note_origin", lambda *_: None)
-            await world.command(world.mod, "block", text="gems")
+        await world.command(world.mod, "block", text="gems")
         await world.command(world.admin, "block", office, text="gems")
         assert told(await world.command(world.mod, "block")) == "Blocked here: gems"
