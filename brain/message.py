@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
 
 MAX_TEXT = 8000
 """Characters in one message or prompt: twice what Discord lets anyone send."""
@@ -76,6 +77,8 @@ class Message(Struct, frozen=True, gc=False, omit_defaults=True):
     """What its channel or thread is called, where `channel` is only an id. An adapter gives it too."""
     quoted: str = ""
     """The text of the message that it replies to, where an adapter has that."""
+    enclosed: str = ""
+    """The words of what it attaches, embeds or forwards. They are never learned, but a label among them counts."""
     edited: bool = False
     """The platform says that its author has changed it."""
     skip: str = ""
@@ -99,3 +102,7 @@ class Message(Struct, frozen=True, gc=False, omit_defaults=True):
     @property
     def speaker(self) -> str:
         return self.name or self.author
+
+    def in_full(self) -> "Message":
+        """With what it encloses as a quotation in its text, for whatever looks for labels."""
+        return replace(self, text=f"{self.text}\n>>> {self.enclosed}", enclosed="") if self.enclosed else self

@@ -208,7 +208,7 @@ class Client(discord.AutoShardedClient):
             return
         if is_talk(message) and (room := self._room(guild, message.channel)):
             said, addressed = read(message, room, guild.me, self._settings.bridges)
-            if not (message.content or said.text):
+            if not (message.content or said.enclosed):
                 return
             if said.author != str(message.author.id) and await self._relayed.obey(room, said):
                 return

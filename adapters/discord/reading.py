@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from adapters.bridges import relayed
 from adapters.contract import Room
 from adapters.discord.rooms import room_of
-from brain.message import Mark, Message
+from brain.message import MAX_TEXT, Mark, Message
 
 _TAG = re.compile(
     r"<(?:(?P<kind>@[!&]?|#)(?P<id>\d{1,20})|/(?P<command>[-\w ]{1,100}):\d+|t:-?\d+(?::\w)?|id:[\w:-]+)>"
 )
-_ENCLOSED = 1000  # characters
+_NAME_BREAKS = re.compile(r"\.\w{1,5}$|[_.-]|(?<=[a-z])(?=[A-Z]|\d+(?![^\W_]))")
 _LEADING_USER = re.compile(r"<@!?(\d{1,20})>[\s,:]*")
 _SUBJECT_USER = re.compile(r"<@!?\d+>(?:['’]s)? [a-z]")
 
@@ -41,11 +41,11 @@ def read(message: discord.Message, room: Room, me: discord.Member, bridges: Coll
     reference = message.reference if message.type is discord.MessageType.reply else None
     quoted = ""
     if reference and isinstance(reference.resolved, discord.Message):
-        quoted = reference.resolved.content + _enclosed(reference.resolved, reference.resolved.author.bot)
+        quoted = f"{reference.resolved.content}\n{_enclosed(reference.resolved)}".strip()
         addressed = addressed or reference.resolved.author.id == me.id
     places = getattr(message.channel, "parent", None), message.channel
     return Message(
-        _TAG.sub(lambda tag: _word(tag, message, me), text) + _enclosed(message, from_bot),
+        _TAG.sub(lambda tag: _word(tag, message, me), text),
         id=str(message.id),
         channel=room.channel,
         author=author,
@@ -60,6 +60,7 @@ def read(message: discord.Message, room: Room, me: discord.Member, bridges: Coll
         told=Mark.TOLD if addressed else None,
         title=", ".join(getattr(each, "name", "") for each in places if each),
         quoted=quoted,
+        enclosed=_enclosed(message),
         edited=message.edited_at is not None,
     ), addressed
 
@@ -104,17 +105,22 @@ def reaction_id(event: discord.RawReactionActionEvent) -> str:
     return f"{event.message_id}/{event.user_id}/{event.emoji.id or event.emoji.name.encode().hex()}"
 
 
-def _enclosed(message: discord.Message, from_bot: bool) -> str:
-    """What it forwards or embeds, as a quotation. None of that is learned, but a label in it guards the answers."""
-    parts, embeds = [], message.embeds if from_bot or not message.content else []  # no link's preview
-    for forwarded in message.message_snapshots:
-        parts.append(forwarded.content)
-        embeds = [*embeds, *forwarded.embeds]
-    for embed in embeds:
-        parts += [embed.title or "", embed.description or "", *(field.name or "" for field in embed.fields)]
+def _enclosed(message: discord.Message) -> str:
+    """The words of its files, stickers, embeds and poll, and of what it forwards."""
+    forwards = message.message_snapshots
+    parts: list[str | None] = [each.content for each in forwards]
+    carriers: list[discord.Message | discord.MessageSnapshot] = [message, *forwards]
+    for each in carriers:
+        for file in each.attachments:
+            parts += [_NAME_BREAKS.sub(" ", file.filename), file.title, file.description]
+        parts += [_NAME_BREAKS.sub(" ", sticker.name) for sticker in each.stickers]
+        # Beside a member's own words, an embed is a link's preview, which often says "Log in".
+        for embed in () if each is message and message.content and not message.author.bot else each.embeds:
+            parts += [embed.author.name, embed.title, embed.description, embed.footer.text]
+            parts += [part for field in embed.fields for part in (field.name, field.value)]
     if message.poll:
-        parts.append(message.poll.question)
-    return f"\n>>> {said[:_ENCLOSED]}" if (said := " ".join(parts).strip()) else ""
+        parts += [message.poll.question, *(answer.text for answer in message.poll.answers)]
+    return " | ".join(part.strip() for part in parts if part)[:MAX_TEXT]
 
 
 def _speaker(message: discord.Message, bridges: Collection[int]) -> tuple[str, str, str, bool]:

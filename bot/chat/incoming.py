@@ -23,14 +23,14 @@ async def hear(
     if is_direct(room):
         return
     if not message.from_bot:
-        learner.secrecy.note(room, message, addressed=event.addressed)
+        learner.secrecy.note(room, message.in_full(), addressed=event.addressed)
     if message.from_bot or len(message.text) > MAX_TEXT:
-        learner.secrecy.pass_over(room, message)
+        learner.secrecy.pass_over(room, message.in_full())
         return
     if state.turns.waiting(room.server, room.channel) >= limits.channel_queue or (
         state.turns.total >= limits.total_queue
     ):
-        learner.secrecy.pass_over(room, message)
+        learner.secrecy.pass_over(room, message.in_full())
         raise MynahError("messages arrive faster than they can be learned, so some are dropped.")
     replying, named, told = None, False, Mark.TOLD if event.addressed else None
     # A move must not pass an edit or a deletion, which would then miss the message.

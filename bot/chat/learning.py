@@ -45,7 +45,7 @@ class Learner:
         state = self._state
         route = state.router.route(event.room)
         if not self.may_learn(route, event.message):
-            self.secrecy.pass_over(event.room, event.message)
+            self.secrecy.pass_over(event.room, event.message.in_full())
             await self.secrecy.honour(event.room.server)
             return
         if state.router.note_place(route.room, route.brain, event.message.time):

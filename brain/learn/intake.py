@@ -20,7 +20,7 @@ from brain.text.blocklist import Blocklist
 from brain.text.cleaning import SPAN_CUES, cut_spans, is_command, tidy
 from brain.text.labels import CREDENTIALS
 from brain.text.language import Language
-from brain.text.secrets import SECRET_CUES, holds_secret, names_secret
+from brain.text.secrets import SECRET_CUES, has_label, holds_secret, names_secret
 from brain.text.sieve import Sieve
 from brain.text.tokens import HOLE
 from brain.text.utterances import confides, mark_for, read, subject_mark
@@ -124,13 +124,16 @@ class Intake:
             admitted = replace(admitted, to=Mark.PERSONAL) if admitted.to == Mark.TOLD else admitted
         if HOLE in admitted.text or (admitted.to and admitted.to.casefold() in CREDENTIALS):  # a label may be cut out
             self._note_cuts(message, admitted)
+        if message.enclosed and has_label(enclosed := tidy(message.enclosed)):
+            self.vicinity.near.append(key)
+            self.vicinity.lose(message, key, enclosed)
         return admitted
 
     def pass_over(self, message: Message) -> None:
         """A message that is not learned. A label in it still shows what the lines around it are about."""
         if message.kind is _MEMBER and message.to != _REACTION:
             key = message_key(replace(message, text=""))  # which gives nothing away
-            self.vicinity.lose(message, key, tidy(message.text[:MAX_TEXT]))
+            self.vicinity.lose(message, key, tidy(message.in_full().text[:MAX_TEXT]))
 
     def clean(
         self, message: Message, blocklist: Blocklist | None, present: Container[str] = ()

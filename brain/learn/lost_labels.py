@@ -118,7 +118,9 @@ async def reached_from(store: Store, keys: Sequence[int], replacements: Iterable
 
 def _across(earlier: Sequence[Message], later: Sequence[Message]) -> set[int]:
     """The lines of each run that a label in the other reaches."""
-    runs = [[replace(each, key=message_key(each)) for each in run] for run in (earlier[-REACH:], later[:REACH])]
+    runs = [
+        [replace(each.in_full(), key=message_key(each)) for each in run] for run in (earlier[-REACH:], later[:REACH])
+    ]
     near: set[int] = set()
     for labelled, reached in (runs, runs[::-1]):
         vicinity = Vicinity()

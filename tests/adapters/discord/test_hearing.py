@@ -88,8 +88,8 @@ async def test_a_forward_is_a_mute_quotation_and_notices_and_direct_messages_are
         await world.bo.forward(original, world.general)
         world.backend.create_message(world.general.id, world.ana.id, "a name", message_type=MessageType.THREAD_CREATED)
         await world.ana.send_dm(f"{world.me.mention} a secret")
-        heard = [(each.message.text, each.muted) for each in world.listener.all(Heard)]
-        assert heard == [("the original", False), ("\n>>> the original", True)]
+        heard = [(each.message.text, each.message.enclosed, each.muted) for each in world.listener.all(Heard)]
+        assert heard == [("the original", "", False), ("", "the original", True)]
 
 
 async def test_bots_and_webhooks_are_marked():

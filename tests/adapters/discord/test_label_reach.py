@@ -2,6 +2,7 @@
 
 import pytest
 import simcord
+from simcord.backend.models.message import MessageSticker, Poll, PollAnswer
 
 from tests.discord_world import discord_world, small_talk
 
@@ -110,3 +111,41 @@ async def test_a_forward_is_neither_learned_nor_answered(tmp_path):
         forward = await world.bo.forward(await world.bo.send(elsewhere, "the heron is back"), world.general)
         assert await world.texts() == before
         assert world.general.last_message.id == forward.id
+
+
+def file(world, name, **more):
+    stored = world.backend.store_attachments(world.general.id, [(name, b"picture")])
+    return {"attachments": [stored[0] | more]}
+
+
+ENCLOSURES = {
+    "file name": lambda world, words: file(world, f"{words.replace(' ', '-')}.png"),
+    "joined file name": lambda world, words: file(world, f"SPOILER_{words.title().replace(' ', '')}2.png"),
+    "description": lambda world, words: file(world, "image.png", description=words),
+    "sticker": lambda world, words: {"stickers": [MessageSticker(1, words, 1, world.guild.id)]},
+    "poll": lambda world, words: {"poll": Poll("Which?", [PollAnswer(1, words)], "2030-01-01T00:00:00+00:00")},
+    "field": lambda world, words: {"embeds": [{"type": "rich", "fields": [{"name": "Topic", "value": words}]}]},
+    "footer": lambda world, words: {"embeds": [{"description": "and so on " * 200, "footer": {"text": words}}]},
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "opted_out"),
+    [*((kind, "", False) for kind in ENCLOSURES), ("file name", "here you go", False), ("file name", "look", True)],
+)
+@pytest.mark.parametrize("subject", ["printer password", "best wood"])
+async def test_a_label_in_what_a_message_encloses_guards_the_lines_on_both_sides(
+    tmp_path, kind, text, opted_out, subject
+):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        if opted_out:
+            await world.command(world.mod, "optout")
+        await tell(world)
+        world.backend.create_message(world.general.id, world.mod.id, text, **ENCLOSURES[kind](world, subject))
+        await world.ana.send(world.general, f"{world.me.mention} Piet plays bassoon")
+        await pause(world)
+        assert (text in await world.texts()) == bool(text and not opted_out)
+        assert "printer" not in " ".join(await world.texts())
+        assert ("walnut" in await world.ask("what does Olga use?")) == (subject == "best wood")
+        assert ("bassoon" in await world.ask("what does Piet play?")) == (subject == "best wood")
