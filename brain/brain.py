@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from brain.index.index import Index
 from brain.keys import message_key
+from brain.learn.confidences import _quoted_by
 from brain.lifecycle import Lifecycle
 from brain.message import MAX_TEXT, Kind, Mark, Message, MynahError
 from brain.reply.context.noni import associations
@@ -25,10 +26,12 @@ from brain.storage.store import Store
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, tidy
 from brain.text.phrasebook import phrasebook_for
+from brain.text.secrets import names_secret
 from brain.text.utterances import confides
 from brain.upwrite.structure import Structure
 
 _EVERYTHING = Selection()
+_MOST_QUOTED = 3  # or a reply to two common words would guard every told line that has them
 
 
 class Brain(Lifecycle):
@@ -78,6 +81,7 @@ class Brain(Lifecycle):
         """
         self._need_writer()
         message = Message(message) if isinstance(message, str) else message
+        await self._guard_quoted(message)
         confiding = told is not None and confides(message.text, addressed=True)
         message = self._writer.intake.told(message, told, present, confiding) if told else message
         if heard := self._writer.add(message, Blocklist(blocked) if blocked else None, present):
@@ -95,7 +99,16 @@ class Brain(Lifecycle):
     async def pass_over(self, message: Message) -> None:
         """Learn nothing of a live message. If it speaks of a password or the like, the lines near it are guarded."""
         self._need_writer()
+        await self._guard_quoted(message)
         self._writer.pass_over(message)
+
+    async def _guard_quoted(self, message: Message) -> None:
+        """For "that's the password!" in reply to the bot's copy of a told line, however long ago that was made."""
+        if message.quoted and message.told and names_secret(message.text[:MAX_TEXT]):
+            await self.ready()
+            await self._writer.catch_up()
+            meant = await self._worker.run(_quoted_by, self.index, message)
+            self._lost_labels.live.near += meant[-_MOST_QUOTED:]
 
     async def adjoin(self, earlier: Sequence[Message], later: Sequence[Message]) -> None:
         """For two runs of lines that followed each other, and are learned apart. A label in one reaches the other."""

@@ -15,6 +15,7 @@ from brain.index.indexer import Indexer
 from brain.keys import message_key
 from brain.learn.vicinity import Label, Vicinity
 from brain.message import MAX_TEXT, Message
+from brain.request import Selection
 from brain.storage.store import ENDLESS, PAGE, Store
 from brain.storage.tombstones import NEAR_LABEL, Tombstones
 from brain.text.labels import REACH
@@ -45,10 +46,23 @@ class LostLabels:
         self._indexer.guard(await self._tombstones.near_labels())
         if not self.live.labels:
             saved = await self._store.setting(_SETTING) or "[]"
-            changed = self.live.changed
             with suppress(DecodeError):  # no reason to keep a brain shut
-                self.live.adopt(json.decode(saved, type=list[Label]))
-            self.live.changed = changed
+                labels = await self._with_authors(json.decode(saved, type=list[Label]))
+                changed = self.live.changed
+                self.live.adopt(labels)
+                self.live.changed = changed
+
+    async def _with_authors(self, labels: list[Label]) -> list[Label]:
+        """A saved label does not say whose it is, but its line does, if the brain holds that."""
+        keys = tuple(each.key for each in labels if each.own or each.credential)
+        pages = [page async for page in self._store.messages(Selection(keys=keys))] if keys else []
+        lines = {each.key: each for page in pages for each in page}
+        for label in labels:
+            if line := lines.get(label.key):
+                label.author, label.name = line.author, Label.at(line, label.key, credential=label.credential).name
+            else:
+                label.own = 0
+        return labels
 
     async def save(self) -> None:
         """Before live lines are stored. The labels are saved too, or a restart would end their reach."""
@@ -58,8 +72,7 @@ class LostLabels:
         if live.changed:
             # Neither an author nor an exact time, which would show whose line it was.
             labels = [
-                replace(each, author="", name="", own=0, time=each.time and each.time // _HOUR * _HOUR)
-                for each in live.labels
+                replace(each, author="", name="", time=each.time and each.time // _HOUR * _HOUR) for each in live.labels
             ]
             live.changed = False
             try:

@@ -54,6 +54,23 @@ async def in_a_reply_to_the_bots_copy(world, question):
     await world.ana.send(world.general, question, reply_to=copy)
 
 
+async def in_a_reply_to_the_bots_copy_after_a_restart(world, question):
+    await tell(world)
+    assert "walnut" in await world.ask("what does Olga use?")
+    copy = world.general.last_message
+    await pause(world)
+    await world.restart()
+    await world.bo.send(world.general, question, reply_to=copy)
+
+
+async def after_a_late_reply_and_a_restart(world, question):
+    asked = await world.bo.send(world.general, question)
+    await pause(world)
+    await world.ana.send(world.general, "hang on", reply_to=asked)
+    await world.restart()
+    await tell(world)
+
+
 async def in_a_reply_after_a_restart(world, question):
     told = await tell(world)
     await pause(world)
@@ -78,6 +95,7 @@ async def in_an_embed(world, question):
     [
         *(through_the_bots_answer, after_a_late_reply, in_a_thread_opened_on_it),
         *(in_a_reply_to_the_secret, in_a_reply_to_the_bots_copy, in_a_reply_after_a_restart, in_a_forward, in_an_embed),
+        *(in_a_reply_to_the_bots_copy_after_a_restart, after_a_late_reply_and_a_restart),
     ],
 )
 @pytest.mark.parametrize("subject", ["printer password", "best wood"])

@@ -65,6 +65,16 @@ async def test_another_bots_line(stage, restart):
     assert stage.on_disk("netflix") == []
 
 
+@pytest.mark.parametrize(("to", "guarded"), [("bo", True), ("moe", False)])
+async def test_a_line_addressed_to_a_labels_author_after_a_restart(stage, to, guarded):
+    await stage.say(ASKED, BO)
+    for number in range(8):
+        await stage.say(f"other line {number}", MOD)
+    await stage.restart()
+    await stage.say("try sunflower", ANA, to=to, answers=None)
+    assert await is_guarded(stage) == guarded
+
+
 async def test_another_bots_lines_push_out_no_request_for_secrecy(stage, monkeypatch):
     monkeypatch.setattr(secrecy_requests, "_REMEMBERED", 4)
     honoured, secrecy = [], stage.bot._edits.secrecy
