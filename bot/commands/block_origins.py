@@ -1,6 +1,6 @@
 """Who may know of a blocked phrase. One from a restricted channel is often what somebody let slip there.
 
-Such a block is a rule of its own, whose key names where it was typed. So nothing that others block or unblock touches it.
+Such a block is a rule of its own, whose key names where it was typed. So no guess of a non-reader touches it.
 """
 
 from collections.abc import Iterable
