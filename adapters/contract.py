@@ -316,9 +316,10 @@ class Adapter(Protocol):
     def typing(self, room: Room) -> AbstractAsyncContextManager[object]:
         """Show that a reply is on its way, where the platform can."""
 
-    def history(self, room: Room, *, before: str | None = None) -> AsyncIterator[list[Message]]:
+    def history(self, room: Room, *, before: str | float | None = None) -> AsyncIterator[list[Message]]:
         """One channel's or thread's past: pages from newest to oldest, each with its oldest message first.
 
+        `before` is a message's id, or a time.
         Raises MynahError if the platform has no history or may not read it, so that silence never looks like deletion.
         """
 

@@ -122,7 +122,8 @@ class Bot:
         try:
             await bot.check(config)
             await bot._requests.catch_up()  # before it says a word
-            bot._background = [asyncio.create_task(each) for each in (bot._requests.follow(), bot._outlast_outages())]
+            jobs = bot._requests.follow(), bot._outlast_outages(), bot._downtime.keep_sweeping()
+            bot._background = [asyncio.create_task(each) for each in jobs]
             if not config.platforms:  # the terminal, which runs no upkeep
                 await bot._services.erasure.finish(console_brain)
                 await bot._services.upkeep.prune(console_brain)

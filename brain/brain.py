@@ -2,8 +2,7 @@
 
 import asyncio
 import dataclasses
-from collections import deque
-from collections.abc import AsyncIterator, Container, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Container, Iterable, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -371,16 +370,15 @@ class Brain(Lifecycle):
             if kept := [each for each in page if each.key not in erased] if erased else page:
                 yield kept
 
-    async def saved(self, selection: Selection, limit: int) -> Sequence[Message]:
-        """The last of these messages in each snapshot."""
+    async def saved(self, selection: Selection, take: Callable[[list[Message]], object]) -> None:
+        """Hand these messages of each snapshot to `take`, a page at a time."""
 
-        async def last(store: Store) -> Iterable[Message]:
-            found: deque[Message] = deque(maxlen=limit)
+        async def read(store: Store) -> Iterable[Message]:
             async for page in store.messages(selection):
-                found += page
-            return found
+                take(page)
+            return ()
 
-        return await self._snapshots.ask(last)
+        await self._snapshots.ask(read)
 
     async def stats(self) -> Stats:
         await self._writer.catch_up()

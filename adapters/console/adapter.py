@@ -62,7 +62,7 @@ class ConsoleAdapter:
     def typing(self, room: Room) -> AbstractAsyncContextManager[object]:
         return nullcontext()
 
-    def history(self, room: Room, *, before: str | None = None) -> AsyncIterator[list[Message]]:
+    def history(self, room: Room, *, before: str | float | None = None) -> AsyncIterator[list[Message]]:
         raise MynahError("The terminal keeps no history. To learn from a file, use: mynah import FILE")
 
     async def threads(self, room: Room) -> list[Room]:

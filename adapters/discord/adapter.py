@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager, suppress
+from datetime import UTC, datetime
 from functools import partial
 
 import discord
@@ -169,10 +170,12 @@ class DiscordAdapter:
                     await channel.typing()
         yield
 
-    async def history(self, room: Room, *, before: str | None = None) -> AsyncIterator[list[Message]]:
+    async def history(self, room: Room, *, before: str | float | None = None) -> AsyncIterator[list[Message]]:
         with _reading():
             channel = await self._readable(room)
             answered: set[str] = set()
+            if isinstance(before, float):
+                before = str(discord.utils.time_snowflake(datetime.fromtimestamp(before, UTC)))
             # A forum has no messages but those in its posts.
             while isinstance(channel, discord.abc.Messageable):
                 self._require_history(room)

@@ -106,7 +106,7 @@ class IrcAdapter:
     def typing(self, room: Room) -> AbstractAsyncContextManager[object]:
         return nullcontext()
 
-    def history(self, room: Room, *, before: str | None = None) -> AsyncIterator[list[Message]]:
+    def history(self, room: Room, *, before: str | float | None = None) -> AsyncIterator[list[Message]]:
         raise MynahError("IRC has no history to read. Import the channel's log from a shell: mynah import FILE")
 
     async def threads(self, room: Room) -> list[Room]:

@@ -18,7 +18,6 @@ from brain.storage.sql import UnavailableError
 
 _PAGE_BYTES = 3000
 """Of `mydata` without files: what fits the notices of one answer however badly its lines pack."""
-_SAVED = 20  # messages of each snapshot
 _SETTLE_SECONDS = 2
 
 
@@ -131,13 +130,21 @@ async def mydata(call: Call) -> None:
 async def _held(
     call: Call, counts: dict[str, int | None], selection: Selection, *, saved: bool = False
 ) -> list[Message]:
-    """With `saved`, also the last few that only a snapshot has."""
+    """With `saved`, also those that only a snapshot has."""
     messages: list[Message] = []
+    held: dict[int | None, Message] = {}
+
+    def take(page: list[Message]) -> None:
+        held.update((each.key, each) for each in page)
+
     for name in [name for name, count in counts.items() if count]:
         async with call.state.pool.peek(name) as brain:
-            held = {each.key: each for each in await brain.saved(selection, _SAVED)} if saved else {}
-            held |= {each.key: each async for part in brain.messages(selection) for each in part}
-            messages += held.values()
+            if saved:
+                await brain.saved(selection, take)
+            async for page in brain.messages(selection):
+                take(page)
+        messages += held.values()
+        held.clear()
     return messages
 
 

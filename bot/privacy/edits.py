@@ -105,6 +105,7 @@ class Edits:
         realm = realm_name(event.platform, server, channel)
         for key in self._state.router.places(server, channel):
             control.places.drop(server, key)
+            control.sweeps.drop(server, key)
         for key in [channel] if channel else list(control.channels.under(realm)):
             control.channels.drop(realm, key)
             control.cursors.drop(key)

@@ -1,4 +1,7 @@
-"""Finds what was edited, deleted, left or confided while the bot was away or shut out, which no platform reports."""
+"""Finds what was edited, deleted, left or confided while the bot was away or shut out, which no platform reports.
+
+The latest messages are checked on connecting. A slow sweep then goes through all of them.
+"""
 
 import asyncio
 import re
@@ -6,9 +9,12 @@ from collections.abc import AsyncIterator, Collection, Iterable
 from itertools import count
 from math import inf
 
-from adapters.contract import Adapter, Deleted, Joined, Room, Surveyed
+from msgspec.structs import replace
+
+from adapters.contract import Adapter, Deleted, Joined, Platform, Room, Surveyed
 from bot.privacy.edits import Edits
 from bot.privacy.holders import holders
+from bot.state.control import Sweep
 from bot.state.shared import State
 from bot.times import DAY, HOUR
 from brain.keys import liked_key, message_key
@@ -19,7 +25,9 @@ from brain.storage.sql import UnavailableError
 WINDOW_DAYS = 7
 """Counted back from the newest message learned in the channel, so that a long absence is covered too."""
 WINDOW_MESSAGES = 1000
-"""The most that are checked in one channel or thread."""
+"""The most that are checked at a time in one channel or thread."""
+_SWEEP_SECONDS = 5  # between steps, of which most make ten requests or fewer
+_INSTANT = 0.001  # the finest difference between two messages' times
 _MAX_PAGES = 30
 _SERVERS_AT_ONCE = 2
 _RETRY_SECONDS = 1
@@ -28,11 +36,11 @@ _RETRY_SECONDS = 1
 class _History:
     """A room's pages from the newest. Each is fetched once, however many checks go through it."""
 
-    def __init__(self, adapter: Adapter, room: Room) -> None:
+    def __init__(self, adapter: Adapter, room: Room, until: float | None = None) -> None:
         self._adapter = adapter
         self._room = room
         self._read: list[list[Message]] = []
-        self._unread = adapter.history(room)
+        self._unread = adapter.history(room, before=until)
 
     async def __aiter__(self) -> AsyncIterator[list[Message]]:
         for at in count():
@@ -57,6 +65,7 @@ class Downtime:
         self._state = state
         self._edits = edits
         self._pace = asyncio.Semaphore(_SERVERS_AT_ONCE)
+        self._surveyed: dict[str, tuple[Adapter, Platform]] = {}  # by server
 
     async def joined(self, event: Joined) -> None:
         """Unlearn the servers that removed this bot account."""
@@ -81,6 +90,13 @@ class Downtime:
             channels_before = channels_before & event.regained
         for channel in sorted(channels_before - rooms.keys()):
             await self._edits.deleted(Deleted(event.rooms[0].platform, event.server, channel))
+        self._surveyed[event.server] = adapter, event.rooms[0].platform
+        sweeps = self._state.control.sweeps
+        for key, place in self._state.router.places(event.server).items():
+            if (place.parent or key) in channels_before:
+                # One that is under way goes on, or frequent restarts would keep it from the oldest messages.
+                begun = sweeps.get(event.server, key) or Sweep()
+                sweeps.put(event.server, key, Sweep(begun.until, again=True, due=min(begun.due, self._state.clock())))
         async with self._pace:
             for channel in sorted(channels_before & rooms.keys()):
                 known = self._state.router.places(event.server, channel)
@@ -96,7 +112,49 @@ class Downtime:
                             history, revision = _History(adapter, room), self._edits.revision
                             await self._hear_requests(history, room, held)
                             await self._compare(history, room, held, revision)
-                            await self._compare_liked(history, room, liked)
+                            await self._compare_liked(history, room, liked, _MAX_PAGES)
+
+    async def keep_sweeping(self) -> None:
+        while True:
+            await asyncio.sleep(_SWEEP_SECONDS)
+            if not self._state.storage.away:
+                await self.sweep()
+
+    async def sweep(self) -> bool:
+        """Take one step, in the channel or thread that has waited longest. False if none is due."""
+        state, now = self._state, self._state.clock()
+        sweeps = state.control.sweeps
+        due = [each for each in sweeps if each[0] in self._surveyed and not 0 < each[2].due - now <= HOUR]
+        if not due:
+            return False
+        server, channel, begun = min(due, key=lambda each: each[2].due)
+        adapter, platform = self._surveyed[server]
+        if (place := state.control.places.get(server, channel)) is None:
+            sweeps.drop(server, channel)
+            return True
+        # It is put off for an hour unless the step succeeds.
+        sweeps.put(server, channel, replace(begun, again=begun.again and begun.until is not None, due=now + HOUR))
+        with state.failures.contained(f"check channel {channel} for older deleted messages"):
+            async with self._pace:
+                until = await self._step(adapter, Room(platform, server, channel, place.parent), begun.until)
+            if (latest := sweeps.get(server, channel)) and (until is not None or latest.again):
+                sweeps.put(server, channel, replace(latest, until=until, due=state.clock()))
+            else:
+                sweeps.drop(server, channel)
+        return True
+
+    async def _step(self, adapter: Adapter, room: Room, until: float | None) -> float | None:
+        """Check the newest messages from before a time. Returns the time to go on from, or None at the end."""
+        for since in ((until or self._state.clock()) - WINDOW_DAYS * DAY, 0):  # a week is far quicker to read
+            held, liked = await self._held(room, since, until)
+            if len(held) == WINDOW_MESSAGES:
+                break
+        oldest = held[min(held)].time if len(held) == WINDOW_MESSAGES else None
+        reached = await self._compare(_History(adapter, room), room, held, self._edits.revision) or oldest
+        for key, time in liked.items():
+            if time >= (reached or 0):
+                await self._compare_liked(_History(adapter, room, float(time + HOUR)), room, {key: time}, inf)
+        return reached and min(reached + _INSTANT, (until or inf) - _INSTANT)
 
     async def _living_threads(self, adapter: Adapter, room: Room, known: set[str]) -> list[Room]:
         with self._state.failures.contained(f"check channel {room.channel} for deleted threads"):
@@ -121,22 +179,25 @@ class Downtime:
                 break
         await secrecy.honour(room.server)
 
-    async def _compare(self, history: _History, room: Room, held: dict[int, Message], revision: int) -> None:
+    async def _compare(self, history: _History, room: Room, held: dict[int, Message], revision: int) -> float | None:
+        """If it stops short of the oldest, it returns the time that it went back to."""
         if not held:
-            return
-        pages = 0
+            return None
+        pages, reached = 0, None
         async for page in history.back_from(max(held)):
             found = [(held.pop(int(message.id)), message) for message in page if int(message.id) in held]
             if changed := [new for old, new in found if old.kind is Kind.MEMBER and _may_differ(old, new)]:
                 await self._edits.edit(room, changed, revision)
             pages += 1
             if page and (pages >= _MAX_PAGES or int(page[0].id) <= min(held, default=int(page[0].id))):
+                reached = page[0].time if int(page[0].id) > min(held, default=inf) else None
                 held = {number: message for number, message in held.items() if number > int(page[0].id)}
                 break
         if held:
             await self._edits.deleted(Deleted(room.platform, room.server, room.channel, tuple(map(str, held))))
+        return reached
 
-    async def _compare_liked(self, history: _History, room: Room, liked: dict[int, float]) -> None:
+    async def _compare_liked(self, history: _History, room: Room, liked: dict[int, float], most_pages: float) -> None:
         """The copy of a liked reply does not keep the reply's id, so the reply is looked for around its time."""
         if not liked:
             return
@@ -146,7 +207,7 @@ class Downtime:
                 liked.pop(liked_key(message_key(message)), None)
             pages += 1
             covered = (page[0].time or 0) + HOUR if page else inf  # the bot's clock timed the copies
-            if pages >= _MAX_PAGES or covered < min(liked.values(), default=inf):
+            if pages >= most_pages or covered < min(liked.values(), default=inf):
                 liked = {key: time for key, time in liked.items() if time > covered}
                 break
         if liked:
@@ -160,11 +221,13 @@ class Downtime:
             except UnavailableError:
                 await asyncio.sleep(_RETRY_SECONDS)
 
-    async def _held(self, room: Room, since: float) -> tuple[dict[int, Message], dict[int, float]]:
+    async def _held(
+        self, room: Room, since: float, until: float | None = None
+    ) -> tuple[dict[int, Message], dict[int, float]]:
         """Of this very channel or thread: the newest messages by id, and the times of the liked replies by key."""
         held: dict[int, Message] = {}
         liked: dict[int, float] = {}
-        selection = Selection(channel=room.channel, since=since)
+        selection = Selection(channel=room.channel, since=since, until=until)
 
         def add(messages: Iterable[Message]) -> None:
             here = [each for each in messages if each.channel == room.channel]
@@ -175,11 +238,12 @@ class Downtime:
 
         for name in holders(self._state, room.platform, room.server, room.channel):
             async with self._state.pool.peek(name) as brain:
-                add(await brain.saved(selection, WINDOW_MESSAGES))  # or a restore would bring back what has gone
+                await brain.saved(selection, add)  # or a restore would bring back what has gone
                 async for page in brain.messages(selection):
                     add(page)
         return held, liked
 
 
 def _may_differ(stored: Message, found: Message) -> bool:
-    return stored.text != found.text or (found.edited and stored.to == Mark.TOLD and found.told != Mark.TOLD)
+    """One that was never edited also reads differently once a member or a channel that it mentions is renamed."""
+    return found.edited and (stored.text != found.text or (stored.to == Mark.TOLD and found.told != Mark.TOLD))

@@ -42,6 +42,16 @@ class Place(Struct, frozen=True, omit_defaults=True):
         return self if brain in self.brains else Place((*self.brains, brain), self.parent, self.day)
 
 
+class Sweep(Struct, frozen=True, omit_defaults=True):
+    """How far the search for what was edited or deleted unseen has gone back in a channel or thread."""
+
+    until: float | None = None
+    """What is older has yet to be checked. None: all of it."""
+    again: bool = False
+    """The bot has been away since it began, so another must follow."""
+    due: float = 0
+
+
 class Ignored(Struct, frozen=True):
     nick: str
     brain: str
@@ -77,6 +87,7 @@ class Control(Tables):
         self.channels = self.table("channel", Channel, divided=True)  # realm, channel
         self.retention = self.table("retention", Retention)  # realm or shared brain
         self.places = self.table("place", Place, divided=True)  # Discord server, channel or thread
+        self.sweeps = self.table("sweep", Sweep, divided=True)  # the same
         self.accounts = self.table("account", str, divided=True)  # Discord server: the bot account that was in it
         self.imported = self.table("imported", bool, divided=True)  # Discord server, a brain that learned from a file
         self.cursors = self.table("backfill", str)  # channel, it or a thread: the oldest id read, or "done"

@@ -110,7 +110,8 @@ class Stage:
     async def history(self, room, *, before=None):
         if self.past.get(room.channel, []) is None:
             raise MynahError("I may not read this channel's history.")
-        older = [each for each in self.past.get(room.channel, []) if before is None or int(each.id) < int(before)]
+        place = (lambda each: each.time) if isinstance(before, float) else (lambda each: int(each.id))
+        older = [each for each in self.past.get(room.channel, []) if before is None or place(each) < float(before)]
         for end in range(len(older), 0, -100):
             yield older[max(0, end - 100) : end]
             if self.on_page:

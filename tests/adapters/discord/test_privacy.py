@@ -1,5 +1,7 @@
 """The real bot and brain on a simulated server: nothing leaks, and what is deleted is unlearned."""
 
+import pytest
+
 from brain.brain import Brain
 from brain.message import Kind
 from brain.request import Reply
@@ -167,7 +169,8 @@ async def test_a_restore_undoes_no_forgetme(tmp_path):
         assert await world.texts() == ["bo was here"]
 
 
-async def test_the_bots_replies_that_were_deleted_during_downtime_lose_their_copies(tmp_path, monkeypatch):
+@pytest.mark.parametrize("days", [0, 9])
+async def test_the_bots_replies_that_were_deleted_during_downtime_lose_their_copies(tmp_path, monkeypatch, days):
     async def reply(brain, prompt):
         keys = [each.key async for page in brain.messages() for each in page]
         return Reply(f"a quokka likes {prompt.text}", "markov", sources=tuple(keys[:2]))
@@ -188,10 +191,14 @@ async def test_the_bots_replies_that_were_deleted_during_downtime_lose_their_cop
             sent[food] = world.general.last_message
             await world.command(world.ana, "good")
         await world.ana.send(world.general, "not kale surely", reply_to=sent["kale"])
+        await world.env.advance_time(days * 86_400)
+        await world.bo.send(world.general, "still here")
         await world.restart()
         assert {("figs", "LIKED"), ("hay", "LIKED"), ("kale", "LIKED"), ("kale", "BOT")} <= set(await own_lines())
         async with world.downtime():
             world.backend.bulk_delete_messages(world.general.id, [sent["figs"].id, sent["kale"].id])
             await world.chat(world.general, small_talk(150), heard=False)
+        while days and await world.listener._downtime.sweep():
+            pass
         left = await own_lines()
         assert ("hay", "LIKED") in left and not {"figs", "kale"} & {food for food, _ in left}

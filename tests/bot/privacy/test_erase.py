@@ -158,7 +158,7 @@ async def test_edits_and_deletions_during_a_long_downtime_are_found(stage):
     await stage.say("in a thread that goes", room=THREAD)
     await stage.say("in a channel that goes", room=RANDOM)
     await stage.restart()
-    stage.past["10"] = [replace(edited, text="the typo"), kept]
+    stage.past["10"] = [replace(edited, text="the typo", edited=True), kept]
     stage.now += 30 * 86400
     for number in range(3500):
         stage.post(f"unheard {number}")
@@ -183,7 +183,7 @@ async def test_history_that_may_not_be_read_is_not_taken_for_deletion(stage):
     assert await stage.stored() == {"discord-1": ["still here"]}
 
 
-async def test_messages_from_before_the_window_and_those_heard_meanwhile_are_left_alone(stage):
+async def test_connecting_leaves_old_messages_to_the_sweep_and_those_heard_meanwhile_alone(stage):
     await stage.say("long ago")
     stage.past["10"].clear()
     for number in range(150):
