@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal, Protocol
 
@@ -94,6 +94,8 @@ class Room:
     """The platform hides the channel from the bot, and does not say whether it is hidden from anyone else."""
     fleeting: bool = False
     """Some who see a new message here may not read the earlier ones, so no reply may repeat those."""
+    name: str = field(default="", compare=False)
+    """What it is called, where `channel` is only an id."""
 
 
 @dataclass(frozen=True)
@@ -214,6 +216,13 @@ class Deleted:
 
 
 @dataclass(frozen=True)
+class Renamed:
+    """A channel or thread may have another name than before."""
+
+    room: Room
+
+
+@dataclass(frozen=True)
 class Surveyed:
     """Every channel of a server as it is now: sent on connecting, and whenever an audience may have changed."""
 
@@ -266,7 +275,7 @@ class Called:
     """The channels that the caller picked, each with its name."""
 
 
-Event = Heard | Edited | Deleted | Surveyed | Joined | Reacted | Called
+Event = Heard | Edited | Deleted | Renamed | Surveyed | Joined | Reacted | Called
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,19 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import assert_never
 
-from adapters.contract import Adapter, Called, Deleted, Edited, Event, Heard, Joined, Reacted, Signature, Surveyed
+from adapters.contract import (
+    Adapter,
+    Called,
+    Deleted,
+    Edited,
+    Event,
+    Heard,
+    Joined,
+    Reacted,
+    Renamed,
+    Signature,
+    Surveyed,
+)
 from adapters.shards import IdentifyGate, Shards
 from bot.admin.health import Queues
 from bot.admin.live import LiveOperations
@@ -154,6 +166,8 @@ class Bot:
                     await self._edits.edited(event)
                 case Deleted():
                     await self._edits.deleted(event)
+                case Renamed():
+                    await self._edits.renamed(event.room)
                 case Surveyed():
                     await self._surveyed(adapter, event)
                 case Joined():

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from brain.index.index import Index
 from brain.keys import message_key
 from brain.learn.confidences import _quoted_by
+from brain.learn.intake import is_guarding_title
 from brain.lifecycle import Lifecycle
 from brain.message import MAX_TEXT, Kind, Mark, Message, MynahError
 from brain.reply.context.noni import associations
@@ -24,6 +25,7 @@ from brain.storage.opening import as_storage
 from brain.storage.store import Store
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, tidy
+from brain.text.labels import REACH
 from brain.text.phrasebook import phrasebook_for
 from brain.text.secrets import names_secret
 from brain.text.utterances import confides
@@ -113,6 +115,20 @@ class Brain(Lifecycle):
         """For two runs of lines that followed each other, and are learned apart. A label in one reaches the other."""
         async with self._changing():
             await self._lost_labels.adjoin(earlier, later)
+
+    is_guarding_title = staticmethod(is_guarding_title)
+
+    async def guard_latest(self, channel: str) -> None:
+        """For a channel or thread that has just got such a title. Not all its lines, as nothing frees them again."""
+        latest: list[Message] = []
+        async for page in self.messages(Selection(channel=channel)):
+            talk = (each for each in page if each.kind is Kind.MEMBER and each.to != Mark.REACTION)
+            latest += (each for each in talk if each.channel == channel)
+            latest = sorted(latest, key=lambda each: each.time or 0)[-REACH:]
+        async with self._changing():
+            await self._lost_labels.add([each.key or 0 for each in latest])
+        if told := [each.key or 0 for each in latest if each.to == Mark.TOLD]:
+            await self._confidences.withhold(told)
 
     async def keep_secret(self, request: Message) -> None:
         """Keep what its author says around a request for them alone. The request itself need never be learned."""

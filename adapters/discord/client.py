@@ -11,7 +11,7 @@ import discord
 from cachetools import FIFOCache, TTLCache
 from discord.abc import GuildChannel
 
-from adapters.contract import Called, Deleted, Edited, Event, Heard, Joined, Reacted, Room, Signature, Surveyed
+from adapters.contract import Called, Deleted, Edited, Event, Heard, Joined, Reacted, Renamed, Room, Signature, Surveyed
 from adapters.discord.access import FAILURES, invite_link
 from adapters.discord.commands import Commands, person_of
 from adapters.discord.platform import DISCORD
@@ -168,6 +168,8 @@ class Client(discord.AutoShardedClient):
         me = new.guild.me
         if channel_room(old) != channel_room(new) or may_read(me, old) != may_read(me, new):
             await self._survey(new.guild)
+        if old.name != new.name and (room := self._room(new.guild, new)):
+            await self._tell(Renamed(room))
 
     async def on_guild_role_update(self, old: discord.Role, new: discord.Role) -> None:
         if old.permissions != new.permissions:
@@ -238,6 +240,12 @@ class Client(discord.AutoShardedClient):
 
     async def on_guild_channel_delete(self, channel: GuildChannel) -> None:
         await self._tell(Deleted(DISCORD, str(channel.guild.id), str(channel.id)))
+
+    async def on_raw_thread_update(self, event: discord.RawThreadUpdateEvent) -> None:
+        """The old name of a thread that was archived is not known."""
+        guild = self.get_guild(event.guild_id)
+        if guild and (room := self._room(guild, event.thread or guild.get_thread(event.thread_id))):
+            await self._tell(Renamed(room))
 
     async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
         await self._tell(Deleted(DISCORD, str(event.guild_id), str(event.thread_id)))

@@ -29,7 +29,9 @@ def room_of(channel: object) -> Room | None:
         if channel.parent is None:
             return None
         parent = channel_room(channel.parent)
-        return replace(parent, channel=str(channel.id), parent=parent.channel, private=channel.is_private())
+        return replace(
+            parent, channel=str(channel.id), parent=parent.channel, private=channel.is_private(), name=channel.name
+        )
     if isinstance(channel, discord.abc.GuildChannel) and channel.guild.get_channel(channel.id):
         return channel_room(channel)
     return None
@@ -102,6 +104,7 @@ def channel_room(channel: discord.abc.GuildChannel) -> Room:
         audience=sha256("\n".join(clauses).encode()).hexdigest()[:16] if clauses else "",
         readers=None if masked else tuple(gates),
         masked=masked,
+        name=channel.name,
         # Where only roles give the history, those let into a private channel mostly have one: `room_for` has the rest.
         fleeting="history: " in rules
         and bool(history.clauses)

@@ -86,6 +86,15 @@ class Edits:
             self._drop_records(event)  # saved together with the journal's entries
             await self._erasure.erase(dict.fromkeys(names, selection), scrub=False)
 
+    async def renamed(self, room: Room) -> None:
+        """A name such as `passwords` also says what was talked about just before it was given."""
+        state = self._state
+        if Brain.is_guarding_title(room.name) and state.control.places.get(room.server, room.channel):
+            async with state.turns.turn(room.server, room.channel, slow=True):
+                for name in holders(state, room.platform, room.server, room.channel):
+                    async with state.pool.use(name) as brain:
+                        await brain.guard_latest(room.channel)
+
     async def erase_keys(self, room: Room, keys: tuple[int, ...]) -> None:
         """For a deletion that is known only by what was stored of the message."""
         async with self._state.turns.turn(room.server, room.channel, slow=True):

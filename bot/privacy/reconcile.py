@@ -105,6 +105,8 @@ class Downtime:
                 if threads := known.keys() - {channel}:
                     found += await self._living_threads(adapter, rooms[channel], threads)
                 for room in found:
+                    with self._state.failures.contained(f"heed the name of channel {room.channel}"):
+                        await self._edits.renamed(room)
                     if room.channel in known and known[room.channel].day >= first_day:
                         with self._state.failures.contained(f"check channel {room.channel} for deleted messages"):
                             # Read first, so that a message which arrives meanwhile cannot look deleted.

@@ -118,7 +118,7 @@ class Intake:
         if message.guarded:
             self.vicinity.near.append(key)
         if (title := message.title or message.channel) != channel.title[0]:
-            channel.title = title, _is_guard(_WORD_BREAKS.sub(" ", title))
+            channel.title = title, is_guarding_title(title)
         if (channel.title[1] or (message.quoted and _is_guard(message.quoted))) and message.kind is _MEMBER:
             self.vicinity.near.append(key)
             admitted = replace(admitted, to=Mark.PERSONAL) if admitted.to == Mark.TOLD else admitted
@@ -275,6 +275,10 @@ def _openers(language: Language) -> frozenset[str]:
     """Each with its doubled letters single, so that `hmmm` and `sooo` are found."""
     words = language.openers | language.labels | language.ignored | language.dialogue | language.verdicts
     return frozenset(_STRETCHED.sub(r"\1", word) for word in words if language.openers)
+
+
+def is_guarding_title(title: str) -> bool:
+    return _is_guard(_WORD_BREAKS.sub(" ", title))
 
 
 def _is_guard(text: str) -> bool:

@@ -1,5 +1,7 @@
 """A label such as `password` reaches the exchange that it starts, however Discord carries it."""
 
+from contextlib import nullcontext
+
 import pytest
 import simcord
 from simcord.backend.models.message import MessageSticker, Poll, PollAnswer
@@ -167,3 +169,39 @@ async def test_a_label_in_what_a_message_encloses_guards_the_lines_on_both_sides
         assert "printer" not in " ".join(await world.texts())
         assert ("walnut" in await world.ask("what does Olga use?")) == (subject == "best wood")
         assert ("bassoon" in await world.ask("what does Piet play?")) == (subject == "best wood")
+
+
+@pytest.mark.parametrize(
+    ("name", "where", "away"),
+    [
+        ("passwords", "channel", False),
+        ("confidential", "thread", False),
+        ("wifi-password", "thread", True),
+        ("off-the-record", "channel", True),
+        ("woodwork", "channel", False),
+    ],
+)
+async def test_a_new_name_guards_the_lines_before_it(tmp_path, name, where, away):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        renamed = world.thread(world.general) if where == "thread" else world.guild.create_text_channel("shed")
+        await world.listen(renamed)
+        await tell(world, renamed)
+        await world.chat(renamed, small_talk(20))
+        async with world.downtime() if away else nullcontext():
+            world.backend.edit_channel(renamed.id, {"name": name})
+        assert SECRET in await world.texts()
+        assert ("walnut" in await world.ask("what does Olga use?")) == (name == "woodwork")
+
+
+async def test_a_new_name_reaches_no_further_than_a_hundred_lines_of_its_own_channel(tmp_path):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        await tell(world)
+        await world.chat(world.general, small_talk(100))
+        await world.ana.send(world.thread(world.general), f"{world.me.mention} Piet plays bassoon")
+        for name in ("passwords", "general"):
+            world.backend.edit_channel(world.general.id, {"name": name})
+            await world.restart()
+        assert "walnut" in await world.ask("what does Olga use?")
+        assert "bassoon" in await world.ask("what does Piet play?")
