@@ -200,6 +200,19 @@ class Heard:
 
 
 @dataclass(frozen=True)
+class Direct:
+    """A direct message that is no personal command. It is never learned, but may ask for secrecy."""
+
+    room: Room
+    author: str
+    text: str
+    answer: Callable[[str], None]
+    """If the bot has not called it by the end of `handle`, the adapter goes on as for a mistaken command."""
+    was: Person | None = None
+    """As in Heard."""
+
+
+@dataclass(frozen=True)
 class Edited:
     room: Room
     message: Message
@@ -275,7 +288,7 @@ class Called:
     """The channels that the caller picked, each with its name."""
 
 
-Event = Heard | Edited | Deleted | Renamed | Surveyed | Joined | Reacted | Called
+Event = Heard | Direct | Edited | Deleted | Renamed | Surveyed | Joined | Reacted | Called
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ def parse(
     name = name.lower() or "help"
     by_name = {signature.name: signature for signature in signatures}
     if name not in by_name:
-        otherwise = f"help, or {prefix}unsay to take back what you said"  # it may be a plea in a private message
+        otherwise = f"help, or {prefix}unsay to take back what you said"  # it may be a plea that was not understood
         likely = [*get_close_matches(name, by_name, n=1), otherwise][0]
         raise MynahError(f"There is no such command. Try {prefix}{likely}")
     signature = by_name[name]

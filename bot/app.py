@@ -11,6 +11,7 @@ from adapters.contract import (
     Adapter,
     Called,
     Deleted,
+    Direct,
     Edited,
     Event,
     Heard,
@@ -160,6 +161,9 @@ class Bot:
                 case Called():
                     self._follow_renaming(event, event.person.author)
                     await dispatch(services, adapter, event)
+                case Direct():
+                    self._follow_renaming(event, event.author)
+                    await self._edits.secrecy.direct(event)
                 case Reacted():
                     await services.feedback.reacted(event)
                 case Edited():
@@ -274,7 +278,7 @@ class Bot:
             if not self.away:
                 await self._services.learner.catch_up()
 
-    def _follow_renaming(self, event: Heard | Called, author: str) -> None:
+    def _follow_renaming(self, event: Heard | Called | Direct, author: str) -> None:
         """Someone who opted out as `ana` has not changed their mind by becoming `ana_away`."""
         control, was = self._state.control, event.was
         if was:

@@ -130,18 +130,27 @@ class Brain(Lifecycle):
         if told := [each.key or 0 for each in latest if each.to == Mark.TOLD]:
             await self._confidences.withhold(told)
 
-    async def keep_secret(self, request: Message) -> None:
-        """Keep what its author says around a request for them alone. The request itself need never be learned."""
+    async def keep_secret(self, request: Message, since: float = 0) -> list[Message]:
+        """Keep what its author says around a request for them alone, and return it. The request need not be learned.
+
+        `since` is when they last told the bot something, if that may have been elsewhere.
+        """
         self._need_writer()
         await self.ready()  # the lines that it names are sought in the index
         await self._writer.catch_up()
-        # It may point at the bot's copy of a line, or at its "Got it." Without a reply, that is its last answer.
+        # It may point at the bot's copy of a line, or reply to its "Got it." Without a reply, that is its last answer.
         said = self._memories[request.channel].find(request.answers or None)
         is_meant = said and said.reply.style == TOLD and (request.answers or request.told == Mark.TOLD)
-        told = (said.reply.sources or said.message.sources) if said and is_meant else ()
+        told = (said.reply.sources or (said.message.sources if request.answers else ())) if said and is_meant else ()
         if said is None and request.told == Mark.TOLD and not request.answers:
             told = await self._repeated.last(request.channel)
-        await self._confidences.heard(replace(request, sources=told))
+        return await self._confidences.heard(replace(request, sources=told), since)
+
+    async def told_by(self, request: Message) -> list[Message]:
+        """The latest statements that the author of a request made to the bot, in order of time."""
+        await self.ready()
+        await self._writer.catch_up()
+        return await self._confidences.told_by(request)
 
     async def learn_all(
         self,

@@ -11,7 +11,20 @@ import discord
 from cachetools import FIFOCache, TTLCache
 from discord.abc import GuildChannel
 
-from adapters.contract import Called, Deleted, Edited, Event, Heard, Joined, Reacted, Renamed, Room, Signature, Surveyed
+from adapters.contract import (
+    Called,
+    Deleted,
+    Direct,
+    Edited,
+    Event,
+    Heard,
+    Joined,
+    Reacted,
+    Renamed,
+    Room,
+    Signature,
+    Surveyed,
+)
 from adapters.discord.access import FAILURES, invite_link
 from adapters.discord.commands import Commands, person_of
 from adapters.discord.platform import DISCORD
@@ -25,7 +38,7 @@ log = logging.getLogger(__name__)
 
 _THUMBS = {"👍": True, "👎": False}
 _RECENT_NAMES = 200
-_POINTER = "I do not read direct messages. `/mynah unsay` takes back what you said, and `/mynah help` lists the rest."
+_POINTER = "I learn nothing in private. `/mynah unsay` takes back what you said, and `/mynah help` lists the rest."
 _POINTED_PEOPLE, _POINTER_SECONDS = 1000, 600
 
 
@@ -205,7 +218,7 @@ class Client(discord.AutoShardedClient):
     async def on_message(self, message: discord.Message) -> None:
         guild = message.guild
         if guild is None:
-            await self._point_to_help(message)
+            await self._direct(message)
         if guild is None or message.author.id == guild.me.id:
             return
         if is_talk(message) and (room := self._room(guild, message.channel)):
@@ -266,12 +279,16 @@ class Client(discord.AutoShardedClient):
         if event.guild_id:
             await self._tell(Deleted(DISCORD, str(event.guild_id), str(event.channel_id), (reaction_id(event),)))
 
-    async def _point_to_help(self, message: discord.Message) -> None:
-        """A direct message is not read, and never reaches the bot."""
-        if not message.author.bot and message.author.id not in self._pointed:
+    async def _direct(self, message: discord.Message) -> None:
+        if message.author.bot:
+            return
+        answers: list[str] = []
+        room = Room(DISCORD, "", str(message.channel.id), private=True)
+        await self._tell(Direct(room, str(message.author.id), message.content, answers.append))
+        if answers or message.author.id not in self._pointed:
             self._pointed[message.author.id] = None
             with suppress(*FAILURES):
-                await message.channel.send(_POINTER)
+                await message.channel.send(" ".join(answers) or _POINTER)
 
     async def _called(self, event: Called) -> None:
         await self._tell(replace(event, present=frozenset(self._names.get(int(event.room.server or 0), ()))))

@@ -8,7 +8,7 @@ from itertools import islice
 
 from cachetools import FIFOCache
 
-from adapters.contract import Called, Person, Responder, Room, Signature
+from adapters.contract import Called, Direct, Person, Responder, Room, Signature
 from adapters.irc.hearing import Typed
 from adapters.irc.people import People
 from adapters.irc.platform import IRC
@@ -53,13 +53,20 @@ class Commands:
         self._questions: FIFOCache[tuple[str, str], _Question] = FIFOCache(1000)
 
     async def run(
-        self, typed: Typed, signatures: Sequence[Signature], call: Callable[[Called], Awaitable[None]]
+        self, typed: Typed, signatures: Sequence[Signature], call: Callable[[Called | Direct], Awaitable[None]]
     ) -> None:
         word, _, code = typed.text.partition(" ")
         try:
             if word.lower() == "confirm":
                 await self._confirm(typed, code)
                 return
+            if typed.room.private and not (typed.relayed or self._is_for_private(typed.text, signatures)):
+                answers: list[str] = []
+                author, was = self._people.author(typed.user), self._people.was(typed.user)
+                await call(Direct(typed.room, author, typed.text, answers.append, was))
+                if answers:
+                    self.tell(typed.user, " ".join(answers))
+                    return
             name, arguments = parse(typed.text, signatures, IRC.prefix, self._people.named)
             signature = next(signature for signature in signatures if signature.name == name)
             person = await self._identify(typed, typed.room, look_up=bool(signature.role))
@@ -93,6 +100,14 @@ class Commands:
         code = str(self._rng.randrange(1000, 10_000))
         self._questions[person.author, code] = _Question(room, person, action, public, self.now() + CONFIRM_WITHIN)
         return code
+
+    def _is_for_private(self, text: str, signatures: Sequence[Signature]) -> bool:
+        """Whether it is a command that may have a use there. "forget I said that" is not a moderator's `forget`."""
+        try:
+            parse(text, [each for each in signatures if each.joins or not each.role], IRC.prefix, self._people.named)
+        except MynahError:
+            return False
+        return True
 
     async def _confirm(self, typed: Typed, code: str) -> None:
         author = typed.relayed.author if typed.relayed else self._people.author(typed.user)

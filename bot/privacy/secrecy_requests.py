@@ -1,23 +1,26 @@
 """Takes requests for secrecy, and labels such as `password`, to their brains whatever becomes of their messages."""
 
+import math
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
+from itertools import product
 
 from cachetools import LRUCache
 from msgspec.structs import replace
 
-from adapters.contract import Room
-from bot.state.routing import Route
+from adapters.contract import Direct, Room
+from bot.privacy.members import count_everywhere
 from bot.state.shared import State
-from brain.brain import Brain
+from bot.wording import counted
 from brain.message import IGNORED, MAX_TEXT, Mark, Message
-from brain.text.secrets import has_label
+from brain.text.secrets import has_label, holds_secret
 from brain.text.utterances import confides
 
 _REMEMBERED = 5000
 _NICKS = 5  # earlier ones that a request also speaks for
-
-_Job = Callable[[Brain, Message], Awaitable[None]]
+_QUOTED = 100  # characters
+_SETTLE_SECONDS = 2
 
 
 class Secrecy:
@@ -25,63 +28,122 @@ class Secrecy:
 
     def __init__(self, state: State) -> None:
         self._state = state
-        self._waiting: dict[str, deque[tuple[Room, Message, _Job]]] = {}  # by server
+        self._waiting: dict[str, deque[Callable[[], Awaitable[object]]]] = {}  # by server
         self._latest: LRUCache[str, tuple[Room, Message]] = LRUCache(_REMEMBERED)  # by author
         self._masks: LRUCache[tuple[str, str], str] = LRUCache(_REMEMBERED)  # who last spoke from each
         self._formerly: LRUCache[str, tuple[str, ...]] = LRUCache(_REMEMBERED)
+        self._unstored: LRUCache[str, float] = LRUCache(_REMEMBERED)  # when each last told the bot a password
 
     def note(self, room: Room, message: Message, *, addressed: bool = False) -> None:
-        if "!" in message.author:  # an IRC user who comes back under another nick keeps their user@host
-            mask = room.server, message.author.partition("!")[2]
-            if (was := self._masks.get(mask, message.author)) != message.author:
-                self.renamed(was, message.author)
-            self._masks[mask] = message.author
-        told = Mark.TOLD if addressed else message.told
+        authors, told = self._nicks(room, message.author), Mark.TOLD if addressed else message.told
+        if addressed and holds_secret(message.text[:MAX_TEXT]):
+            self._unstored[message.author] = message.time or 0
         if confides(message.text, addressed=told is not None):
             if self._state.control.is_ignored(message, self._state.router.route(room).realm):
                 message = replace(message, skip=IGNORED)
-            for author in (message.author, *self._formerly.get(message.author, ())):
-                self._add(room, replace(message, author=author, text=message.text[:MAX_TEXT], told=told))
+            self._add(room, replace(message, text=message.text[:MAX_TEXT], told=told), authors)
+
+    async def direct(self, event: Direct) -> None:
+        """A request in private counts as one in the channel where its author last told the bot something."""
+        state, platform, author = self._state, event.room.platform, event.author
+        if not confides(event.text, addressed=True):
+            return
+        if not state.limiter.searches.take(author):
+            if state.limiter.hints.take(author):
+                event.answer("I have NOT acted on that. It searches every brain, so ask again in a minute.")
+            return
+        request = Message(event.text[:MAX_TEXT], author=author, time=math.inf, told=Mark.TOLD)
+        authors, covered = self._nicks(event.room, author), []
+        answer = "I could NOT act on that. Please ask again in the channel."
+        with state.failures.contained("honour a request for secrecy"):
+            await state.turns.drain(_SETTLE_SECONDS)
+            names = {name for each in authors for name, held in (await count_everywhere(state, each)).items() if held}
+            if last := await self._last_told(names, request, authors):
+                room = Room(platform, last.server, last.channel, last.parent)
+                now = max(state.clock(), (last.time or 0) + 1)  # the platform's clock may be ahead
+                request = replace(request, server=last.server, channel=last.channel, parent=last.parent, time=now)
+                self._remember(room, request, authors)
+                covered = await self._keep(room, request, authors)
+            answer = "That covers no message that you have told me."
+            if newest := max(covered, key=lambda each: each.time or 0, default=None):
+                answer = f'I won\'t pass on {counted(len(covered))} of yours, up to "{newest.text[:_QUOTED]}".'
+        event.answer(f"{answer} To erase a message altogether: {platform.prefix}unsay")
 
     def pass_over(self, room: Room, message: Message) -> None:
         """For a message that will not be learned, in a channel whose other messages are."""
         crowded = len(self._waiting.get(room.server, ())) >= _REMEMBERED // 2  # it must not push out a request
         if not crowded and self._state.router.route(room).learns and has_label(message.text[:MAX_TEXT]):
-            self._queue(room, message, Brain.pass_over)
+            self._queue(room, partial(self._guard, room, message))
 
     def renamed(self, was: str, author: str) -> None:
         self._formerly[author] = tuple(dict.fromkeys((was, *self._formerly.get(was, ()))))[:_NICKS]
         if latest := self._latest.get(was):
             room, request = latest[0], replace(latest[1], author=author)
             if self._latest.get(author) != (room, request):  # two nicks of one user@host may take turns all day
-                self._add(room, request)
+                self._add(room, request, [author])
 
     async def honour(self, server: str | None = None) -> None:
         """Those that wait, in one server or all. One that fails is tried again the next time."""
-        state = self._state
         for each in list(self._waiting) if server is None else [server]:
-            with state.failures.contained("honour a request for secrecy"):
+            with self._state.failures.contained("honour a request for secrecy"):
                 while waiting := self._waiting.get(each):
-                    room, message, job = first = waiting[0]
-                    route = state.router.route(room)
-                    is_asked = job is Brain.keep_secret and message.told == Mark.TOLD
-                    for name in self._brains_near(route) if is_asked else [route.brain]:
-                        if (route.learns and name == route.brain) or state.pool.exists(name):
-                            async with state.pool.use(name, indexed=False) as brain:
-                                await job(brain, message)
+                    await (first := waiting[0])()
                     if waiting and waiting[0] is first:  # another channel's turn may have honoured it too
                         waiting.popleft()
                 self._waiting.pop(each, None)
 
-    def _brains_near(self, route: Route) -> list[str]:
+    def _nicks(self, room: Room, author: str) -> list[str]:
+        """The author, and who they were. An IRC user who comes back under another nick keeps their user@host."""
+        if "!" in author:
+            mask = room.server, author.partition("!")[2]
+            if (was := self._masks.get(mask, author)) != author:
+                self.renamed(was, author)
+            self._masks[mask] = author
+        return list(dict.fromkeys([author, *self._formerly.get(author, ())]))
+
+    async def _guard(self, room: Room, message: Message) -> None:
+        for name in self._brains(room):
+            async with self._state.pool.use(name, indexed=False) as brain:
+                await brain.pass_over(message)
+
+    async def _keep(self, room: Room, request: Message, authors: list[str]) -> list[Message]:
+        """Returns what it covers."""
+        names = self._brains(room, near=request.told == Mark.TOLD)
+        since, covered = self._unstored.get(request.author, 0), []
+        if request.told == Mark.TOLD and len(names) * len(authors) > 1:
+            with self._state.failures.contained("find what a request for secrecy is about"):
+                last = await self._last_told(names, request, authors)
+                since = max(since, (last and last.time) or 0)
+        for name, author in product(names, authors):
+            async with self._state.pool.use(name, indexed=False) as brain:
+                covered += await brain.keep_secret(replace(request, author=author), since)
+        return covered
+
+    async def _last_told(self, names: Iterable[str], request: Message, authors: list[str]) -> Message | None:
+        told = []
+        for name, author in product(names, authors):
+            async with self._state.pool.read(name) as brain:
+                told += await brain.told_by(replace(request, author=author))
+        before = (each for each in told if (each.time or 0) < (request.time or 0))
+        return max(before, key=lambda each: each.time or 0, default=None)
+
+    def _brains(self, room: Room, *, near: bool = False) -> list[str]:
         """What is asked of the bot in one channel may be about another of its server, with other readers."""
-        places = self._state.router.places(route.room.server).values()
-        return list(dict.fromkeys([*route.brains, *(name for place in places for name in place.brains)]))
+        state, route = self._state, self._state.router.route(room)
+        names = [route.brain]
+        if near:
+            names += [route.home, *(name for each in state.router.places(room.server).values() for name in each.brains)]
+        is_there = (name for name in names if (route.learns and name == route.brain) or state.pool.exists(name))
+        return list(dict.fromkeys(is_there))
 
-    def _add(self, room: Room, request: Message) -> None:
+    def _add(self, room: Room, request: Message, authors: list[str]) -> None:
+        self._remember(room, request, authors)
+        self._queue(room, partial(self._keep, room, request, authors))
+
+    def _remember(self, room: Room, request: Message, authors: list[str]) -> None:
         told = None if request.text and not confides(request.text) else request.told  # a mere hint stays a small one
-        self._latest[request.author] = room, replace(request, text="", quoted="", told=told)
-        self._queue(room, request, Brain.keep_secret)
+        for author in authors:
+            self._latest[author] = room, replace(request, author=author, text="", quoted="", told=told)
 
-    def _queue(self, room: Room, message: Message, job: _Job) -> None:
-        self._waiting.setdefault(room.server, deque(maxlen=_REMEMBERED)).append((room, message, job))
+    def _queue(self, room: Room, job: Callable[[], Awaitable[object]]) -> None:
+        self._waiting.setdefault(room.server, deque(maxlen=_REMEMBERED)).append(job)

@@ -20,15 +20,16 @@ from brain.request import Selection
 from brain.storage.snapshots import Snapshots
 from brain.storage.store import Store
 from brain.storage.tombstones import CONFIDED, Tombstones
+from brain.text.language import Language
 from brain.text.tokens import plain_words
-from brain.text.utterances import confides, read
+from brain.text.utterances import Person, Utterance, confides, read
 from brain.threads import Worker
 
 _LINES = 3  # how far a request reaches, each way
 _SECONDS = 300
 _HOUR = 3600
 _DAY = 86_400
-_NAMEABLE = 200  # of an author's told lines, the newest
+_NAMEABLE = 400  # of an author's told lines, the newest
 _QUOTABLE = 5000  # of everyone's
 _LATEST = 10  # of an author's personal lines, among which a request may still hold
 _MOST_OPEN = 1000
@@ -89,20 +90,41 @@ class Confidences:
         self._of_others: LRUCache[tuple[str, float], set[int]] = LRUCache(_MOST_OPEN)  # by author and day
         self._done: LRUCache[int, None] = LRUCache(_MOST_OPEN)
 
-    async def heard(self, message: Message) -> None:
-        """`told` is Mark.TOLD if it was said to the bot. Its `sources` are lines that it points at."""
-        meant = [*message.sources, *await self._worker.run(_quoted_by, self._indexer.index, message)]
+    async def heard(self, message: Message, since: float) -> list[Message]:
+        """`told` is Mark.TOLD if it was said to the bot. Its `sources` are lines that it points at.
+
+        If it singles out no line, it is about its author's last run, unless that ended before `since`.
+        """
+        index, told = self._indexer.index, await self.told_by(message)
+        said = await self._worker.run(read, message.text, index.language)
+        meant = [*message.sources, *await self._worker.run(_quoted_by, index, message)]
         if message.answers and (key := self._writer.intake.key_of(message.answers, discord=message.discord)):
             meant.append(key)
-        named = await self._worker.run(_named_by, self._indexer.index, message)
-        pointing = replace(message, text="", quoted="", sources=(*await self._allowed(message, meant), *named))
+        own = await self._worker.run(_named_by, said, told)
+        singled = own or (message.answers and await _talk(self._store, Selection(keys=tuple(meant))))
+        if message.told == Mark.TOLD and not singled and _identity(message) not in self._done:
+            run = _last_run(message, told)
+            if run and (run[0].time or 0) >= since and await self._worker.run(_looks_back, said, index.language):
+                own = run
+        sources = (*await self._allowed(message, meant), *(each.key or 0 for each in own))
+        pointing = replace(message, text="", quoted="", sources=sources)
         request = self._open[message.author, message.channel] = _Request(pointing, _reach(message))
         if request.reach.anywhere:
             self._asked[message.author] = _Request(pointing, request.reach)
-        await self._honour([request])
+        covered = await self._honour([request])
         saved = await self._snapshots.ask(lambda store: _covered_by(store, request))  # for a restore after a reset
         await self._tombstones.note(CONFIDED, saved)
         self._done[_identity(message)] = None
+        return covered
+
+    async def told_by(self, request: Message) -> list[Message]:
+        """The latest statements that its author has made to the bot, other than itself, in order of time."""
+        index = self._indexer.index
+        about = index.told[1]
+        keys = about["key"][about["author"] == name_hash(request.author)][-_NAMEABLE:].tolist()
+        lines = await _talk(self._store, Selection(keys=tuple(keys), author=request.author))
+        others = [each for each in lines if not request.time or each.time != request.time]
+        return await self._worker.run(_stating, others, index.language)
 
     def has_heard(self, message: Message) -> bool:
         """A bot hands a request over as it arrives, and learns it later. What it replies to may come in between."""
@@ -148,9 +170,9 @@ class Confidences:
         covered |= others
         return set(keys)
 
-    async def _honour(self, requests: Sequence[_Request], earlier: Sequence[int] = ()) -> None:
+    async def _honour(self, requests: Sequence[_Request], earlier: Sequence[int] = ()) -> list[Message]:
         if not (requests or earlier):
-            return
+            return []
         async with self._writer.changing():
             keys = [key for request in requests for key in await _covered_by(self._store, request)]
             await self._tombstones.note(CONFIDED, keys)  # where no restore can undo it
@@ -158,6 +180,7 @@ class Confidences:
             if personal := [replace(each, to=Mark.PERSONAL) for each in covered if each.to != Mark.PERSONAL]:
                 await self._eraser.delete([each.key or 0 for each in personal], then_insert=personal)
         await self._writer.flush()
+        return covered
 
     async def _read(self, keys: Sequence[int]) -> list[Message]:
         if not keys:
@@ -176,27 +199,48 @@ def _reach(request: Message) -> _Reach:
     return _HINTED if request.text and not confides(request.text) else _OF_THE_BOT
 
 
-def _named_by(index: Index, request: Message) -> list[int]:
-    """Its author's told lines on its subject, as in "don't tell anyone about the party". One word may be filler."""
-    subject = {word for each in read(request.text, index.language) if each.confides for word in each.content}
-    numbers, about = index.marked(Mark.TOLD)
-    own = numbers[about["author"] == name_hash(request.author)][-_NAMEABLE:]
-    return _holding(index, own, subject, max(1, len(subject) - 1))
+def _stating(lines: list[Message], language: Language) -> list[Message]:
+    return [line for line in lines if line.to == Mark.TOLD or any(each.states for each in read(line.text, language))]
+
+
+def _looks_back(said: list[Utterance], language: Language) -> bool:
+    """Whether a request is about something earlier. It may bring its own news, or ask "can you keep a secret?"."""
+    rest = [part for each in said for part in read(each.book.confiding.remove(each.text).strip(" ,:"), language)]
+    if not said or any(each.states and each.is_plain for each in rest):
+        return False
+    points = any(not each.book.pronouns.isdisjoint(each.words) for each in said)
+    offers = any(each.asks and each.person is Person.BOT and not each.content for each in rest)
+    return points or not (offers or any(each.states and each.person is Person.TELLER for each in rest))
+
+
+def _named_by(said: list[Utterance], told: list[Message]) -> list[Message]:
+    """The lines on its subject, as in "don't tell anyone about the party". One word may be filler."""
+    subject = {word for each in said if each.confides for word in each.content}
+    return [each for each in told if len(subject.intersection(plain_words(each.text))) >= max(1, len(subject) - 1)]
 
 
 def _quoted_by(index: Index, request: Message) -> list[int]:
     """The told lines that it replies to a copy of. The bot turns "I" and "you" round, so little words do not count."""
     copy = set(plain_words(request.quoted)) - index.language.ignored - index.language.dialogue
-    return _holding(index, index.marked(Mark.TOLD)[0][-_QUOTABLE:], copy, max(2, len(copy)))
-
-
-def _holding(index: Index, numbers: Array, words: set[str], needed: int) -> list[int]:
-    """The keys of those of these lines that have so many of the words."""
-    if len(words) < needed:
+    if len(copy) < 2:
         return []
-    lines = index.lines(numbers)
-    keys = enumerate(lines.about["key"].tolist())
-    return [key for at, key in keys if len(words.intersection(plain_words(lines.text(at)))) >= needed]
+    lines = index.lines(index.marked(Mark.TOLD)[0][-_QUOTABLE:])
+    return [key for at, key in enumerate(lines.about["key"].tolist()) if copy.issubset(plain_words(lines.text(at)))]
+
+
+def _last_run(request: Message, told: list[Message]) -> list[Message]:
+    """The last of these lines before a request, and those that led up to it with no long pause. The newest first."""
+    run: list[Message] = []
+    for each in reversed(told):
+        if run and (run[-1].time or 0) - (each.time or 0) > _HOUR:
+            break
+        if 0 < (each.time or 0) < (request.time or 0) and (_reach(request).anywhere or _is_near(request, each)):
+            run.append(each)
+    return run
+
+
+def _is_near(request: Message, line: Message) -> bool:
+    return request.channel in (line.channel, line.parent) or line.channel == request.parent
 
 
 async def _covered_by(store: Store, asked: _Request) -> list[int]:
@@ -204,12 +248,10 @@ async def _covered_by(store: Store, asked: _Request) -> list[int]:
     request, (back, on, anywhere) = asked.message, asked.reach
     since, until = (None, None) if request.time is None else (request.time - back, request.time + on)
     said = await _talk(store, Selection(author=request.author, since=since, until=until))
-    here = [each for each in said if request.channel in (each.channel, each.parent) or each.channel == request.parent]
-    covered = _around(request, here, _LINES)
+    covered = _around(request, [each for each in said if _is_near(request, each)], _LINES)
     if anywhere:
         told = [each for each in said if each.to in (Mark.TOLD, Mark.PERSONAL)]
-        covered += _around(request, told, 0)
-        covered += [each for each in told if request.time and 0 < request.time - (each.time or 0) <= _SECONDS]
+        covered += _around(request, told, 0) + _last_run(request, told)
     if request.sources:
         covered += await _talk(store, Selection(keys=request.sources))
     return [each.key or 0 for each in covered]

@@ -53,7 +53,8 @@ def take_turn(index: Index, prompt: Prompt, memory: Memory, seed: int, *, young:
         last = replace(last, request=last.person is Person.NOBODY or last.words[0] in last.book.owning)
     question = Question(last, meanings(last.book, index.language), earlier)
     is_greeting = chatting.small_talk is not None and not chatting.small_talk.always
-    pleads = last.confides or ((bool(facts) or _has_told(index, prompt)) and confides(prompt.text, addressed=True))
+    has_told = any(each.first.is_plain for each in facts) or _has_told(index, prompt)
+    pleads = last.confides or (has_told and confides(prompt.text, addressed=True))
     wants_fact = (last.asks or last.request) and not is_greeting and not pleads
     if wants_fact and (told := recall(index, prompt, question, memory)):
         return Turn(told, final=True, subject=told.subject)
@@ -84,7 +85,10 @@ def take_turn(index: Index, prompt: Prompt, memory: Memory, seed: int, *, young:
 
 
 def _has_told(index: Index, prompt: Prompt) -> bool:
-    return bool(prompt.teller) and name_hash(prompt.teller) in index.told[1]["author"]
+    """A mere hint at secrecy reaches only its own channel, so the teller's last told line must be there."""
+    about = index.told[1]
+    channels = about["channel"][about["author"] == name_hash(prompt.teller)][-1:].tolist() if prompt.teller else []
+    return any(prompt.channel is None or each == name_hash(prompt.channel) for each in channels)
 
 
 def _weight(fact: Fact) -> int:

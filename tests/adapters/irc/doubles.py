@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 from irc.events import Command
 
-from adapters.contract import Argument, Called, Heard, Role, Room, Signature
+from adapters.contract import Argument, Called, Direct, Heard, Role, Room, Signature
 from adapters.irc.channel_list import ChannelList, Unsaved
 from adapters.irc.line import Line
 from adapters.irc.login import Passwords
@@ -39,7 +39,8 @@ class Recorder:
         self.events = asyncio.Queue()
 
     async def handle(self, adapter, event):
-        self.events.put_nowait(event)
+        if not isinstance(event, Direct):  # left unanswered, it goes on as a command
+            self.events.put_nowait(event)
 
     async def heard(self):
         return await self._next(Heard)

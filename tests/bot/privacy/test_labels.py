@@ -79,8 +79,9 @@ async def test_another_bots_lines_push_out_no_request_for_secrecy(stage, monkeyp
     monkeypatch.setattr(secrecy_requests, "_REMEMBERED", 4)
     honoured, secrecy = [], stage.bot._edits.secrecy
 
-    async def keep_secret(brain, request):
+    async def keep_secret(brain, request, since):
         honoured.append(request.author)
+        return []
 
     monkeypatch.setattr(Brain, "keep_secret", keep_secret)
     secrecy.note(GENERAL, stage.post("don't repeat that", ANA))

@@ -66,6 +66,7 @@ async def test_a_request_by_itself_covers_what_its_author_has_just_told(brain, p
 
 async def test_a_request_does_not_reach_what_was_told_long_before(brain):
     await brain.learn(Message(NEWS, "a", "#lab", "ana", time=1000), told=Mark.TOLD)
+    await brain.learn(Message("Olaf is quitting", "c", "#lab", "ana", time=99_000), told=Mark.TOLD)
     await brain.learn(Message("don't tell anyone", "b", "#lab", "ana", time=100_000), told=Mark.TOLD)
     assert await fact(brain, "what do you know about Petra?", "bo") == NEWS
 
