@@ -14,50 +14,23 @@ from brain.text.language import Language
 from brain.text.lazy import lazily
 from brain.text.numerals import BEFORE_AN_HOUR, spells_code
 from brain.text.phrasebook import Phrasebook, phrasebook_for
+from brain.text.quantities import without_hours_and_sums, without_quantities
 from brain.text.secrets import holds_secret, names_secret
 from brain.text.tokens import fold, readings, tokenize, without_emphasis
 
 _LONG_WORD = 10  # letters
-_DAY, _MONTH = r"(?:[0-2]?\d|3[01])", r"(?:0?\d|1[0-2])"
-# What follows a count: a plural, or a German noun.
-_COUNTED = r"""\ (?!(?:works|opens|unlocks|gets|lets|does|starts|was|has|plus|always|unless|this|yes|thanks)\b)
-    (?:[^\W\d]{2,}s|people|children|men|women|feet|(?-i:[A-ZÄÖÜ][a-zäöüß]{2,}))\b"""
-# Digits that are no code: a time, a date, a sum, an ordinal, a measure, a year, or a count of something.
-_QUANTITY = lazily(
-    re.compile,
-    rf"""\b(?<!\d[.,:/-])(?:
-        \d{{1,2}}(?:[:.h]\d\d)?\s?(?:[ap]m|uhr) | (?:(?:[01]?\d|2[0-4])[:h][0-5]\d(?::[0-5]\d)?-?){{1,2}}
-      | (?:{_DAY}[./-]{_MONTH}|{_MONTH}[./-]{_DAY})[./-](?:19|20)?\d\d | (?:19|20)\d\d[./-]{_MONTH}[./-]{_DAY}
-      | \d{{1,3}}(?:[.,]\d{{3}})*[.,]\d{{1,3}} | \d\.\d\d?\.\d\d?
-      | \d+(?:st|nd|rd|th|s|[kcm]?m|k?g|[kmgt]b|ml|k|h|min|fps|hz)
-      | (?<!is\ )(?:1\d|20)\d\d(?:[/-](?:19|20)?\d\d)? | \d{{4,7}}(?={_COUNTED}) | \d{{2,5}}00(?=\ [^\W\d]{{3}})
-    )\b(?![.,:/-]\d) | \b\d{{1,2}}(?::\d\d)?(?:[ap]m)?-\d{{1,2}}(?::\d\d)?\s?(?:[ap]m|uhr)\b
-    | [$€£]\d+(?:[.,]\d+)* | \b\d+(?:[.,]\d+)*[€%]""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_HOUR_OR_SUM = lazily(
-    re.compile,
-    r"\b(?:at|by|until|from) \d\d?(?::[0-5]\d(?: ?[ap]m)?| ?[ap]m)\b|[$€£]\d+|\b\d+ (?:euro|dollar|pound)s\b",
-    re.IGNORECASE,
-)
 _SHORT_CODE = lazily(re.compile, r"\d(?:\W{0,2}\d){2}")
-_SMALL_NUMBER = lazily(re.compile, r"(?<![\w.,:/-])(?<!\d )\d{3}(?![\w:/-]|[., ]+\d)")
-_LAST_NUMBER = lazily(re.compile, r"(?<!\bin )(?<![\w.,:/$€£-])\d{3,4}(?=\W*$|, | (?:and|then|now)\b)")
-_BARE_NUMBER = lazily(
-    re.compile, r"(?:^|\b(?:is|was|ist|its) |'s )\d{3,}\W*$|(?:number is|nummer ist) \d+[.,]\d\d", re.IGNORECASE
-)
-_ENTERED = lazily(
-    re.compile,
-    rf"""\b(?:needs|takes|wants|accepts|enter|type|dial|press|(?:punch|key|type)\ in)\ \d{{3,}}\b(?![.,:]\d|{_COUNTED})
-      | \b\d{{3,}}\ (?:auf\b(?!\ \w)|ein(?:geben|tippen)\b)""",
-    re.VERBOSE | re.IGNORECASE,
-)
+_LONG_NUMBER = lazily(re.compile, r"\d{3}")
+_YEAR_OR_LESS = lazily(re.compile, r"\b(?:1\d|20|\d)\d\d\b")
+_DECIMAL_NUMBER = lazily(re.compile, r"(?:number is|nummer ist) \d+[.,]\d\d", re.IGNORECASE)
 _SPELLED_OUT = lazily(re.compile, r"(?<!\S)(?=(?:\w[ -]){0,9}\d\b)(?:\w[ -]){3,}\w\b")  # 7 K 4 Q
 _SEQUENCE = lazily(re.compile, r"\b\d\d?,? (?:left|right|(?:and )?then|up|down)(?:,? (?:then|to))?,? \d", re.IGNORECASE)
 _WAY = r"(?:street|st|road|rd|avenue|ave|lane|drive|close)\b"
 _HOUSE_NUMBER = r".{0,80}\b(?:number|no\.?|flat|apartment)\ \d"
 _STREET = lazily(re.compile, rf"\b\d+[a-z]?,? (?:\w+ ){{1,2}}{_WAY}|\b{_WAY}(?:,? \d|{_HOUSE_NUMBER})", re.IGNORECASE)
-_OF_QUANTITY = lazily(re.compile, r"\b(?:when|year|how \w+|wann|jahr|wie\s?viele?)\b", re.IGNORECASE)
+_OF_QUANTITY = lazily(
+    re.compile, r"^(?:when (?!you)|how (?!do|can|to)|wann |wie ?viel)|\b(?:year|jahr)\b[^,]*\d{4}", re.IGNORECASE
+)
 _NAME = lazily(
     re.compile, r"(?<!\S)(?:[A-ZÄÖÜ][^\W\dA-Z_]+|[A-Z]?[a-z]+[A-Z][a-z]+)(?=[.,!?:;']?(?:s?\s|$))"
 )  # ThinkPad too
@@ -166,23 +139,18 @@ def _holds_code(index: Index, text: str, whole: str) -> bool:
         return True
     if words & (LOCKS | ENTRANCES) and _SEQUENCE.search(text):
         return True
-    if (words & ENTRANCES and _LAST_NUMBER.search(text)) or _ENTERED.search(text):
+    if _DECIMAL_NUMBER.search(text) or (_BARE_NUMBER_IN_WORDS.search(text) and not _OF_QUANTITY.search(whole)):
         return True
-    if (_BARE_NUMBER.search(text) or _BARE_NUMBER_IN_WORDS.search(text)) and not _OF_QUANTITY.search(whole):
-        return True  # however common, as a PIN may be a year
-    return _has_code(index, text, of_a_lock=bool(words & LOCKS or _TAKES_DIGITS.search(whole)))
+    # Beside a lock only an hour or a sum is harmless. A number is a code however common it is, as a PIN may be a year.
+    if words & LOCKS or _TAKES_DIGITS.search(whole):
+        rest, number = without_hours_and_sums(text), _SHORT_CODE
+    else:
+        rest, number = _NAME.sub(" ", without_quantities(text, book.minor)), _LONG_NUMBER
+        rest = _YEAR_OR_LESS.sub(" ", rest) if _OF_QUANTITY.search(whole) else rest
+    return bool(number.search(rest) or private_codes(index, encode([rest], index.language), unheard=True).any())
 
 
 def _has_made_up_password(text: str, *, opens: bool) -> bool:
     """Names and jargon are made up too, so it takes two signs of three: length, lower case, and talk of getting in."""
     likely = (each for each in tokenize(text)[1:] if (len(each) >= _LONG_WORD) + each.islower() + opens >= 2)
     return any(map(is_made_up, likely))
-
-
-def _has_code(index: Index, text: str, *, of_a_lock: bool) -> bool:
-    """Beside a lock only an hour or a sum is harmless. Elsewhere quantities, small numbers and names are too."""
-    if not of_a_lock:
-        rest = _NAME.sub(" ", _SMALL_NUMBER.sub(" ", _QUANTITY.sub(" ", text)))
-    elif _SHORT_CODE.search(rest := _HOUR_OR_SUM.sub(" ", text)):
-        return True
-    return bool(private_codes(index, encode([rest], index.language), unheard=True).any())
