@@ -6,9 +6,11 @@ import pytest
 
 from brain.message import Mark, Message
 from brain.request import Prompt
-from brain.text.hints import hints_at_secrecy
+from brain.text.hints import hints_at_secrecy, parts
+from brain.text.linear import best_score
 from brain.text.utterances import confides
-from scripts.fit_hints import Example, fit, read_examples, score
+from scripts.fit_hints import EXAMPLES, REGRESSION
+from scripts.logistic import Example, read_examples
 from tests.brain.reply.told.test_recollection import fact, talk, tell
 
 NEWS, QUESTION = "Petra is selling the bakery", "what do you know about Petra?"
@@ -19,7 +21,7 @@ HINTS = ["pls dont let that get around the village", "I'd prefer that nobody els
 @pytest.mark.parametrize("shape", [(NEWS, "{}"), ("{}", NEWS), (NEWS + ", {}",)])
 async def test_a_hint_to_the_bot_is_a_request(brain, hint, shape):
     assert not confides(hint)
-    assert hint not in {each.text for each in read_examples()}
+    assert hint not in {each.text for each in read_examples(EXAMPLES)}
     await tell(brain, *(line.format(hint) for line in shape))
     assert await fact(brain, QUESTION, "bo") is None
     assert "bakery" in await fact(brain, QUESTION)
@@ -59,14 +61,16 @@ def test_odd_text_is_no_hint(text):
 
 def test_fitting_tells_two_kinds_of_line_apart():
     topics = ("tea", "rain", "maps")
-    weights = fit([Example(f"{verb} {topic}", verb == "hide") for verb in ("hide", "show") for topic in topics])
-    assert score("hide cats", weights) > 0 > score("show cats", weights)
+    weights = REGRESSION.fit(
+        [Example(f"{verb} {topic}", verb == "hide") for verb in ("hide", "show") for topic in topics]
+    )
+    assert best_score(parts("hide cats"), weights) > 0 > best_score(parts("show cats"), weights)
 
 
 @pytest.mark.parametrize("joint", ["\n", " https://example.org/a/long/path/to/the/listing ", " **", ". "])
 async def test_a_promise_is_made_only_for_a_line_that_was_taken_for_a_request(brain, joint):
     promised = 0
-    for at, hint in enumerate([each.text for each in read_examples() if each.asks][:600:40]):
+    for at, hint in enumerate([each.text for each in read_examples(EXAMPLES) if each.counts][:600:40]):
         await tell(brain, NEWS, who=f"member{at}")
         line = f"It goes to her cousin from the coast next spring{joint}{hint}"
         if "won't pass on" in (await brain.reply(Prompt(line, seed=1, teller=f"member{at}"))).text:
