@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from brain.index.index import Index
 from brain.keys import message_key
-from brain.learn.confidences import _quoted_by
+from brain.learn.confidences import quoted_by
 from brain.learn.intake import is_guarding_title
 from brain.lifecycle import Lifecycle
 from brain.message import MAX_TEXT, Kind, Mark, Message, MynahError
@@ -108,7 +108,7 @@ class Brain(Lifecycle):
         if message.quoted and message.told and names_secret(message.text[:MAX_TEXT]):
             await self.ready()
             await self._writer.catch_up()
-            meant = await self._worker.run(_quoted_by, self.index, message)
+            meant = await self._worker.run(quoted_by, self.index, message)
             self._lost_labels.live.near += meant[-_MOST_QUOTED:]
 
     async def adjoin(self, earlier: Sequence[Message], later: Sequence[Message]) -> None:

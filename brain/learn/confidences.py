@@ -97,7 +97,7 @@ class Confidences:
         """
         index, told = self._indexer.index, await self.told_by(message)
         said = await self._worker.run(read, message.text, index.language)
-        meant = [*message.sources, *await self._worker.run(_quoted_by, index, message)]
+        meant = [*message.sources, *await self._worker.run(quoted_by, index, message)]
         if message.answers and (key := self._writer.intake.key_of(message.answers, discord=message.discord)):
             meant.append(key)
         own = await self._worker.run(_named_by, said, told)
@@ -219,7 +219,7 @@ def _named_by(said: list[Utterance], told: list[Message]) -> list[Message]:
     return [each for each in told if len(subject.intersection(plain_words(each.text))) >= max(1, len(subject) - 1)]
 
 
-def _quoted_by(index: Index, request: Message) -> list[int]:
+def quoted_by(index: Index, request: Message) -> list[int]:
     """The told lines that it replies to a copy of. The bot turns "I" and "you" round, so little words do not count."""
     copy = set(plain_words(request.quoted)) - index.language.ignored - index.language.dialogue
     if len(copy) < 2:
