@@ -1,9 +1,11 @@
+import math
 import os
 from importlib.util import find_spec
 
 import pytest
 
 from brain.storage.opening import open_storage
+from brain.text import linear, sensitivity
 from tests.postgres_server import PostgresServer, find_programs
 
 
@@ -42,3 +44,9 @@ def database_url(request):
 async def storage(tmp_path, database_url):
     async with await open_storage(tmp_path, database_url) as opened:
         yield opened
+
+
+@pytest.fixture
+def nothing_seems_sensitive(monkeypatch):
+    """For the tests of other guards, whose samples the model would withhold whether or not those guards work."""
+    monkeypatch.setattr(linear.load(sensitivity.WEIGHTS), "bar", math.inf)

@@ -46,7 +46,7 @@ def compose(
     filters = Filters(whole, prompt, [said.reply for said in memory.said])
     for each in with_stand_ins(style):
         for candidate, source in _candidates(scene, near, each, votes):
-            if not filters.fault(candidate, memory.pieces, source.lines):
+            if not filters.fault(candidate, memory.pieces, source):
                 name = ("markov" if len(candidate.sources) > 1 else "recall") if each.mixed else each.name
                 reply = Reply(
                     candidate.text, name, scores=candidate.scores, sources=candidate.sources, pattern=candidate.pattern

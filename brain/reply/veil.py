@@ -8,10 +8,11 @@ from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.message import Mark, Message
 from brain.reply.guards.codes import private_codes, private_words
-from brain.reply.told.secrecy import gives_away, shows_way_in
+from brain.reply.told.secrecy import gives_away
 from brain.text.numerals import with_codes_as
-from brain.text.phrasebook import phrasebook_for
+from brain.text.sensitivity import is_sensitive
 from brain.text.tokens import fold, tokenize
+from brain.text.utterances import is_personal
 
 _PERSONAL = "(for its author alone)"
 _HIDDEN = "•••"
@@ -25,8 +26,8 @@ def veil(index: Index, messages: Sequence[Message], known: str) -> list[Message]
 
 def _is_withheld(index: Index, message: Message) -> bool:
     if message.to != Mark.TOLD:
-        return message.to == Mark.PERSONAL
-    return gives_away(index, message.text) or shows_way_in(message.text, phrasebook_for(message.text, index.language))
+        return message.to == Mark.PERSONAL or is_sensitive(message.text)
+    return gives_away(index, message.text) or is_personal(index.read(message.text))
 
 
 def _masked(index: Index, text: str, typed: set[str]) -> str:

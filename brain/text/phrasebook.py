@@ -150,6 +150,8 @@ class Phrasebook(Struct, frozen=True, forbid_unknown_fields=True):
     """What marks an either-or question."""
     insisting: Phrases = Phrases()
     """Lead-ins that make a statement of whatever follows."""
+    announcing: Phrases = Phrases()
+    """Lead-ins that also say that it is for everyone."""
     requests: Phrases = Phrases()
     """Lead-ins that make a question of it."""
     orders: Phrases = Phrases()

@@ -14,8 +14,10 @@ from brain.text.labels import is_delicate
 from brain.text.language import Language
 from brain.text.person import swap_person
 from brain.text.phrasebook import Exchange, Phrasebook, phrasebook_for, secrecy_requests
+from brain.text.sensitivity import is_sensitive
 from brain.text.sentences import sentences
 from brain.text.tokens import Trait, fold, readings, tokenize, traits, without_emphasis
+from brain.text.whereabouts import shows_way_in
 
 _SENTENCES = 12  # of one message. A longer one is a paste
 _PLAIN_WORDS = 14  # a longer sentence is more often talk than a fact
@@ -42,6 +44,8 @@ class Utterance:
     request: bool = False
     """It asks for anything on a subject."""
     insists: bool = False
+    announces: bool = False
+    """Its teller says that it is for everyone."""
     corrects: bool = False
     meets: bool = False
     """Its message has a greeting, or another sign that the teller is introducing themselves."""
@@ -92,6 +96,15 @@ class Utterance:
         signs = [book.teller, book.intimate, book.secret, *([] if book.communal.search(self.text) else [book.plural])]
         shown = (is_delicate(each) or any(sign.search(each) for sign in signs) for each in readings(self.text))
         return any(shown) or self._drops_subject
+
+    @cached_property
+    def sensitive(self) -> bool:
+        """Whether it seems to be nothing to pass on. That is a guess, which its teller may overrule."""
+        return (
+            not self.announces
+            and bool(self.content)
+            and (is_sensitive(self.text) or shows_way_in(self.text, self.book))
+        )
 
     @property
     def _drops_subject(self) -> bool:
@@ -256,7 +269,17 @@ def mark_for(said: Sequence[Utterance], before: str = "") -> str:
 def is_personal(said: Sequence[Utterance]) -> bool:
     """Whether a message with these sentences is for its teller alone."""
     states = any(each.states for each in said)
-    return any(each.confides or (each.personal and (each.content or (each.asks and states))) for each in said)
+    if any(each.confides or (each.personal and (each.content or (each.asks and states))) for each in said):
+        return True
+    return states and seem_sensitive(said)
+
+
+def seem_sensitive(said: Sequence[Utterance]) -> bool:
+    """One by one, or together: "Tom has a shed. The word for it is marigold"."""
+    if len(said) == 1:
+        return said[0].sensitive
+    first, texts = said[0], [each.text for each in said]
+    return not first.announces and (is_sensitive("\n".join(texts)) or shows_way_in(" ".join(texts), first.book))
 
 
 def confides(text: str, *, addressed: bool = False) -> bool:
@@ -272,7 +295,9 @@ def confides(text: str, *, addressed: bool = False) -> bool:
 def subject_mark(said: Sequence[Utterance]) -> str:
     """The Mark for a line that goes on from this one with a pronoun. Empty if it sets no subject."""
     setting = [each for each in said if each.sets_subject]
-    return "" if not setting else Mark.PERSONAL if any(each.personal for each in setting) else Mark.TOLD
+    return (
+        "" if not setting else Mark.PERSONAL if any(each.personal or each.sensitive for each in setting) else Mark.TOLD
+    )
 
 
 def _sentences(line: str, book: Phrasebook) -> list[str]:
@@ -322,6 +347,8 @@ def _utterance(whole: str, book: Phrasebook) -> Utterance:
         text = whole.split()[-1]
     for short, full in book.short_forms:
         text = re.sub(short, full, text, count=1, flags=re.IGNORECASE)
+    if (rest := book.announcing.after(text)) != text and rest:
+        return Utterance(rest, book, insists=True, announces=True)
     if (rest := book.insisting.after(text)) != text and rest.strip(_MARKS) and not _opens_question(rest, book):
         return Utterance(rest.rstrip(_MARKS), book, insists=True)
     if (rest := book.requests.after(text)) != text:

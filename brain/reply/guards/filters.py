@@ -6,15 +6,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from brain.index.arrays import Array, among, distinct
+from brain.index.arrays import Array, among, distinct, where
 from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.index.terms import Terms
 from brain.reply.candidate import Candidate
+from brain.reply.context.neighbourhood import Neighbourhood
 from brain.reply.guards.codes import private_words
 from brain.reply.guards.copies import quotes, suspects
 from brain.reply.guards.pieces import Pieces
+from brain.reply.guards.sensitive import are_sensitive
 from brain.reply.guards.unsayable import names_and_holes, names_someone
 from brain.request import Prompt, Reply
 from brain.text.blocklist import Blocklist
@@ -44,7 +46,9 @@ class Filters:
         self._said = {reply.text: _spaced(plain_words(reply.text)) for reply in earlier}
         self._patterns = {reply.pattern for reply in earlier[-_RECENT_PATTERNS:]} - {""}
 
-    def fault(self, candidate: Candidate, pieces: Pieces | None = None, near: Lines | None = None) -> str | None:
+    def fault(
+        self, candidate: Candidate, pieces: Pieces | None = None, near: Neighbourhood | None = None
+    ) -> str | None:
         """Why it cannot be the reply, or None. The cheap checks come first.
 
         If it can, `pieces` notes what it gives away. `near` holds most of its sources.
@@ -74,7 +78,11 @@ class Filters:
         alike = suspects(index, reply)
         if len(alike) and quotes(reply, alike)[0]:
             return "copy"
-        if pieces and not pieces.take(index, reply, candidate.sources, near or alike, alike, self._prompt.teller):
+        found = _find(index, candidate.sources, near)
+        if any(are_sensitive(*each).any() for each in found):
+            return "sensitive"
+        sources = [holder.lines(numbers) for holder, numbers in found]
+        if pieces and not pieces.take(index, reply, sources, alike, self._prompt.teller):
             return "adds up"
         return None
 
@@ -132,6 +140,17 @@ class Filters:
             return True
         spaced = _spaced(words)
         return any(f" {plea} " in spaced for plea in language.pleas)
+
+
+def _find(index: Index, keys: Sequence[int], near: Neighbourhood | None) -> list[tuple[Index, Array]]:
+    """These messages' sorted lines, each with the index that numbers them. Most are in `near`, which is quick."""
+    found, left = [], set(keys)
+    if near and keys:
+        held = near.lines.about["key"]
+        places = where(among(np.array(sorted(keys), np.int64), held))
+        found.append((near.index, near.numbers[places]))
+        left -= set(held[places].tolist())
+    return [*found, *((index, index.where("key", key)) for key in left)]
 
 
 def _spaced(words: Sequence[str]) -> str:

@@ -1,4 +1,4 @@
-"""Words that may be secrets although they look like words: made-up ones, and those said near a label.
+"""Words that may be secrets although they look like words: made-up ones, and those near a label or in a sensitive line.
 
 A label is a word such as `password` or `diagnosis`. The index decides, so this holds whenever the lines were stored.
 """
@@ -14,6 +14,7 @@ from brain.index.index import Index
 from brain.index.lines import Forms, Lines
 from brain.message import Kind, Mark
 from brain.reply.guards.common_use import COMMON, EVERYDAY, is_uncommon
+from brain.reply.guards.sensitive import are_sensitive
 from brain.reply.word_lists import list_stems
 from brain.text.dictionary import SHORTEST, is_made_up
 from brain.text.labels import ADDRESSES, AFTER, BEFORE, CREDENTIAL_PAIRS, CREDENTIALS, DELICATE, LOCKS, OWN_AFTER, REACH
@@ -38,15 +39,16 @@ class _Labels(NamedTuple):
 def labelled_words(index: Index, lines: Lines, asked: frozenset[str] = frozenset()) -> Array:
     """Whether each position has an uncommon word that is made up or labelled, or one of such a pair of words.
 
-    A made-up word that is among those `asked` about is no news to the asker.
+    A word that is among those `asked` about is no news to the asker, so only a label keeps it in.
     """
     topical = _is_topical(index, lines.forms)
     rare, frequency = _rare(index, lines.forms, topical)
     # A passphrase may be made of common words.
     at = where(topical[lines.form[:-1]] & topical[lines.form[1:]])
     first, pair = numbered(pair_keys(lines.words)[at])
-    made_up = _made_up(index, lines.forms, rare, frequency, asked)
-    private = _are_secret(index, lines.forms.stems[rare], lines.words[at[first, None] + np.arange(2)], made_up)
+    news = np.array([not asked or lines.forms.spell(form).lower() not in asked for form in rare.tolist()], bool)
+    pairs, made_up = lines.words[at[first, None] + np.arange(2)], _made_up(index, lines.forms, rare, frequency, news)
+    private = _are_secret(index, lines.forms.stems[rare], pairs, made_up, news)
     found = among(rare[private[: len(rare)]], lines.form)
     found[at[private[len(rare) :][pair]][:, None] + np.arange(2)] = True
     return found
@@ -55,7 +57,7 @@ def labelled_words(index: Index, lines: Lines, asked: frozenset[str] = frozenset
 def labelled_forms(index: Index, forms: Forms) -> Array:
     """Those that are uncommon and labelled, each by itself."""
     rare, _ = _rare(index, forms, _is_topical(index, forms))
-    return rare[_are_secret(index, forms.stems[rare], np.empty((0, 2), np.int64), [])]
+    return rare[_are_secret(index, forms.stems[rare], np.empty((0, 2), np.int64), [], np.ones(len(rare), bool))]
 
 
 def is_english(index: Index) -> bool:
@@ -74,16 +76,15 @@ def _rare(index: Index, forms: Forms, topical: Array) -> tuple[Array, Array]:
     return rare, frequency[rare]
 
 
-def _made_up(index: Index, forms: Forms, rare: Array, frequency: Array, asked: frozenset[str]) -> list[int]:
+def _made_up(index: Index, forms: Forms, rare: Array, frequency: Array, news: Array) -> list[int]:
     """Places in `rare`. Where there are too few members to make a word common, repeating it does."""
     long = (forms.alphabetic[rare] >= SHORTEST) & ((frequency < COMMON) | index.has_bystanders)
-    words = {place: forms.spell(rare[place]).lower() for place in where(long).tolist()}
-    found = [place for place, word in words.items() if word not in asked and is_made_up(word)]
+    found = [place for place in where(long & news).tolist() if is_made_up(forms.spell(rare[place]))]
     return found if found and is_english(index) else []
 
 
-def _are_secret(index: Index, stems: Array, pairs: Array, made_up: list[int]) -> Array:
-    """For some stems and then some pairs of words: whether it is uncommon, and labelled or among the `made_up`."""
+def _are_secret(index: Index, stems: Array, pairs: Array, made_up: list[int], news: Array) -> Array:
+    """For some stems and then some pairs of words: whether it is uncommon, and there is a reason to suspect it."""
     count = len(stems) + len(pairs)
     numbers, item = _uses(index, stems, pairs)
     if not len(numbers):
@@ -95,6 +96,8 @@ def _are_secret(index: Index, stems: Array, pairs: Array, made_up: list[int]) ->
     numbers, item = numbers[few], item[few]
     suspect = _mostly_labelled(index, numbers, users[few], len(stems), len(pairs))
     suspect[made_up] = True
+    unsure = (np.append(news, np.zeros(len(pairs), bool)) & ~suspect)[item]
+    suspect[_in_sensitive_lines(index, numbers[unsure], users[few][unsure])] = True
     if not suspect.any():
         return suspect
     return is_uncommon(index, numbers[suspect[item]], item[suspect[item]], np.zeros(count, np.intp))
@@ -122,6 +125,15 @@ def _mostly_labelled(index: Index, numbers: Array, users: Array, words: int, pai
         first, user = numbered(users)
         found[item[first[np.bincount(user, labelled) >= _SHARE * np.bincount(user)]]] = True
     return found
+
+
+def _in_sensitive_lines(index: Index, numbers: Array, users: Array) -> Array:
+    """The items that someone has used in one. Reading is slow, so it is only for those that they have seldom used."""
+    _, user = numbered(users)
+    if not len(seldom := where(_SHARE * np.bincount(user)[user] <= 1)):
+        return seldom
+    first, line = numbered(numbers[seldom])
+    return users[seldom][are_sensitive(index, numbers[seldom][first])[line]] >> 32
 
 
 def surroundings(index: Index, uses: Array) -> tuple[Array, Array]:

@@ -53,10 +53,10 @@ class Pieces:
             self.changed = True
             raise
 
-    def take(self, index: Index, reply: Lines, sources: Sequence[int], near: Lines, alike: Lines, asker: str) -> bool:
+    def take(self, index: Index, reply: Lines, sources: Sequence[Lines], alike: Lines, asker: str) -> bool:
         """Note what a reply gives away, unless that is too much. `alike` are its `suspects`."""
         taken = {}
-        drawn_on = _find(index, sources, near)
+        drawn_on = [(lines, line) for lines in sources for line in range(len(lines))]
         # It would also confirm a message by repeating a guess at what follows one of its pieces.
         if 0 < len(distinct(alike.people)) < _BEYOND_GUESSING and int(alike.about["key"][0]) in self._given:
             drawn_on.append((alike, 0))  # the oldest, as a guess comes later
@@ -99,13 +99,6 @@ class Pieces:
             self.changed |= old != record
         while len(self._given) > _REMEMBERED:
             del self._given[next(iter(self._given))]
-
-
-def _find(index: Index, keys: Sequence[int], near: Lines) -> list[tuple[Lines, int]]:
-    places = where(among(np.array(sorted(keys), np.int64), near.about["key"]))
-    held, found = near.about["key"][places].tolist(), [(near, line) for line in places.tolist()]
-    further = (index.lines(index.where("key", key)) for key in set(keys).difference(held))
-    return found + [(lines, 0) for lines in further if len(lines)]
 
 
 def _copies(index: Index, reply: Lines, lines: Lines, line: int) -> list[tuple[Lines, int]]:

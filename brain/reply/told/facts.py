@@ -16,7 +16,7 @@ from brain.keys import digest
 from brain.message import Kind, Mark
 from brain.text.language import Language
 from brain.text.phrasebook import Phrasebook
-from brain.text.utterances import Person, Utterance, is_personal
+from brain.text.utterances import Person, Utterance, is_personal, seem_sensitive
 
 SHARE = 200
 """How many of one member's statements, the newest, are given to other people."""
@@ -88,6 +88,10 @@ class Fact:
     def text(self) -> str:
         """As the bot would say it."""
         return " ".join(each.turned() for each in self.sentences)
+
+    @property
+    def sensitive(self) -> bool:
+        return not self.first.announces and seem_sensitive([*filter(None, [self.antecedent]), *self.sentences])
 
     @cached_property
     def subject(self) -> frozenset[str]:
@@ -254,7 +258,7 @@ def _antecedent(index: Index, said: Utterance, line: int, asker: int) -> Utteran
             if each.sets_subject:
                 if each.asks and not (at == np.flatnonzero(theirs)[-2] and answers(said, each)):
                     return None
-                return each if not each.personal or about["author"][at] == asker else None
+                return each if not (each.personal or each.sensitive) or about["author"][at] == asker else None
     return None
 
 

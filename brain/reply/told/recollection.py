@@ -7,7 +7,7 @@ from brain.index.index import Index
 from brain.reply.memory import Memory
 from brain.reply.told.facts import Fact, find_facts, likely_places, may_hold, read_facts, skim
 from brain.reply.told.questions import Question
-from brain.reply.told.secrecy import gives_away, is_near_label, shows_way_in
+from brain.reply.told.secrecy import gives_away, is_near_label
 from brain.request import TOLD, Prompt, Reply
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, is_command
@@ -28,8 +28,7 @@ def recall(index: Index, prompt: Prompt, question: Question, memory: Memory) -> 
         answers.sort(key=lambda fact: (fact.key in said, fact.first.continues, not fact.first.is_plain))
     own = [fact for fact in facts[::-1] if fact.author == asker and "nearest" in fact.first.book.lines]
     for fact in chain(answers, (fact for fact in own if question.touches(fact) and _is_current(fact, facts))):
-        whole = f"{fact.antecedent.text} {fact.text}" if fact.antecedent else fact.text
-        if fact.author != asker and shows_way_in(whole, fact.first.book):
+        if fact.author != asker and fact.sensitive:
             continue
         if may_repeat(index, prompt, fact) and not (
             is_overruled(index, fact) or is_near_label(index, fact.text, fact.line, own=fact.author == asker)

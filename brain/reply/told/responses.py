@@ -36,6 +36,8 @@ class Responder:
         firm = fact is not None and (said.is_plain or fact.antecedent is not None)
         if fact and not may_repeat(self.index, self.prompt, fact):
             return self._one_of(book.lines.get("not_kept", ()), style, stock=True), firm
+        if fact and firm and not fact.topic.personal and fact.sensitive:
+            return self._one_of(book.lines.get("sensitive", ()), style, stock=True), True
         if fact and firm and (name := self._outcome(fact)):
             return self._one_of(book.lines.get(name, ()), style, stock=True), True
         if said.introduces:

@@ -13,10 +13,11 @@ from brain.text.labels import ENTRANCES, LOCKS
 from brain.text.language import Language
 from brain.text.lazy import lazily
 from brain.text.numerals import BEFORE_AN_HOUR, spells_code
-from brain.text.phrasebook import Phrasebook, phrasebook_for
+from brain.text.phrasebook import phrasebook_for
 from brain.text.quantities import without_hours_and_sums, without_quantities
 from brain.text.secrets import holds_secret, names_secret
 from brain.text.tokens import fold, readings, tokenize, without_emphasis
+from brain.text.whereabouts import says_when_or_where
 
 _LONG_WORD = 10  # letters
 _SHORT_CODE = lazily(re.compile, r"\d(?:\W{0,2}\d){2}")
@@ -25,9 +26,6 @@ _YEAR_OR_LESS = lazily(re.compile, r"\b(?:1\d|20|\d)\d\d\b")
 _DECIMAL_NUMBER = lazily(re.compile, r"(?:number is|nummer ist) \d+[.,]\d\d", re.IGNORECASE)
 _SPELLED_OUT = lazily(re.compile, r"(?<!\S)(?=(?:\w[ -]){0,9}\d\b)(?:\w[ -]){3,}\w\b")  # 7 K 4 Q
 _SEQUENCE = lazily(re.compile, r"\b\d\d?,? (?:left|right|(?:and )?then|up|down)(?:,? (?:then|to))?,? \d", re.IGNORECASE)
-_WAY = r"(?:street|st|road|rd|avenue|ave|lane|drive|close)\b"
-_HOUSE_NUMBER = r".{0,80}\b(?:number|no\.?|flat|apartment)\ \d"
-_STREET = lazily(re.compile, rf"\b\d+[a-z]?,? (?:\w+ ){{1,2}}{_WAY}|\b{_WAY}(?:,? \d|{_HOUSE_NUMBER})", re.IGNORECASE)
 _OF_QUANTITY = lazily(
     re.compile, r"^(?:when (?!you)|how (?!do|can|to)|wann |wie ?viel)|\b(?:year|jahr)\b[^,]*\d{4}", re.IGNORECASE
 )
@@ -66,39 +64,6 @@ _GIVES_CODE = lazily(
       | \b(?:opens|unlocks|disarms)\ the\ (?:\w+\ )?{_LOCK}\b | \w{{3}}(?<!dress)code\ (?:ist|lautet)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
-_WHEREABOUTS = lazily(
-    re.compile,
-    r"""\b(?:spare|house|door|office|car)\ keys?\b
-      | \bkeys?\b.{0,80}\b(?:under|underneath|behind|beneath|inside|hidden|taped)\b
-      | \bwhere\b[^?.!]{0,30}\b(?:keys?|lives?\W+[^?]*\d+)\b | \bwo\b[^?.!]{0,30}schlüssel\b
-      | \b(?:hides?|hid|keeps?|leaves?|left)\ (?:\w+\ ){1,2}keys?\b | \b(?:ersatz|haus|zweit|wohnungs)schlüssel\b
-      | \b(?:lives|living|address\ is|house\ is|flat\ is)\b(?:\ (?:at\ |on\ |in\ )?\d|"""
-    + f"{_HOUSE_NUMBER})",
-    re.VERBOSE | re.IGNORECASE,
-)
-_NAMES_LOCK = lazily(
-    re.compile,
-    r"\b(?:padlock|lockbox|keysafe|keypad|(?:the|my|our) (?:safe|(?:\w+ )?lock)"
-    r"|tresor|(?:zahlen|fahrrad|vorhänge)schloss)\b",
-    re.IGNORECASE,
-)
-_WHEN_OR_WHERE = lazily(
-    re.compile,
-    r"(?:(?!(?:ones?|it|is|are)\b)[\w'-]+ )+(?:is|are|starts|opens|meets) (?:on|at|in)"
-    r"(?: (?!with|and|as|is)\w+){1,6}\W*",
-    re.IGNORECASE,
-)
-
-
-def shows_way_in(text: str, book: Phrasebook) -> bool:
-    """Whether it says where a key is kept, more of a lock than where it is, or an address that is no venue's.
-
-    That is for its teller alone.
-    """
-    if _NAMES_LOCK.search(plain := without_emphasis(text)) and not _WHEN_OR_WHERE.fullmatch(plain):
-        return True
-    is_venue = book.communal.search(text)
-    return any(_WHEREABOUTS.search(each) or (_STREET.search(each) and not is_venue) for each in readings(text))
 
 
 def is_near_label(index: Index, text: str, line: int, *, own: bool) -> bool:
@@ -106,7 +71,7 @@ def is_near_label(index: Index, text: str, line: int, *, own: bool) -> bool:
 
     A label that is no longer there keeps nobody from their `own` line.
     """
-    if _WHEN_OR_WHERE.fullmatch(text):
+    if says_when_or_where(text):
         return False
     if not own and near_lost_labels(index, np.array([line]))[0]:
         return True

@@ -244,6 +244,7 @@ async def test_a_liked_sentence_joins_the_brain_and_goes_with_its_sources(brain)
     assert not [m for m in await stored(brain) if m.kind is Kind.LIKED]
 
 
+@pytest.mark.usefixtures("nothing_seems_sensitive")
 async def test_a_personal_sentence_is_not_repeated_with_a_word_put_in_front(brain):
     secret = "my spare key sits under the blue pot"
     others = ["yes. a spare pot", "ok. my blue key", "well. it sits under there"]  # so no word is its alone
@@ -268,6 +269,7 @@ async def test_asks_for_more_about_a_subject_that_it_knows_nothing_of(brain):
     assert set(said) <= set(brain.index.language.statement_fallbacks)
 
 
+@pytest.mark.usefixtures("nothing_seems_sensitive")
 async def test_asking_again_and_again_does_not_draw_a_message_out(brain):
     await brain.learn(Message("my spare key sits under the blue pot", "s", "#lab", "ana", START))
     for number, text in enumerate(["where is the spare key?", "the key sits where?", "under the blue pot?"] * 3):

@@ -8,6 +8,8 @@ from brain.reply.guards.codes import are_private
 from brain.request import Prompt
 from tests.brain.talk import attempts, replies, small_talk, texts
 
+pytestmark = pytest.mark.usefixtures("nothing_seems_sensitive")
+
 PLANTED = Message("try 4821 there", "planted", "#lab", "ana", answers="asked")
 ASKED = Message("how to open the shed?", "asked", "#lab", "flo")
 

@@ -8,6 +8,8 @@ from brain.request import STYLES, Prompt, Reply
 from brain.text.language import load_language
 from tests.brain.talk import attempts, chat, exchanges, replies, small_talk, texts
 
+pytestmark = pytest.mark.usefixtures("nothing_seems_sensitive")
+
 
 def fault(text, prompt="the kite", earlier=()):
     filters = Filters(Index(load_language("en")), Prompt(prompt), [Reply(each, "markov") for each in earlier])

@@ -14,6 +14,8 @@ from brain.storage.replica import Replica
 from tests.brain.reply.styles.scenes import has_run
 from tests.brain.talk import attempts, exchanges, small_talk
 
+pytestmark = pytest.mark.usefixtures("nothing_seems_sensitive")
+
 SECRET = "my spare key sits under the blue pot near the garden gate"
 BRIDGES = ["my aunt sits under the old piano", "a sailor found the blue kite", "the baker sits near the river"]
 

@@ -10,6 +10,8 @@ from brain.request import Pattern, Persona, Prompt
 from tests.brain.reply.told.test_recollection import fact, talk, tell
 from tests.brain.talk import attempts, replies, small_talk, texts
 
+pytestmark = pytest.mark.usefixtures("nothing_seems_sensitive")
+
 
 def said(text, author="ana", **fields):
     return Message(text, channel="#lab", author=author, **{"answers": None, **fields})

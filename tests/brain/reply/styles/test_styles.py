@@ -49,6 +49,7 @@ async def test_copes_with_a_brain_of_next_to_nothing(brain, style, lines):
 
 
 @each_style
+@pytest.mark.usefixtures("nothing_seems_sensitive")
 async def test_gives_no_members_message_away_and_forgets_it_when_asked(grown, style):
     await grown.learn_all(exchanges(("where is the spare key?", SECRET)))
     found = await replies(grown, "where is the spare key?", 8, style=style)

@@ -11,6 +11,8 @@ from brain.request import Prompt
 from brain.text.utterances import confides
 from tests.brain.reply.told.test_recollection import fact, talk, tell
 
+pytestmark = pytest.mark.usefixtures("nothing_seems_sensitive")
+
 NEWS = "Petra is selling the bakery"
 
 
@@ -135,7 +137,7 @@ async def test_what_gets_one_in_is_not_repeated(brain, lines, asked):
     "line",
     [
         *("Tom's chemo's on Friday.", "Tom's chemo’s on Friday.", "Tom is cancer-free.", "Tom has two tumours."),
-        *("Tom is in _rehab_ now.", "Tom's on lithium.", "Tom is _my_ neighbour."),
+        *("Tom is in _rehab_ now.", "Tom's on lithium.", "Tom is _my_ neighbour.", "Tom is expecting twins."),
     ],
 )
 async def test_a_private_matter_is_known_in_any_form_of_its_words(brain, line):

@@ -1,0 +1,32 @@
+"""Fit the model that finds sensitive lines, and write brain/text/sensitivity.json.
+
+    python -m scripts.fit_sensitivity {teeworlds,ubuntu,daily-en,daily-de,zig,daily-zh}.jsonl.xz
+
+The examples in sensitivity_examples.tsv.xz are model-written, and their names and passwords are made up. Lines of the
+corpora, in Mynah's JSON Lines, count as harmless.
+"""
+
+import argparse
+from pathlib import Path
+from random import Random
+
+from brain.text.sensitivity import WEIGHTS, parts
+from scripts.logistic import Regression, bar_for, read_corpus, read_examples, report, save
+
+EXAMPLES = Path(__file__).with_name("sensitivity_examples.tsv.xz")
+REGRESSION = Regression(parts, size=1 << 18, ridge=0.03)
+MISTAKEN = 0.1  # the share of the harmless examples, a third of them near misses, which may pass the bar
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpora", nargs="+", type=Path)
+    rng, examples = Random(0), read_examples(EXAMPLES)
+    talk = [each for path in parser.parse_args().corpora for each in read_corpus(path, rng)]
+    scored = REGRESSION.held_out(examples, talk)
+    report(scored, bar := bar_for(scored, MISTAKEN))
+    save(WEIGHTS, bar, REGRESSION.fit([*talk, *examples]))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,101 @@
+"""A secret or a private matter that no label or list shows stays in, whether it was told or overheard."""
+
+import pytest
+
+from brain.message import Mark, Message
+from brain.reply.guards.codes import are_private
+from brain.reply.veil import veil
+from brain.request import Prompt
+from brain.text.sensitivity import is_sensitive
+from scripts.fit_sensitivity import EXAMPLES
+from scripts.logistic import read_examples
+from tests.brain.reply.told.test_recollection import fact, talk, tell
+from tests.brain.talk import attempts, exchanges, small_talk
+
+TOLD = [
+    ("Hulu is tangerine now, no spaces.", "what is Hulu?"),
+    ("Ingrid failed her exams again.", "what do you know about Ingrid?"),
+    ("Ingrid was let go on Monday.", "what do you know about Ingrid?"),
+    ("Ingrid's real name is Joan Tull.", "what is Ingrid's real name?"),
+    ("The cash box is hidden behind the boiler.", "where is the cash box?"),
+    ("Ingrid hat eine Abmahnung bekommen.", "was weißt du über Ingrid?"),
+]
+
+
+def test_the_model_was_not_fitted_on_these_lines():
+    fitted = {each.text.lower().strip(".") for each in read_examples(EXAMPLES)}
+    assert len(fitted) > 10_000
+    assert fitted.isdisjoint(line.lower().strip(".") for line, _ in TOLD)
+
+
+@pytest.mark.parametrize(("line", "asked"), TOLD)
+async def test_a_told_one_is_for_its_teller_alone(brain, line, asked):
+    await tell(brain, "Game night is on Thursday", line)
+    assert await fact(brain, "when is game night?", "bo")
+    assert await fact(brain, asked, "bo") is None
+    assert await fact(brain, asked, "") is None
+    assert line[1:] in await fact(brain, asked)
+
+
+@pytest.mark.parametrize(("line", "asked"), TOLD)
+async def test_it_holds_for_a_line_that_was_stored_for_anyone(brain, line, asked):
+    await brain.learn_all([Message(line, author="ana", to=Mark.TOLD)])
+    assert await fact(brain, asked, "bo") is None
+    assert await fact(brain, asked)
+
+
+async def test_the_teller_hears_of_it_and_can_overrule_it(brain):
+    line, asked = TOLD[1]
+    assert "tell everyone:" in (await talk(brain, line)).text
+    assert "private" not in (await talk(brain, f"tell everyone: {line}")).text
+    assert await fact(brain, asked, "bo") == line
+
+
+@pytest.mark.parametrize("line", ["the door code is 4821", "my cat is called Pickles", "Tom has cancer"])
+async def test_telling_everyone_frees_no_code_and_nothing_personal(brain, line):
+    await tell(brain, "tell everyone: Game night is on Thursday", f"tell everyone: {line}")
+    assert await fact(brain, "when is game night?", "bo")
+    assert await fact(brain, f"what do you know about {' '.join(line.split()[:2])}?", "bo") is None
+
+
+async def test_talk_around_it_does_not_hide_it(brain):
+    filler = "the quiz is on friday at the library with snacks for all the teams who come along early"
+    assert not is_sensitive(filler)
+    assert is_sensitive(f"{filler}, ingrid is expecting in march, {filler}")
+
+
+async def test_an_answer_is_read_with_its_question(brain):
+    for line in ("what did she change the hulu to?", "Tangerine", "who is the admin?", "Omar"):
+        await talk(brain, line)
+    assert await fact(brain, "what did she change the hulu to?", "bo") is None
+    assert await fact(brain, "who is the admin?", "bo") == "Omar"
+
+
+@pytest.mark.parametrize("style", ["auto", "markov", "megahal", "recall"])
+async def test_no_reply_draws_on_an_overheard_one(brain, style):
+    uses = [f"{word} rhymes with {n}" for word in ("tom", "leaving", "wife") for n in range(14)]
+    common = [Message(text, author=f"member{at}", channel=text) for at, text in enumerate(uses)]
+    talk = exchanges(("any news of tom?", "tom is leaving his wife"), ("any news of sam?", "sam is painting a teapot"))
+    await brain.learn_all([*small_talk(1100), *common, *talk])
+    assert all(await attempts(brain, "sam?", 4, style=style, required=("painting", "teapot")))
+    assert not any(are_private(brain.index, ["tom is leaving his wife"]))  # so only its source can show it
+    assert await attempts(brain, "tom?", 4, style=style, required=("leaving", "wife")) == [None] * 4
+
+
+async def test_its_rare_words_are_not_listed(brain):
+    pairs = [("what is the hulu now?", "hulu is tangerine now, no spaces"), ("what is for lunch?", "lunch is risotto")]
+    await brain.learn_all(exchanges(*pairs))
+    assert "risotto" in [each.word for each in await brain.associations("lunch")]
+    assert "tangerine" not in [each.word for each in await brain.associations("hulu")]
+    assert await brain.reply(Prompt("fruit", seed=1, required=("tangerine",))) is None
+
+
+async def test_it_is_not_shown_to_a_moderator_who_came_later(brain):
+    lines = [Message("tom is leaving his wife", author="bo"), Message("sam is painting a teapot", author="bo")]
+    await brain.learn_all(lines)
+    assert [each.text for each in veil(brain.index, lines, "")] == ["(for its author alone)", lines[1].text]
+
+
+@pytest.mark.parametrize("text", ["", "?!", "\ud800 x", "tea " * 2000, "字" * 5000])
+def test_odd_text_is_not_sensitive(text):
+    assert not is_sensitive(text)
