@@ -8,6 +8,8 @@ from simcord.backend.models.message import MessageSticker, Poll, PollAnswer
 
 from tests.discord_world import discord_world, small_talk
 
+pytestmark = pytest.mark.usefixtures("nothing_seems_sensitive")
+
 SECRET = "Olga uses walnut"
 
 
