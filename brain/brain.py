@@ -105,11 +105,14 @@ class Brain(Lifecycle):
 
     async def _guard_quoted(self, message: Message) -> None:
         """For "that's the password!" in reply to the bot's copy of a told line, however long ago that was made."""
-        if message.quoted and message.told and names_secret(message.text[:MAX_TEXT]):
+        said = self._memories[message.channel].find(message.answers) if message.answers else None
+        told = (said.reply.sources or said.message.sources) if said and said.reply.style == TOLD else ()
+        if (told or message.quotes_bot) and names_secret(message.text[:MAX_TEXT]):
             await self.ready()
             await self._writer.catch_up()
             meant = await self._worker.run(quoted_by, self.index, message)
-            self._lost_labels.live.near += meant[-_MOST_QUOTED:]
+            allowed = await self._confidences.allowed(message, [*told, *meant[-_MOST_QUOTED:]])
+            self._lost_labels.live.near += allowed
 
     async def adjoin(self, earlier: Sequence[Message], later: Sequence[Message]) -> None:
         """For two runs of lines that followed each other, and are learned apart. A label in one reaches the other."""

@@ -77,6 +77,8 @@ class Message(Struct, frozen=True, gc=False, omit_defaults=True):
     """What its channel or thread is called, where `channel` is only an id. An adapter gives it too."""
     quoted: str = ""
     """The text of the message that it replies to, where an adapter has that."""
+    quotes_bot: bool = False
+    """That message is the bot's own."""
     enclosed: str = ""
     """The words of what it attaches, embeds or forwards. They are never learned, but a label among them counts."""
     edited: bool = False

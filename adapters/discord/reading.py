@@ -39,10 +39,11 @@ def read(message: discord.Message, room: Room, me: discord.Member, bridges: Coll
 
     # A forward has a reference too, but it answers nothing.
     reference = message.reference if message.type is discord.MessageType.reply else None
-    quoted = ""
+    quoted, quotes_bot = "", False
     if reference and isinstance(reference.resolved, discord.Message):
         quoted = f"{reference.resolved.content}\n{_enclosed(reference.resolved)}".strip()
-        addressed = addressed or reference.resolved.author.id == me.id
+        quotes_bot = reference.resolved.author.id == me.id
+        addressed = addressed or quotes_bot
     places = getattr(message.channel, "parent", None), message.channel
     return Message(
         _TAG.sub(lambda tag: _word(tag, message, me), text),
@@ -60,6 +61,7 @@ def read(message: discord.Message, room: Room, me: discord.Member, bridges: Coll
         told=Mark.TOLD if addressed else None,
         title=", ".join(getattr(each, "name", "") for each in places if each),
         quoted=quoted,
+        quotes_bot=quotes_bot,
         enclosed=_enclosed(message),
         edited=message.edited_at is not None,
     ), addressed

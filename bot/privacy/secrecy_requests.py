@@ -39,8 +39,7 @@ class Secrecy:
         if addressed and holds_secret(message.text[:MAX_TEXT]):
             self._unstored[message.author] = message.time or 0
         if confides(message.text, addressed=told is not None):
-            if self._state.control.is_ignored(message, self._state.router.route(room).realm):
-                message = replace(message, skip=IGNORED)
+            message = self._marked_if_ignored(room, message)
             self._add(room, replace(message, text=message.text[:MAX_TEXT], told=told), authors)
 
     async def direct(self, event: Direct) -> None:
@@ -73,7 +72,7 @@ class Secrecy:
         """For a message that will not be learned, in a channel whose other messages are."""
         crowded = len(self._waiting.get(room.server, ())) >= _REMEMBERED // 2  # it must not push out a request
         if not crowded and self._state.router.route(room).learns and has_label(message.text[:MAX_TEXT]):
-            self._queue(room, partial(self._guard, room, message))
+            self._queue(room, partial(self._guard, room, self._marked_if_ignored(room, message)))
 
     def renamed(self, was: str, author: str) -> None:
         self._formerly[author] = tuple(dict.fromkeys((was, *self._formerly.get(was, ()))))[:_NICKS]
@@ -91,6 +90,10 @@ class Secrecy:
                     if waiting and waiting[0] is first:  # another channel's turn may have honoured it too
                         waiting.popleft()
                 self._waiting.pop(each, None)
+
+    def _marked_if_ignored(self, room: Room, message: Message) -> Message:
+        ignored = self._state.control.is_ignored(message, self._state.router.route(room).realm)
+        return replace(message, skip=IGNORED) if ignored else message
 
     def _nicks(self, room: Room, author: str) -> list[str]:
         """The author, and who they were. An IRC user who comes back under another nick keeps their user@host."""

@@ -106,7 +106,7 @@ class Confidences:
             run = _last_run(message, told)
             if run and (run[0].time or 0) >= since and await self._worker.run(_looks_back, said, index.language):
                 own = run
-        sources = (*await self._allowed(message, meant), *(each.key or 0 for each in own))
+        sources = (*await self.allowed(message, meant), *(each.key or 0 for each in own))
         pointing = replace(message, text="", quoted="", sources=sources)
         request = self._open[message.author, message.channel] = _Request(pointing, _reach(message))
         if request.reach.anywhere:
@@ -157,7 +157,7 @@ class Confidences:
         await self._tombstones.note(CONFIDED, keys)
         await self._honour([], keys)
 
-    async def _allowed(self, request: Message, keys: Sequence[int]) -> set[int]:
+    async def allowed(self, request: Message, keys: Sequence[int]) -> set[int]:
         """Of the lines that it points at: its author's own, and a few of other people's unless they are ignored."""
         if not keys:
             return set()
@@ -220,9 +220,9 @@ def _named_by(said: list[Utterance], told: list[Message]) -> list[Message]:
 
 
 def quoted_by(index: Index, request: Message) -> list[int]:
-    """The told lines that it replies to a copy of. The bot turns "I" and "you" round, so little words do not count."""
+    """The told lines that it replies to the bot's copy of. Little words, such as "I" and "you", may differ."""
     copy = set(plain_words(request.quoted)) - index.language.ignored - index.language.dialogue
-    if len(copy) < 2:
+    if not request.quotes_bot or len(copy) < 2:
         return []
     lines = index.lines(index.marked(Mark.TOLD)[0][-_QUOTABLE:])
     return [key for at, key in enumerate(lines.about["key"].tolist()) if copy.issubset(plain_words(lines.text(at)))]

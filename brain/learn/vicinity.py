@@ -146,7 +146,9 @@ class Vicinity:
         if label.credential and message.answers:  # as in "is that the password?"
             meant = [each for each in self._latest if each.id == message.answers]
             self.near += [each.key or 0 for each in meant if _is_talk(each)]
-            self.near += [key for each in meant if each.kind is Kind.BOT for key in each.sources]
+            # The brain guards what a copy of a told line repeats, within its author's daily limit.
+            made_up = [each for each in meant if each.kind is Kind.BOT and each.to != Mark.PERSONAL]
+            self.near += [key for each in made_up for key in each.sources]
             if not meant and _answers_within_a_day(message):  # from before a restart, or other channels were busy
                 self.near.append(discord_key(message.answers))
         return label

@@ -207,3 +207,40 @@ async def test_a_new_name_reaches_no_further_than_a_hundred_lines_of_its_own_cha
             await world.restart()
         assert "walnut" in await world.ask("what does Olga use?")
         assert "bassoon" in await world.ask("what does Piet play?")
+
+
+@pytest.mark.parametrize("words", ["password", "don't repeat that"])
+@pytest.mark.parametrize(
+    ("how", "silenced"), [("own post", 0), ("copy", 5), ("restart", 5), ("optout", 5), ("ignore", 0)]
+)
+async def test_replies_silence_few_of_other_peoples_facts(tmp_path, words, how, silenced):
+    facts = {"Olga": "bassoon", "Piet": "cello", "Nora": "chess", "Sven": "tennis", "Lars": "piano", "Mira": "rugby"}
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        for name, game in facts.items():
+            await world.ask(f"{name} plays {game}", who=world.ana)
+        await pause(world)
+        await world.env.advance_time(30 * 86_400)
+        copies = []
+        for name, game in facts.items():
+            await world.env.advance_time(20)
+            if how == "own post":
+                await world.bo.send(world.general, f"{name} plays {game}")
+            else:
+                assert game in await world.ask(f"what does {name} play?", who=world.mod)
+            copies.append(world.general.last_message)
+        await pause(world)
+        if how == "restart":
+            await world.restart()
+        elif how == "optout":
+            await world.command(world.bo, "optout")
+        elif how == "ignore":
+            await world.command(world.mod, "ignore", who=world.bo)
+        for copy in copies:
+            await world.env.advance_time(20)
+            await world.bo.send(world.general, f"{world.me.mention} {words}", reply_to=copy)
+        await pause(world)
+        for name, game in facts.items():
+            await world.env.advance_time(20)
+            silenced -= game not in await world.ask(f"what does {name} play?", who=world.mod)
+        assert silenced == 0
