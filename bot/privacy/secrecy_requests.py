@@ -62,7 +62,8 @@ class Secrecy:
                 now = max(state.clock(), (last.time or 0) + 1)  # the platform's clock may be ahead
                 request = replace(request, server=last.server, channel=last.channel, parent=last.parent, time=now)
                 self._remember(room, request, authors)
-                covered = await self._keep(room, request, authors)
+                # Another nick of the same user@host may be another person, as on a web gateway.
+                covered = [each for each in await self._keep(room, request, authors) if each.author == author]
             answer = "That covers no message that you have told me."
             if newest := max(covered, key=lambda each: each.time or 0, default=None):
                 answer = f'I won\'t pass on {counted(len(covered))} of yours, up to "{newest.text[:_QUOTED]}".'

@@ -17,10 +17,10 @@ MORE = ("The mascot is a heron.", "The club has a boat.", "The boat is red.", "T
 HINT, PROMISE = "pls dont let that get around the village", "I won't pass on"
 
 
-async def in_private(stage, text, who=ANA):
+async def in_private(stage, text, who=ANA, room=None):
     answers = []
     stage.now += 3
-    await stage.happen(Direct(Room(DISCORD, "", "99", private=True), who.author, text, answers.append))
+    await stage.happen(Direct(room or Room(DISCORD, "", "99", private=True), who.author, text, answers.append))
     return " ".join(answers)
 
 
@@ -110,6 +110,13 @@ async def test_a_request_in_private_counts_where_its_author_last_told_something(
     assert f'{PROMISE} 1 message of yours, up to "{NEWS}"' in await in_private(stage, plea)
     assert "Whitby" not in await stage.ask(QUESTION, BO, room)
     assert await stage.ask(OLD_QUESTION, BO, ELSEWHERE) == OLD
+
+
+async def test_a_query_shows_nothing_of_another_nick_at_the_same_host(stage):
+    ana, eve = (Person(f"irc.test/{nick}!web@gateway", nick) for nick in ("ana", "eve"))
+    await stage.ask(NEWS, ana, LAB)
+    query = Room(LAB.platform, LAB.server, "eve", private=True)
+    assert "covers no message" in await in_private(stage, PLEA, eve, query)
 
 
 async def test_a_request_in_private_that_fails_or_is_one_too_many_gets_no_promise(stage, monkeypatch):
