@@ -81,8 +81,8 @@ class Message(Struct, frozen=True, gc=False, omit_defaults=True):
     """That message is the bot's own."""
     enclosed: str = ""
     """The words of what it attaches, embeds or forwards. They are never learned, but a label among them counts."""
-    edited: bool = False
-    """The platform says that its author has changed it."""
+    edited: float = 0
+    """When its author last changed it, if the platform says that they have."""
     skip: str = ""
     """Why it is not to be learned. It is handed over all the same, so that its misreadings are taken out."""
     as_logged: "Message | None" = None

@@ -63,7 +63,7 @@ def read(message: discord.Message, room: Room, me: discord.Member, bridges: Coll
         quoted=quoted,
         quotes_bot=quotes_bot,
         enclosed=_enclosed(message),
-        edited=message.edited_at is not None,
+        edited=message.edited_at.timestamp() if message.edited_at else 0,
     ), addressed
 
 

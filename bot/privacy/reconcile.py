@@ -21,6 +21,7 @@ from brain.keys import liked_key, message_key
 from brain.message import Kind, Mark, Message
 from brain.request import Selection
 from brain.storage.sql import UnavailableError
+from brain.text.cleaning import cut_spans, tidy
 
 WINDOW_DAYS = 7
 """Counted back from the newest message learned in the channel, so that a long absence is covered too."""
@@ -31,6 +32,7 @@ _INSTANT = 0.001  # the finest difference between two messages' times
 _MAX_PAGES = 30
 _SERVERS_AT_ONCE = 2
 _RETRY_SECONDS = 1
+_MENTION = re.compile(r"(?<!\w)[@#][^\s.,!?]+")
 
 
 class _History:
@@ -91,12 +93,12 @@ class Downtime:
         for channel in sorted(channels_before - rooms.keys()):
             await self._edits.deleted(Deleted(event.rooms[0].platform, event.server, channel))
         self._surveyed[event.server] = adapter, event.rooms[0].platform
-        sweeps = self._state.control.sweeps
+        sweeps, last_day = self._state.control.sweeps, max(place.day for place in places.values())
         for key, place in self._state.router.places(event.server).items():
             if (place.parent or key) in channels_before:
                 # One that is under way goes on, or frequent restarts would keep it from the oldest messages.
-                begun = sweeps.get(event.server, key) or Sweep()
-                sweeps.put(event.server, key, Sweep(begun.until, again=True, due=min(begun.due, self._state.clock())))
+                begun = sweeps.get(event.server, key) or Sweep(heard=(place.day if event.regained else last_day) * DAY)
+                sweeps.put(event.server, key, replace(begun, again=True, due=min(begun.due, self._state.clock())))
         async with self._pace:
             for channel in sorted(channels_before & rooms.keys()):
                 known = self._state.router.places(event.server, channel)
@@ -186,9 +188,10 @@ class Downtime:
         if not held:
             return None
         pages, reached = 0, None
+        heard = (self._state.control.sweeps.get(room.server, room.channel) or Sweep()).heard
         async for page in history.back_from(max(held)):
             found = [(held.pop(int(message.id)), message) for message in page if int(message.id) in held]
-            if changed := [new for old, new in found if old.kind is Kind.MEMBER and _may_differ(old, new)]:
+            if changed := [new for old, new in found if old.kind is Kind.MEMBER and _may_differ(old, new, heard)]:
                 await self._edits.edit(room, changed, revision)
             pages += 1
             if page and (pages >= _MAX_PAGES or int(page[0].id) <= min(held, default=int(page[0].id))):
@@ -246,6 +249,14 @@ class Downtime:
         return held, liked
 
 
-def _may_differ(stored: Message, found: Message) -> bool:
-    """One that was never edited also reads differently once a member or a channel that it mentions is renamed."""
-    return found.edited and (stored.text != found.text or (stored.to == Mark.TOLD and found.told != Mark.TOLD))
+def _may_differ(stored: Message, found: Message, heard: float) -> bool:
+    """A message also reads differently once a member or a channel that it mentions is renamed.
+
+    So other names alone count only if it was edited after the time up to which the bot had `heard`.
+    """
+    if not found.edited:
+        return False
+    old, new = stored.text, found.text
+    if found.edited < heard:
+        old, new = _MENTION.sub("@", old), _MENTION.sub("@", cut_spans(tidy(new)))
+    return old != new or (stored.to == Mark.TOLD and found.told != Mark.TOLD)

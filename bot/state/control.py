@@ -50,6 +50,8 @@ class Sweep(Struct, frozen=True, omit_defaults=True):
     again: bool = False
     """The bot has been away since it began, so another must follow."""
     due: float = 0
+    heard: float = 0
+    """The bot was still there at this time, before the absence that made the search necessary."""
 
 
 class Ignored(Struct, frozen=True):

@@ -103,3 +103,14 @@ async def test_a_message_that_reads_differently_but_was_never_edited_stays(stage
     stage.past["10"] = [replace(said, text="ask @olga_b about it")]
     await reconnect(stage)
     assert await sweep(stage) == [said.text]
+
+
+@pytest.mark.parametrize("away", [False, True])
+async def test_other_names_in_an_edited_message_count_only_if_the_edit_was_missed(stage, away):
+    said = await stage.say("ask @olga in #shed about https://example.org/boat")
+    await months_of_talk(stage)
+    await stage.command("optout", ANA)
+    renamed = said.text.replace("olga", "olga_b").replace("shed", "work-shop")
+    stage.past["10"][0] = replace(said, text=renamed, edited=(stage.now if away else said.time) + 60)
+    await reconnect(stage)
+    assert [each[:18] for each in await sweep(stage) if "ask" in each] == ([] if away else ["ask @olga in #shed"])
