@@ -38,12 +38,13 @@ class Edits:
     async def edited(self, event: Edited) -> None:
         if not event.message.from_bot:
             self.revision = self._edited[event.message.id] = self.revision + 1
-            await self.edit(event.room, [event.message], self.revision)
+            await self.edit(event.room, [event.message], self.revision, live=True)
 
-    async def edit(self, room: Room, messages: list[Message], revision: int) -> None:
+    async def edit(self, room: Room, messages: list[Message], revision: int, *, live: bool = False) -> None:
         """Replace what has changed. Where the new version may not be learned, or cannot be, the old one still goes.
 
         The messages were read at `revision`. Those that have been edited since are out of date, and are left alone.
+        Unless they are `live`, those that read as before hold no new request for secrecy.
         """
         state = self._state
         async with state.turns.turn(room.server, room.channel, slow=True):
@@ -52,6 +53,7 @@ class Edits:
             versions = [replace(each, told=(each.told or Mark.PERSONAL) if each.edited else None) for each in current]
             route = state.router.route(room)
             blocked = await state.router.blocked(route)
+            reworded: set[str] = set()
 
             def learnable(message: Message) -> Message:
                 """An empty text is never learned, so it only takes the old one out."""
@@ -59,10 +61,10 @@ class Edits:
                 return message if allowed else replace(message, text="")
 
             for name in holders(state, room.platform, room.server, room.channel) if versions else ():
-                changed = versions
+                changed = differing = versions
                 try:
                     async with state.pool.read(name) as brain:
-                        changed = await _outdated(brain, versions)
+                        differing, changed = await _outdated(brain, versions)
                     if name in state.pool.refusals:  # the old version may be waiting for the brain to be free
                         self._note_deleted(message.id for message in versions)
                     if changed:
@@ -70,8 +72,10 @@ class Edits:
                 except Exception as error:
                     state.failures.report(f"apply an edit to the brain {name}", error)
                     await self._erase_ids([name], tuple(message.id for message in changed))
+                reworded.update(message.id for message in differing)
             for message in messages:
-                self.secrecy.note(room, message)
+                if live or message.id in reworded:
+                    self.secrecy.note(room, message)
             await self.secrecy.honour(room.server)
 
     async def deleted(self, event: Deleted) -> None:
@@ -127,9 +131,10 @@ class Edits:
             control.retention.drop(realm)
 
 
-async def _outdated(brain: Brain, messages: list[Message]) -> list[Message]:
-    """Those that a brain holds in other words, or may yet: what it has not been able to write cannot be compared."""
+async def _outdated(brain: Brain, messages: list[Message]) -> tuple[list[Message], list[Message]]:
+    """Those that a brain holds in other words; and those with any that it has yet to write, and so cannot compare."""
     keys = tuple(map(message_key, messages))
     stored = await brain.find(Selection(keys=keys)) if brain.buffered else keys
-    changed = set(map(message_key, await brain.changed(messages)))
-    return [each for key, each in zip(keys, messages, strict=True) if key in changed or key not in stored]
+    changed = await brain.changed(messages)
+    unwritten = [each for key, each in zip(keys, messages, strict=True) if key not in stored and each not in changed]
+    return changed, changed + unwritten

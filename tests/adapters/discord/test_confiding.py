@@ -302,3 +302,31 @@ async def test_a_command_typed_as_chat_is_a_request_and_gets_a_pointer(tmp_path,
         await tell(world, world.general, NEWS)
         assert "unsay command" in await world.ask(typed, who=world.ana)
         assert "Sarah" not in await world.ask(QUESTION)
+
+
+async def test_the_sweep_does_not_make_an_old_edited_request_again(tmp_path):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        request = await tell(world, world.general, "dont repeat that https://example.org/a")
+        await world.ana.edit(request, f"{world.me.mention} {PLEA} https://example.org/a")
+        await world.env.advance_time(90 * 86_400)
+        await world.chat(world.general, small_talk(130), speakers=(world.admin,))
+        await tell(world, world.general, "Game night is on Thursday")
+        await world.restart()
+        assert "Thursday" in await world.ask("when is game night?", who=world.ana)
+        async with world.unreported():
+            await world.ana.edit(request, f"{world.me.mention} {PLEA} https://example.org/b")
+        while await world.listener._downtime.sweep():
+            pass
+        assert "Thursday" in await world.ask("when is game night?", who=world.mod)
+
+
+async def test_a_request_that_was_edited_in_during_downtime_holds(tmp_path):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        await tell(world, world.general, NEWS)
+        aside = await world.ana.send(world.general, "crazy")
+        async with world.unreported():
+            await world.ana.edit(aside, PLEA)
+        await world.restart()
+        assert "Sarah" not in await world.ask(QUESTION)
