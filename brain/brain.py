@@ -408,6 +408,14 @@ class Brain(Lifecycle):
 
         await self._snapshots.ask(read)
 
+    async def time_back(self, channel: str, until: float, count: int) -> float:
+        """From when on neither the brain nor a snapshot holds more than `count` of a channel's lines before `until`."""
+
+        async def ask(store: Store) -> list[float]:
+            return [await store.time_back(channel, until, count)]
+
+        return max([*await ask(self._store), *await self._snapshots.ask(ask)])
+
     async def stats(self) -> Stats:
         await self._writer.catch_up()
         index = self.index

@@ -149,11 +149,12 @@ class Downtime:
 
     async def _step(self, adapter: Adapter, room: Room, until: float | None) -> float | None:
         """Check the newest messages from before a time. Returns the time to go on from, or None at the end."""
-        for since in ((until or self._state.clock()) - WINDOW_DAYS * DAY, 0):  # a week is far quicker to read
-            held, liked = await self._held(room, since, until)
-            if len(held) == WINDOW_MESSAGES:
-                break
-        oldest = held[min(held)].time if len(held) == WINDOW_MESSAGES else None
+        since = 0.0
+        for name in holders(self._state, room.platform, room.server, room.channel):
+            async with self._state.pool.peek(name) as brain:
+                since = max(since, await brain.time_back(room.channel, until or inf, WINDOW_MESSAGES))
+        held, liked = await self._held(room, since, until)
+        oldest = held[min(held)].time if len(held) == WINDOW_MESSAGES else since or None
         reached = await self._compare(_History(adapter, room), room, held, self._edits.revision) or oldest
         for key, time in liked.items():
             if time >= (reached or 0):

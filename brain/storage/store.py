@@ -147,6 +147,11 @@ class Store(ABC):
             keys += await self._db.numbers(sql, [excess])
         return list(dict.fromkeys(keys))
 
+    async def time_back(self, channel: str, until: float, count: int) -> float:
+        """The time of the message that lies `count` back from `until` in this very channel, or 0 if it has fewer."""
+        sql = "SELECT time FROM messages WHERE row > 0 AND channel = ? AND time < ? ORDER BY time DESC LIMIT 1 OFFSET ?"
+        return max((time for (time,) in await self._db.rows(sql, [channel, until, count - 1])), default=0)
+
     async def versions(self, keys: Sequence[int]) -> set[tuple[int, int]]:
         """Each of these messages that is stored, as its key and a hash of its text."""
         return {(key, digest(text)) for key, text in await self.texts(keys)}

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from bot.privacy import reconcile
 from bot.times import DAY, HOUR
+from brain.storage.store import Store
 from tests.bot.stage import ANA, GENERAL, THREAD
 
 
@@ -114,3 +115,19 @@ async def test_other_names_in_an_edited_message_count_only_if_the_edit_was_misse
     stage.past["10"][0] = replace(said, text=renamed, edited=(stage.now if away else said.time) + 60)
     await reconnect(stage)
     assert [each[:18] for each in await sweep(stage) if "ask" in each] == ([] if away else ["ask @olga in #shed"])
+
+
+async def test_a_step_reads_only_the_messages_that_it_checks(stage, monkeypatch):
+    async def counted(store, selection):
+        async for page in messages(store, selection):
+            sizes.append(len(page))
+            yield page
+
+    await months_of_talk(stage)
+    await stage.command("save before")
+    await reconnect(stage)
+    messages, sizes = Store.messages, []
+    monkeypatch.setattr(Store, "messages", counted)
+    while await stage.bot._downtime.sweep():
+        pass
+    assert max(sizes) == reconcile.WINDOW_MESSAGES
