@@ -163,7 +163,7 @@ class Confidences:
             return set()
         lines = await self._eraser.versions(keys)
         others = {each.key or 0 for each in lines if each.kind is Kind.MEMBER and each.author != request.author}
-        covered = self._of_others.setdefault((request.author, (request.time or 0) // _DAY), set())
+        covered = self._of_others.setdefault((request.author, (request.edited or request.time or 0) // _DAY), set())
         # Without a reply, it may just happen to follow the bot's last answer.
         if not request.answers or request.skip == IGNORED or len(covered | others) > _OF_OTHERS:
             return set(keys) - others

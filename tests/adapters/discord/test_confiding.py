@@ -330,3 +330,17 @@ async def test_a_request_that_was_edited_in_during_downtime_holds(tmp_path):
             await world.ana.edit(aside, PLEA)
         await world.restart()
         assert "Sarah" not in await world.ask(QUESTION)
+
+
+async def test_requests_that_are_edited_into_old_replies_count_against_the_day_of_the_edit(tmp_path, monkeypatch):
+    monkeypatch.setattr("brain.learn.confidences._OF_OTHERS", 1)
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        replies = []
+        for fact in (NEWS, "Game night is on Thursday"):
+            replies.append(await world.bo.send(world.general, "nice", reply_to=await tell(world, world.general, fact)))
+            await world.env.advance_time(100_000)
+        for reply in replies:
+            await world.bo.edit(reply, PLEA)
+        assert "Sarah" not in await world.ask(QUESTION, who=world.mod)
+        assert "Thursday" in await world.ask("when is game night?", who=world.mod)
