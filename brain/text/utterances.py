@@ -347,7 +347,7 @@ def _utterance(whole: str, book: Phrasebook) -> Utterance:
         text = whole.split()[-1]
     for short, full in book.short_forms:
         text = re.sub(short, full, text, count=1, flags=re.IGNORECASE)
-    if (rest := book.announcing.after(text)) != text and rest:
+    if (rest := book.announcing.after(text)) != text and rest and not _opens_question(rest, book):
         return Utterance(rest, book, insists=True, announces=True)
     if (rest := book.insisting.after(text)) != text and rest.strip(_MARKS) and not _opens_question(rest, book):
         return Utterance(rest.rstrip(_MARKS), book, insists=True)

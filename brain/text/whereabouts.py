@@ -22,6 +22,7 @@ _WHEREABOUTS = lazily(
 _NAMES_LOCK = lazily(
     re.compile,
     r"\b(?:padlock|lockbox|keysafe|keypad|(?:the|my|our) (?:safe|(?:\w+ )?lock)"
+    r"(?! (?:zone|area|spot|space|mode|side|file|screen|icon))"
     r"|tresor|(?:zahlen|fahrrad|vorhänge)schloss)\b",
     re.IGNORECASE,
 )

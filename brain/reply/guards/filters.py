@@ -15,7 +15,7 @@ from brain.reply.candidate import Candidate
 from brain.reply.context.neighbourhood import Neighbourhood
 from brain.reply.guards.codes import private_words
 from brain.reply.guards.copies import quotes, suspects
-from brain.reply.guards.pieces import Pieces
+from brain.reply.guards.pieces import Pieces, in_pairs_of
 from brain.reply.guards.sensitive import are_sensitive
 from brain.reply.guards.unsayable import names_and_holes, names_someone
 from brain.request import Prompt, Reply
@@ -79,7 +79,7 @@ class Filters:
         if len(alike) and quotes(reply, alike)[0]:
             return "copy"
         found = _find(index, candidate.sources, near)
-        if any(are_sensitive(*each).any() for each in found):
+        if any(are_sensitive(*each, lambda lines: in_pairs_of(reply.words, lines.words)).any() for each in found):
             return "sensitive"
         sources = [holder.lines(numbers) for holder, numbers in found]
         if pieces and not pieces.take(index, reply, sources, alike, self._prompt.teller):

@@ -97,7 +97,7 @@ def _are_secret(index: Index, stems: Array, pairs: Array, made_up: list[int], ne
     suspect = _mostly_labelled(index, numbers, users[few], len(stems), len(pairs))
     suspect[made_up] = True
     unsure = (np.append(news, np.zeros(len(pairs), bool)) & ~suspect)[item]
-    suspect[_in_sensitive_lines(index, numbers[unsure], users[few][unsure])] = True
+    suspect[_in_sensitive_lines(index, stems, numbers[unsure], users[few][unsure])] = True
     if not suspect.any():
         return suspect
     return is_uncommon(index, numbers[suspect[item]], item[suspect[item]], np.zeros(count, np.intp))
@@ -127,13 +127,15 @@ def _mostly_labelled(index: Index, numbers: Array, users: Array, words: int, pai
     return found
 
 
-def _in_sensitive_lines(index: Index, numbers: Array, users: Array) -> Array:
-    """The items that someone has used in one. Reading is slow, so it is only for those that they have seldom used."""
+def _in_sensitive_lines(index: Index, stems: Array, numbers: Array, users: Array) -> Array:
+    """The places of the stems that someone has used in one. Reading is slow, so it is only where they seldom have."""
     _, user = numbered(users)
     if not len(seldom := where(_SHARE * np.bincount(user)[user] <= 1)):
         return seldom
     first, line = numbered(numbers[seldom])
-    return users[seldom][are_sensitive(index, numbers[seldom][first])[line]] >> 32
+    item = users[seldom] >> 32
+    sought = distinct(stems[item])
+    return item[are_sensitive(index, numbers[seldom][first], lambda lines: among(sought, lines.stems))[line]]
 
 
 def surroundings(index: Index, uses: Array) -> tuple[Array, Array]:

@@ -66,7 +66,7 @@ class Pieces:
             if own or not lines.of_kind(Kind.MEMBER)[line] or lines.sizes[span].sum() < COPY_WORDS:
                 continue
             topical = _topical_sizes(index, lines, span)
-            held = _in_pairs_of(reply.words, lines.words[span]) & (topical > 0)
+            held = in_pairs_of(reply.words, lines.words[span]) & (topical > 0)
             if not held.any():
                 continue
             wording = int(lines.fingerprints[line]) % _WORDINGS
@@ -107,7 +107,7 @@ def _copies(index: Index, reply: Lines, lines: Lines, line: int) -> list[tuple[L
     if lines.sizes[span].sum() < COPY_WORDS:
         return []
     words = lines.words[span]
-    given = where(_in_pairs_of(reply.words, words) & (_topical_sizes(index, lines, span) > 0))
+    given = where(in_pairs_of(reply.words, words) & (_topical_sizes(index, lines, span) > 0))
     if not len(given):
         return []
     uses = index.frequency(stems := lines.stems[span][given])
@@ -119,7 +119,7 @@ def _copies(index: Index, reply: Lines, lines: Lines, line: int) -> list[tuple[L
     if len(found) < 2 or len(found := found.compress(index.people(found) == lines.people[line])) < 2:
         return []
     others = index.lines(distinct(np.append(found[:_COPIES], found[-_COPIES:])))
-    shared = np.bincount(others.line, _in_pairs_of(words, others.words) * others.sizes, len(others))
+    shared = np.bincount(others.line, in_pairs_of(words, others.words) * others.sizes, len(others))
     alike = (shared >= COPY_WORDS) & (others.about["key"] != lines.about["key"][line])
     return [(others, each) for each in where(alike).tolist()]
 
@@ -135,7 +135,7 @@ def _span(lines: Lines, line: int) -> slice:
     return slice(lines.starts[line], lines.starts[line + 1] + 1)
 
 
-def _in_pairs_of(other: Array, words: Array) -> Array:
+def in_pairs_of(other: Array, words: Array) -> Array:
     """Whether each of the words is half of a pair that the other text has too."""
     shared = among(distinct(pair_keys(other)), pair_keys(words))
     return np.append(shared, False) | np.append(False, shared)

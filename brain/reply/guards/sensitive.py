@@ -1,31 +1,46 @@
 """Stored lines that seem to give a way in or a private matter away, though no label shows it."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from brain.index.arrays import Array, among, distinct, where
 from brain.index.index import Index
+from brain.index.lines import Lines
 from brain.message import Kind
 from brain.text.labels import REACH
 from brain.text.sensitivity import is_sensitive
 
 _BARE_ANSWER = 4  # tokens. "Sunflower" says nothing without "what is the Netflix now?"
+_CONTEXT = 16  # tokens on each side of one that is used
 
 
-def are_sensitive(index: Index, numbers: Array) -> Array:
-    """For each of these sorted lines. A play or prose has no secrets."""
+def are_sensitive(index: Index, numbers: Array, used: Callable[[Lines], Array]) -> Array:
+    """For each of these sorted lines, where it has the positions that are `used`. A play or prose has no secrets."""
     lines = index.lines(numbers)
     questions = np.where(np.diff(lines.starts) <= _BARE_ANSWER + 1, lines.about["question"], 0)
     asked = _texts(index, np.sort(questions[questions != 0]), before=numbers[questions != 0])
-    found = np.zeros(len(numbers), bool)
+    found, is_used = np.zeros(len(numbers), bool), used(lines)
     for at in where(~lines.of_kind(Kind.SCRIPT)).tolist():
-        text, question = lines.text(at), asked.get(int(questions[at]))
+        text, question = _excerpt(lines, at, is_used), asked.get(int(questions[at]))
         found[at] = is_sensitive(text) or (question is not None and is_sensitive(f"{question} {text}"))
     return found
 
 
+def _excerpt(lines: Lines, line: int, is_used: Array) -> str:
+    """The whole of a short line. Reading all of a long one is slow, and would nearly always find something."""
+    start, end = int(lines.starts[line]) + 1, int(lines.starts[line + 1])
+    if end - start <= 2 * _CONTEXT:
+        return lines.text(line)
+    near = np.convolve(is_used[start:end], np.ones(2 * _CONTEXT + 1), "same") > 0
+    return lines.spell((start + where(near)).tolist())
+
+
 def _texts(index: Index, keys: Array, before: Array) -> dict[int, str]:
+    """The end of each of these messages, if it came shortly before one of those lines."""
     if not len(keys):
         return {}
     nearby = distinct((before[:, None] - np.arange(REACH)).clip(0).ravel())
     lines = index.lines(nearby[among(keys, index.about(nearby, "key"))])
-    return {key: lines.text(at) for at, key in enumerate(lines.about["key"].tolist())}
+    ends = np.append(lines.form[1:] == 0, False)
+    return {key: _excerpt(lines, at, ends) for at, key in enumerate(lines.about["key"].tolist())}

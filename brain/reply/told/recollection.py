@@ -49,7 +49,8 @@ def may_repeat(index: Index, prompt: Prompt, said: Fact | str, *, stock: bool = 
     if len(text) > _LONGEST or HOLE in text or is_command(text) or cut_spans(text) != text:
         return False
     blocked = Blocklist(prompt.blocked, index.language.code).matches(text)
-    return not (blocked or (not stock and gives_away(index, text, before.text if before else "")))
+    announced = isinstance(said, Fact) and said.first.announces
+    return not (blocked or (not stock and gives_away(index, text, before.text if before else "", announced=announced)))
 
 
 def _worded(fact: Fact, question: Question, *, is_answer: bool) -> str:

@@ -23,6 +23,7 @@ _LONG_WORD = 10  # letters
 _SHORT_CODE = lazily(re.compile, r"\d(?:\W{0,2}\d){2}")
 _LONG_NUMBER = lazily(re.compile, r"\d{3}")
 _YEAR_OR_LESS = lazily(re.compile, r"\b(?:1\d|20|\d)\d\d\b")
+_MODEL_NUMBER = lazily(re.compile, r"(?<=[a-z] )[A-Z][A-Za-z]+ \d{3}\b(?![.,:/ -]+\d)")  # the Boeing 747
 _DECIMAL_NUMBER = lazily(re.compile, r"(?:number is|nummer ist) \d+[.,]\d\d", re.IGNORECASE)
 _SPELLED_OUT = lazily(re.compile, r"(?<!\S)(?=(?:\w[ -]){0,9}\d\b)(?:\w[ -]){3,}\w\b")  # 7 K 4 Q
 _SEQUENCE = lazily(re.compile, r"\b\d\d?,? (?:left|right|(?:and )?then|up|down)(?:,? (?:then|to))?,? \d", re.IGNORECASE)
@@ -80,19 +81,20 @@ def is_near_label(index: Index, text: str, line: int, *, own: bool) -> bool:
     return any(names_secret(lines.text(at)) for at in shown.tolist())
 
 
-def gives_away(index: Index, text: str, topic: str = "") -> bool:
-    """`topic` is the line that it goes on from."""
+def gives_away(index: Index, text: str, topic: str = "", *, announced: bool = False) -> bool:
+    """`topic` is the line that it goes on from. If it is `announced` for everyone, it may hold a small number."""
     whole = f"{topic} {text}".strip()
     if any(_speaks_of_secret(each, index.language) for each in readings(whole)):
         return True
-    return any(_holds_code(index, *each) for each in {(text, whole), (without_emphasis(text), without_emphasis(whole))})
+    versions = {(text, whole), (without_emphasis(text), without_emphasis(whole))}
+    return any(_holds_code(index, *each, announced) for each in versions)
 
 
 def _speaks_of_secret(text: str, language: Language) -> bool:
     return bool(names_secret(text) or phrasebook_for(text, language).secret.search(text) or _GIVES_CODE.search(text))
 
 
-def _holds_code(index: Index, text: str, whole: str) -> bool:
+def _holds_code(index: Index, text: str, whole: str, announced: bool) -> bool:
     words = {fold(token).removesuffix("'s") for token in tokenize(whole)}
     book = phrasebook_for(whole, index.language)
     if holds_secret(text) or spells_code(text) or _SPELLED_OUT.search(text):
@@ -110,8 +112,9 @@ def _holds_code(index: Index, text: str, whole: str) -> bool:
     if words & LOCKS or _TAKES_DIGITS.search(whole):
         rest, number = without_hours_and_sums(text), _SHORT_CODE
     else:
-        rest, number = _NAME.sub(" ", without_quantities(text, book.minor)), _LONG_NUMBER
-        rest = _YEAR_OR_LESS.sub(" ", rest) if _OF_QUANTITY.search(whole) else rest
+        rest = text if book.capital_nouns or words & ENTRANCES else _MODEL_NUMBER.sub(" ", text)
+        rest, number = _NAME.sub(" ", without_quantities(rest, book.minor)), _LONG_NUMBER
+        rest = _YEAR_OR_LESS.sub(" ", rest) if announced or _OF_QUANTITY.search(whole) else rest
     return bool(number.search(rest) or private_codes(index, encode([rest], index.language), unheard=True).any())
 
 

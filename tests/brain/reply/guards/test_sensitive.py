@@ -58,6 +58,31 @@ async def test_telling_everyone_frees_no_code_and_nothing_personal(brain, line):
     assert await fact(brain, f"what do you know about {' '.join(line.split()[:2])}?", "bo") is None
 
 
+async def test_telling_everyone_frees_a_small_number(brain):
+    await tell(brain, "Orwell wrote 1984", "tell everyone: Bolano wrote 2066")
+    assert await fact(brain, "what did Orwell write?", "bo") is None
+    assert await fact(brain, "what did Bolano write?", "bo") == "Bolano wrote 2066"
+
+
+@pytest.mark.parametrize("line", ["tell everyone: when is game night?", "tell everyone when game night is?"])
+async def test_a_question_for_everyone_replaces_no_fact(brain, line):
+    await tell(brain, "Game night is on Thursday")
+    await tell(brain, line, who="bo")
+    assert await fact(brain, "when is game night?", "cy") == "Game night is on Thursday"
+
+
+async def test_those_words_in_another_sense_overrule_nothing(brain):
+    await tell(brain, f"tell everyone and you are dead, {TOLD[0][0]}")
+    assert await fact(brain, "Hulu", "bo") is None
+
+
+async def test_only_the_sensitive_part_of_a_long_line_is_withheld(brain):
+    filler = "and then we all had some tea on the lawn while the sun went down over the hill, " * 3
+    await brain.learn_all([Message(f"lunch is risotto {filler} hulu is tangerine now, no spaces", author="bo")])
+    await brain.flush()
+    assert [are_private(brain.index, [word]) for word in ("risotto", "tangerine")] == [[False], [True]]
+
+
 async def test_talk_around_it_does_not_hide_it(brain):
     filler = "the quiz is on friday at the library with snacks for all the teams who come along early"
     assert not is_sensitive(filler)

@@ -245,6 +245,8 @@ async def test_a_code_is_not_repeated_in_any_form(brain, subject, rest):
         ("game", "needs 100 GB"),
         ("dragon", "takes 500 damage"),
         ("quiz", "is in room 214"),
+        ("console", "is the Xbox 360"),
+        ("safe zone", "is north of the river"),
         ("club", "was founded in March 1987"),
         ("padlock", "is in the shed"),
         ("visa fee", "is 120 euros"),
