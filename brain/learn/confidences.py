@@ -106,7 +106,9 @@ class Confidences:
             run = _last_run(message, told)
             if run and (run[0].time or 0) >= since and await self._worker.run(_looks_back, said, index.language):
                 own = run
-        sources = (*await self.allowed(message, meant), *(each.key or 0 for each in own))
+        hearsay = await self._worker.run(_about_author, index, message, said)
+        allowed = await self.allowed(message, meant) | await self.allowed(message, hearsay, surely=True)
+        sources = (*allowed, *(each.key or 0 for each in own))
         pointing = replace(message, text="", quoted="", sources=sources)
         request = self._open[message.author, message.channel] = _Request(pointing, _reach(message))
         if request.reach.anywhere:
@@ -157,7 +159,7 @@ class Confidences:
         await self._tombstones.note(CONFIDED, keys)
         await self._honour([], keys)
 
-    async def allowed(self, request: Message, keys: Sequence[int]) -> set[int]:
+    async def allowed(self, request: Message, keys: Sequence[int], *, surely: bool = False) -> set[int]:
         """Of the lines that it points at: its author's own, and a few of other people's unless they are ignored."""
         if not keys:
             return set()
@@ -165,7 +167,7 @@ class Confidences:
         others = {each.key or 0 for each in lines if each.kind is Kind.MEMBER and each.author != request.author}
         covered = self._of_others.setdefault((request.author, (request.edited or request.time or 0) // _DAY), set())
         # Without a reply, it may just happen to follow the bot's last answer.
-        if not request.answers or request.skip == IGNORED or len(covered | others) > _OF_OTHERS:
+        if not (request.answers or surely) or request.skip == IGNORED or len(covered | others) > _OF_OTHERS:
             return set(keys) - others
         covered |= others
         return set(keys)
@@ -217,6 +219,16 @@ def _named_by(said: list[Utterance], told: list[Message]) -> list[Message]:
     """The lines on its subject, as in "don't tell anyone about the party". One word may be filler."""
     subject = {word for each in said if each.confides for word in each.content}
     return [each for each in told if len(subject.intersection(plain_words(each.text))) >= max(1, len(subject) - 1)]
+
+
+def _about_author(index: Index, request: Message, said: list[Utterance]) -> list[int]:
+    """The last told lines that name its author, and are on its subject or have just been repeated."""
+    if request.told != Mark.TOLD or not (name := set(plain_words(request.name or request.author)[:1])):
+        return []
+    subject = {word for each in said for word in each.content} - name
+    lines = index.lines(index.marked(Mark.TOLD)[0][-_QUOTABLE:])
+    words = ((key, set(plain_words(lines.text(at)))) for at, key in enumerate(lines.about["key"].tolist()))
+    return [key for key, each in words if name <= each and (key in request.sources or subject & each)][-_LINES:]
 
 
 def quoted_by(index: Index, request: Message) -> list[int]:
