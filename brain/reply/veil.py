@@ -8,7 +8,7 @@ from brain.index.encoder import encode
 from brain.index.index import Index
 from brain.message import Mark, Message
 from brain.reply.guards.codes import private_codes, private_words
-from brain.reply.told.secrecy import gives_away
+from brain.reply.told.secrecy import gives_away, is_near_label
 from brain.text.numerals import with_codes_as
 from brain.text.sensitivity import is_sensitive
 from brain.text.tokens import fold, tokenize
@@ -25,9 +25,10 @@ def veil(index: Index, messages: Sequence[Message], known: str) -> list[Message]
 
 
 def _is_withheld(index: Index, message: Message) -> bool:
-    if message.to != Mark.TOLD:
-        return message.to == Mark.PERSONAL or is_sensitive(message.text)
-    return gives_away(index, message.text) or is_personal(index.read(message.text))
+    text, lines = message.text, index.where("key", message.key or 0).tolist()
+    if message.to == Mark.PERSONAL or any(is_near_label(index, text, line, own=False) for line in lines):
+        return True
+    return gives_away(index, text) or is_personal(index.read(text)) if message.to == Mark.TOLD else is_sensitive(text)
 
 
 def _masked(index: Index, text: str, typed: set[str]) -> str:

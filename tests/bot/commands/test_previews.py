@@ -5,6 +5,7 @@ import pytest
 from adapters.contract import Person, Role
 from tests.bot.stage import IRC_ANA, LAB
 
+pytestmark = pytest.mark.usefixtures("nothing_seems_sensitive")
 IRC_OP = Person("irc.test/cy!c@away", "cy", Role.MODERATOR)
 
 
@@ -21,6 +22,13 @@ async def test_a_personal_line_is_counted_but_not_shown(stage, search):
 async def test_a_private_code_is_shown_only_to_one_who_typed_it(stage, search, shown):
     await stage.say("Rita wants 4821 typed", IRC_ANA, LAB)
     assert f"Ana: {shown}" in (await stage.command(f"forget {search}", IRC_OP, LAB)).text
+
+
+async def test_a_line_near_a_label_is_not_shown_though_its_words_are_common(stage):
+    await stage.say("who has the laptop password", IRC_ANA, LAB)
+    await stage.say("it was all up to you", IRC_ANA, LAB)
+    asked = await stage.command("forget author:ana", IRC_OP, LAB)
+    assert "2 messages" in asked.text and "up to you" not in asked.text
 
 
 async def test_a_code_in_words_is_not_shown(stage):
