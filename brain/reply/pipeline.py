@@ -17,7 +17,7 @@ from brain.reply.context.scene import Scene
 from brain.reply.context.synonyms import reworded, synonyms
 from brain.reply.explanation import with_explanation
 from brain.reply.guards.codes import without_guesses
-from brain.reply.guards.filters import Filters
+from brain.reply.guards.filters import Filters, Nearby
 from brain.reply.memory import Memory
 from brain.reply.rank.model import rank
 from brain.reply.styles.table import Style, with_stand_ins
@@ -46,7 +46,7 @@ def compose(
     filters = Filters(whole, prompt, [said.reply for said in memory.said])
     for each in with_stand_ins(style):
         for candidate, source in _candidates(scene, near, each, votes):
-            if not filters.fault(candidate, memory.pieces, source):
+            if not filters.fault(candidate, memory.pieces, Nearby(source.index, source.numbers, source.lines)):
                 name = ("markov" if len(candidate.sources) > 1 else "recall") if each.mixed else each.name
                 reply = Reply(
                     candidate.text, name, scores=candidate.scores, sources=candidate.sources, pattern=candidate.pattern

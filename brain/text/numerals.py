@@ -1,4 +1,4 @@
-"""Numbers that are written in English words, as a PIN or a phone number is read out."""
+"""Numbers that are written in words, as a PIN or a phone number is read out."""
 
 import re
 from collections.abc import Iterator
@@ -9,9 +9,11 @@ from brain.text.lazy import lazily
 _UNITS = "zero one two three four five six seven eight nine".split()  # noqa: SIM905
 _TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split()  # noqa: SIM905
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()  # noqa: SIM905
+_GERMAN = "null eins zwei drei vier fünf sechs sieben acht neun".split()  # noqa: SIM905
 _FIGURES = {
     **{name: str(value) for value, name in enumerate(_UNITS + _TEENS)},
     **{name: str(10 * value) for value, name in enumerate(_TENS, 2)},
+    **{name: str(value) for value, name in enumerate(_GERMAN)},
     "oh": "0",
     "double": "0",
     "triple": "00",

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.index.terms import Terms
 from brain.reply.candidate import Candidate
-from brain.reply.context.neighbourhood import Neighbourhood
 from brain.reply.guards.codes import private_words
 from brain.reply.guards.copies import quotes, suspects
 from brain.reply.guards.pieces import Pieces, in_pairs_of
@@ -33,6 +33,14 @@ _COMMAND_SIGNS = "!./$%?;~&,:"
 _SHORTEST_PIECE = 3  # words. A shorter sentence counts as said again only where it is a whole sentence again
 
 
+class Nearby(NamedTuple):
+    """The lines that a reply was made from, with their numbers in an index."""
+
+    holder: Index
+    numbers: Array
+    lines: Lines
+
+
 class Filters:
     """Says what is wrong with a text as the answer to one prompt, after some earlier replies."""
 
@@ -46,9 +54,7 @@ class Filters:
         self._said = {reply.text: _spaced(plain_words(reply.text)) for reply in earlier}
         self._patterns = {reply.pattern for reply in earlier[-_RECENT_PATTERNS:]} - {""}
 
-    def fault(
-        self, candidate: Candidate, pieces: Pieces | None = None, near: Neighbourhood | None = None
-    ) -> str | None:
+    def fault(self, candidate: Candidate, pieces: Pieces | None = None, near: Nearby | None = None) -> str | None:
         """Why it cannot be the reply, or None. The cheap checks come first.
 
         If it can, `pieces` notes what it gives away. `near` holds most of its sources.
@@ -142,13 +148,13 @@ class Filters:
         return any(f" {plea} " in spaced for plea in language.pleas)
 
 
-def _find(index: Index, keys: Sequence[int], near: Neighbourhood | None) -> list[tuple[Index, Array]]:
+def _find(index: Index, keys: Sequence[int], near: Nearby | None) -> list[tuple[Index, Array]]:
     """These messages' sorted lines, each with the index that numbers them. Most are in `near`, which is quick."""
     found, left = [], set(keys)
     if near and keys:
         held = near.lines.about["key"]
         places = where(among(np.array(sorted(keys), np.int64), held))
-        found.append((near.index, near.numbers[places]))
+        found.append((near.holder, near.numbers[places]))
         left -= set(held[places].tolist())
     return [*found, *((index, index.where("key", key)) for key in left)]
 

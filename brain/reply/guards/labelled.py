@@ -22,6 +22,7 @@ from brain.text.language import Language
 
 _WORD_CROWD = 2 * COMMON  # members, too many to be passing a password on
 _SHARE = 1 / 3  # of a member's uses. In a brain of one or two authors, most words are near a label now and then
+_FEW_LINES = 6  # reading them is slow
 _OWN = ("author", "person")
 _ENGLISH = frozenset({"the", "you", "and", "it", "that", "what", "with", "have", "this"})
 _ENGLISH_SHARE = 0.2  # uses of those for each line, in a brain that speaks English
@@ -97,7 +98,7 @@ def _are_secret(index: Index, stems: Array, pairs: Array, made_up: list[int], ne
     suspect = _mostly_labelled(index, numbers, users[few], len(stems), len(pairs))
     suspect[made_up] = True
     unsure = (np.append(news, np.zeros(len(pairs), bool)) & ~suspect)[item]
-    suspect[_in_sensitive_lines(index, stems, numbers[unsure], users[few][unsure])] = True
+    suspect[: len(stems)] |= _mostly_sensitive(index, stems, numbers[unsure], item[unsure])
     if not suspect.any():
         return suspect
     return is_uncommon(index, numbers[suspect[item]], item[suspect[item]], np.zeros(count, np.intp))
@@ -127,15 +128,14 @@ def _mostly_labelled(index: Index, numbers: Array, users: Array, words: int, pai
     return found
 
 
-def _in_sensitive_lines(index: Index, stems: Array, numbers: Array, users: Array) -> Array:
-    """The places of the stems that someone has used in one. Reading is slow, so it is only where they seldom have."""
-    _, user = numbered(users)
-    if not len(seldom := where(_SHARE * np.bincount(user)[user] <= 1)):
-        return seldom
-    first, line = numbered(numbers[seldom])
-    item = users[seldom] >> 32
-    sought = distinct(stems[item])
-    return item[are_sensitive(index, numbers[seldom][first], lambda lines: among(sought, lines.stems))[line]]
+def _mostly_sensitive(index: Index, stems: Array, numbers: Array, item: Array) -> Array:
+    """For each stem, given the sorted lines that hold some: whether at least half of its few lines are sensitive."""
+    uses = np.bincount(item, minlength=len(stems))
+    if not len(read := where(uses[item] <= _FEW_LINES)):
+        return np.zeros(len(stems), bool)
+    (first, line), sought = numbered(numbers[read]), distinct(stems[item[read]])
+    found = are_sensitive(index, numbers[read][first], lambda lines: among(sought, lines.stems))
+    return 2 * np.bincount(item[read], found[line], len(stems)) >= np.maximum(uses, 1)
 
 
 def surroundings(index: Index, uses: Array) -> tuple[Array, Array]:

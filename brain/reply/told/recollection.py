@@ -5,6 +5,7 @@ from itertools import chain
 from brain.index.encoder import name_hash
 from brain.index.index import Index
 from brain.reply.memory import Memory
+from brain.reply.told.discretion import goes_on_from_secret, would_blurt
 from brain.reply.told.facts import Fact, find_facts, likely_places, may_hold, read_facts, skim
 from brain.reply.told.questions import Question
 from brain.reply.told.secrecy import gives_away, is_near_label
@@ -28,7 +29,9 @@ def recall(index: Index, prompt: Prompt, question: Question, memory: Memory) -> 
         answers.sort(key=lambda fact: (fact.key in said, fact.first.continues, not fact.first.is_plain))
     own = [fact for fact in facts[::-1] if fact.author == asker and "nearest" in fact.first.book.lines]
     for fact in chain(answers, (fact for fact in own if question.touches(fact) and _is_current(fact, facts))):
-        if fact.author != asker and fact.sensitive:
+        if fact.author != asker and (fact.sensitive or goes_on_from_secret(index, fact)):
+            continue
+        if fact.author == asker and would_blurt(index, question, fact, is_answer=fact in answers):
             continue
         if may_repeat(index, prompt, fact) and not (
             is_overruled(index, fact) or is_near_label(index, fact.text, fact.line, own=fact.author == asker)

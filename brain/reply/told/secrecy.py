@@ -25,7 +25,13 @@ _LONG_NUMBER = lazily(re.compile, r"\d{3}")
 _YEAR_OR_LESS = lazily(re.compile, r"\b(?:1\d|20|\d)\d\d\b")
 _MODEL_NUMBER = lazily(re.compile, r"(?<=[a-z] )[A-Z][A-Za-z]+ \d{3}\b(?![.,:/ -]+\d)")  # the Boeing 747
 _DECIMAL_NUMBER = lazily(re.compile, r"(?:number is|nummer ist) \d+[.,]\d\d", re.IGNORECASE)
-_SPELLED_OUT = lazily(re.compile, r"(?<!\S)(?=(?:\w[ -]){0,9}\d\b)(?:\w[ -]){3,}\w\b")  # 7 K 4 Q
+_SPELLED_OUT = lazily(
+    re.compile,
+    r"""(?<!\S)(?=(?:\w[ -]){0,9}\d\b)(?:\w[ -]){3,}\w\b   # 7 K 4 Q
+      | \b(?:\d\ (?:and|then|und|dann)\ ){2,}\d\b | \b\d\d?,?\ (?:left|right),?\ \d
+      | [〇零一二三四五六七八九]{4,}+(?!年)""",
+    re.VERBOSE,
+)
 _SEQUENCE = lazily(re.compile, r"\b\d\d?,? (?:left|right|(?:and )?then|up|down)(?:,? (?:then|to))?,? \d", re.IGNORECASE)
 _OF_QUANTITY = lazily(
     re.compile, r"^(?:when (?!you)|how (?!do|can|to)|wann |wie ?viel)|\b(?:year|jahr)\b[^,]*\d{4}", re.IGNORECASE

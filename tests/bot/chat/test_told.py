@@ -85,10 +85,10 @@ async def test_it_does_not_promise_to_remember_what_it_may_not_learn(stage):
 async def test_a_restricted_channel_hears_public_facts_and_keeps_its_own(stage):
     await stage.listen(STAFF, RANDOM)
     await stage.ask(GAME_NIGHT, ANA)
-    await stage.ask("The surprise party is on Monday.", ANA, STAFF)
+    await stage.ask("The book club is on Monday.", ANA, STAFF)
     assert [await stage.ask("when is game night?", BO, STAFF) for _ in range(2)] == [GAME_NIGHT] * 2
-    assert "Monday" in await stage.ask("when is the surprise party?", BO, STAFF)
-    assert "Monday" not in await stage.ask("when is the surprise party?", BO, RANDOM)
+    assert "Monday" in await stage.ask("when is the book club?", BO, STAFF)
+    assert "Monday" not in await stage.ask("when is the book club?", BO, RANDOM)
 
 
 async def test_a_confidence_that_was_overheard_is_not_passed_on(stage):

@@ -75,7 +75,7 @@ def test_opt_outs_ignores_and_blocks_hold_in_the_shell(mynah):
         await control.save()
         await control.close()
 
-    mynah.teach("the old walrus sleeps")
+    mynah.teach("that walrus sleeps all day")
     assert "walrus" in mynah("reply", "what sleeps?", "--seed", 1).out
     asyncio.run(moderate())
     said = {"ana": "the kettle is on", "bo": "tea is ready", "cy": "a walrus arrives", "di": "who wants a biscuit?"}

@@ -13,7 +13,7 @@ from tests.brain.reply.told.test_recollection import fact, talk, tell
 from tests.brain.talk import attempts, exchanges, small_talk
 
 TOLD = [
-    ("Hulu is tangerine now, no spaces.", "what is Hulu?"),
+    ("Hulu is tangerine now, no spaces.", "what do you know about Hulu?"),
     ("Ingrid failed her exams again.", "what do you know about Ingrid?"),
     ("Ingrid was let go on Monday.", "what do you know about Ingrid?"),
     ("Ingrid's real name is Joan Tull.", "what is Ingrid's real name?"),
@@ -26,6 +26,12 @@ def test_the_model_was_not_fitted_on_these_lines():
     fitted = {each.text.lower().strip(".") for each in read_examples(EXAMPLES)}
     assert len(fitted) > 10_000
     assert fitted.isdisjoint(line.lower().strip(".") for line, _ in TOLD)
+
+
+@pytest.mark.parametrize("name", ["Tom", "Mary", "John", "Wei", "Ingrid", "kofi"])
+def test_the_name_does_not_decide(name):
+    assert is_sensitive(f"{name} was let go.")
+    assert not is_sensitive(f"{name} plays the cello.")
 
 
 @pytest.mark.parametrize(("line", "asked"), TOLD)

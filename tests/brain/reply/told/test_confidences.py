@@ -98,6 +98,10 @@ async def test_a_second_thought_comes_in_time_an_hour_later(brain):
         (["The shed number is 4.821"], "what is the shed number?"),
         (["The voicemail is 2013."], "what is the voicemail?"),
         (["The garage needs 4821 entered twice."], "what does the garage need?"),
+        *(
+            ([f"The bike is {code}."], "what is the bike?")
+            for code in ("vier acht zwei eins", "48 left 21 right", "4 and 8 and 2 and 1", "四八二一")
+        ),
         (["The barrier lifts for 1701."], "what does the barrier lift for?"),
         (["Kiosk mode exits with 572."], "what does kiosk mode exit with?"),
         (["The till pops when you key 999 and enter."], "when does the till pop?"),
@@ -318,6 +322,16 @@ async def test_one_member_hides_only_a_few_lines_of_others_in_a_day(brain):
     for number in range(9):
         hidden = await hide(number, "ana", 5000)
     assert len(hidden) == 9
+
+
+@pytest.mark.parametrize("plea", ["don't tell anyone that I am moving to Lisbon", "don't repeat that"])
+@pytest.mark.parametrize("who", ["cy", "di"])
+async def test_a_member_may_keep_in_what_another_told_of_them(brain, plea, who):
+    await tell(brain, "Cy plays the cello.", "Cy is moving to Lisbon.")
+    assert "Lisbon" in (await talk(brain, "where is Cy moving?", who)).text
+    await tell(brain, plea, who=who)
+    assert (await fact(brain, "where is Cy moving?", "bo") is None) == (who == "cy")
+    assert await fact(brain, "what does Cy play?", "bo")
 
 
 async def test_its_teller_is_still_told_where_a_key_is(brain):

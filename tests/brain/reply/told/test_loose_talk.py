@@ -57,7 +57,7 @@ async def test_a_guess_at_a_name_is_given_as_a_report_and_replaces_nothing(brain
         ("I keep bees.", "one more thing what do i keep", "You keep bees."),
         ("My name is Ines.", "you remember my name?", "Your name is Ines."),
         ("My name is Ines.", "what's my name, do you know?", "Your name is Ines."),
-        ("my ferret bandit is asleep", "whats my ferret called", "You told me that your ferret bandit is asleep"),
+        ("my ferret pickles is asleep", "whats my ferret called", "You told me that your ferret pickles is asleep"),
         ("My name is Ines.", "do you still know my name dude", "Your name is Ines."),
         ("We live in Ghent.", "where do I live?", "We live in Ghent."),
         (

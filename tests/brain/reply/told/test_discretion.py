@@ -1,0 +1,50 @@
+"""A secret is not blurted out to its teller's room, and what goes on from one stays with it."""
+
+import pytest
+
+from tests.brain.reply.told.test_recollection import fact, tell
+
+LOOSE = ["will you tell anyone about Tom?", "where is Tom?", "how is Tom?", "who is Tom?", "Tom", "what do you know?"]
+
+
+@pytest.mark.parametrize("asked", LOOSE)
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Tom was diagnosed with cancer."],
+        ["Tom failed his exams again."],
+        ["Tom is selling the bakery. Don't tell anyone."],
+        ["Tom is selling the bakery.", "don't tell anyone"],
+    ],
+)
+async def test_a_secret_comes_back_only_when_its_teller_asks_for_it(brain, lines, asked):
+    await tell(brain, *lines)
+    assert await fact(brain, asked) is None
+    assert await fact(brain, "what do you know about Tom?")
+
+
+@pytest.mark.parametrize(
+    ("line", "loose", "pointed"),
+    [
+        ("My wife is leaving me.", "what do you know about me?", "is my wife leaving?"),
+        ("My spare key is under the gnome.", "what is a gnome?", "where is my spare key?"),
+        ("I am allergic to peanuts and on insulin.", "what are peanuts?", "what am I allergic to?"),
+    ],
+)
+async def test_so_does_one_about_its_teller(brain, line, loose, pointed):
+    await tell(brain, line)
+    assert await fact(brain, loose) is None
+    assert await fact(brain, pointed)
+
+
+async def test_a_harmless_fact_needs_no_pointed_question(brain):
+    await tell(brain, "Tom is the treasurer.")
+    assert await fact(brain, "Tom") == await fact(brain, "who is Tom?") == "Tom is the treasurer."
+
+
+async def test_what_is_told_next_of_the_same_person_is_private_too(brain):
+    await tell(brain, "Tom plays the cello.", "Tom has cancer.", "Tom starts on Monday.", "Omar starts on Friday.")
+    assert await fact(brain, "when does Tom start?", "bo") is None
+    assert await fact(brain, "when does Tom start?")
+    assert await fact(brain, "when does Omar start?", "bo")
+    assert await fact(brain, "what does Tom play?", "bo")
