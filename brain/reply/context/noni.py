@@ -17,6 +17,7 @@ from brain.index.terms import Terms, Weights
 from brain.message import Kind
 from brain.reply.context.fairness import fair_shares, flooders
 from brain.reply.context.retrieval import Similar
+from brain.reply.guards.answers import give_away
 from brain.reply.guards.codes import are_private
 from brain.reply.guards.copies import lone_words
 from brain.reply.guards.guessing import as_unheard
@@ -28,6 +29,7 @@ from brain.text.tokens import fold
 _ANSWERS = 130
 _ANSWERS_EACH = 10  # from one author, before another's get a turn
 _SHARPNESS = 4  # an answer counts by this power of its question's similarity to the prompt
+_CLOSE = 0.4  # similarity
 _QUESTIONS_OF_A_WORD = 20_000
 _CHECKED_AT_ONCE = 10  # words. One search for all costs little more than one for each
 
@@ -82,6 +84,8 @@ def find_answers(index: Index, questions: Array, similarity: Array, most: int | 
     kept = kept[best(similarity[question[kept]], len(kept))]
     kept = np.sort(kept[(ranks(authors[kept]) // _ANSWERS_EACH).argsort(kind="stable")[:most]])
     kept = kept[index.affordable(numbers[kept])] if most else kept
+    close = (similarity[question[kept]] >= _CLOSE) | (most is None)
+    kept = kept[~give_away(index, numbers[kept], questions[question[kept]], close)]
     lines = index.lines(numbers[kept])
     return Answers(numbers[kept], Terms(lines, index), question[kept], lines.about["confidence"] / 100, flooding)
 

@@ -166,16 +166,27 @@ def _near_labels(index: Index, uses: Array) -> tuple[Array, Array]:
     labels, questions = _labels(index.language), index.about(uses, "question")
     around, read = surroundings(index, uses)
     lines = index.lines(read)  # personal ones too, which no search finds
-    paired = np.append(among(labels.pairs, pair_keys(lines.words)), False)
 
     def with_any(stems: Array) -> tuple[Array, Array]:
-        places = distinct(lines.line[among(stems, lines.forms.stems)[lines.form] | paired])
+        places = distinct(lines.line[_is_label(lines, stems, labels.pairs)])
         places = places[~among(index.hidden_rows, lines.about["row"][places])]
         return read[places], among(np.sort(lines.about["key"][places]), questions)
 
     (labelled, answers), (credentials, gives) = with_any(labels.every), with_any(labels.credentials)
     close = among(credentials, around.ravel()).reshape(around.shape).any(axis=1)
     return close | gives | near_lost_labels(index, uses), answers | among(labelled, uses)
+
+
+def has_credential(index: Index, lines: Lines) -> Array:
+    """Whether each line has a label such as `password`."""
+    labels = _labels(index.language)
+    return np.bincount(lines.line[_is_label(lines, labels.credentials, labels.pairs)], minlength=len(lines)) > 0
+
+
+def _is_label(lines: Lines, stems: Array, pairs: Array) -> Array:
+    found: Array = among(stems, lines.forms.stems)[lines.form]
+    found[:-1] |= among(pairs, pair_keys(lines.words))
+    return found
 
 
 def _in_group(groups: Array, nearby: Array, uses: Array, steps: Array) -> Array:

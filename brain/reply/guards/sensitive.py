@@ -9,21 +9,24 @@ from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.message import Kind
 from brain.text.labels import REACH
+from brain.text.secrets import names_secret
 from brain.text.sensitivity import is_sensitive
 
-_BARE_ANSWER = 4  # tokens. "Sunflower" says nothing without "what is the Netflix now?"
+BARE_ANSWER = 4  # tokens. "Sunflower" says nothing without "what is the Netflix now?"
 _CONTEXT = 16  # tokens on each side of one that is used
 
 
 def are_sensitive(index: Index, numbers: Array, used: Callable[[Lines], Array]) -> Array:
     """For each of these sorted lines, where it has the positions that are `used`. A play or prose has no secrets."""
     lines = index.lines(numbers)
-    questions = np.where(np.diff(lines.starts) <= _BARE_ANSWER + 1, lines.about["question"], 0)
+    questions = np.where(np.diff(lines.starts) <= BARE_ANSWER + 1, lines.about["question"], 0)
     asked = _texts(index, np.sort(questions[questions != 0]), before=numbers[questions != 0])
     found, is_used = np.zeros(len(numbers), bool), used(lines)
     for at in where(~lines.of_kind(Kind.SCRIPT)).tolist():
         text, question = _excerpt(lines, at, is_used), asked.get(int(questions[at]))
-        found[at] = is_sensitive(text) or (question is not None and is_sensitive(f"{question} {text}"))
+        found[at] = is_sensitive(text) or bool(
+            question and (names_secret(question) or is_sensitive(f"{question} {text}"))
+        )
     return found
 
 

@@ -121,6 +121,27 @@ async def test_its_rare_words_are_not_listed(brain):
     assert await brain.reply(Prompt("fruit", seed=1, required=("tangerine",))) is None
 
 
+@pytest.mark.parametrize(
+    ("asked", "answer", "word"),
+    [
+        ("what's the server password?", "walnut", "password"),
+        ("what's the server password?", "i think it should still be walnut like it was in the spring", "password"),
+        ("i need the password for the big server that we set up in the spring", "try walnut", "password"),
+        ("what did she change the hulu to?", "walnut", "hulu"),
+    ],
+)
+async def test_making_its_word_common_does_not_bring_out_an_answer(brain, asked, answer, word):
+    flood = [Message(f"apple walnut {n} river", author=f"member{n % 9}", channel=str(n)) for n in range(110)]
+    await brain.learn_all(
+        [*exchanges((asked, answer)), *small_talk(200), *exchanges(("favourite cake anyone", "walnut"))]
+    )
+    await brain.learn_all(flood)
+    assert "walnut" in [each.word for each in await brain.associations("cake")]
+    assert "walnut" not in [each.word for each in await brain.associations(word)]
+    reply = await brain.reply(Prompt(asked, "recall", seed=1))
+    assert "walnut" not in reply.associations and reply.text != answer
+
+
 async def test_it_is_not_shown_to_a_moderator_who_came_later(brain):
     lines = [Message("tom is leaving his wife", author="bo"), Message("sam is painting a teapot", author="bo")]
     await brain.learn_all(lines)
