@@ -1,9 +1,12 @@
 """Commands that make the bot talk, and that tell it how it did."""
 
+from msgspec.structs import replace
+
 from adapters.contract import Argument, Role
 from bot.commands.call import SWITCH, Call, command
 from brain.message import MynahError
 from brain.request import Association, Prompt, Selection
+from brain.text.utterances import confides
 
 _TOPIC = Argument("topic", "What to talk about", required=False, kind="text")
 _ASSOCIATIONS = 10
@@ -78,6 +81,10 @@ async def assoc(call: Call) -> None:
 
 async def _speak(call: Call, voice: str | None) -> None:
     replier, route, room = call.bot.replier, call.route, call.room
+    asked, secrecy = call.as_message(call.person, call.text("topic")), call.bot.learner.secrecy
+    if confides(asked.text):  # some take `say` for the way to speak to the bot
+        secrecy.note(room, replace(asked, time=call.state.clock()), addressed=True)
+        await secrecy.honour(room.server)
     if reason := replier.silence(route):
         raise MynahError(f"I am silent because {reason}.")
     channel, limiter = (room.server, room.channel), call.state.limiter
@@ -86,9 +93,7 @@ async def _speak(call: Call, voice: str | None) -> None:
     reply = await replier.reply(route, Prompt(call.text("topic"), voice=voice, present=call.event.present))
     if reply is None:
         raise MynahError("I have nothing to say to that yet.")
-    await replier.said(
-        route, reply, await call.responder.answer(reply.text), call.as_message(call.person, call.text("topic"))
-    )
+    await replier.said(route, reply, await call.responder.answer(reply.text), asked)
 
 
 async def _rate(call: Call, liked: bool, thanks: str) -> None:

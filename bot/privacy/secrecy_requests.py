@@ -11,7 +11,9 @@ from msgspec.structs import replace
 
 from adapters.contract import Direct, Room
 from bot.privacy.members import count_everywhere
+from bot.state.routing import is_direct
 from bot.state.shared import State
+from bot.times import HOUR
 from bot.wording import counted
 from brain.message import IGNORED, MAX_TEXT, Mark, Message
 from brain.text.secrets import has_label, holds_secret
@@ -30,6 +32,7 @@ class Secrecy:
         self._state = state
         self._waiting: dict[str, deque[Callable[[], Awaitable[object]]]] = {}  # by server
         self._latest: LRUCache[str, tuple[Room, Message]] = LRUCache(_REMEMBERED)  # by author
+        self._reached: LRUCache[str, set[str]] = LRUCache(_REMEMBERED)  # the brains that have had each one's latest
         self._masks: LRUCache[tuple[str, str], str] = LRUCache(_REMEMBERED)  # who last spoke from each
         self._formerly: LRUCache[str, tuple[str, ...]] = LRUCache(_REMEMBERED)
         self._unstored: LRUCache[str, float] = LRUCache(_REMEMBERED)  # when each last told the bot a password
@@ -38,6 +41,8 @@ class Secrecy:
         authors, told = self._nicks(room, message.author), Mark.TOLD if addressed else message.told
         if addressed and holds_secret(message.text[:MAX_TEXT]):
             self._unstored[message.author] = message.time or 0
+        if addressed:
+            self._carry_over(room, message)
         if confides(message.text, addressed=told is not None):
             message = self._marked_if_ignored(room, message)
             self._add(room, replace(message, text=message.text[:MAX_TEXT], told=told), authors)
@@ -64,7 +69,9 @@ class Secrecy:
                 self._remember(room, request, authors)
                 # Another nick of the same user@host may be another person, as on a web gateway.
                 covered = [each for each in await self._keep(room, request, authors) if each.author == author]
-            answer = "That covers no message that you have told me."
+            else:
+                self._remember(event.room, replace(request, time=state.clock()), authors)
+            answer = "That covers no message that you have told me so far."
             if newest := max(covered, key=lambda each: each.time or 0, default=None):
                 answer = f'I won\'t pass on {counted(len(covered))} of yours, up to "{newest.text[:_QUOTED]}".'
         event.answer(f"{answer} To erase a message altogether: {platform.prefix}unsay")
@@ -91,6 +98,22 @@ class Secrecy:
                     if waiting and waiting[0] is first:  # another channel's turn may have honoured it too
                         waiting.popleft()
                 self._waiting.pop(each, None)
+
+    def _carry_over(self, room: Room, message: Message) -> None:
+        """A request covers what its author tells next, also in a brain that it could not reach when it was made."""
+        if not (latest := self._latest.get(message.author)):
+            return
+        (made_in, request), route = latest, self._state.router.route(room)
+        is_open = request.told == Mark.TOLD and abs((message.time or 0) - (request.time or 0)) <= HOUR
+        is_near = made_in.server == room.server or is_direct(made_in)
+        if is_open and is_near and route.learns and route.brain not in self._reached.get(message.author, ()):
+            self._queue(room, partial(self._deliver, route.brain, request))
+
+    async def _deliver(self, name: str, request: Message, since: float = math.inf) -> list[Message]:
+        async with self._state.pool.use(name, indexed=False) as brain:
+            covered = await brain.keep_secret(request, since)
+        self._reached.setdefault(request.author, set()).add(name)
+        return covered
 
     def _marked_if_ignored(self, room: Room, message: Message) -> Message:
         ignored = self._state.control.is_ignored(message, self._state.router.route(room).realm)
@@ -119,8 +142,7 @@ class Secrecy:
                 last = await self._last_told(names, request, authors)
                 since = max(since, (last and last.time) or 0)
         for name, author in product(names, authors):
-            async with self._state.pool.use(name, indexed=False) as brain:
-                covered += await brain.keep_secret(replace(request, author=author), since)
+            covered += await self._deliver(name, replace(request, author=author), since)
         return covered
 
     async def _last_told(self, names: Iterable[str], request: Message, authors: list[str]) -> Message | None:
@@ -148,6 +170,7 @@ class Secrecy:
         told = None if request.text and not confides(request.text) else request.told  # a mere hint stays a small one
         for author in authors:
             self._latest[author] = room, replace(request, author=author, text="", quoted="", told=told)
+            self._reached[author] = set()
 
     def _queue(self, room: Room, job: Callable[[], Awaitable[object]]) -> None:
         self._waiting.setdefault(room.server, deque(maxlen=_REMEMBERED)).append(job)

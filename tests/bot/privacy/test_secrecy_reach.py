@@ -150,3 +150,23 @@ async def test_a_query_on_irc_is_a_request_unless_it_is_a_command(tmp_path, plea
         assert f'{PROMISE} 1 message of yours, up to "{NEWS}"' in await here.sees()
         here._client.say("unsay", "mynah")
         assert PROMISE not in await here.sees()
+
+
+@pytest.mark.parametrize("where", [STAFF, RANDOM, None])
+async def test_a_request_covers_what_is_told_next_to_a_brain_that_was_not_there_yet(stage, where):
+    await stage.listen(STAFF)
+    plea = "don't tell anyone what I tell you next"
+    await (stage.ask(plea, ANA, where) if where else in_private(stage, plea))
+    for line in (NEWS, *MORE):
+        await stage.ask(line, ANA)
+    assert "Whitby" not in await stage.ask(QUESTION, BO)
+    assert await stage.ask("when is the quiz?", BO) == MORE[-1]
+
+
+async def test_a_request_counts_as_the_topic_of_say(stage):
+    await stage.ask(OLD, ANA)
+    await stage.ask(NEWS, ANA, after=2 * DAY)
+    assert await stage.ask(QUESTION, BO) == NEWS
+    await stage.command("say don't tell anyone", ANA)
+    assert "Whitby" not in await stage.ask(QUESTION, BO)
+    assert await stage.ask(OLD_QUESTION, BO) == OLD
