@@ -21,11 +21,13 @@ from brain.storage.snapshots import Snapshots
 from brain.storage.store import Store
 from brain.storage.tombstones import CONFIDED, Tombstones
 from brain.text.language import Language
+from brain.text.sequels import is_sequel
 from brain.text.tokens import plain_words
 from brain.text.utterances import Person, Utterance, confides, read
 from brain.threads import Worker
 
 _LINES = 3  # how far a request reaches, each way
+_NEAR = 20  # lines of anyone's
 _SECONDS = 300
 _HOUR = 3600
 _DAY = 86_400
@@ -138,7 +140,8 @@ class Confidences:
         # Small talk, and a move to another channel, use up the first and not the second.
         near = self._open.get((message.author, message.channel))
         asked = self._asked.get(message.author) if message.to == Mark.TOLD else None
-        if [each for each in (near, asked) if each and each.reaches(message)]:
+        covered = [each for each in (near, asked) if each and each.reaches(message)]
+        if covered or (message.to == Mark.TOLD and await self._worker.run(_follows_secret, index, message)):
             await self.withhold([message.key or 0])
         elif message.to == Mark.TOLD:  # the request may be from before a restart
             lines, about = index.told
@@ -219,6 +222,18 @@ def _named_by(said: list[Utterance], told: list[Message]) -> list[Message]:
     """The lines on its subject, as in "don't tell anyone about the party". One word may be filler."""
     subject = {word for each in said if each.confides for word in each.content}
     return [each for each in told if len(subject.intersection(plain_words(each.text))) >= max(1, len(subject) - 1)]
+
+
+def _follows_secret(index: Index, message: Message) -> bool:
+    """Decided once and for all, as the secret may be erased later."""
+    lines, about = index.told
+    own = (about["author"] == name_hash(message.author)) & (about["key"] != message.key) & (lines >= index.size - _NEAR)
+    secret = lines[own][-_LINES:][has_mark(about[own][-_LINES:], Mark.PERSONAL)]
+    if not len(secret):
+        return False
+    held = index.lines(secret)
+    earlier = [each for at in range(len(held)) for each in index.read(held.text(at))]
+    return any(is_sequel(each, earlier) for each in read(message.text, index.language) if each.states)
 
 
 def _about_author(index: Index, request: Message, said: list[Utterance]) -> list[int]:

@@ -30,6 +30,7 @@ _ADDRESS = re.compile(rf"@({_NICK})[:,]?(?:\s+|$)|({_NICK}) ?([:,])(?:\s+|$|(?=[
 _MENTION_AS_SUBJECT = re.compile(rf"@{_NICK}(?:'s)? [a-z]")
 _VOCATIVE = re.compile(r"([^\W\d_]\w{2,19}), (?!\w+(?:,| and | or ))")  # and not the first of a list
 _ADVERB = re.compile(r"\w{3}(?:ally|ely|usly|tly|rily|ngly|edly)$")
+_CLASSIFIED = re.compile(r"\b(?:confidential|top secret|vertraulich)\b", re.IGNORECASE)
 _WORD_BREAKS = re.compile(r"[#_-]")
 _STRETCHED = re.compile(r"(.)\1+")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -278,7 +279,8 @@ def _openers(language: Language) -> frozenset[str]:
 
 
 def is_guarding_title(title: str) -> bool:
-    return _is_guard(_WORD_BREAKS.sub(" ", title))
+    words = _WORD_BREAKS.sub(" ", title)
+    return _is_guard(words) or _CLASSIFIED.search(words) is not None
 
 
 def _is_guard(text: str) -> bool:

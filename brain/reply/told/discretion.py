@@ -6,8 +6,8 @@ from brain.index.index import Index
 from brain.reply.told.facts import Fact
 from brain.reply.told.questions import Question
 from brain.text.labels import is_delicate
-from brain.text.sensitivity import is_sensitive
-from brain.text.utterances import Person, Utterance, confides
+from brain.text.sequels import is_sequel
+from brain.text.utterances import Person, confides
 
 _OWN_LINES = 3  # each way, as far as a request for secrecy reaches
 _NEAR = 20  # lines of anyone's
@@ -24,13 +24,10 @@ def would_blurt(index: Index, question: Question, fact: Fact, *, is_answer: bool
 
 
 def goes_on_from_secret(index: Index, fact: Fact) -> bool:
-    """Whether its teller has just told a private matter of the same person: "Tom has cancer. Tom starts on Monday"."""
-    said = fact.first
-    if said.announces or not _person_of(said):
-        return False
-    earlier = (each for text in _own_lines(index, fact, _OWN_LINES, -1, _NEAR) for each in index.read(text))
-    same = (each.text for each in earlier if _person_of(each) == _person_of(said) and not each.announces)
-    return any(is_delicate(text) or is_sensitive(text) for text in same)
+    """Such a line is marked personal when it is heard live, but not when it is imported."""
+    return is_sequel(
+        fact.first, (each for text in _own_lines(index, fact, _OWN_LINES, -1, _NEAR) for each in index.read(text))
+    )
 
 
 def _is_pointed(question: Question, fact: Fact) -> bool:
@@ -40,11 +37,6 @@ def _is_pointed(question: Question, fact: Fact) -> bool:
     if asked.person is Person.TELLER and asked.type in ("", "name"):
         return True
     return named > 1 or (asked.asks and asked.request) or asked.type in fact.types - {"name"}
-
-
-def _person_of(said: Utterance) -> str:
-    """A subject with no article is mostly a name."""
-    return said.subject[0].removesuffix("'s") if said.subject and said.subject[0] == said.words[0] else ""
 
 
 def _own_lines(index: Index, fact: Fact, back: int, on: int, within: int) -> Sequence[str]:

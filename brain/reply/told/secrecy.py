@@ -20,7 +20,7 @@ from brain.text.tokens import fold, readings, tokenize, without_emphasis
 from brain.text.whereabouts import says_when_or_where
 
 _LONG_WORD = 10  # letters
-_SHORT_CODE = lazily(re.compile, r"\d(?:\W{0,2}\d){2}")
+_SHORT_CODE = lazily(re.compile, r"\d(?:(?:\W{0,2}|,? (?:and|und) )\d){2}")
 _LONG_NUMBER = lazily(re.compile, r"\d{3}")
 _YEAR_OR_LESS = lazily(re.compile, r"\b(?:1\d|20|\d)\d\d\b")
 _MODEL_NUMBER = lazily(re.compile, r"(?<=[a-z] )[A-Z][A-Za-z]+ \d{3}\b(?![.,:/ -]+\d)")  # the Boeing 747

@@ -102,6 +102,7 @@ async def test_a_second_thought_comes_in_time_an_hour_later(brain):
             ([f"The bike is {code}."], "what is the bike?")
             for code in ("vier acht zwei eins", "48 left 21 right", "4 and 8 and 2 and 1", "四八二一")
         ),
+        (["The back of the Visa says 7, 3 and 9."], "what does the back of the Visa say?"),
         (["The barrier lifts for 1701."], "what does the barrier lift for?"),
         (["Kiosk mode exits with 572."], "what does kiosk mode exit with?"),
         (["The till pops when you key 999 and enter."], "when does the till pop?"),

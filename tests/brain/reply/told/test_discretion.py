@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.brain.reply.told.test_recollection import fact, tell
+from brain.message import Mark, Message
+from brain.request import Selection
+from tests.brain.reply.told.test_recollection import fact, talk, tell
 
 LOOSE = ["will you tell anyone about Tom?", "where is Tom?", "how is Tom?", "who is Tom?", "Tom", "what do you know?"]
 
@@ -48,3 +50,24 @@ async def test_what_is_told_next_of_the_same_person_is_private_too(brain):
     assert await fact(brain, "when does Tom start?")
     assert await fact(brain, "when does Omar start?", "bo")
     assert await fact(brain, "what does Tom play?", "bo")
+
+
+async def test_it_stays_private_when_the_first_line_is_erased(brain):
+    for line in ("Tom has cancer.", "Tom starts on Monday.", "Omar starts on Friday."):
+        await talk(brain, line)
+    await brain.forget(Selection(text="cancer"))
+    assert await fact(brain, "when does Tom start?", "bo") is None
+    assert await fact(brain, "when does Omar start?", "bo")
+
+
+async def test_it_is_private_in_an_import_too(brain):
+    lines = ("Tom has cancer.", "Tom starts on Monday.", "Omar starts on Friday.")
+    await brain.learn_all([Message(line, author="ana", told=Mark.TOLD) for line in lines])
+    assert await fact(brain, "when does Tom start?", "bo") is None
+    assert await fact(brain, "when does Omar start?", "bo")
+
+
+@pytest.mark.parametrize("title", ["confidential, general", "top-secret", "secret santa, general"])
+async def test_a_thread_may_be_classified_by_its_name(brain, title):
+    await brain.learn(Message("Game night is on Thursday", "1", "7", "ana", title=title), told=Mark.TOLD)
+    assert bool(await fact(brain, "when is game night?", "bo")) == ("santa" in title)
