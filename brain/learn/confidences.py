@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 from cachetools import LRUCache
 from msgspec.structs import replace
 
@@ -21,7 +22,7 @@ from brain.storage.snapshots import Snapshots
 from brain.storage.store import Store
 from brain.storage.tombstones import CONFIDED, Tombstones
 from brain.text.language import Language
-from brain.text.sequels import is_sequel
+from brain.text.sequels import is_sequel, takes_up
 from brain.text.tokens import plain_words
 from brain.text.utterances import Person, Utterance, confides, read
 from brain.threads import Worker
@@ -229,11 +230,17 @@ def _follows_secret(index: Index, message: Message) -> bool:
     lines, about = index.told
     own = (about["author"] == name_hash(message.author)) & (about["key"] != message.key) & (lines >= index.size - _NEAR)
     secret = lines[own][-_LINES:][has_mark(about[own][-_LINES:], Mark.PERSONAL)]
-    if not len(secret):
-        return False
-    held = index.lines(secret)
-    earlier = [each for at in range(len(held)) for each in index.read(held.text(at))]
-    return any(is_sequel(each, earlier) for each in read(message.text, index.language) if each.states)
+    end = index.size + len(index.hidden_rows)
+    near = np.arange(max(0, end - _NEAR), end)
+    here = (index.about(near, "channel") == name_hash(message.channel)) & (index.about(near, "key") != message.key)
+    earlier, last = _sentences(index, secret), _sentences(index, near[here & index.of_kind(near, Kind.MEMBER)][-1:])
+    stated = (each for each in read(message.text, index.language) if each.states)
+    return any(is_sequel(each, earlier) or any(takes_up(each, other) for other in last) for each in stated)
+
+
+def _sentences(index: Index, numbers: Array) -> list[Utterance]:
+    lines = index.lines(numbers)
+    return [each for at in range(len(lines)) for each in index.read(lines.text(at))]
 
 
 def _about_author(index: Index, request: Message, said: list[Utterance]) -> list[int]:

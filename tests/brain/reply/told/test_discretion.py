@@ -71,3 +71,17 @@ async def test_it_is_private_in_an_import_too(brain):
 async def test_a_thread_may_be_classified_by_its_name(brain, title):
     await brain.learn(Message("Game night is on Thursday", "1", "7", "ana", title=title), told=Mark.TOLD)
     assert bool(await fact(brain, "when is game night?", "bo")) == ("santa" in title)
+
+
+@pytest.mark.parametrize(
+    ("before", "is_private"),
+    [
+        *((line, True) for line in ("why was Tom arrested?", "Tom was arrested yesterday", "who is pregnant?")),
+        *((line, False) for line in ("how did Tom get here?", "Sam was arrested yesterday")),
+    ],
+)
+async def test_a_told_line_that_takes_up_a_private_one_is_private(brain, before, is_private):
+    await brain.learn(Message(before, "first", "#lab", "cy"))
+    await talk(brain, "Tom took a bike from the station.")
+    assert (await fact(brain, "what do you know about Tom?", "bo") is None) == is_private
+    assert await fact(brain, "what do you know about Tom?")
