@@ -11,12 +11,15 @@ from bot.state.brain_names import family
 from bot.state.routing import top
 from bot.wording import counted
 from brain.brain import Brain
-from brain.message import Message, MynahError
+from brain.message import Kind, Message, MynahError
 from brain.request import Reply, Selection
 
 _SOURCES_SHOWN = 8
 _MATCHES_SHOWN = 3
 _SOURCE_LENGTH = 200
+_MOST_COUNTED = 100
+_MOST_SCREENED = 500  # far more, so that a hidden match does not take the place of one that would count
+_SCREENED_AT_ONCE = 10  # replies wait for the same thread
 
 
 @command(
@@ -38,6 +41,9 @@ async def forget(call: Call) -> None:
         selection = Selection(discord_ids=(target,))
     else:
         selection = parse_filters(call.text("what"), here=call.room.channel, now=call.state.clock())
+    if selection.text and not call.reads_history and _within_reach(call, call.route.brain, selection):
+        await _offer_veiled(call, selection)
+        return
     undated = await _undated(call, selection)
     if matches := await _matches(call, selection):
         await _show_some(call, selection, list(matches))
@@ -115,6 +121,36 @@ async def _offer_sources(call: Call, reply: Reply) -> None:
         await call.responder.answer("That reply was made from nothing that you can erase here.")
 
 
+async def _offer_veiled(call: Call, selection: Selection) -> None:
+    """Says the same whether or not a hidden line has the phrase, or a search would confirm a guess at a secret."""
+    # With nothing to erase it still goes to the brain, and so fails where an erasure would.
+    matches = {call.route.brain: Selection(keys=())} | await _matches(call, selection)
+    undated = await _undated(call, replace(selection, text=None))
+    shown = await _screened(call, selection)
+    await show_matches(call, shown)
+    if shown:
+        count = f"{_MOST_COUNTED} or more messages" if len(shown) >= _MOST_COUNTED else counted(len(shown))
+        question, amount = "Erase {}, for good?", f"{count}, and any hidden ones that match"
+    else:
+        question, amount = "No match that I may show you. Erase {}, for good?", "any hidden messages that match"
+    await offer(call, matches, question + undated, amount)
+
+
+async def _screened(call: Call, selection: Selection) -> list[Message]:
+    """The oldest matches in which the caller may see the phrase. A snapshot's are not among them."""
+    shown: list[Message] = []
+    if visible := _visible(call, call.route.brain, selection):
+        async with call.state.pool.read(call.route.brain) as brain:
+            oldest: list[Message] = await anext(brain.messages(visible), [])
+            # The bot's own lines may have their words from a hidden one.
+            said = [each for each in oldest if each.kind not in (Kind.BOT, Kind.LIKED)][:_MOST_SCREENED]
+            for at in range(0, len(said), _SCREENED_AT_ONCE):
+                shown += await brain.veiled(said[at : at + _SCREENED_AT_ONCE], selection.text or "")
+                if len(shown) >= _MOST_COUNTED:
+                    break
+    return shown
+
+
 def _brains(call: Call) -> list[str]:
     """This room's brain, and those that hold messages of channels in the caller's charge."""
     route, room = call.route, call.room
@@ -188,12 +224,12 @@ async def _show_some(call: Call, selection: Selection, brains: list[str]) -> Non
         if len(shown) < _MATCHES_SHOWN and (visible := _visible(call, name, selection)):
             async with call.state.pool.read(name) as brain:
                 first = (await anext(brain.messages(visible), []))[:_MATCHES_SHOWN]
-                shown += await _quotable(call, brain, first, selection.text or "")
+                shown += await _quotable(call, brain, first)
     await show_matches(call, shown)
 
 
-async def _quotable(call: Call, brain: Brain, messages: list[Message], typed: str = "") -> list[Message]:
-    return messages if call.reads_history else await brain.veiled(messages, typed)
+async def _quotable(call: Call, brain: Brain, messages: list[Message]) -> list[Message]:
+    return messages if call.reads_history else await brain.veiled(messages)
 
 
 async def show_matches(call: Call, shown: list[Message]) -> None:
@@ -202,14 +238,17 @@ async def show_matches(call: Call, shown: list[Message]) -> None:
         await call.responder.whisper("\n".join(["Among those that match:", *map(_quoted, shown[:_MATCHES_SHOWN])]))
 
 
-async def offer(call: Call, matches: dict[str, Selection], question: str) -> None:
+async def offer(call: Call, matches: dict[str, Selection], question: str, amount: str = "") -> None:
+    """An `amount` in words stands for the count, both in the question and afterwards."""
+
     async def erase(call: Call) -> None:
         async with call.bot.audiences.moves.erasing():
             erased = await call.bot.erasure.erase_matches(matches)
         call.bot.voices.refresh()
-        await call.responder.answer(f"Erased {counted(erased)}.")
+        await call.responder.answer(f"Erased {amount or counted(erased)}.")
 
-    await call.confirm(question.format(counted(sum(len(each.keys or ()) for each in matches.values()))), erase)
+    count = sum(len(each.keys or ()) for each in matches.values())
+    await call.confirm(question.format(amount or counted(count)), erase)
 
 
 def _quoted(message: Message) -> str:

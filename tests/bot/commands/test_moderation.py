@@ -94,10 +94,14 @@ async def test_in_a_shared_brain_why_and_forget_stay_in_the_callers_own_server_o
         why = await stage.command("why", MOD)
         assert "ana" not in why.text
         assert why.action is None
-        for room in (GENERAL, LAB):
-            for line in ("forget smiles", "forget wombat", "forget channel:#den", "forget channel:20"):
-                assert "No message" in await stage.tells(line, ADMIN, room)
-        assert (await stage.command("forget wombat", MOD, DEN)).action
+        for line in ("forget smiles", "forget wombat", "forget channel:#den", "forget channel:20"):
+            assert "No message" in await stage.tells(line)
+        for line in ("forget channel:#den", "forget channel:#den wombat", "forget channel:20"):
+            assert "No message" in await stage.tells(line, ADMIN, LAB)
+        for line in ("forget smiles", "forget wombat"):
+            assert "No match" in (await stage.confirmed(line, ADMIN, LAB)).question
+        assert "a quokka smiles" in await stage.tells("forget smiles", ADMIN, ELSEWHERE)
+        assert "a wombat digs" in await stage.tells("forget wombat", MOD, DEN)
 
 
 @pytest.mark.parametrize(("channels", "count"), [(("#lab",), "2 messages"), (("#lab", "#den"), "1 message")])
