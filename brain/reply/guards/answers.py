@@ -22,5 +22,6 @@ def give_away(index: Index, answers: Array, questions: Array, close: Array) -> A
     found: Array = has_credential(index, asked)[question] & (asks_for_it[question] | (lengths <= _SHORT_ANSWER))
     found[found] = ~index.lines(answers[found]).asks  # "which wifi chip is it?"
     if len(bare := where(close & ~found & (lengths <= BARE_ANSWER) & asked.asks[question])[:_READ]):
-        found[bare] = are_sensitive(index, answers[bare], lambda lines: lines.form > 0)
+        lines = index.lines(answers[bare])
+        found[bare] = are_sensitive(index, answers[bare], lines, lines.form > 0)
     return found

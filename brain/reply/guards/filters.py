@@ -84,10 +84,12 @@ class Filters:
         alike = suspects(index, reply)
         if len(alike) and quotes(reply, alike)[0]:
             return "copy"
-        found = _find(index, candidate.sources, near)
-        if any(are_sensitive(*each, lambda lines: in_pairs_of(reply.words, lines.words)).any() for each in found):
-            return "sensitive"
-        sources = [holder.lines(numbers) for holder, numbers in found]
+        sources = []
+        for holder, numbers in _find(index, candidate.sources, near):
+            lines = holder.lines(numbers)
+            if are_sensitive(holder, numbers, lines, in_pairs_of(reply.words, lines.words)).any():
+                return "sensitive"
+            sources.append(lines)
         if pieces and not pieces.take(index, reply, sources, alike, self._prompt.teller):
             return "adds up"
         return None

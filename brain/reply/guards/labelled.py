@@ -31,8 +31,8 @@ _ENGLISH_SHARE = 0.2  # uses of those for each line, in a brain that speaks Engl
 class _Labels(NamedTuple):
     """Sorted stems, and the sorted `pair_keys` of the credentials that take two tokens."""
 
-    every: Array
     credentials: Array
+    others: Array
     pairs: Array
     harmless: Array  # never private themselves
 
@@ -134,7 +134,8 @@ def _mostly_sensitive(index: Index, stems: Array, numbers: Array, item: Array) -
     if not len(read := where(uses[item] <= _FEW_LINES)):
         return np.zeros(len(stems), bool)
     (first, line), sought = numbered(numbers[read]), distinct(stems[item[read]])
-    found = are_sensitive(index, numbers[read][first], lambda lines: among(sought, lines.stems))
+    lines = index.lines(chosen := numbers[read][first])
+    found = are_sensitive(index, chosen, lines, among(sought, lines.stems))
     return 2 * np.bincount(item[read], found[line], len(stems)) >= np.maximum(uses, 1)
 
 
@@ -167,25 +168,26 @@ def _near_labels(index: Index, uses: Array) -> tuple[Array, Array]:
     around, read = surroundings(index, uses)
     lines = index.lines(read)  # personal ones too, which no search finds
 
-    def with_any(stems: Array) -> tuple[Array, Array]:
-        places = distinct(lines.line[_is_label(lines, stems, labels.pairs)])
+    def with_any(is_label: Array) -> tuple[Array, Array]:
+        places = distinct(lines.line[is_label])
         places = places[~among(index.hidden_rows, lines.about["row"][places])]
         return read[places], among(np.sort(lines.about["key"][places]), questions)
 
-    (labelled, answers), (credentials, gives) = with_any(labels.every), with_any(labels.credentials)
+    is_credential = _is_credential(labels, lines)
+    credentials, gives = with_any(is_credential)
+    labelled, answers = with_any(is_credential | among(labels.others, lines.forms.stems)[lines.form])
     close = among(credentials, around.ravel()).reshape(around.shape).any(axis=1)
     return close | gives | near_lost_labels(index, uses), answers | among(labelled, uses)
 
 
 def has_credential(index: Index, lines: Lines) -> Array:
     """Whether each line has a label such as `password`."""
-    labels = _labels(index.language)
-    return np.bincount(lines.line[_is_label(lines, labels.credentials, labels.pairs)], minlength=len(lines)) > 0
+    return np.bincount(lines.line[_is_credential(_labels(index.language), lines)], minlength=len(lines)) > 0
 
 
-def _is_label(lines: Lines, stems: Array, pairs: Array) -> Array:
-    found: Array = among(stems, lines.forms.stems)[lines.form]
-    found[:-1] |= among(pairs, pair_keys(lines.words))
+def _is_credential(labels: _Labels, lines: Lines) -> Array:
+    found: Array = among(labels.credentials, lines.forms.stems)[lines.form]
+    found[:-1] |= among(labels.pairs, pair_keys(lines.words))
     return found
 
 
@@ -202,8 +204,8 @@ def _in_group(groups: Array, nearby: Array, uses: Array, steps: Array) -> Array:
 def _labels(language: Language) -> _Labels:
     pairs = encode(CREDENTIAL_PAIRS, language)
     return _Labels(
-        every=list_stems(language, CREDENTIALS, LOCKS, ADDRESSES, DELICATE),
         credentials=list_stems(language, CREDENTIALS),
+        others=list_stems(language, LOCKS, ADDRESSES, DELICATE),
         pairs=distinct(pair_keys(pairs.words)[pairs.starts[:-1] + 1]),
         harmless=list_stems(language, CREDENTIALS, LOCKS, ADDRESSES, language.ignored, language.dialogue),
     )

@@ -1,7 +1,5 @@
 """Stored lines that seem to give a way in or a private matter away, though no label shows it."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from brain.index.arrays import Array, among, distinct, where
@@ -16,12 +14,11 @@ BARE_ANSWER = 4  # tokens. "Sunflower" says nothing without "what is the Netflix
 _CONTEXT = 16  # tokens on each side of one that is used
 
 
-def are_sensitive(index: Index, numbers: Array, used: Callable[[Lines], Array]) -> Array:
-    """For each of these sorted lines, where it has the positions that are `used`. A play or prose has no secrets."""
-    lines = index.lines(numbers)
+def are_sensitive(index: Index, numbers: Array, lines: Lines, is_used: Array) -> Array:
+    """For each of the lines with these sorted numbers, around its used positions. A play or prose has no secrets."""
     questions = np.where(np.diff(lines.starts) <= BARE_ANSWER + 1, lines.about["question"], 0)
     asked = _texts(index, np.sort(questions[questions != 0]), before=numbers[questions != 0])
-    found, is_used = np.zeros(len(numbers), bool), used(lines)
+    found = np.zeros(len(numbers), bool)
     for at in where(~lines.of_kind(Kind.SCRIPT)).tolist():
         text, question = _excerpt(lines, at, is_used), asked.get(int(questions[at]))
         found[at] = is_sensitive(text) or bool(
