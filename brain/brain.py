@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from brain.index.index import Index
 from brain.keys import message_key
-from brain.learn.confidences import quoted_by
 from brain.learn.intake import is_guarding_title
 from brain.lifecycle import Lifecycle
 from brain.message import MAX_TEXT, Kind, Mark, Message, MynahError
@@ -25,14 +24,12 @@ from brain.storage.opening import as_storage
 from brain.storage.store import Store
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, tidy
-from brain.text.labels import REACH
 from brain.text.phrasebook import phrasebook_for
 from brain.text.secrets import names_secret
 from brain.text.utterances import confides
 from brain.upwrite.structure import Structure
 
 _EVERYTHING = Selection()
-_MOST_QUOTED = 3  # or a reply to two common words would guard every told line that has them
 
 
 class Brain(Lifecycle):
@@ -110,9 +107,7 @@ class Brain(Lifecycle):
         if (told or message.quotes_bot) and names_secret(message.text[:MAX_TEXT]):
             await self.ready()
             await self._writer.catch_up()
-            meant = await self._worker.run(quoted_by, self.index, message)
-            allowed = await self._confidences.allowed(message, [*told, *meant[-_MOST_QUOTED:]])
-            self._lost_labels.live.near += allowed
+            self._lost_labels.live.near += await self._confidences.labelled_by(replace(message, sources=told))
 
     async def adjoin(self, earlier: Sequence[Message], later: Sequence[Message]) -> None:
         """For two runs of lines that followed each other, and are learned apart. A label in one reaches the other."""
@@ -123,11 +118,8 @@ class Brain(Lifecycle):
 
     async def guard_latest(self, channel: str) -> None:
         """For a channel or thread that has just got such a title. Not all its lines, as nothing frees them again."""
-        latest: list[Message] = []
-        async for page in self.messages(Selection(channel=channel)):
-            talk = (each for each in page if each.kind is Kind.MEMBER and each.to != Mark.REACTION)
-            latest += (each for each in talk if each.channel == channel)
-            latest = sorted(latest, key=lambda each: each.time or 0)[-REACH:]
+        await self._writer.catch_up()
+        latest = await self._lost_labels.latest(channel)
         async with self._changing():
             await self._lost_labels.add([each.key or 0 for each in latest])
         if told := [each.key or 0 for each in latest if each.to == Mark.TOLD]:

@@ -237,6 +237,7 @@ class Lifecycle:
             self._pieces = Pieces(await store.setting("pieces"))
         if self._unindexed is None:
             await self._lost_labels.load()
+            await self._confidences.load()
         if repository.owned:
             self._tombstones.reread()
             await self._eraser.recover()

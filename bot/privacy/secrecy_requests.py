@@ -37,15 +37,17 @@ class Secrecy:
         self._formerly: LRUCache[str, tuple[str, ...]] = LRUCache(_REMEMBERED)
         self._unstored: LRUCache[str, float] = LRUCache(_REMEMBERED)  # when each last told the bot a password
 
-    def note(self, room: Room, message: Message, *, addressed: bool = False) -> None:
+    def note(self, room: Room, message: Message, *, addressed: bool = False) -> bool:
+        """Returns whether it is a request."""
         authors, told = self._nicks(room, message.author), Mark.TOLD if addressed else message.told
         if addressed and holds_secret(message.text[:MAX_TEXT]):
             self._unstored[message.author] = message.time or 0
         if addressed:
             self._carry_over(room, message)
-        if confides(message.text, addressed=told is not None):
+        if is_request := confides(message.text, addressed=told is not None):
             message = self._marked_if_ignored(room, message)
             self._add(room, replace(message, text=message.text[:MAX_TEXT], told=told), authors)
+        return is_request
 
     async def direct(self, event: Direct) -> None:
         """A request in private counts as one in the channel where its author last told the bot something."""
@@ -74,7 +76,8 @@ class Secrecy:
             answer = "That covers no message that you have told me so far."
             if newest := max(covered, key=lambda each: each.time or 0, default=None):
                 answer = f'I won\'t pass on {counted(len(covered))} of yours, up to "{newest.text[:_QUOTED]}".'
-        event.answer(f"{answer} To erase a message altogether: {platform.prefix}unsay")
+        later = "Of what you tell me later, a request in private covers only the next three things, within an hour."
+        event.answer(f"{answer} {later} To erase a message altogether: {platform.prefix}unsay")
 
     def pass_over(self, room: Room, message: Message) -> None:
         """For a message that will not be learned, in a channel whose other messages are."""

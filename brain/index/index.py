@@ -33,6 +33,15 @@ class Occurrences(NamedTuple):
     after: Array  # and after it, not counting the final mark
 
 
+class Listed(NamedTuple):
+    """The sorted keys of lines that are guarded for a reason which their own records do not show."""
+
+    near_labels: Array = np.empty(0, np.int64)
+    """They stood near a label, such as `password`, whose own line is not here."""
+    confided: Array = np.empty(0, np.int64)
+    """A request for secrecy covers them."""
+
+
 class Index:
     """Lines are numbered from 0, oldest first. The numbers hold for this Index alone."""
 
@@ -43,15 +52,14 @@ class Index:
         hidden: Array | None = None,
         withheld: Sequence[Mark] = WITHHELD,
         reading: Callable[[str], Sequence[Utterance]] | None = None,
-        near_labels: Array | None = None,
+        listed: Listed | None = None,
     ) -> None:
         """`hidden`: sorted rows that were forgotten. No search finds them, while their segments await rewriting.
 
         Lines with a `withheld` mark are found by `marked` and `told_holding` alone.
         """
         self._withheld = withheld
-        self.near_labels = np.empty(0, np.int64) if near_labels is None else near_labels
-        """The sorted keys of lines that stood near a label, such as `password`, whose own line is not here."""
+        self.listed = listed or Listed()
         self.language = language
         self.read = reading or lru_cache(_READINGS)(partial(read, language=language))
         """The sentences in the text of one of its lines. They are kept, and passed on only by `over`."""
@@ -74,12 +82,12 @@ class Index:
     def over(self, segments: Sequence[Segment], hidden: Array | None = None) -> "Index":
         """The same brain in other segments, or with other rows hidden for a while."""
         hidden = self.hidden_rows if hidden is None else hidden
-        return Index(self.language, segments, hidden, self._withheld, self.read, self.near_labels)
+        return Index(self.language, segments, hidden, self._withheld, self.read, self.listed)
 
     def erasing(self, rows: Array) -> "Index":
         """With these rows hidden too. What was `read` leaves memory with the old Index."""
         hidden = distinct(np.concatenate([self.hidden_rows, rows]))
-        return Index(self.language, self.segments, hidden, near_labels=self.near_labels)
+        return Index(self.language, self.segments, hidden, listed=self.listed)
 
     @property
     def bulk(self) -> "Index":
@@ -109,9 +117,7 @@ class Index:
     @cached_property
     def overheard(self) -> "Index":
         """The same lines, less all that the bot was told."""
-        return Index(
-            self.language, self.segments, self.hidden_rows, (*WITHHELD, Mark.TOLD), self.read, self.near_labels
-        )
+        return Index(self.language, self.segments, self.hidden_rows, (*WITHHELD, Mark.TOLD), self.read, self.listed)
 
     @property
     def usable(self) -> int:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
 from cachetools import LRUCache
 from msgspec.structs import replace
 
@@ -14,26 +13,24 @@ from brain.index.encoder import name_hash
 from brain.index.index import Index
 from brain.index.indexer import Indexer
 from brain.index.segment import has_mark
+from brain.index.sequels import follows_secret
+from brain.index.subjects import MOST_LINES, Subject, confided_by, subject_of, takes_up_confidence
 from brain.learn.eraser import Eraser
+from brain.learn.meant import hearsay, looks_back, own_lines_on, quoted_by, stating
 from brain.learn.writer import Writer
-from brain.message import IGNORED, Kind, Mark, Message
+from brain.message import IGNORED, MARKS, Kind, Mark, Message
 from brain.request import Selection
 from brain.storage.snapshots import Snapshots
 from brain.storage.store import Store
 from brain.storage.tombstones import CONFIDED, Tombstones
-from brain.text.language import Language
-from brain.text.sequels import is_sequel, takes_up
-from brain.text.tokens import plain_words
-from brain.text.utterances import Person, Utterance, confides, read
+from brain.text.utterances import confides, read
 from brain.threads import Worker
 
 _LINES = 3  # how far a request reaches, each way
-_NEAR = 20  # lines of anyone's
 _SECONDS = 300
 _HOUR = 3600
 _DAY = 86_400
-_NAMEABLE = 400  # of an author's told lines, the newest
-_QUOTABLE = 5000  # of everyone's
+_MOST_QUOTED = 3  # or a reply to two common words would guard every told line that has them
 _LATEST = 10  # of an author's personal lines, among which a request may still hold
 _MOST_OPEN = 1000
 _OF_OTHERS = 5  # lines that one author's requests of one day may cover, as nothing frees them again
@@ -93,43 +90,60 @@ class Confidences:
         self._of_others: LRUCache[tuple[str, float], set[int]] = LRUCache(_MOST_OPEN)  # by author and day
         self._done: LRUCache[int, None] = LRUCache(_MOST_OPEN)
 
+    async def load(self) -> None:
+        self._indexer.guard(confided=await self._tombstones.noted(CONFIDED))
+
     async def heard(self, message: Message, since: float) -> list[Message]:
         """`told` is Mark.TOLD if it was said to the bot. Its `sources` are lines that it points at.
 
         If it singles out no line, it is about its author's last run, unless that ended before `since`.
         """
-        index, told = self._indexer.index, await self.told_by(message)
-        said = await self._worker.run(read, message.text, index.language)
-        meant = [*message.sources, *await self._worker.run(quoted_by, index, message)]
-        if message.answers and (key := self._writer.intake.key_of(message.answers, discord=message.discord)):
-            meant.append(key)
-        own = await self._worker.run(_named_by, said, told)
-        singled = own or (message.answers and await _talk(self._store, Selection(keys=tuple(meant))))
-        if message.told == Mark.TOLD and not singled and _identity(message) not in self._done:
-            run = _last_run(message, told)
-            if run and (run[0].time or 0) >= since and await self._worker.run(_looks_back, said, index.language):
-                own = run
-        hearsay = await self._worker.run(_about_author, index, message, said)
-        allowed = await self.allowed(message, meant) | await self.allowed(message, hearsay, surely=True)
-        sources = (*allowed, *(each.key or 0 for each in own))
+        sources, reach = await self._meant(message, since), _reach(message)
         pointing = replace(message, text="", quoted="", sources=sources)
-        request = self._open[message.author, message.channel] = _Request(pointing, _reach(message))
-        if request.reach.anywhere:
-            self._asked[message.author] = _Request(pointing, request.reach)
+        request = self._open[message.author, message.channel] = _Request(pointing, reach)
+        if reach.anywhere:
+            self._asked[message.author] = _Request(pointing, reach)
         covered = await self._honour([request])
-        saved = await self._snapshots.ask(lambda store: _covered_by(store, request))  # for a restore after a reset
-        await self._tombstones.note(CONFIDED, saved)
+        # For a restore after a reset.
+        await self._note(await self._snapshots.ask(lambda store: _covered_by(store, request)))
         self._done[_identity(message)] = None
         return covered
+
+    async def _meant(self, request: Message, since: float) -> tuple[int, ...]:
+        """The keys of the lines that it points at or names, or else of its author's last run."""
+        index, run = self._indexer.index, self._worker.run
+        said = await run(read, request.text, index.language)
+        subject = await run(subject_of, said, index.language)
+        own = await run(own_lines_on, index, subject, request.author)
+        pointed = (*request.sources, *await run(quoted_by, index, request))
+        if request.answers and (key := self._writer.intake.key_of(request.answers, discord=request.discord)):
+            pointed += (key,)
+        # Without a reply, it may just happen to follow the bot's last answer.
+        allowed = await self._allowed(request, pointed, of_others=bool(request.answers))
+        if request.told != Mark.TOLD:
+            return (*allowed, *own)
+        singled = (subject.named and own) or (request.answers and await _talk(self._store, Selection(keys=pointed)))
+        is_sure = _reach(request) is not _HINTED
+        if not singled and _identity(request) not in self._done:
+            last = _last_run(request, await self.told_by(request), anywhere=is_sure)
+            if last and (last[0].time or 0) >= since and await run(looks_back, said, index.language):
+                own += [each.key or 0 for each in last]
+        retold = await run(hearsay, index, request, subject if is_sure else Subject(subject.stems))
+        return (*allowed, *own, *await self._allowed(request, retold[-_OF_OTHERS:], of_others=True))
+
+    async def labelled_by(self, label: Message) -> set[int]:
+        """The told lines that a label such as `password` reaches, in reply to the bot's copy."""
+        quoted = await self._worker.run(quoted_by, self._indexer.index, label)
+        return await self._allowed(label, [*label.sources, *quoted[-_MOST_QUOTED:]], of_others=bool(label.answers))
 
     async def told_by(self, request: Message) -> list[Message]:
         """The latest statements that its author has made to the bot, other than itself, in order of time."""
         index = self._indexer.index
         about = index.told[1]
-        keys = about["key"][about["author"] == name_hash(request.author)][-_NAMEABLE:].tolist()
+        keys = about["key"][about["author"] == name_hash(request.author)][-MOST_LINES:].tolist()
         lines = await _talk(self._store, Selection(keys=tuple(keys), author=request.author))
         others = [each for each in lines if not request.time or each.time != request.time]
-        return await self._worker.run(_stating, others, index.language)
+        return await self._worker.run(stating, others, index.language)
 
     def has_heard(self, message: Message) -> bool:
         """A bot hands a request over as it arrives, and learns it later. What it replies to may come in between."""
@@ -142,7 +156,8 @@ class Confidences:
         near = self._open.get((message.author, message.channel))
         asked = self._asked.get(message.author) if message.to == Mark.TOLD else None
         covered = [each for each in (near, asked) if each and each.reaches(message)]
-        if covered or (message.to == Mark.TOLD and await self._worker.run(_follows_secret, index, message)):
+        may_follow = message.to == Mark.TOLD or (message.to not in MARKS and len(confided_by(index, message.author)))
+        if covered or (may_follow and await self._worker.run(_goes_on, index, message)):
             await self.withhold([message.key or 0])
         elif message.to == Mark.TOLD:  # the request may be from before a restart
             lines, about = index.told
@@ -154,24 +169,30 @@ class Confidences:
     async def review(self) -> None:
         """After an import or a restore, which may bring requests, or lines from before theirs."""
         index = self._indexer.index
-        confided = (await self._tombstones.erasures(pending=False)).get(CONFIDED, ())
-        requests = await self._worker.run(_requests_among, index, index.marked(Mark.PERSONAL)[0])
-        await self._honour(list(map(_Request, await self._read(list(set(requests).difference(confided))))), confided)
+        confided = await self._tombstones.noted(CONFIDED)
+        keys = await self._worker.run(_requests_among, index, index.marked(Mark.PERSONAL)[0])
+        requests = await self._read(list(set(keys).difference(confided)))
+        await self._honour([await self._worker.run(_with_own_lines, index, each) for each in requests], confided)
 
     async def withhold(self, keys: Sequence[int]) -> None:
         """Keep these lines for their authors alone, for good."""
-        await self._tombstones.note(CONFIDED, keys)
+        await self._note(keys)
         await self._honour([], keys)
 
-    async def allowed(self, request: Message, keys: Sequence[int], *, surely: bool = False) -> set[int]:
+    async def _note(self, keys: Sequence[int]) -> None:
+        """Where no restore can undo it."""
+        if keys:
+            self._indexer.guard(confided=keys)
+            await self._tombstones.note(CONFIDED, keys)
+
+    async def _allowed(self, request: Message, keys: Sequence[int], *, of_others: bool) -> set[int]:
         """Of the lines that it points at: its author's own, and a few of other people's unless they are ignored."""
         if not keys:
             return set()
         lines = await self._eraser.versions(keys)
         others = {each.key or 0 for each in lines if each.kind is Kind.MEMBER and each.author != request.author}
         covered = self._of_others.setdefault((request.author, (request.edited or request.time or 0) // _DAY), set())
-        # Without a reply, it may just happen to follow the bot's last answer.
-        if not (request.answers or surely) or request.skip == IGNORED or len(covered | others) > _OF_OTHERS:
+        if not of_others or request.skip == IGNORED or len(covered | others) > _OF_OTHERS:
             return set(keys) - others
         covered |= others
         return set(keys)
@@ -181,7 +202,7 @@ class Confidences:
             return []
         async with self._writer.changing():
             keys = [key for request in requests for key in await _covered_by(self._store, request)]
-            await self._tombstones.note(CONFIDED, keys)  # where no restore can undo it
+            await self._note(keys)
             covered = await self._read([*keys, *earlier])
             if personal := [replace(each, to=Mark.PERSONAL) for each in covered if each.to != Mark.PERSONAL]:
                 await self._eraser.delete([each.key or 0 for each in personal], then_insert=personal)
@@ -205,70 +226,26 @@ def _reach(request: Message) -> _Reach:
     return _HINTED if request.text and not confides(request.text) else _OF_THE_BOT
 
 
-def _stating(lines: list[Message], language: Language) -> list[Message]:
-    return [line for line in lines if line.to == Mark.TOLD or any(each.states for each in read(line.text, language))]
+def _goes_on(index: Index, message: Message) -> bool:
+    """Decided once and for all, as what it goes on from may be erased later."""
+    said, told = read(message.text, index.language), message.to == Mark.TOLD
+    if told and follows_secret(index, message, said):
+        return True
+    return takes_up_confidence(index, message.author, said, told=told)
 
 
-def _looks_back(said: list[Utterance], language: Language) -> bool:
-    """Whether a request is about something earlier. It may bring its own news, or ask "can you keep a secret?"."""
-    rest = [part for each in said for part in read(each.book.confiding.remove(each.text).strip(" ,:"), language)]
-    if not said or any(each.states and each.is_plain for each in rest):
-        return False
-    points = any(not each.book.pronouns.isdisjoint(each.words) for each in said)
-    offers = any(each.asks and each.person is Person.BOT and not each.content for each in rest)
-    return points or not (offers or any(each.states and each.person is Person.TELLER for each in rest))
+def _with_own_lines(index: Index, request: Message) -> _Request:
+    subject = subject_of(read(request.text, index.language), index.language)
+    return _Request(replace(request, sources=tuple(own_lines_on(index, subject, request.author))))
 
 
-def _named_by(said: list[Utterance], told: list[Message]) -> list[Message]:
-    """The lines on its subject, as in "don't tell anyone about the party". One word may be filler."""
-    subject = {word for each in said if each.confides for word in each.content}
-    return [each for each in told if len(subject.intersection(plain_words(each.text))) >= max(1, len(subject) - 1)]
-
-
-def _follows_secret(index: Index, message: Message) -> bool:
-    """Decided once and for all, as the secret may be erased later."""
-    lines, about = index.told
-    own = (about["author"] == name_hash(message.author)) & (about["key"] != message.key) & (lines >= index.size - _NEAR)
-    secret = lines[own][-_LINES:][has_mark(about[own][-_LINES:], Mark.PERSONAL)]
-    end = index.size + len(index.hidden_rows)
-    near = np.arange(max(0, end - _NEAR), end)
-    here = (index.about(near, "channel") == name_hash(message.channel)) & (index.about(near, "key") != message.key)
-    earlier, last = _sentences(index, secret), _sentences(index, near[here & index.of_kind(near, Kind.MEMBER)][-1:])
-    stated = (each for each in read(message.text, index.language) if each.states)
-    return any(is_sequel(each, earlier) or any(takes_up(each, other) for other in last) for each in stated)
-
-
-def _sentences(index: Index, numbers: Array) -> list[Utterance]:
-    lines = index.lines(numbers)
-    return [each for at in range(len(lines)) for each in index.read(lines.text(at))]
-
-
-def _about_author(index: Index, request: Message, said: list[Utterance]) -> list[int]:
-    """The last told lines that name its author, and are on its subject or have just been repeated."""
-    if request.told != Mark.TOLD or not (name := set(plain_words(request.name or request.author)[:1])):
-        return []
-    subject = {word for each in said for word in each.content} - name
-    lines = index.lines(index.marked(Mark.TOLD)[0][-_QUOTABLE:])
-    words = ((key, set(plain_words(lines.text(at)))) for at, key in enumerate(lines.about["key"].tolist()))
-    return [key for key, each in words if name <= each and (key in request.sources or subject & each)][-_LINES:]
-
-
-def quoted_by(index: Index, request: Message) -> list[int]:
-    """The told lines that it replies to the bot's copy of. Little words, such as "I" and "you", may differ."""
-    copy = set(plain_words(request.quoted)) - index.language.ignored - index.language.dialogue
-    if not request.quotes_bot or len(copy) < 2:
-        return []
-    lines = index.lines(index.marked(Mark.TOLD)[0][-_QUOTABLE:])
-    return [key for at, key in enumerate(lines.about["key"].tolist()) if copy.issubset(plain_words(lines.text(at)))]
-
-
-def _last_run(request: Message, told: list[Message]) -> list[Message]:
+def _last_run(request: Message, told: list[Message], *, anywhere: bool) -> list[Message]:
     """The last of these lines before a request, and those that led up to it with no long pause. The newest first."""
     run: list[Message] = []
     for each in reversed(told):
         if run and (run[-1].time or 0) - (each.time or 0) > _HOUR:
             break
-        if 0 < (each.time or 0) < (request.time or 0) and (_reach(request).anywhere or _is_near(request, each)):
+        if 0 < (each.time or 0) < (request.time or 0) and (anywhere or _is_near(request, each)):
             run.append(each)
     return run
 
@@ -282,10 +259,12 @@ async def _covered_by(store: Store, asked: _Request) -> list[int]:
     request, (back, on, anywhere) = asked.message, asked.reach
     since, until = (None, None) if request.time is None else (request.time - back, request.time + on)
     said = await _talk(store, Selection(author=request.author, since=since, until=until))
-    covered = _around(request, [each for each in said if _is_near(request, each)], _LINES)
+    near = [each for each in said if _is_near(request, each)]
+    covered = _around(request, near, _LINES)
     if anywhere:
         told = [each for each in said if each.to in (Mark.TOLD, Mark.PERSONAL)]
-        covered += _around(request, told, 0) + _last_run(request, told)
+        covered += _around(request, told, 0) + _last_run(request, told, anywhere=True)
+        covered += [each for each in near if 0 < (request.time or 0) - (each.time or 0) <= _HOUR]
     if request.sources:
         covered += await _talk(store, Selection(keys=request.sources))
     return [each.key or 0 for each in covered]

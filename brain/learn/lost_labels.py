@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from brain.index.indexer import Indexer
 from brain.keys import message_key
 from brain.learn.vicinity import Label, Vicinity
-from brain.message import MAX_TEXT, Message
+from brain.message import MAX_TEXT, Kind, Mark, Message
 from brain.request import Selection
 from brain.storage.store import ENDLESS, PAGE, Store
 from brain.storage.tombstones import NEAR_LABEL, Tombstones
@@ -43,7 +43,7 @@ class LostLabels:
         return self.live.changed or bool(self.live.near)
 
     async def load(self) -> None:
-        self._indexer.guard(await self._tombstones.near_labels())
+        self._indexer.guard(await self._tombstones.noted(NEAR_LABEL))
         if not self.live.labels:
             saved = await self._store.setting(_SETTING) or "[]"
             with suppress(DecodeError):  # no reason to keep a brain shut
@@ -85,6 +85,15 @@ class LostLabels:
         if keys:
             self._indexer.guard(keys)
             await self._tombstones.note(NEAR_LABEL, keys)
+
+    async def latest(self, channel: str) -> list[Message]:
+        """The last lines of a channel or thread, as far as a label reaches."""
+        latest: list[Message] = []
+        async for page in self._store.messages(Selection(channel=channel)):
+            talk = (each for each in page if each.kind is Kind.MEMBER and each.to != Mark.REACTION)
+            latest += (each for each in talk if each.channel == channel)
+            latest = sorted(latest, key=lambda each: each.time or 0)[-REACH:]
+        return latest
 
     async def adjoin(self, earlier: Sequence[Message], later: Sequence[Message]) -> None:
         await self.add(await asyncio.to_thread(_across, earlier, later))

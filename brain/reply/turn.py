@@ -58,7 +58,7 @@ def take_turn(index: Index, prompt: Prompt, memory: Memory, seed: int, *, young:
     wants_fact = (last.asks or last.request) and not is_greeting and not pleads
     if wants_fact and (told := recall(index, prompt, question, memory)):
         return Turn(told, final=True, subject=told.subject)
-    if chats and prompt.teller and pleads and (promise := responder.promise_secrecy(last)):
+    if chats and prompt.teller and pleads and (promise := responder.promise_secrecy(said)):
         return Turn(promise, final=True)
     if stock and (last.asks or not any(map(_weight, facts))):
         return Turn(stock, final=not is_greeting, small_talk=True)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from brain.message import Message
 from brain.storage.snapshots import unfinished
 from brain.storage.store import Store
-from brain.storage.tombstones import Tombstones
+from brain.storage.tombstones import NEAR_LABEL, Tombstones
 
 
 class Screen(NamedTuple):
@@ -19,7 +19,7 @@ class Screen(NamedTuple):
 
     @classmethod
     async def of(cls, store: Store, tombstones: Tombstones) -> Self:
-        return cls(set(await unfinished(store, tombstones)), set(await tombstones.near_labels()))
+        return cls(set(await unfinished(store, tombstones)), set(await tombstones.noted(NEAR_LABEL)))
 
     def apply(self, page: list[Message]) -> list[Message]:
         erased, guarded = self

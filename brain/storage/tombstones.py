@@ -107,8 +107,8 @@ class Tombstones:
         if keys:
             await self._write(f"{_ADD.format('FALSE')} ON CONFLICT DO NOTHING", {version: list(keys)})
 
-    async def near_labels(self) -> list[int]:
-        rows = await self._read("SELECT json_group_array(key) FROM erased WHERE brain = ? AND version = ?", NEAR_LABEL)
+    async def noted(self, version: int) -> list[int]:
+        rows = await self._read("SELECT json_group_array(key) FROM erased WHERE brain = ? AND version = ?", version)
         return json.decode(rows[0][0] or "[]", type=list[int]) if rows else []
 
     async def adopt(self, other: "Tombstones", keys: Sequence[int]) -> None:

@@ -86,6 +86,10 @@ class Phrasebook(Struct, frozen=True, forbid_unknown_fields=True):
     """What makes a statement personal without it, such as a dropped "I"."""
     confiding: Phrases = Phrases()
     """Requests for secrecy. One makes its whole message personal."""
+    naming: Phrases = Phrases()
+    """Finds, as a group, the subject of such a request."""
+    sweeping: Phrases = Phrases()
+    """What makes it one about all that its author tells."""
     subjects: Phrases | None = None
     """Openings that show a statement to have a subject. With none, a dropped one is not looked for."""
     modifiers: Phrases = Phrases()

@@ -107,6 +107,11 @@ class Utterance:
         )
 
     @property
+    def private(self) -> bool:
+        """Whether it is a private matter or a way in, by a listed word or by the model."""
+        return self.sensitive or (not self.announces and is_delicate(self.text))
+
+    @property
     def _drops_subject(self) -> bool:
         """Whether it states something of nobody, and so of its teller: "Off sick since Monday"."""
         book, words = self.book, self.words

@@ -7,6 +7,7 @@ from bot.privacy import secrecy_requests
 from brain.brain import Brain
 from brain.keys import message_key
 from brain.reply.guards.codes import are_private
+from brain.storage.tombstones import NEAR_LABEL
 from tests.bot.stage import ANA, BO, GENERAL, MOD
 
 HELPER = Person("900", "helper")
@@ -116,6 +117,6 @@ async def test_a_backfill_lists_no_line_of_a_member_who_opted_out(stage):
     theirs, other = stage.post("no idea", BO), stage.post("try sunflower", MOD)
     fill(stage, 98, "newer")
     await stage.command("backfill")
-    listed = await stage.storage.repository("discord-1").tombstones.near_labels()
+    listed = await stage.storage.repository("discord-1").tombstones.noted(NEAR_LABEL)
     assert message_key(other) in listed
     assert message_key(theirs) not in listed

@@ -281,7 +281,7 @@ async def test_a_hush_to_the_room_leaves_what_was_told_an_hour_before(brain):
 @pytest.mark.parametrize("plea", ["don't repeat that", "oh, keep that to yourself please"])
 async def test_a_request_is_acknowledged(brain, plea):
     await tell(brain, NEWS)
-    assert (await talk(brain, plea)).text.startswith("I won't pass on what you just told me. My unsay command")
+    assert (await talk(brain, plea)).text.startswith("I won't pass on your last few messages")
 
 
 @pytest.mark.parametrize(
@@ -339,3 +339,12 @@ async def test_a_member_may_keep_in_what_another_told_of_them(brain, plea, who):
 async def test_its_teller_is_still_told_where_a_key_is(brain):
     await tell(brain, line := "The spare key is under the blue flowerpot.")
     assert await fact(brain, "where is the spare key?") == line
+
+
+async def test_a_request_in_a_log_covers_its_subject(brain):
+    lines = [NEWS, "Game night is on Thursday", "don't tell anyone about the bakery"]
+    await brain.learn_all(
+        Message(text, str(at), "#lab", "ana", time=90_000 * at, told=Mark.TOLD) for at, text in enumerate(lines)
+    )
+    assert await fact(brain, "what do you know about Petra?", "bo") is None
+    assert await fact(brain, "when is game night?", "bo")
