@@ -69,7 +69,8 @@ class Bot:
     def __init__(self, state: State, config: Config, defaults: Prompt) -> None:
         """Use `Bot.open`."""
         erasure = Erasure(state.control, state.pool, state.failures.report, state.partition.tends)
-        edits, audiences, voices = Edits(state, erasure), Audiences(state, erasure), Voices(state, defaults)
+        audiences, voices = Audiences(state, erasure), Voices(state, defaults)
+        edits = Edits(state, erasure, audiences)
         learner = Learner(state, edits)
         self._state = state
         self._edits = edits

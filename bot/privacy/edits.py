@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from adapters.contract import Deleted, Edited, Room
 from bot.privacy.erase import Erasure
 from bot.privacy.holders import holders
+from bot.privacy.restricted_channels import Audiences
 from bot.privacy.secrecy_requests import Secrecy
 from bot.state.brain_names import realm_name
 from bot.state.shared import State
@@ -22,10 +23,11 @@ _REMEMBERED = 20_000
 class Edits:
     """Turns edit and delete events into erasures, and remembers the latest of them."""
 
-    def __init__(self, state: State, erasure: Erasure) -> None:
+    def __init__(self, state: State, erasure: Erasure, audiences: Audiences) -> None:
         self.secrecy = Secrecy(state)
         self._state = state
         self._erasure = erasure
+        self._audiences = audiences
         self._deleted: FIFOCache[str, None] = FIFOCache(_REMEMBERED)
         self._edited: FIFOCache[str, int] = FIFOCache(_REMEMBERED)  # the revision that each one's edit began
         self.revision = 0
@@ -68,10 +70,13 @@ class Edits:
                     if name in state.pool.refusals:  # the old version may be waiting for the brain to be free
                         self._note_deleted(message.id for message in versions)
                     if changed:
-                        await self._erasure.replace(name, list(map(learnable, changed)), blocked)
+                        edited = tuple(each.id for each in differing if live or each.edited)
+                        for holder in {name, await self._audiences.narrow(room, edited, name)}:
+                            await self._erasure.replace(holder, list(map(learnable, changed)), blocked)
                 except Exception as error:
                     state.failures.report(f"apply an edit to the brain {name}", error)
-                    await self._erase_ids([name], tuple(message.id for message in changed))
+                    names = holders(state, room.platform, room.server, room.channel)
+                    await self._erase_ids(list({name, route.brain} & {*names}), tuple(each.id for each in changed))
                 reworded.update(message.id for message in differing)
             for message in messages:
                 if live or message.id in reworded:

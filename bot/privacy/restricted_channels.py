@@ -96,6 +96,22 @@ class Audiences:
         """Move messages to a wider audience, at an admin's word."""
         await self._move(Selection(discord_ids=ids), source, target)
 
+    async def narrow(self, room: Room, ids: tuple[str, ...], source: str) -> str:
+        """Move messages that are about to be edited out of a brain with listeners who cannot read the new words.
+
+        Hiding a channel from single members leaves its past where it is. Returns the brain that now has them.
+        """
+        route = self._state.router.route(room)
+        then = route.settings.origins.get(source, Origin()).readers if is_restricted(source) else ()
+        is_read = then is not None and room.readers is not None and within(then, room.readers)
+        is_parked = source == parked_name(room.platform, room.server, top(room))
+        if not ids or route.brain in (source, route.home) or is_read or is_parked:
+            return source
+        self._note_place(room, route.brain)
+        await self._state.control.save()
+        await self._move(Selection(discord_ids=ids), source, route.brain)
+        return route.brain
+
     def _record(self, room: Room) -> Channel:
         return self._state.router.route(room).settings
 

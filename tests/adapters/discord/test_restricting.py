@@ -1,7 +1,7 @@
 """Restricting a channel loses nothing that was said in public, and what is said meanwhile never leaks."""
 
 import random
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 import pytest
 from msgspec.structs import replace
@@ -226,3 +226,27 @@ async def test_a_channel_that_was_locked_can_be_learned_afresh_after_a_reset(tmp
             await world.env.settle()
         await world.confirm(world.admin, await world.command(world.admin, "reset"))
         assert "40 learned" in told(await world.command(world.admin, "backfill"))
+
+
+@pytest.mark.parametrize("when", ["live", "while away"])
+@pytest.mark.parametrize("was", ["public", "restricted"])
+async def test_an_edit_does_not_reach_a_member_from_whom_the_channel_is_hidden(tmp_path, when, was):
+    async with discord_world(tmp_path) as world:
+        plans, lobby = (world.guild.create_text_channel(name) for name in ("plans", "lobby"))
+        staff = {world.guild.default_role: False, world.me: True, world.mods: True, world.admins: True}
+        group = {} if was == "public" else staff
+        for channel in (plans, lobby):
+            world.set_overwrites(channel, group)
+            await world.listen(channel)
+        news = await world.mod.send(plans, f"{world.me.mention} The picnic is at home.")
+        await world.mod.send(plans, f"{world.me.mention} The quiz is on Monday.")
+        world.set_overwrites(plans, group | {world.bo: False})
+        await world.env.settle()
+        async with world.downtime() if when == "while away" else nullcontext():
+            world.backend.edit_message(plans.id, news.id, {"content": f"{world.me.mention} The picnic is at the lake."})
+        await world.env.settle()
+        assert "picnic" not in await world.ask("where is the picnic?", lobby, world.mod)
+        assert "Monday" in await world.ask("when is the quiz?", lobby, world.mod)
+        assert "lake" in await world.ask("where is the picnic?", plans, world.mod)
+        await world.mod.delete(news)
+        assert "The picnic is at the lake." not in await world.everything()
