@@ -11,6 +11,7 @@ from bot.state.control import ORIGIN
 from bot.state.routing import top
 
 _PUBLIC = ""
+_READERS = "@"  # stands between a channel and the audience that it had
 
 
 def key_for(call: Call, phrase: str) -> str:
@@ -41,9 +42,13 @@ def drop_origins(call: Call, keys: Iterable[str]) -> None:
 def _may_read(call: Call, place: str) -> bool:
     if (authority := call.event.authority) is None or place == _PUBLIC:
         return True
+    place, _, audience = place.partition(_READERS)
     if call.person.role is Role.ADMIN:  # or nobody could undo the block of a deleted channel
         return place.partition("/")[0] not in authority.unreadable
-    is_there = place == _here(call) or place in authority.moderated or place in authority.unmoderated
+    now = call.state.control.channels.get(call.route.realm, place)
+    if audience and audience != (now and now.audience):  # it is in no history that a new reader could have seen
+        return False
+    is_there = place in {_here(call).partition(_READERS)[0], *authority.moderated, *authority.unmoderated}
     return is_there and place not in authority.unreadable
 
 
@@ -51,4 +56,4 @@ def _here(call: Call) -> str:
     room = call.route.room
     if room.private:
         return f"{top(room)}/{room.channel}"
-    return top(room) if room.audience else _PUBLIC
+    return top(room) + _READERS + room.audience if room.audience else _PUBLIC

@@ -43,3 +43,14 @@ async def test_a_right_guess_is_answered_like_a_wrong_one_and_lifts_nothing(tmp_
         await world.command(world.admin, "unblock", text="falcon")
         await world.ana.send(world.general, "a falcon nests here")
         assert await world.texts() == ["a falcon nests here"]
+
+
+async def test_opening_the_channel_does_not_show_what_was_blocked_in_it(tmp_path):
+    async with with_side_channel(tmp_path) as world:
+        await world.listen(office := world.restricted("office", world.admins, world.mod))
+        await world.command(world.admin, "block", office, text="falcon")
+        assert told(await world.command(world.mod, "block")) == "Blocked here: falcon"
+        world.set_overwrites(office, {})
+        await world.env.settle()
+        assert told(await world.command(world.mod, "block")) == "Blocked here: nothing"
+        assert told(await world.command(world.admin, "block")) == "Blocked here: falcon"
