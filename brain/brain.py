@@ -190,8 +190,8 @@ class Brain(Lifecycle):
         With Mark.PERSONAL as its `told`, a line that was told goes back to its teller alone from now on.
         """
         async with self._changing():
-            untold = await self._editor.edit(message, Blocklist(blocked) or None)
-        if untold:
+            personal = await self._editor.edit(message, Blocklist(blocked) or None)
+        if personal:
             await self._confidences.withhold([message_key(message)])
         await self.flush(index=True)
 
@@ -232,10 +232,10 @@ class Brain(Lifecycle):
         await self._writer.catch_up()
         return await self._worker.run(explain, self.index, reply, blocked)
 
-    async def veiled(self, messages: Sequence[Message], known: str = "") -> list[Message]:
-        """For someone who may not have heard them: no personal line, and no private word beyond those `known`."""
+    async def veiled(self, messages: Sequence[Message], sought: str = "") -> list[Message]:
+        """For someone who may not have heard them. With `sought`, only those that still have that phrase."""
         await self._writer.catch_up()
-        return await self._worker.run(veil, self.index, messages, known)
+        return await self._worker.run(veil, self.index, messages, sought)
 
     async def said(self, reply: Reply, message: Message) -> None:
         """Tell the brain that a reply was sent, as `message`, whose `answers` is the prompt's id."""

@@ -14,7 +14,7 @@ from adapters.importers.dates import Dates
 from adapters.importers.discord import readable, unnamed
 from adapters.importers.document import MAX_LINE, Document
 from adapters.importers.jsonstream import first_in_head, records
-from brain.message import Message, MynahError
+from brain.message import Mark, Message, MynahError
 
 COLUMNS = frozenset({"author", "date", "content"})
 
@@ -93,6 +93,8 @@ def read_json(document: Document) -> Iterator[Message]:
                 parent=parent,
                 discord=True,
                 title=channel_name,
+                # It may be this bot, under any name, and what members tell it of themselves stays theirs.
+                told=Mark.PERSONAL if any(person.is_bot for person in record.mentions or ()) else None,
                 skip="bot" if author.is_bot else "",  # unless it turns out to be a bridge
             )
             yield _unnamed(message, {names[str(person.id)] for person in record.mentions or ()}, channel_name)

@@ -50,6 +50,7 @@ also shows imported logs to the configured `admins`, and to a Discord server's a
 A message must match every filter. Whatever is not a filter is the phrase, which matches whole words in any case.
 The count includes copies that only a snapshot holds, and the bot's own lines that were made from those messages.
 Before it asks, it shows the caller alone up to three of them, from channels that they may read.
+On IRC, a search by phrase [counts only what it may show](irc.md#erasing-by-phrase), and always asks.
 
 | Filter | Example |
 |---|---|

@@ -7,14 +7,9 @@ from msgspec.structs import replace
 from brain.keys import message_key
 from brain.learn.eraser import Eraser
 from brain.learn.writer import Writer
-from brain.message import Mark, Message
+from brain.message import MARKS, Mark, Message
 from brain.request import Selection
 from brain.text.blocklist import Blocklist
-
-
-def is_untold(old: Message, new: Message) -> bool:
-    """Whether a line that anyone may hear is no longer addressed to the bot."""
-    return old.to == Mark.TOLD and new.told == Mark.PERSONAL
 
 
 class Editor:
@@ -31,12 +26,12 @@ class Editor:
             for old in await self._eraser.versions(list(new))
             if (revised := self._revised(old, new[old.key or 0], None)) is None
             or revised.text != old.text
-            or is_untold(old, new[old.key or 0])
+            or self._turns_personal(old, new[old.key or 0])
         }
         return [message for key, message in new.items() if key in differing]
 
     async def edit(self, message: Message, blocklist: Blocklist | None) -> bool:
-        """Call under the writer's lock. Returns whether the message `is_untold`."""
+        """Call under the writer's lock. Returns whether the message is for its author alone from now on."""
         key = message_key(message)
         if versions := await self._eraser.versions([key]):
             revised = self._revised(versions[0], self._writer.intake.marked_like(versions[0], message), blocklist)
@@ -48,7 +43,13 @@ class Editor:
                 await self._eraser.erase(list(await self._eraser.find(Selection(keys=(key,)))))
             elif outdated:
                 await self._eraser.rewrite(revised, outdated)
-        return any(is_untold(old, message) for old in versions)
+        return any(self._turns_personal(old, message) for old in versions)
+
+    def _turns_personal(self, old: Message, new: Message) -> bool:
+        """Whether the edit takes the bot's name out of a told line, or puts it into one about its author."""
+        if old.to in MARKS:
+            return old.to == Mark.TOLD and new.told == Mark.PERSONAL
+        return new.told == Mark.TOLD and self._writer.intake.is_personal(new.text)
 
     def _revised(self, old: Message, new: Message, blocklist: Blocklist | None) -> Message | None:
         """The stored message with the new text as it is learned. None if that would be skipped."""

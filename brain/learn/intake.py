@@ -23,7 +23,7 @@ from brain.text.language import Language
 from brain.text.secrets import SECRET_CUES, has_label, holds_secret, names_secret
 from brain.text.sieve import Sieve
 from brain.text.tokens import HOLE
-from brain.text.utterances import confides, mark_for, read, subject_mark
+from brain.text.utterances import confides, is_personal, mark_for, read, subject_mark
 
 _NICK = r"[\w\[\]\\`^{|}][\w\[\]\\`^{|}.-]{0,31}+"
 _ADDRESS = re.compile(rf"@({_NICK})[:,]?(?:\s+|$)|({_NICK}) ?([:,])(?:\s+|$|(?=[^\W\d]{{2}}))")
@@ -217,6 +217,9 @@ class Intake:
         if old.to == Mark.TOLD:
             return replace(new, to=mark_for(read(tidy(new.text), self._language), old.to) or new.to)
         return replace(new, to=old.to) if old.to in MARKS else new
+
+    def is_personal(self, text: str) -> bool:
+        return is_personal(read(tidy(text[:MAX_TEXT]), self._language))
 
     def would_answer(self, message: Message) -> tuple[Message | None, float]:
         """The link that a message would get if it came next. Nothing changes."""

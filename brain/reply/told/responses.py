@@ -12,6 +12,7 @@ from brain.reply.memory import Memory
 from brain.reply.told.facts import Fact, find_facts, member_named
 from brain.reply.told.recollection import is_overruled, may_repeat
 from brain.request import TOLD, Prompt, Reply
+from brain.text.labels import is_delicate
 from brain.text.phrasebook import Exchange, Phrasebook
 from brain.text.secrets import holds_secret
 from brain.text.utterances import Person, Utterance
@@ -40,6 +41,8 @@ class Responder:
             return self._one_of(book.lines.get("not_kept", ()), style, stock=True), firm
         if fact and firm and not fact.topic.personal and (fact.sensitive or self._is_confided(fact)):
             return self._one_of(book.lines.get("sensitive", ()), style, stock=True), True
+        if fact and firm and said.person is Person.NOBODY and is_delicate(fact.text):
+            return self._one_of(book.lines.get("delicate", ()), style, stock=True), True
         if fact and firm and (name := self._outcome(fact)):
             return self._one_of(book.lines.get(name, ()), style, stock=True), True
         if said.introduces:

@@ -344,3 +344,12 @@ async def test_requests_that_are_edited_into_old_replies_count_against_the_day_o
             await world.bo.edit(reply, PLEA)
         assert "Sarah" not in await world.ask(QUESTION, who=world.mod)
         assert "Thursday" in await world.ask("when is game night?", who=world.mod)
+
+
+async def test_an_edit_that_puts_the_bots_name_into_a_line_about_its_author_makes_it_theirs(tmp_path):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        line = await world.ana.send(world.general, "My cat is called Pickles.")
+        await world.ana.edit(line, f"{world.me.mention} My cat is called Pickles.")
+        assert await world.ask("what is my cat called?", who=world.ana) == "Your cat is called Pickles."
+        assert "Pickles" not in await world.ask("what is the cat called?")

@@ -85,3 +85,8 @@ async def test_a_told_line_that_takes_up_a_private_one_is_private(brain, before,
     await talk(brain, "Tom took a bike from the station.")
     assert (await fact(brain, "what do you know about Tom?", "bo") is None) == is_private
     assert await fact(brain, "what do you know about Tom?")
+
+
+async def test_its_teller_hears_that_a_line_with_a_delicate_word_stays_in(brain):
+    assert "nobody but you" in (await talk(brain, "The charity run is for cancer research.")).text
+    assert await fact(brain, "what is the charity run for?", "bo") is None
