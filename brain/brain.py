@@ -194,6 +194,7 @@ class Brain(Lifecycle):
         if personal:
             await self._confidences.withhold([message_key(message)])
         await self.flush(index=True)
+        await self._confidences.edited(message_key(message))
 
     async def changed(self, messages: Sequence[Message]) -> list[Message]:
         """Those of these messages that the brain or a snapshot holds in other words, once they are cleaned."""

@@ -102,8 +102,8 @@ class Audiences:
         Hiding a channel from single members leaves its past where it is. Returns the brain that now has them.
         """
         route = self._state.router.route(room)
-        then = route.settings.origins.get(source, Origin()).readers if is_restricted(source) else ()
-        is_read = then is not None and room.readers is not None and within(then, room.readers)
+        then, now = (route.settings.origins.get(name, Origin()).readers for name in (source, route.brain))
+        is_read = is_restricted(source) and (then is None or now is None or within(then, now))
         is_parked = source == parked_name(room.platform, room.server, top(room))
         if not ids or route.brain in (source, route.home) or is_read or is_parked:
             return source

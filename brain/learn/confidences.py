@@ -156,8 +156,7 @@ class Confidences:
         near = self._open.get((message.author, message.channel))
         asked = self._asked.get(message.author) if message.to == Mark.TOLD else None
         covered = [each for each in (near, asked) if each and each.reaches(message)]
-        may_follow = message.to == Mark.TOLD or (message.to not in MARKS and len(confided_by(index, message.author)))
-        if covered or (may_follow and await self._worker.run(_goes_on, index, message)):
+        if covered or await self._goes_on(message):
             await self.withhold([message.key or 0])
         elif message.to == Mark.TOLD:  # the request may be from before a restart
             lines, about = index.told
@@ -165,6 +164,12 @@ class Confidences:
             requests = await self._read(_requests_among(index, own[-_LATEST:]))
             recent = (each for each in requests if abs((message.time or 0) - (each.time or 0)) <= _SECONDS)
             await self._honour(list(map(_Request, recent)))
+
+    async def edited(self, key: int) -> None:
+        """The new words may be on the subject of a request."""
+        for message in await self._read([key]):
+            if await self._goes_on(message):
+                await self.withhold([key])
 
     async def review(self) -> None:
         """After an import or a restore, which may bring requests, or lines from before theirs."""
@@ -178,6 +183,12 @@ class Confidences:
         """Keep these lines for their authors alone, for good."""
         await self._note(keys)
         await self._honour([], keys)
+
+    async def _goes_on(self, message: Message) -> bool:
+        """Decided once and for all, as the secret that it goes on from may be erased later."""
+        index = self._indexer.index
+        may = message.to == Mark.TOLD or (message.to not in MARKS and len(confided_by(index, message.author)) > 0)
+        return may and await self._worker.run(_goes_on, index, message)
 
     async def _note(self, keys: Sequence[int]) -> None:
         """Where no restore can undo it."""
@@ -227,7 +238,6 @@ def _reach(request: Message) -> _Reach:
 
 
 def _goes_on(index: Index, message: Message) -> bool:
-    """Decided once and for all, as what it goes on from may be erased later."""
     said, told = read(message.text, index.language), message.to == Mark.TOLD
     if told and follows_secret(index, message, said):
         return True

@@ -1,7 +1,9 @@
 """A request for secrecy covers its author's lines on the subject that it names, and the bot says what it covers."""
 
 import pytest
+from msgspec.structs import replace
 
+from adapters.contract import Edited
 from bot.times import DAY
 from brain.brain import Brain
 from brain.message import Mark
@@ -127,4 +129,12 @@ async def test_a_backfill_carries_a_request_to_older_pages(stage, plea, between)
     for line in small_talk(99):
         stage.post(line, MOD)
     await stage.command("backfill")
+    assert PARTY in await kept_in(stage)
+
+
+async def test_it_covers_a_line_that_is_edited_onto_its_subject(stage):
+    await stage.ask(NAMING[0], ANA)
+    await stage.ask(OLD, ANA, after=DAY)
+    await stage.happen(Edited(GENERAL, replace(stage.past[GENERAL.channel][-1], text=PARTY)))
+    assert "boathouse" not in await stage.ask(WHERE, BO)
     assert PARTY in await kept_in(stage)
