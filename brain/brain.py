@@ -3,11 +3,13 @@
 import asyncio
 import dataclasses
 from collections.abc import AsyncIterator, Callable, Container, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from brain.index.index import Index
+from brain.index.subjects import is_under_request
 from brain.keys import message_key
 from brain.learn.intake import is_guarding_title
 from brain.lifecycle import Lifecycle
@@ -26,7 +28,7 @@ from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, tidy
 from brain.text.phrasebook import phrasebook_for
 from brain.text.secrets import names_secret
-from brain.text.utterances import confides
+from brain.text.utterances import confides, read
 from brain.upwrite.structure import Structure
 
 _EVERYTHING = Selection()
@@ -92,7 +94,7 @@ class Brain(Lifecycle):
         elif not self._confidences.has_heard(request := replace(message, told=told)):
             await self.keep_secret(request)
         elif heard:
-            await self._confidences.withhold([heard.key or 0])
+            await self._confidences.learned(heard)
 
     async def pass_over(self, message: Message) -> None:
         """Learn nothing of a live message. If it speaks of a password or the like, the lines near it are guarded."""
@@ -140,6 +142,13 @@ class Brain(Lifecycle):
         if said is None and request.told == Mark.TOLD and not request.answers:
             told = await self._repeated.last(request.channel)
         return await self._confidences.heard(replace(request, sources=told), since)
+
+    async def is_under_request(self, message: Message) -> bool:
+        """Whether a standing request for secrecy here covers a line that its author tells another brain."""
+        await self.ready()
+        await self._writer.catch_up()
+        said = await self._worker.run(read, message.text, self.index.language)
+        return await self._worker.run(partial(is_under_request, self.index, message.author, said, told=True))
 
     async def told_by(self, request: Message) -> list[Message]:
         """The latest statements that the author of a request made to the bot, in order of time."""

@@ -48,6 +48,10 @@ class Learner:
             self.secrecy.pass_over(event.room, event.message.in_full())
             await self.secrecy.honour(event.room.server)
             return
+        if told is Mark.TOLD:
+            told = Mark.PERSONAL
+            with state.failures.contained("look for a request for secrecy"):
+                told = told if await self.secrecy.covers(event.room, event.message) else Mark.TOLD
         if state.router.note_place(route.room, route.brain, event.message.time):
             await state.save_or_retry()
         self._backlogs.setdefault(route.brain, deque(maxlen=_BACKLOG)).append((event, told))

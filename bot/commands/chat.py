@@ -1,5 +1,7 @@
 """Commands that make the bot talk, and that tell it how it did."""
 
+import dataclasses
+
 from msgspec.structs import replace
 
 from adapters.contract import Argument, Role
@@ -82,7 +84,7 @@ async def assoc(call: Call) -> None:
 async def _speak(call: Call, voice: str | None) -> None:
     replier, route, room = call.bot.replier, call.route, call.room
     asked, secrecy = call.as_message(call.person, call.text("topic")), call.bot.learner.secrecy
-    if confides(asked.text):  # some take `say` for the way to speak to the bot
+    if is_request := confides(asked.text):  # some take `say` for the way to speak to the bot
         secrecy.note(room, replace(asked, time=call.state.clock()), addressed=True)
         await secrecy.honour(room.server)
     if reason := replier.silence(route):
@@ -90,7 +92,10 @@ async def _speak(call: Call, voice: str | None) -> None:
     channel, limiter = (room.server, room.channel), call.state.limiter
     if not room.platform.terminal and not limiter.admit(channel, call.person.author):
         raise MynahError(f"I am silent because {limiter.refusal(channel, call.person.author)}.")
-    reply = await replier.reply(route, Prompt(call.text("topic"), voice=voice, present=call.event.present))
+    prompt = Prompt(call.text("topic"), voice=voice, present=call.event.present)
+    if is_request:  # so that it says what is covered
+        prompt = dataclasses.replace(prompt, teller=call.person.author, kept=False)
+    reply = await replier.reply(route, prompt)
     if reply is None:
         raise MynahError("I have nothing to say to that yet.")
     await replier.said(route, reply, await call.responder.answer(reply.text), asked)

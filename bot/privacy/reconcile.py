@@ -103,10 +103,8 @@ class Downtime:
             for channel in sorted(channels_before & rooms.keys()):
                 known = self._state.router.places(event.server, channel)
                 first_day = max((place.day for place in known.values()), default=0) - WINDOW_DAYS
-                found = [rooms[channel]]
-                if threads := known.keys() - {channel}:
-                    found += await self._living_threads(adapter, rooms[channel], threads)
-                for room in found:
+                threads = await self._living_threads(adapter, rooms[channel], known.keys() - {channel})
+                for room in (rooms[channel], *threads):
                     with self._state.failures.contained(f"heed the name of channel {room.channel}"):
                         await self._edits.renamed(room)
                     if room.channel in known and known[room.channel].day >= first_day:
@@ -115,6 +113,9 @@ class Downtime:
                             held, liked = await self._held_when_possible(room, 0 if event.regained else first_day * DAY)
                             history, revision = _History(adapter, room), self._edits.revision
                             await self._hear_requests(history, room, held)
+                            for thread in threads if held and not room.parent else ():
+                                if thread.channel not in known and int(thread.channel) >= min(held):  # ids go by time
+                                    await self._hear_requests(_History(adapter, thread), thread, held)
                             await self._compare(history, room, held, revision)
                             await self._compare_liked(history, room, liked, _MAX_PAGES)
 
@@ -170,14 +171,14 @@ class Downtime:
         return []
 
     async def _hear_requests(self, history: _History, room: Room, held: Collection[int]) -> None:
-        """The requests for secrecy that it missed. Nothing else from that time is learned."""
+        """The requests for secrecy that it missed. Of that time it learns only those that hold for later lines."""
         if not held:
             return
         secrecy, pages = self._edits.secrecy, 0
         async for page in history:
             for message in page:
-                if int(message.id) not in held and not message.from_bot:
-                    secrecy.note(room, message)
+                if int(message.id) not in held and not message.from_bot and secrecy.note(room, message):
+                    secrecy.store(room, message)
             pages += 1
             # The newest lines may have been heard since connecting, so only a page's older half shows that it is back.
             if pages >= _MAX_PAGES or any(int(each.id) in held for each in page[: len(page) // 2]):

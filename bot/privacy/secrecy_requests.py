@@ -10,11 +10,13 @@ from cachetools import LRUCache
 from msgspec.structs import replace
 
 from adapters.contract import Direct, Room
+from bot.privacy.holders import holders
 from bot.privacy.members import count_everywhere
-from bot.state.routing import is_direct
+from bot.state.routing import is_direct, top
 from bot.state.shared import State
 from bot.times import HOUR
 from bot.wording import counted
+from brain.index.subjects import subject_of
 from brain.message import IGNORED, MAX_TEXT, Mark, Message
 from brain.text.secrets import has_label, holds_secret
 from brain.text.utterances import confides
@@ -73,11 +75,28 @@ class Secrecy:
                 covered = [each for each in await self._keep(room, request, authors) if each.author == author]
             else:
                 self._remember(event.room, replace(request, time=state.clock()), authors)
+            for name in names - self._reached.get(author, set()):  # there it covers only the lines on its subject
+                async with state.pool.use(name, indexed=False) as brain:
+                    covered += await brain.keep_secret(replace(request, time=state.clock(), told=None))
             answer = "That covers no message that you have told me so far."
             if newest := max(covered, key=lambda each: each.time or 0, default=None):
                 answer = f'I won\'t pass on {counted(len(covered))} of yours, up to "{newest.text[:_QUOTED]}".'
         later = "Of what you tell me later, a request in private covers only the next three things, within an hour."
         event.answer(f"{answer} {later} To erase a message altogether: {platform.prefix}unsay")
+
+    def store(self, room: Room, request: Message) -> None:
+        """For one that was made while the bot was away. It holds for later lines only once a brain has it."""
+        self._queue(room, partial(self._store, room, request))
+
+    async def covers(self, room: Room, message: Message) -> bool:
+        """Whether a told line is under a standing request that its channel heard when it had other readers."""
+        state, route = self._state, self._state.router.route(room)
+        names = holders(state, room.platform, room.server, top(room)) if room.platform.edits else []
+        for name in set(names) - {route.brain}:
+            async with state.pool.read(name) as brain:
+                if await brain.is_under_request(message):
+                    return True
+        return False
 
     def pass_over(self, room: Room, message: Message) -> None:
         """For a message that will not be learned, in a channel whose other messages are."""
@@ -131,6 +150,15 @@ class Secrecy:
             self._masks[mask] = author
         return list(dict.fromkeys([author, *self._formerly.get(author, ())]))
 
+    async def _store(self, room: Room, request: Message) -> None:
+        state, route = self._state, self._state.router.route(room)
+        if route.learns and not state.control.refusal(request, route.realm):
+            async with state.pool.use(route.brain) as brain:
+                if subject_of(request.text[:MAX_TEXT], brain.index.language).stands:
+                    if state.router.note_place(room, route.brain, request.time):
+                        await state.save_or_retry()
+                    await brain.learn(request, blocked=await state.router.blocked(route), told=Mark.PERSONAL)
+
     async def _guard(self, room: Room, message: Message) -> None:
         for name in self._brains(room):
             async with self._state.pool.use(name, indexed=False) as brain:
@@ -172,6 +200,8 @@ class Secrecy:
     def _remember(self, room: Room, request: Message, authors: list[str]) -> None:
         told = None if request.text and not confides(request.text) else request.told  # a mere hint stays a small one
         for author in authors:
+            if author in self._latest and (self._latest[author][1].time or 0) > (request.time or 0):
+                continue  # a backfill brings old ones
             self._latest[author] = room, replace(request, author=author, text="", quoted="", told=told)
             self._reached[author] = set()
 

@@ -33,13 +33,15 @@ class Occurrences(NamedTuple):
     after: Array  # and after it, not counting the final mark
 
 
-class Listed(NamedTuple):
+class Guarded(NamedTuple):
     """The sorted keys of lines that are guarded for a reason which their own records do not show."""
 
     near_labels: Array = np.empty(0, np.int64)
     """They stood near a label, such as `password`, whose own line is not here."""
     confided: Array = np.empty(0, np.int64)
-    """A request for secrecy covers them."""
+    """A request for secrecy covers them, or they go on from a secret."""
+    standing: Array = np.empty(0, np.int64)
+    """Requests for secrecy that hold for their authors' later lines."""
 
 
 class Index:
@@ -52,14 +54,14 @@ class Index:
         hidden: Array | None = None,
         withheld: Sequence[Mark] = WITHHELD,
         reading: Callable[[str], Sequence[Utterance]] | None = None,
-        listed: Listed | None = None,
+        guarded: Guarded | None = None,
     ) -> None:
         """`hidden`: sorted rows that were forgotten. No search finds them, while their segments await rewriting.
 
         Lines with a `withheld` mark are found by `marked` and `told_holding` alone.
         """
         self._withheld = withheld
-        self.listed = listed or Listed()
+        self.guarded = guarded or Guarded()
         self.language = language
         self.read = reading or lru_cache(_READINGS)(partial(read, language=language))
         """The sentences in the text of one of its lines. They are kept, and passed on only by `over`."""
@@ -82,12 +84,12 @@ class Index:
     def over(self, segments: Sequence[Segment], hidden: Array | None = None) -> "Index":
         """The same brain in other segments, or with other rows hidden for a while."""
         hidden = self.hidden_rows if hidden is None else hidden
-        return Index(self.language, segments, hidden, self._withheld, self.read, self.listed)
+        return Index(self.language, segments, hidden, self._withheld, self.read, self.guarded)
 
     def erasing(self, rows: Array) -> "Index":
         """With these rows hidden too. What was `read` leaves memory with the old Index."""
         hidden = distinct(np.concatenate([self.hidden_rows, rows]))
-        return Index(self.language, self.segments, hidden, listed=self.listed)
+        return Index(self.language, self.segments, hidden, guarded=self.guarded)
 
     @property
     def bulk(self) -> "Index":
@@ -117,7 +119,7 @@ class Index:
     @cached_property
     def overheard(self) -> "Index":
         """The same lines, less all that the bot was told."""
-        return Index(self.language, self.segments, self.hidden_rows, (*WITHHELD, Mark.TOLD), self.read, self.listed)
+        return Index(self.language, self.segments, self.hidden_rows, (*WITHHELD, Mark.TOLD), self.read, self.guarded)
 
     @property
     def usable(self) -> int:
@@ -130,6 +132,12 @@ class Index:
         lines, about = self.marked(Mark.TOLD, Mark.PERSONAL)
         kept = about["kind"] == KINDS.index(Kind.MEMBER)
         return lines[kept], about[kept]
+
+    def told_by(self, author: int) -> tuple[Array, Array]:
+        """As `told`, for one author's name hash."""
+        lines, about = self.told
+        own = where(about["author"] == author)
+        return lines.take(own), about.take(own)
 
     def marked(self, *marks: Mark) -> tuple[Array, Array]:
         """The sorted lines that have one of these marks, and their ABOUT records."""

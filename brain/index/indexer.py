@@ -13,7 +13,7 @@ import numpy as np
 from brain.index.arrays import Array, distinct, locate
 from brain.index.cache import read_segment, write_segment
 from brain.index.encoder import Encoder
-from brain.index.index import Index, Listed
+from brain.index.index import Index
 from brain.index.lines import gather
 from brain.index.segment import MAX_TOKENS, Segment, build_segment
 from brain.message import MynahError
@@ -47,7 +47,7 @@ class Indexer:
         self._repository = repository
         self._files: dict[Segment, str] = {}
         self._covered = 0
-        self._listed = self.index.listed
+        self._guarded = self.index.guarded
         self._ahead: tuple[Encoder, int] | None = None  # the rows after `_covered`, up to this one
         self._likely_rows = _PAGE_ROWS
         self._changing = asyncio.Lock()  # held while rows or segments change
@@ -82,7 +82,7 @@ class Indexer:
                 yield
                 await self._load(load_language(await self._store.setting("language") or self.index.language.code))
             except asyncio.CancelledError:  # the swap may have been committed, so `catch_up` must start from nothing
-                self.index = Index(self.index.language, listed=self._listed)
+                self.index = Index(self.index.language, guarded=self._guarded)
                 self._files, self._covered = {}, -1
                 raise
 
@@ -119,12 +119,13 @@ class Indexer:
             self.waiting = max(0, self.waiting - sum(row > self._covered for row in rows))
             yield
 
-    def guard(self, near_labels: Collection[int] = (), confided: Collection[int] = ()) -> None:
-        """Add to what the index has `listed`."""
-        added = zip(self._listed, (near_labels, confided), strict=True)
-        self._listed = Listed(*(distinct(np.append(old, np.fromiter(new, np.int64))) for old, new in added))
+    def guard(self, **keys: Collection[int]) -> None:
+        """Add to these lists of the index's `guarded`."""
+        old = self._guarded._asdict()
+        new = {name: distinct(np.append(old[name], np.fromiter(each, np.int64))) for name, each in keys.items()}
+        self._guarded = self._guarded._replace(**new)
         self.index = self.index.over(self.index.segments)
-        self.index.listed = self._listed
+        self.index.guarded = self._guarded
 
     async def tidy(self) -> None:
         """Rewrite segments that hide lines, merge small ones, and bring the cache folder up to date."""
@@ -181,7 +182,7 @@ class Indexer:
                 segments += [*await self._build(covered + 1, cached.first - 1, language, files), segment]
                 files[segment], covered = cached.name, cached.last
         segments += await self._build(covered + 1, last, language, files)
-        self.index = Index(language, segments, listed=self._listed)
+        self.index = Index(language, segments, guarded=self._guarded)
         self._files, self._covered = files, max(last, covered)
 
     async def _extend_tail(self) -> bool:

@@ -1,13 +1,14 @@
-"""Told statements that go on from a private one: "Tom has cancer", and then "Tom starts on Monday"."""
+"""Lines that go on from a secret: "Tom has cancer", and then "Tom starts on Monday"."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
 from brain.index.arrays import Array
 from brain.index.encoder import name_hash
 from brain.index.index import Index
-from brain.message import Kind, Message
+from brain.index.subjects import is_under_request
+from brain.message import Kind, Mark, Message
 from brain.text.utterances import Utterance
 
 _OWN_LINES = 3
@@ -18,29 +19,44 @@ def is_sequel(index: Index, said: Utterance, author: int, line: int) -> bool:
     """Whether one of the last lines that its author told before this `line` was a private matter of the same person."""
     if said.announces or not (person := _person_of(said)):
         return False
-    told, about = index.told
-    own = told[(about["author"] == author) & (told < line) & (told >= line - _NEAR)]
+    told = index.told_by(author)[0]
+    own = told[(told < line) & (told >= line - _NEAR)]
     return any(_person_of(each) == person and each.private for each in _sentences(index, own[-_OWN_LINES:]))
 
 
-def follows_secret(index: Index, message: Message, said: Iterable[Utterance]) -> bool:
-    """Whether a live line is a sequel, or takes up the line before it. It may be in the index by now."""
-    end = index.size + len(index.hidden_rows)
-    near = np.arange(max(0, end - _NEAR), end)
-    line = int(next(iter(near[index.about(near, "key") == message.key]), end))
-    here = near[(index.about(near, "channel") == name_hash(message.channel)) & index.of_kind(near, Kind.MEMBER)]
-    last = _sentences(index, here[here < line][-1:])
+def follows_secret(index: Index, message: Message, said: Sequence[Utterance]) -> bool:
+    """Whether a live line is under a standing request; or is told, and a sequel or on the private line before it.
+
+    It may be in the index by now.
+    """
+    if is_under_request(index, message.author, said, told=message.to == Mark.TOLD):
+        return True
+    if message.to != Mark.TOLD:
+        return False
+    here = latest_in(index, message.channel)
+    line = int(next(iter(here[index.about(here, "key") == message.key]), index.size + len(index.hidden_rows)))
+    before = here[here < line][-1:]
+    last, replies = _sentences(index, before), message.answers_key in index.about(before, "key").tolist()
     return any(
-        is_sequel(index, each, name_hash(message.author), line) or any(_takes_up(each, other) for other in last)
+        is_sequel(index, each, name_hash(message.author), line) or any(_takes_up(each, one, replies) for one in last)
         for each in said
         if each.states
     )
 
 
-def _takes_up(said: Utterance, last: Utterance) -> bool:
+def latest_in(index: Index, channel: str) -> Array:
+    """What members have said there, among the brain's last few lines."""
+    end = index.size + len(index.hidden_rows)
+    near = np.arange(max(0, end - _NEAR), end)
+    return near[(index.about(near, "channel") == name_hash(channel)) & index.of_kind(near, Kind.MEMBER)]
+
+
+def _takes_up(said: Utterance, last: Utterance, replies: bool) -> bool:
     """Whether it answers a private question, or speaks of someone whose private matter has just come up."""
-    is_about = last.asks or (bool(person := _person_of(said)) and person in last.words)
-    return is_about and not said.announces and last.private
+    person = _person_of(said)
+    answers = replies or said.continues or (person and last.type == "name") or {*said.content} & {*last.content}
+    is_about = (last.asks and answers) or (person and person in last.words)
+    return bool(is_about) and not said.announces and last.private
 
 
 def _sentences(index: Index, numbers: Array) -> list[Utterance]:

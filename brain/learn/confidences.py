@@ -1,5 +1,6 @@
 """Requests for secrecy: what their authors said just before and after one is kept for them alone."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,16 +15,16 @@ from brain.index.index import Index
 from brain.index.indexer import Indexer
 from brain.index.segment import has_mark
 from brain.index.sequels import follows_secret
-from brain.index.subjects import MOST_LINES, Subject, confided_by, subject_of, takes_up_confidence
+from brain.index.subjects import MOST_LINES, standing_requests, subject_of
 from brain.learn.eraser import Eraser
-from brain.learn.meant import hearsay, looks_back, own_lines_on, quoted_by, stating
+from brain.learn.meant import echoes, hearsay, looks_back, overheard_on, quoted_by, statements, told_on
 from brain.learn.writer import Writer
 from brain.message import IGNORED, MARKS, Kind, Mark, Message
 from brain.request import Selection
 from brain.storage.snapshots import Snapshots
 from brain.storage.store import Store
-from brain.storage.tombstones import CONFIDED, Tombstones
-from brain.text.utterances import confides, read
+from brain.storage.tombstones import CONFIDED, STANDING, Tombstones
+from brain.text.utterances import announces, confides, read
 from brain.threads import Worker
 
 _LINES = 3  # how far a request reaches, each way
@@ -91,7 +92,8 @@ class Confidences:
         self._done: LRUCache[int, None] = LRUCache(_MOST_OPEN)
 
     async def load(self) -> None:
-        self._indexer.guard(confided=await self._tombstones.noted(CONFIDED))
+        noted = self._tombstones.noted
+        self._indexer.guard(confided=await noted(CONFIDED), standing=await noted(STANDING))
 
     async def heard(self, message: Message, since: float) -> list[Message]:
         """`told` is Mark.TOLD if it was said to the bot. Its `sources` are lines that it points at.
@@ -103,7 +105,9 @@ class Confidences:
         request = self._open[message.author, message.channel] = _Request(pointing, reach)
         if reach.anywhere:
             self._asked[message.author] = _Request(pointing, reach)
-        covered = await self._honour([request])
+        index, covered = self._indexer.index, await self._honour([request])
+        await self.withhold(await self._worker.run(echoes, index, message, covered))
+        await self._stand([each for each in covered if (each.id, each.time) == (message.id, message.time)])
         # For a restore after a reset.
         await self._note(await self._snapshots.ask(lambda store: _covered_by(store, request)))
         self._done[_identity(message)] = None
@@ -112,9 +116,9 @@ class Confidences:
     async def _meant(self, request: Message, since: float) -> tuple[int, ...]:
         """The keys of the lines that it points at or names, or else of its author's last run."""
         index, run = self._indexer.index, self._worker.run
-        said = await run(read, request.text, index.language)
-        subject = await run(subject_of, said, index.language)
-        own = await run(own_lines_on, index, subject, request.author)
+        subject = await run(subject_of, request.text, index.language)
+        told = await run(told_on, index, subject, request.author)
+        own = told + await run(overheard_on, index, subject, request.author)
         pointed = (*request.sources, *await run(quoted_by, index, request))
         if request.answers and (key := self._writer.intake.key_of(request.answers, discord=request.discord)):
             pointed += (key,)
@@ -122,13 +126,12 @@ class Confidences:
         allowed = await self._allowed(request, pointed, of_others=bool(request.answers))
         if request.told != Mark.TOLD:
             return (*allowed, *own)
-        singled = (subject.named and own) or (request.answers and await _talk(self._store, Selection(keys=pointed)))
-        is_sure = _reach(request) is not _HINTED
-        if not singled and _identity(request) not in self._done:
-            last = _last_run(request, await self.told_by(request), anywhere=is_sure)
-            if last and (last[0].time or 0) >= since and await run(looks_back, said, index.language):
+        replied_to = await _talk(self._store, Selection(keys=pointed)) if request.answers else []
+        if not ((subject.named and told) or replied_to or _identity(request) in self._done):
+            last = _last_run(request, await self.told_by(request), anywhere=_reach(request).anywhere)
+            if last and (last[0].time or 0) >= since and await run(looks_back, request.text, index.language):
                 own += [each.key or 0 for each in last]
-        retold = await run(hearsay, index, request, subject if is_sure else Subject(subject.stems))
+        retold = await run(hearsay, index, request, subject)
         return (*allowed, *own, *await self._allowed(request, retold[-_OF_OTHERS:], of_others=True))
 
     async def labelled_by(self, label: Message) -> set[int]:
@@ -139,15 +142,19 @@ class Confidences:
     async def told_by(self, request: Message) -> list[Message]:
         """The latest statements that its author has made to the bot, other than itself, in order of time."""
         index = self._indexer.index
-        about = index.told[1]
-        keys = about["key"][about["author"] == name_hash(request.author)][-MOST_LINES:].tolist()
+        keys = index.told_by(name_hash(request.author))[1]["key"][-MOST_LINES:].tolist()
         lines = await _talk(self._store, Selection(keys=tuple(keys), author=request.author))
         others = [each for each in lines if not request.time or each.time != request.time]
-        return await self._worker.run(stating, others, index.language)
+        return await self._worker.run(statements, others, index.language)
 
     def has_heard(self, message: Message) -> bool:
         """A bot hands a request over as it arrives, and learns it later. What it replies to may come in between."""
         return not message.answers and _identity(message) in self._done
+
+    async def learned(self, request: Message) -> None:
+        """For one that it `has_heard`, now that it is stored."""
+        await self.withhold([request.key or 0])
+        await self._stand([request])
 
     async def after(self, message: Message) -> None:
         """For a live message that is stored, and may follow a request."""
@@ -156,11 +163,11 @@ class Confidences:
         near = self._open.get((message.author, message.channel))
         asked = self._asked.get(message.author) if message.to == Mark.TOLD else None
         covered = [each for each in (near, asked) if each and each.reaches(message)]
-        if covered or await self._goes_on(message):
+        if (covered and not announces(message.text)) or await self.follows_secret(message):
             await self.withhold([message.key or 0])
         elif message.to == Mark.TOLD:  # the request may be from before a restart
-            lines, about = index.told
-            own = lines[(about["author"] == name_hash(message.author)) & has_mark(about, Mark.PERSONAL)]
+            lines, about = index.told_by(name_hash(message.author))
+            own = lines[has_mark(about, Mark.PERSONAL)]
             requests = await self._read(_requests_among(index, own[-_LATEST:]))
             recent = (each for each in requests if abs((message.time or 0) - (each.time or 0)) <= _SECONDS)
             await self._honour(list(map(_Request, recent)))
@@ -168,7 +175,7 @@ class Confidences:
     async def edited(self, key: int) -> None:
         """The new words may be on the subject of a request."""
         for message in await self._read([key]):
-            if await self._goes_on(message):
+            if await self.follows_secret(message):
                 await self.withhold([key])
 
     async def review(self) -> None:
@@ -178,17 +185,26 @@ class Confidences:
         keys = await self._worker.run(_requests_among, index, index.marked(Mark.PERSONAL)[0])
         requests = await self._read(list(set(keys).difference(confided)))
         await self._honour([await self._worker.run(_with_own_lines, index, each) for each in requests], confided)
+        await self._stand(requests)
 
     async def withhold(self, keys: Sequence[int]) -> None:
         """Keep these lines for their authors alone, for good."""
         await self._note(keys)
         await self._honour([], keys)
 
-    async def _goes_on(self, message: Message) -> bool:
-        """Decided once and for all, as the secret that it goes on from may be erased later."""
+    async def follows_secret(self, message: Message) -> bool:
+        """It is decided once and for all, as the secret may be erased later."""
         index = self._indexer.index
-        may = message.to == Mark.TOLD or (message.to not in MARKS and len(confided_by(index, message.author)) > 0)
-        return may and await self._worker.run(_goes_on, index, message)
+        if message.to != Mark.TOLD and (message.to in MARKS or not len(standing_requests(index, message.author))):
+            return False
+        return await self._worker.run(lambda: follows_secret(index, message, read(message.text, index.language)))
+
+    async def _stand(self, requests: Sequence[Message]) -> None:
+        """List those of these stored requests that hold for later lines."""
+        for each in requests:
+            if (await self._worker.run(subject_of, each.text, self._indexer.index.language)).stands:
+                self._indexer.guard(standing=[each.key or 0])
+                await self._tombstones.note(STANDING, [each.key or 0])
 
     async def _note(self, keys: Sequence[int]) -> None:
         """Where no restore can undo it."""
@@ -237,16 +253,10 @@ def _reach(request: Message) -> _Reach:
     return _HINTED if request.text and not confides(request.text) else _OF_THE_BOT
 
 
-def _goes_on(index: Index, message: Message) -> bool:
-    said, told = read(message.text, index.language), message.to == Mark.TOLD
-    if told and follows_secret(index, message, said):
-        return True
-    return takes_up_confidence(index, message.author, said, told=told)
-
-
 def _with_own_lines(index: Index, request: Message) -> _Request:
-    subject = subject_of(read(request.text, index.language), index.language)
-    return _Request(replace(request, sources=tuple(own_lines_on(index, subject, request.author))))
+    subject = subject_of(request.text, index.language)
+    own = told_on(index, subject, request.author) + overheard_on(index, subject, request.author)
+    return _Request(replace(request, sources=tuple(own)))
 
 
 def _last_run(request: Message, told: list[Message], *, anywhere: bool) -> list[Message]:
@@ -277,7 +287,13 @@ async def _covered_by(store: Store, asked: _Request) -> list[int]:
         covered += [each for each in near if 0 < (request.time or 0) - (each.time or 0) <= _HOUR]
     if request.sources:
         covered += await _talk(store, Selection(keys=request.sources))
-    return [each.key or 0 for each in covered]
+    return [each.key or 0 for each in covered if not _is_beyond(request, each)]
+
+
+def _is_beyond(request: Message, line: Message) -> bool:
+    """Whether it came later, and is somebody else's or was told for everyone. A backfill meets such lines."""
+    is_later = (line.time or 0) > (request.edited or request.time or math.inf)
+    return is_later and (line.author != request.author or announces(line.text))
 
 
 async def _talk(store: Store, selection: Selection) -> list[Message]:

@@ -43,7 +43,7 @@ class LostLabels:
         return self.live.changed or bool(self.live.near)
 
     async def load(self) -> None:
-        self._indexer.guard(await self._tombstones.noted(NEAR_LABEL))
+        self._indexer.guard(near_labels=await self._tombstones.noted(NEAR_LABEL))
         if not self.live.labels:
             saved = await self._store.setting(_SETTING) or "[]"
             with suppress(DecodeError):  # no reason to keep a brain shut
@@ -83,7 +83,7 @@ class LostLabels:
 
     async def add(self, keys: Collection[int]) -> None:
         if keys:
-            self._indexer.guard(keys)
+            self._indexer.guard(near_labels=keys)
             await self._tombstones.note(NEAR_LABEL, keys)
 
     async def latest(self, channel: str) -> list[Message]:
@@ -110,7 +110,7 @@ class LostLabels:
         for each in self._unstored():
             vicinity.follow(each)
         if near := near.union(vicinity.near).difference(set(keys) - moved):
-            self._indexer.guard(near)
+            self._indexer.guard(near_labels=near)
             self.live.near += near
         self.live.adopt(vicinity.labels)
 

@@ -4,25 +4,30 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from brain.index.arrays import distinct
+from brain.index.arrays import where
 from brain.index.encoder import name_hash
 from brain.index.index import Index
 from brain.index.lines import Lines
-from brain.index.subjects import MOST_LINES, Subject, stems_of
+from brain.index.segment import has_mark
+from brain.index.sequels import latest_in
+from brain.index.subjects import MOST_LINES, Subject, words_of
 from brain.message import Kind, Mark, Message
 from brain.text.language import Language
 from brain.text.tokens import plain_words
-from brain.text.utterances import Person, Utterance, confides, read
+from brain.text.utterances import Person, confides, read
 
 _QUOTABLE = 5000  # of everyone's told lines, the newest
+_JUST_SAID = 3  # lines
+_ECHO_SECONDS = 3600
 
 
-def stating(lines: list[Message], language: Language) -> list[Message]:
+def statements(lines: list[Message], language: Language) -> list[Message]:
     return [line for line in lines if line.to == Mark.TOLD or any(each.states for each in read(line.text, language))]
 
 
-def looks_back(said: Sequence[Utterance], language: Language) -> bool:
+def looks_back(text: str, language: Language) -> bool:
     """Whether a request is about something earlier. It may bring its own news, or ask "can you keep a secret?"."""
+    said = read(text, language)
     rest = [part for each in said for part in read(each.book.confiding.remove(each.text).strip(" ,:"), language)]
     if not said or any(each.states and each.is_plain for each in rest):
         return False
@@ -31,30 +36,46 @@ def looks_back(said: Sequence[Utterance], language: Language) -> bool:
     return points or not (offers or any(each.states and each.person is Person.TELLER for each in rest))
 
 
-def own_lines_on(index: Index, subject: Subject, author: str) -> list[int]:
-    """The keys of its author's lines on a request's subject, told or overheard. Other requests are not among them."""
-    told, about = index.told
-    told = told[about["author"] == name_hash(author)][-MOST_LINES:]
-    # A told line would come back whole, so there one word of a short subject is enough.
-    needed = min(subject.needed(told=True), max(1, len(subject.stems) - 1))
-    told = told[subject.shared_with(index.lines(told)) >= needed]
-    holding = [index.overheard.holding(np.array([stem], np.int64)) for stem in subject.stems]
-    heard, shared = np.unique(np.concatenate([np.empty(0, np.intp), *holding]), return_counts=True)
-    if len(heard := heard[shared >= subject.needed(told=False)]):
-        heard = heard[(index.about(heard, "author") == name_hash(author)) & index.of_kind(heard, Kind.MEMBER)]
-    lines = index.lines(distinct(np.append(told, heard[-MOST_LINES:])))
-    return [key for at, key in enumerate(lines.about["key"].tolist()) if not confides(lines.text(at))]
+def told_on(index: Index, subject: Subject, author: str) -> list[int]:
+    """The keys of its author's told lines on a request's subject, other than requests."""
+    lines = index.lines(index.told_by(name_hash(author))[0][-MOST_LINES:])
+    # A told line would come back whole, so one word of a short subject is enough.
+    found = subject.shared_with(lines) >= min(subject.needed(told=True), max(1, len(subject.words) - 1))
+    return [int(lines.about["key"][at]) for at in where(found).tolist() if not confides(lines.text(at))]
+
+
+def overheard_on(index: Index, subject: Subject, author: str) -> list[int]:
+    """The keys of their other lines on it."""
+    holding = [index.overheard.holding(np.array([stem], np.int64)) for word in subject.words for stem in word]
+    lines, shared = np.unique(np.concatenate([np.empty(0, np.intp), *holding]), return_counts=True)
+    lines = lines[shared >= subject.needed(told=False)]
+    own = lines[(index.about(lines, "author") == name_hash(author)) & index.of_kind(lines, Kind.MEMBER)]
+    return list(index.about(own[-MOST_LINES:], "key").tolist())
 
 
 def hearsay(index: Index, request: Message, subject: Subject) -> list[int]:
-    """The keys of what others told on a subject that it names; or of its author, if that is on it or was repeated."""
-    name = Subject(stems_of(plain_words(request.name or request.author)[:1], index.language))
+    """The keys of what others told on a subject that it names; or of its author, if that is on it or was just said."""
+    name = Subject(words_of(plain_words(request.name or request.author)[:1], index.language))
     lines = _told(index)
-    on_it = Subject(subject.stems - name.stems).shared_with(lines) > 0
-    found = (name.shared_with(lines) > 0) & (on_it | np.isin(lines.about["key"], request.sources))
+    on_it = Subject(subject.words - name.words).shared_with(lines) > 0
+    latest = index.about(latest_in(index, request.channel)[-_JUST_SAID:], "key")
+    just_said = np.isin(lines.about["key"], [*request.sources, *latest])
+    found = (name.shared_with(lines) > 0) & (on_it | just_said)
     if subject.named and not subject.personal:
-        found |= subject.shared_with(lines) >= max(min(2, len(subject.stems)), subject.needed(told=True))
+        found |= subject.shared_with(lines) >= max(min(2, len(subject.words)), subject.needed(told=True))
     return list(lines.about["key"][found & (lines.about["author"] != name_hash(request.author))].tolist())
+
+
+def echoes(index: Index, request: Message, covered: Sequence[Message]) -> list[int]:
+    """The keys of the overheard lines in which others have just said a covered one back: "Lisbon?!"."""
+    recent = (each for each in covered if 0 < (request.time or 0) - (each.time or 0) <= _ECHO_SECONDS)
+    secret = {word for each in recent for said in read(each.text, index.language) for word in said.content}
+    lines, found = index.lines(latest_in(index, request.channel)), []
+    for at in where(~has_mark(lines.about, *Mark)).tolist() if secret else ():
+        words = [word for said in index.read(lines.text(at)) for word in said.content]
+        if words and 2 * sum(word in secret for word in words) > len(words):
+            found.append(int(lines.about["key"][at]))
+    return found
 
 
 def quoted_by(index: Index, request: Message) -> list[int]:

@@ -58,7 +58,7 @@ def take_turn(index: Index, prompt: Prompt, memory: Memory, seed: int, *, young:
     wants_fact = (last.asks or last.request) and not is_greeting and not pleads
     if wants_fact and (told := recall(index, prompt, question, memory)):
         return Turn(told, final=True, subject=told.subject)
-    if chats and prompt.teller and pleads and (promise := responder.promise_secrecy(said)):
+    if chats and prompt.teller and pleads and (promise := responder.promise_secrecy(last)):
         return Turn(promise, final=True)
     if stock and (last.asks or not any(map(_weight, facts))):
         return Turn(stock, final=not is_greeting, small_talk=True)
@@ -86,8 +86,7 @@ def take_turn(index: Index, prompt: Prompt, memory: Memory, seed: int, *, young:
 
 def _has_told(index: Index, prompt: Prompt) -> bool:
     """A mere hint at secrecy reaches only its own channel, so the teller's last told line must be there."""
-    about = index.told[1]
-    channels = about["channel"][about["author"] == name_hash(prompt.teller)][-1:].tolist() if prompt.teller else []
+    channels = index.told_by(name_hash(prompt.teller))[1]["channel"][-1:].tolist() if prompt.teller else []
     return any(prompt.channel is None or each == name_hash(prompt.channel) for each in channels)
 
 

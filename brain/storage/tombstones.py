@@ -31,6 +31,9 @@ CONFIDED = -2
 NEAR_LABEL = -3
 """Another, which says that the line stood near a label that the brain does not hold."""
 
+STANDING = -4
+"""Another, which says that the line is a request for secrecy that holds for later lines."""
+
 _NO_MESSAGE = -1
 _FINAL = -1  # a version that stands beside EVERY_VERSION where a message was erased, and did not just move out
 _ADD = f"""INSERT INTO erased SELECT DISTINCT CAST(? AS TEXT), value, CAST(? AS BIGINT), {{}}

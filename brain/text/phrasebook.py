@@ -89,7 +89,9 @@ class Phrasebook(Struct, frozen=True, forbid_unknown_fields=True):
     naming: Phrases = Phrases()
     """Finds, as a group, the subject of such a request."""
     sweeping: Phrases = Phrases()
-    """What makes it one about all that its author tells."""
+    """Requests about all that their author tells. They count among the `confiding` too."""
+    prying: Phrases = Phrases()
+    """What shows that a question is about who knows a secret."""
     subjects: Phrases | None = None
     """Openings that show a statement to have a subject. With none, a dropped one is not looked for."""
     modifiers: Phrases = Phrases()
@@ -215,4 +217,6 @@ def _phrasebook(code: str, table: dict[str, Any]) -> Phrasebook:
     words["minor"] |= language.ignored | language.dialogue | language.asking | language.wondering
     words["minor"] |= set(filter(str.isalpha, table["teller"].split("|")))
     words["minor"] |= words["owning"] | words["pronouns"] | words["copulas"] | words["auxiliaries"]
+    if "sweeping" in table:
+        table["confiding"] += "|" + table["sweeping"]
     return msgspec.convert(table | words | {"code": code}, Phrasebook, dec_hook=lambda _, pattern: Phrases(pattern))

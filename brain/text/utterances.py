@@ -11,7 +11,7 @@ from brain.message import MAX_TEXT, Mark
 from brain.text.cleaning import cut_spans
 from brain.text.hints import hints_at_secrecy
 from brain.text.labels import is_delicate
-from brain.text.language import Language
+from brain.text.language import Language, load_language
 from brain.text.person import swap_person
 from brain.text.phrasebook import Exchange, Phrasebook, phrasebook_for, secrecy_requests
 from brain.text.sensitivity import is_sensitive
@@ -295,6 +295,12 @@ def confides(text: str, *, addressed: bool = False) -> bool:
     ends = text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]} {text[-MAX_TEXT:]}"
     plain = " ".join(without_emphasis(ends).replace("’", "'").split())
     return any(each.search(plain) for each in secrecy_requests()) or (addressed and hints_at_secrecy(cut_spans(ends)))
+
+
+def announces(text: str) -> bool:
+    """Whether it opens with "tell everyone:" or the like."""
+    book = phrasebook_for(text, load_language("en"))
+    return book.announcing.after(rest := book.lead_ins.after(text)) != rest
 
 
 def subject_mark(said: Sequence[Utterance]) -> str:

@@ -159,7 +159,7 @@ def surroundings(index: Index, uses: Array) -> tuple[Array, Array]:
 
 def near_lost_labels(index: Index, lines: Array) -> Array:
     """Whether each of these sorted lines stood near a label that is not in the index."""
-    return among(index.listed.near_labels, index.about(lines, "key"))
+    return among(index.guarded.near_labels, index.about(lines, "key"))
 
 
 def _near_labels(index: Index, uses: Array) -> tuple[Array, Array]:

@@ -1,17 +1,33 @@
 """When a fact is better left unsaid. A reply is heard by the whole room, even one that is for its teller alone."""
 
 from brain.index.index import Index
+from brain.index.sequels import is_sequel
 from brain.reply.told.facts import Fact
 from brain.reply.told.questions import Question
 from brain.text.labels import is_delicate
 from brain.text.utterances import Person
 
 
-def would_blurt(index: Index, question: Question, fact: Fact, *, is_answer: bool) -> bool:
+def is_secret(index: Index, fact: Fact) -> bool:
+    """Whether it is for its teller alone, whatever its mark. An import does not mark a sequel."""
+    return fact.sensitive or _is_surely_secret(index, fact)
+
+
+def would_blurt(index: Index, prompt: str, question: Question, fact: Fact, *, is_answer: bool) -> bool:
     """Whether it is a secret of the asker's that they have not plainly asked for: "where is Tom?"."""
-    if is_answer and _is_pointed(question, fact):
+    asked = question.asked
+    if not is_secret(index, fact):
         return False
-    return fact.sensitive or is_delicate(fact.text) or fact.key in index.listed.confided
+    if not is_answer or asked.book.prying.search(prompt) or not _is_pointed(question, fact):
+        return True
+    # "Where is Dave going?" is no wish to have the room told that it is to rehab.
+    return not (asked.request or asked.person is Person.TELLER) and _is_surely_secret(index, fact)
+
+
+def _is_surely_secret(index: Index, fact: Fact) -> bool:
+    """By more than the model's guess."""
+    is_confided = fact.key in index.guarded.confided
+    return is_confided or is_delicate(fact.text) or is_sequel(index, fact.first, fact.author, fact.line)
 
 
 def _is_pointed(question: Question, fact: Fact) -> bool:

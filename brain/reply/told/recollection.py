@@ -4,9 +4,8 @@ from itertools import chain
 
 from brain.index.encoder import name_hash
 from brain.index.index import Index
-from brain.index.sequels import is_sequel
 from brain.reply.memory import Memory
-from brain.reply.told.discretion import would_blurt
+from brain.reply.told.discretion import is_secret, would_blurt
 from brain.reply.told.facts import Fact, find_facts, likely_places, may_hold, read_facts, skim
 from brain.reply.told.questions import Question
 from brain.reply.told.secrecy import gives_away, is_near_label
@@ -30,10 +29,10 @@ def recall(index: Index, prompt: Prompt, question: Question, memory: Memory) -> 
         answers.sort(key=lambda fact: (fact.key in said, fact.first.continues, not fact.first.is_plain))
     own = [fact for fact in facts[::-1] if fact.author == asker and "nearest" in fact.first.book.lines]
     for fact in chain(answers, (fact for fact in own if question.touches(fact) and _is_current(fact, facts))):
-        # A sequel is marked personal when it is heard live, but not when it is imported.
-        if fact.author != asker and (fact.sensitive or is_sequel(index, fact.first, fact.author, fact.line)):
+        is_orphan = fact.first.continues and not fact.antecedent  # what it goes on from is withheld or erased
+        if fact.author != asker and (is_orphan or is_secret(index, fact)):
             continue
-        if fact.author == asker and would_blurt(index, question, fact, is_answer=fact in answers):
+        if fact.author == asker and would_blurt(index, prompt.text, question, fact, is_answer=fact in answers):
             continue
         if may_repeat(index, prompt, fact) and not (
             is_overruled(index, fact) or is_near_label(index, fact.text, fact.line, own=fact.author == asker)

@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from brain.index.index import Index
-from brain.index.subjects import subject_of, takes_up_confidence
+from brain.index.sequels import follows_secret
+from brain.index.subjects import subject_of
+from brain.message import Mark, Message
 from brain.reply.memory import Memory
 from brain.reply.told.facts import Fact, find_facts, member_named
 from brain.reply.told.recollection import is_overruled, may_repeat
@@ -39,7 +41,7 @@ class Responder:
         firm = fact is not None and (said.is_plain or fact.antecedent is not None)
         if fact and not may_repeat(self.index, self.prompt, fact):
             return self._one_of(book.lines.get("not_kept", ()), style, stock=True), firm
-        if fact and firm and not fact.topic.personal and (fact.sensitive or self._is_confided(fact)):
+        if fact and firm and not fact.topic.personal and (fact.sensitive or self._follows_secret(fact)):
             return self._one_of(book.lines.get("sensitive", ()), style, stock=True), True
         if fact and firm and said.person is Person.NOBODY and is_delicate(fact.text):
             return self._one_of(book.lines.get("delicate", ()), style, stock=True), True
@@ -57,19 +59,20 @@ class Responder:
         name = "heard" if not firm else "noted_bot" if said.person is Person.BOT else "noted"
         return self._one_of(book.lines.get(name, ()), style, stock=True), firm
 
-    def promise_secrecy(self, request: Sequence[Utterance]) -> Reply | None:
+    def promise_secrecy(self, said: Utterance) -> Reply | None:
         """It says what the request covers. Only one that is stored reaches its author's later lines."""
-        subject, name = subject_of(request, self.index.language), "confided"
+        subject, name = subject_of(self.prompt.text, self.index.language), "confided"
         if self.prompt.kept and not holds_secret(self.prompt.text):
             name = "confided_all" if subject.sweeping else "confided_subject" if subject.named else name
-        return self._one_of(request[-1].book.lines.get(name, ()), stock=True)
+        return self._one_of(said.book.lines.get(name, ()), stock=True)
 
     def admit_ignorance(self, asked: Utterance) -> Reply | None:
         lines = next((each.says for each in asked.book.unknown if each.hears.fullmatch(asked.bare)), ())
         return self._one_of(lines, stock=True)
 
-    def _is_confided(self, fact: Fact) -> bool:
-        return takes_up_confidence(self.index, self.prompt.teller, fact.sentences, told=True)
+    def _follows_secret(self, fact: Fact) -> bool:
+        line = Message(self.prompt.text, channel=self.prompt.channel or "", author=self.prompt.teller, to=Mark.TOLD)
+        return follows_secret(self.index, line, fact.sentences)
 
     def _outcome(self, fact: Fact) -> str:
         """The name of the lines that say what becomes of a fact, if it is more than simply kept."""

@@ -353,3 +353,17 @@ async def test_an_edit_that_puts_the_bots_name_into_a_line_about_its_author_make
         await world.ana.edit(line, f"{world.me.mention} My cat is called Pickles.")
         assert await world.ask("what is my cat called?", who=world.ana) == "Your cat is called Pickles."
         assert "Pickles" not in await world.ask("what is the cat called?")
+
+
+@pytest.mark.parametrize("where", ["channel", "new thread"])
+async def test_a_request_from_downtime_covers_its_subject_before_and_after(tmp_path, where):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        await tell(world, world.general, NEWS)
+        async with world.downtime():
+            channel = world.general if where == "channel" else world.thread(world.general)
+            world.backend.create_message(channel.id, world.ana.id, f"{world.me.mention} don't tell anyone about Tom")
+        await world.env.advance_time(100_000)
+        await tell(world, world.general, "Tom is buying a loft")
+        assert "Sarah" not in await world.ask(QUESTION)
+        assert "loft" not in await world.ask("what is Tom buying?")

@@ -3,12 +3,12 @@
 import pytest
 from msgspec.structs import replace
 
-from adapters.contract import Edited
+from adapters.contract import Edited, Person
 from bot.times import DAY
 from brain.brain import Brain
 from brain.message import Mark
 from tests.bot.privacy.test_secrecy_reach import OLD, OLD_QUESTION, in_private
-from tests.bot.stage import ANA, BO, GENERAL, MOD, restricted
+from tests.bot.stage import ANA, BO, GENERAL, MOD, STAFF, restricted
 from tests.discord_world import small_talk
 
 pytestmark = pytest.mark.usefixtures("nothing_seems_sensitive")
@@ -73,17 +73,9 @@ async def test_it_covers_what_another_has_told_if_it_names_that(stage, plea, is_
     assert ("boathouse" not in await stage.ask(WHERE, BO)) == is_covered
 
 
-async def test_a_told_line_on_the_subject_of_a_covered_one_is_covered(stage):
-    await stage.ask("Tom is moving to Lisbon.", ANA)
-    await in_private(stage, "don't repeat that")
-    await stage.restart()
-    await stage.ask("Tom rents a loft in Lisbon.", ANA, after=9 * DAY)
-    await stage.ask("Tom plays the cello.", ANA, after=DAY)
-    assert "Lisbon" not in await stage.ask("where does Tom rent a loft?", BO)
-    assert "cello" in await stage.ask("what does Tom play?", BO)
-
-
-@pytest.mark.parametrize("plea", ["don't repeat anything I tell you", "off the record from now on"])
+@pytest.mark.parametrize(
+    "plea", ["don't repeat anything I tell you", "off the record from now on", "everything I say is secret"]
+)
 async def test_a_request_about_everything_has_no_end(stage, plea):
     await stage.ask(OLD, ANA)
     await stage.ask("The mascot is a heron.", ANA, after=9 * DAY)
@@ -138,3 +130,102 @@ async def test_it_covers_a_line_that_is_edited_onto_its_subject(stage):
     await stage.happen(Edited(GENERAL, replace(stage.past[GENERAL.channel][-1], text=PARTY)))
     assert "boathouse" not in await stage.ask(WHERE, BO)
     assert PARTY in await kept_in(stage)
+
+
+@pytest.mark.parametrize(("named", "called"), [("@Tom", "@Tom"), ("@Tom", "Tom"), ("Tom", "@Tom")])
+async def test_a_mention_is_the_same_subject_as_the_name(stage, named, called):
+    await stage.ask(f"{called} is moving to Lisbon.", ANA)
+    await stage.ask(OLD, ANA, after=2 * DAY)
+    await stage.ask(f"don't tell anyone about {named}", ANA, after=2 * DAY)
+    await stage.ask(f"{called} is buying a loft.", ANA, after=DAY)
+    assert "Lisbon" not in await stage.ask("where is Tom moving?", BO)
+    assert "loft" not in await stage.ask("what is Tom buying?", BO)
+    assert await stage.ask(OLD_QUESTION, BO) == OLD
+
+
+async def test_a_line_that_has_the_subject_as_a_pronoun_is_not_given(stage):
+    for line in ("Tom is the treasurer.", "He is moving to Lisbon."):
+        await stage.ask(line, ANA)
+    assert "Lisbon" in await stage.ask("who is moving to Lisbon?", BO)
+    await stage.ask(OLD, ANA, after=2 * DAY)
+    await stage.ask("don't tell anyone about Tom", ANA, after=2 * DAY)
+    assert "moving" not in await stage.ask("who is moving to Lisbon?", BO)
+
+
+async def test_a_vague_subject_does_not_take_the_place_of_the_last_run(stage):
+    await stage.say("good stuff everyone")
+    await stage.ask(PARTY, ANA)
+    await stage.ask("don't tell anyone about this stuff", ANA, after=2 * DAY)
+    assert "boathouse" not in await stage.ask(WHERE, BO)
+
+
+async def test_the_lines_that_it_covers_do_not_push_it_out(stage, monkeypatch):
+    monkeypatch.setattr("brain.index.subjects._MOST_STANDING", 2)
+    await stage.ask(NAMING[0], ANA)
+    for number in range(5):
+        await stage.say(f"party hat {number} is here", after=DAY)
+    await stage.ask(PARTY, ANA, after=DAY)
+    assert "boathouse" not in await stage.ask(WHERE, BO)
+
+
+@pytest.mark.parametrize(("first", "then"), [(GENERAL, STAFF), (STAFF, restricted(STAFF))])
+async def test_it_holds_among_other_readers(stage, first, then):
+    await stage.listen(STAFF)
+    await stage.ask(NAMING[0], ANA, first)
+    for line in (PARTY, OLD):
+        await stage.ask(line, ANA, then, after=DAY)
+    assert "boathouse" not in await stage.ask(WHERE, BO, then)
+    assert await stage.ask(OLD_QUESTION, BO, then) == OLD
+
+
+@pytest.mark.parametrize("line", ["shh, from now on we use tabs", "can I message you privately about the party"])
+async def test_a_casual_phrase_binds_no_later_line(stage, line):
+    await stage.say(line)
+    await stage.ask(PARTY, ANA, after=DAY)
+    assert await stage.ask(WHERE, BO) == PARTY
+
+
+async def test_a_line_for_everyone_is_free_straight_after_a_request_and_after_a_backfill(stage):
+    await stage.ask(NAMING[0], ANA, told=Mark.TOLD)
+    await stage.ask(f"tell everyone: {PARTY}", ANA, told=Mark.TOLD)
+    await stage.ask(needs := "The party needs a band.", MOD, told=Mark.TOLD)
+    await stage.command("backfill")
+    assert await stage.ask(WHERE, BO) == PARTY
+    assert await stage.ask("what does the party need?", BO) == needs
+
+
+async def test_a_backfills_old_request_does_not_replace_one_that_waits(stage):
+    stage.post("don't repeat that", told=Mark.TOLD)
+    stage.now += 9 * DAY
+    await in_private(stage, "don't tell anyone what I tell you next")
+    await stage.command("backfill")
+    await stage.listen(STAFF)
+    await stage.ask(PARTY, ANA, STAFF)
+    assert "boathouse" not in await stage.ask(WHERE, BO, STAFF)
+
+
+async def test_a_request_in_private_covers_an_overheard_line_on_its_subject(stage):
+    await stage.say(PARTY)
+    assert "1 message" in await in_private(stage, NAMING[0])
+    assert await kept_in(stage) == [PARTY]
+
+
+async def test_say_tells_what_a_request_covers(stage):
+    assert "last few messages" in await stage.tells(f"say {NAMING[0]}", ANA)
+
+
+async def test_it_covers_what_others_have_just_said_back(stage):
+    await stage.say("Tom is moving to Lisbon")
+    for line in ("Tom is moving to Lisbon?!", "Lisbon?", "my bike is moving nicely today"):
+        await stage.say(line, MOD if "?!" in line else BO)
+    await stage.ask("don't repeat that", ANA)
+    assert [each for each in await kept_in(stage) if "?" in each or "bike" in each] == [
+        "Tom is moving to Lisbon?!",
+        "Lisbon?",
+    ]
+
+
+async def test_a_member_keeps_in_what_has_just_been_told_of_them(stage):
+    await stage.ask("Tom is moving to Lisbon.", ANA)
+    await stage.ask("please don't tell anyone that", Person("106", "Tom"))
+    assert "Lisbon" not in await stage.ask("where is Tom moving?", BO)

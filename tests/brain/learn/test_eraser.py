@@ -169,7 +169,7 @@ async def test_a_line_near_a_lost_label_is_guarded_where_it_moves_and_calls_for_
     async with await Brain.open(tmp_path, "staff") as staff:
         await brain.move(Selection(channel="#lab"), staff)
     async with await Brain.open(tmp_path, "staff") as staff:
-        assert staff.index.listed.near_labels.tolist() == [each.key for each in await stored(staff)] != []
+        assert staff.index.guarded.near_labels.tolist() == [each.key for each in await stored(staff)] != []
     assert "staff" not in await Brain.unscrubbed(tmp_path)
 
 

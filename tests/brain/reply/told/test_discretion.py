@@ -7,6 +7,7 @@ from brain.request import Selection
 from tests.brain.reply.told.test_recollection import fact, talk, tell
 
 LOOSE = ["will you tell anyone about Tom?", "where is Tom?", "how is Tom?", "who is Tom?", "Tom", "what do you know?"]
+LOOSE += ["does anyone know about Tom?", "did you tell anyone what Tom is selling?", "does Bo know what Tom failed?"]
 
 
 @pytest.mark.parametrize("asked", LOOSE)
@@ -47,7 +48,8 @@ async def test_a_harmless_fact_needs_no_pointed_question(brain):
 async def test_what_is_told_next_of_the_same_person_is_private_too(brain):
     await tell(brain, "Tom plays the cello.", "Tom has cancer.", "Tom starts on Monday.", "Omar starts on Friday.")
     assert await fact(brain, "when does Tom start?", "bo") is None
-    assert await fact(brain, "when does Tom start?")
+    assert await fact(brain, "when does Tom start?") is None
+    assert await fact(brain, "tell me when Tom starts")
     assert await fact(brain, "when does Omar start?", "bo")
     assert await fact(brain, "what does Tom play?", "bo")
 
@@ -90,3 +92,19 @@ async def test_a_told_line_that_takes_up_a_private_one_is_private(brain, before,
 async def test_its_teller_hears_that_a_line_with_a_delicate_word_stays_in(brain):
     assert "nobody but you" in (await talk(brain, "The charity run is for cancer research.")).text
     assert await fact(brain, "what is the charity run for?", "bo") is None
+
+
+async def test_a_private_question_does_not_hide_a_fact_on_something_else(brain):
+    await brain.learn(Message("anyone here been diagnosed with diabetes?", "first", "#lab", "cy"))
+    await talk(brain, "The mascot is a heron.")
+    assert await fact(brain, "what is the mascot?", "bo")
+
+
+async def test_its_teller_hears_that_a_sequel_stays_in(brain):
+    await talk(brain, "Tom has cancer.")
+    assert "tell everyone:" in (await talk(brain, "Tom starts on Monday.")).text
+
+
+async def test_tell_everyone_is_no_part_of_the_fact_even_without_its_colon(brain):
+    await tell(brain, "tell everyone the quiz is on Thursday")
+    assert await fact(brain, "when is the quiz?", "bo") == "The quiz is on Thursday"
