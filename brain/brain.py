@@ -28,7 +28,7 @@ from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, tidy
 from brain.text.phrasebook import phrasebook_for
 from brain.text.secrets import names_secret
-from brain.text.utterances import confides, read
+from brain.text.utterances import confides, read, says_back
 from brain.upwrite.structure import Structure
 
 _EVERYTHING = Selection()
@@ -83,6 +83,8 @@ class Brain(Lifecycle):
         message = Message(message) if isinstance(message, str) else message
         await self._guard_quoted(message)
         confiding = told is not None and confides(message.text, addressed=True)
+        if told is Mark.TOLD and not confiding and self._says_back(message):
+            told = Mark.PERSONAL  # or it would outlast the line that it repeats
         message = self._writer.intake.told(message, told, present, confiding) if told else message
         if heard := self._writer.add(message, Blocklist(blocked) if blocked else None, present):
             if heard.to != Mark.REACTION:
@@ -95,6 +97,12 @@ class Brain(Lifecycle):
             await self.keep_secret(request)
         elif heard:
             await self._confidences.learned(heard)
+
+    def _says_back(self, message: Message) -> bool:
+        """Whether it only repeats the bot's copy of a told line."""
+        said = self._memories[message.channel].find(message.answers or None)
+        copy = said.reply.text if said and said.reply.style == TOLD and said.reply.sources else ""
+        return says_back(message.text, message.quoted if message.quotes_bot else copy, self.index.language)
 
     async def pass_over(self, message: Message) -> None:
         """Learn nothing of a live message. If it speaks of a password or the like, the lines near it are guarded."""

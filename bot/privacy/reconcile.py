@@ -101,23 +101,31 @@ class Downtime:
                 sweeps.put(event.server, key, replace(begun, again=True, due=min(begun.due, self._state.clock())))
         async with self._pace:
             for channel in sorted(channels_before & rooms.keys()):
-                known = self._state.router.places(event.server, channel)
-                first_day = max((place.day for place in known.values()), default=0) - WINDOW_DAYS
-                threads = await self._living_threads(adapter, rooms[channel], known.keys() - {channel})
-                for room in (rooms[channel], *threads):
-                    with self._state.failures.contained(f"heed the name of channel {room.channel}"):
-                        await self._edits.renamed(room)
-                    if room.channel in known and known[room.channel].day >= first_day:
-                        with self._state.failures.contained(f"check channel {room.channel} for deleted messages"):
-                            # Read first, so that a message which arrives meanwhile cannot look deleted.
-                            held, liked = await self._held_when_possible(room, 0 if event.regained else first_day * DAY)
-                            history, revision = _History(adapter, room), self._edits.revision
-                            await self._hear_requests(history, room, held)
-                            for thread in threads if held and not room.parent else ():
-                                if thread.channel not in known and int(thread.channel) >= min(held):  # ids go by time
-                                    await self._hear_requests(_History(adapter, thread), thread, held)
-                            await self._compare(history, room, held, revision)
-                            await self._compare_liked(history, room, liked, _MAX_PAGES)
+                await self._check(adapter, rooms[channel], whatever_age=bool(event.regained))
+            for channel in sorted(rooms.keys() - channels_before) if event.regained is None else ():
+                if self._state.router.route(rooms[channel]).learns:
+                    with self._state.failures.contained(f"check channel {channel} for requests for secrecy"):
+                        await self._hear_missed(_History(adapter, rooms[channel]), rooms[channel], ())
+
+    async def _check(self, adapter: Adapter, channel: Room, *, whatever_age: bool) -> None:
+        """The latest messages of a channel that it has learned from, and of its threads."""
+        known = self._state.router.places(channel.server, channel.channel)
+        first_day = max((place.day for place in known.values()), default=0) - WINDOW_DAYS
+        oldest = inf  # id of those checked. A thread's is that of its first message, and they go by time
+        for room in (channel, *await self._living_threads(adapter, channel, known.keys() - {channel.channel})):
+            with self._state.failures.contained(f"heed the name of channel {room.channel}"):
+                await self._edits.renamed(room)
+            with self._state.failures.contained(f"check channel {room.channel} for deleted messages"):
+                if room.channel in known and known[room.channel].day >= first_day:
+                    # Read first, so that a message which arrives meanwhile cannot look deleted.
+                    held, liked = await self._held_when_possible(room, 0 if whatever_age else first_day * DAY)
+                    history, revision = _History(adapter, room), self._edits.revision
+                    oldest = min([oldest, *held])
+                    await self._hear_missed(history, room, held)
+                    await self._compare(history, room, held, revision)
+                    await self._compare_liked(history, room, liked, _MAX_PAGES)
+                elif room.channel not in known and int(room.channel) >= oldest:
+                    await self._hear_missed(_History(adapter, room), room, ())
 
     async def keep_sweeping(self) -> None:
         while True:
@@ -170,20 +178,16 @@ class Downtime:
             return threads
         return []
 
-    async def _hear_requests(self, history: _History, room: Room, held: Collection[int]) -> None:
-        """The requests for secrecy that it missed. Of that time it learns only those that hold for later lines."""
-        if not held:
-            return
-        secrecy, pages = self._edits.secrecy, 0
+    async def _hear_missed(self, history: _History, room: Room, held: Collection[int]) -> None:
+        """The requests for secrecy and the labels among the posts back to those `held`, or with none, on one page."""
+        posts: list[Message] = []
+        pages = 0
         async for page in history:
-            for message in page:
-                if int(message.id) not in held and not message.from_bot and secrecy.note(room, message):
-                    secrecy.store(room, message)
-            pages += 1
+            posts[:0], pages = page, pages + 1
             # The newest lines may have been heard since connecting, so only a page's older half shows that it is back.
-            if pages >= _MAX_PAGES or any(int(each.id) in held for each in page[: len(page) // 2]):
+            if not held or pages >= _MAX_PAGES or any(int(each.id) in held for each in page[: len(page) // 2]):
                 break
-        await secrecy.honour(room.server)
+        await self._edits.secrecy.missed(room, posts, {each.id for each in posts if int(each.id) in held})
 
     async def _compare(self, history: _History, room: Room, held: dict[int, Message], revision: int) -> float | None:
         """If it stops short of the oldest, it returns the time that it went back to."""

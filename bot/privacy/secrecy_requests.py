@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Container, Iterable
 from functools import partial
 from itertools import product
 
@@ -18,6 +18,7 @@ from bot.times import HOUR
 from bot.wording import counted
 from brain.index.subjects import subject_of
 from brain.message import IGNORED, MAX_TEXT, Mark, Message
+from brain.text.labels import AFTER, REACH
 from brain.text.secrets import has_label, holds_secret
 from brain.text.utterances import confides
 
@@ -84,9 +85,18 @@ class Secrecy:
         later = "Of what you tell me later, a request in private covers only the next three things, within an hour."
         event.answer(f"{answer} {later} To erase a message altogether: {platform.prefix}unsay")
 
-    def store(self, room: Room, request: Message) -> None:
-        """For one that was made while the bot was away. It holds for later lines only once a brain has it."""
-        self._queue(room, partial(self._store, room, request))
+    async def missed(self, room: Room, posts: list[Message], held: Container[str]) -> None:
+        """For the posts of a time when the bot was away, oldest first, among those whose ids it has `held`."""
+        for at, post in enumerate(posts):
+            if post.id in held:
+                continue
+            if not post.from_bot and self.note(room, post):
+                self._queue(room, partial(self._store, room, post))
+            if has_label(post.in_full().text[:MAX_TEXT]):
+                self._queue(room, partial(self._adjoin, room, posts[max(0, at - REACH) : at], posts[at : at + REACH]))
+                if at >= len(posts) - AFTER:  # it reaches lines that are yet to come
+                    self.pass_over(room, post.in_full())
+            await self.honour(room.server)
 
     async def covers(self, room: Room, message: Message) -> bool:
         """Whether a told line is under a standing request that its channel heard when it had other readers."""
@@ -150,7 +160,15 @@ class Secrecy:
             self._masks[mask] = author
         return list(dict.fromkeys([author, *self._formerly.get(author, ())]))
 
+    async def _adjoin(self, room: Room, before: list[Message], onward: list[Message]) -> None:
+        """`onward` begins with a label."""
+        for name in self._brains(room):
+            async with self._state.pool.use(name, indexed=False) as brain:
+                await brain.adjoin(before, onward[:1])
+                await brain.adjoin(onward[:1], onward[1:])
+
     async def _store(self, room: Room, request: Message) -> None:
+        """It holds for later lines only once a brain has it."""
         state, route = self._state, self._state.router.route(room)
         if route.learns and not state.control.refusal(request, route.realm):
             async with state.pool.use(route.brain) as brain:

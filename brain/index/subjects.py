@@ -11,7 +11,7 @@ from brain.index.encoder import encode, name_hash
 from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.text.language import Language
-from brain.text.utterances import Person, Utterance, confides, read
+from brain.text.utterances import Person, Utterance, confides, read, undecorated
 
 MOST_LINES = 400
 """Of one author's lines of a kind, the newest that are compared or covered."""
@@ -53,7 +53,7 @@ class Subject:
 
 def subject_of(text: str, language: Language) -> Subject:
     """A mere hint at secrecy has none, as it may be no request at all."""
-    said = read(text, language) if confides(text) else []
+    said = [each for line in text.splitlines() for each in read(undecorated(line), language)] if confides(text) else []
     for each in said:
         if each.confides and (naming := each.book.naming.search(each.text)):
             named = Utterance(naming[naming.lastindex or 0], each.book)

@@ -58,9 +58,13 @@ def hearsay(index: Index, request: Message, subject: Subject) -> list[int]:
     name = Subject(words_of(plain_words(request.name or request.author)[:1], index.language))
     lines = _told(index)
     on_it = Subject(subject.words - name.words).shared_with(lines) > 0
-    latest = index.about(latest_in(index, request.channel)[-_JUST_SAID:], "key")
+    here = latest_in(index, request.channel)
+    latest = index.about(here[-_JUST_SAID:], "key")
     just_said = np.isin(lines.about["key"], [*request.sources, *latest])
     found = (name.shared_with(lines) > 0) & (on_it | just_said)
+    if not subject.words and confides(request.text):  # straight after it, "don't repeat that" can mean nothing else
+        is_silent = name_hash(request.author) not in index.about(here, "author")
+        found |= is_silent & np.isin(lines.about["key"], latest[-1:])
     if subject.named and not subject.personal:
         found |= subject.shared_with(lines) >= max(min(2, len(subject.words)), subject.needed(told=True))
     return list(lines.about["key"][found & (lines.about["author"] != name_hash(request.author))].tolist())

@@ -24,6 +24,7 @@ _PLAIN_WORDS = 14  # a longer sentence is more often talk than a fact
 _MARKS = "?？؟"
 _ORDINAL = re.compile(r"\b(?:[ai]m|vom|zum|de[mnr]|die|das) \d\d?\.$")
 _LAST_CLAUSE = re.compile(r"(.+), ([^,]+)")
+_BETWEEN_WORDS = re.compile(r"(?<=\w) ?(?![🤫🤐])[☀-➿\U0001f300-\U0001faff]{1,4} ?(?=\w)")  # DO 👏 NOT
 _SHORTEST_CLAUSE = 12  # characters. What is shorter is more often half of a subject, as in "Omar and I"
 _AFTERTHOUGHT = 3  # words
 
@@ -293,14 +294,27 @@ def confides(text: str, *, addressed: bool = False) -> bool:
     If it is `addressed` to the bot, a hint is enough.
     """
     ends = text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]} {text[-MAX_TEXT:]}"
-    plain = " ".join(without_emphasis(ends).replace("’", "'").split())
+    plain = undecorated(ends)
     return any(each.search(plain) for each in secrecy_requests()) or (addressed and hints_at_secrecy(cut_spans(ends)))
+
+
+def undecorated(text: str) -> str:
+    """On one line, with no emphasis and no emoji between its words."""
+    plain = " ".join(without_emphasis(text).replace("’", "'").split())
+    return plain if plain.isascii() else _BETWEEN_WORDS.sub(" ", plain)
 
 
 def announces(text: str) -> bool:
     """Whether it opens with "tell everyone:" or the like."""
     book = phrasebook_for(text, load_language("en"))
     return book.announcing.after(rest := book.lead_ins.after(text)) != rest
+
+
+def says_back(text: str, earlier: str, language: Language) -> bool:
+    """Whether it states nothing that the earlier line did not."""
+    known = {word for each in read(earlier, language) for word in each.content} if earlier else set()
+    stated = [each for each in read(text[:MAX_TEXT], language) if each.states] if known else []
+    return bool(stated) and all(known.issuperset(each.content) and not each.announces for each in stated)
 
 
 def subject_mark(said: Sequence[Utterance]) -> str:

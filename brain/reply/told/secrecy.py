@@ -37,8 +37,8 @@ _OF_QUANTITY = lazily(
     re.compile, r"^(?:when (?!you)|how (?!do|can|to)|wann |wie ?viel)|\b(?:year|jahr)\b[^,]*\d{4}", re.IGNORECASE
 )
 _NAME = lazily(
-    re.compile, r"(?<!\S)(?:[A-ZÄÖÜ][^\W\dA-Z_]+|[A-Z]?[a-z]+[A-Z][a-z]+)(?=[.,!?:;']?(?:s?\s|$))"
-)  # ThinkPad too
+    re.compile, r"(?<!\S)(?:[A-ZÄÖÜ][^\W\dA-Z_]+|[A-Z]?[a-z]+[A-Z][a-z]+|[A-Z][a-z]+[A-Z]{2,3})(?=[.,!?:;']?(?:s?\s|$))"
+)  # ThinkPad and OpenBSD too
 _NUMERAL = r"""(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w{3,5}teen
     |(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand)"""
 _NUMBER_IN_WORDS = lazily(re.compile, rf"\b(?:{_NUMERAL}|double|triple)[ ,-]+{_NUMERAL}\b", re.VERBOSE | re.IGNORECASE)

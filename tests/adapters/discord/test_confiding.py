@@ -367,3 +367,42 @@ async def test_a_request_from_downtime_covers_its_subject_before_and_after(tmp_p
         await tell(world, world.general, "Tom is buying a loft")
         assert "Sarah" not in await world.ask(QUESTION)
         assert "loft" not in await world.ask("what is Tom buying?")
+
+
+async def test_a_request_from_downtime_counts_in_a_channel_that_has_taught_nothing(tmp_path):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        await world.listen(other := world.guild.create_text_channel("other"))
+        await tell(world, world.general, NEWS)
+        async with world.downtime():
+            world.backend.create_message(other.id, world.ana.id, f"{world.me.mention} don't tell anyone about Tom")
+        assert "Sarah" not in await world.ask(QUESTION)
+
+
+@pytest.mark.parametrize("label", ["before", "after", "none"])
+async def test_a_label_from_downtime_guards_the_lines_near_it(tmp_path, label):
+    async def missed(line):
+        async with world.downtime():
+            world.backend.create_message(world.general.id, world.admin.id, line)
+
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        await world.chat(world.general, small_talk(4))
+        await missed("anyone know the password?" if label == "before" else "hello there")
+        await tell(world, world.general, "The router is tangerine")
+        await missed("that's the password btw" if label == "after" else "how nice")
+        assert ("tangerine" in await world.ask("what is the router?")) == (label == "none")
+
+
+@pytest.mark.parametrize("as_reply", [True, False])
+async def test_saying_back_the_bots_copy_does_not_outlast_the_line(tmp_path, as_reply):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        news = await tell(world, world.general, NEWS)
+        await world.ask(QUESTION)
+        await tell(
+            world, world.general, f"omg {NEWS}", world.bo, reply_to=world.general.last_message if as_reply else None
+        )
+        assert await world.ask(QUESTION, who=world.mod) == NEWS
+        await world.ana.delete(news)
+        assert "Sarah" not in await world.ask(QUESTION, who=world.mod)

@@ -229,3 +229,11 @@ async def test_a_member_keeps_in_what_has_just_been_told_of_them(stage):
     await stage.ask("Tom is moving to Lisbon.", ANA)
     await stage.ask("please don't tell anyone that", Person("106", "Tom"))
     assert "Lisbon" not in await stage.ask("where is Tom moving?", BO)
+
+
+@pytest.mark.parametrize("has_spoken", [False, True])
+async def test_a_bystanders_request_means_the_line_just_before_it(stage, has_spoken):
+    await stage.say("my cat is on the roof", MOD if has_spoken else BO)
+    await stage.ask(PARTY, ANA)
+    await stage.ask("DO 👏 NOT 👏 REPEAT 👏 THAT", MOD)
+    assert ("boathouse" in await stage.ask(WHERE, BO)) == has_spoken

@@ -245,6 +245,7 @@ async def test_a_code_is_not_repeated_in_any_form(brain, subject, rest):
     ("subject", "rest"),
     [
         ("dress code", "is black tie"),
+        ("project", "uses PostgreSQL"),
         ("club", "has 1254 members"),
         ("hall", "takes 1254 people"),
         ("build", "takes 120 ms"),
