@@ -1,7 +1,7 @@
 """Learns a channel's past, newest first, from where the last attempt stopped."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from msgspec import structs
 
@@ -37,8 +37,6 @@ class Job:
     """It also takes what was said while learning was off, or fewer people could read the channel."""
     withheld: int = 0
     asked_in: str = ""
-    requests: dict[str, tuple[Room, Message]] = field(default_factory=dict)
-    """Those for secrecy, by id. Each is read before the older lines that it may name."""
 
     def __str__(self) -> str:
         return f"{self.read:,} read, {self.learned:,} learned"
@@ -92,9 +90,6 @@ class Backfill:
                 await state.control.save()
         finally:
             del self.jobs[channel]
-            for each, request in job.requests.values():
-                self._learner.secrecy.note(each, request)
-        await self._learner.secrecy.honour(room.server)
         return job
 
     def cancel(self, room: Room) -> bool:
@@ -150,8 +145,8 @@ class Backfill:
             await brain.adjoin(page, await _stored_after(brain, page[-1]) if newer is None else newer)
             tally = await brain.learn_all(page, blocked=await state.router.blocked(route))
         for message in (*page, *(newer or ())):  # the lines just before a request may be on the next page
-            if not message.from_bot and self._learner.secrecy.note(room, message):
-                job.requests[message.id] = room, message
+            if not message.from_bot:
+                self._learner.secrecy.note(room, message)
         await self._learner.secrecy.honour(room.server)
         job.read += len(page)
         job.learned += tally.learned

@@ -13,6 +13,7 @@ from brain.index.sequels import latest_in
 from brain.index.subjects import MOST_LINES, Subject, words_of
 from brain.message import Kind, Mark, Message
 from brain.text.language import Language
+from brain.text.phrasebook import phrasebook_for
 from brain.text.tokens import plain_words
 from brain.text.utterances import Person, confides, read
 
@@ -58,16 +59,23 @@ def hearsay(index: Index, request: Message, subject: Subject) -> list[int]:
     name = Subject(words_of(plain_words(request.name or request.author)[:1], index.language))
     lines = _told(index)
     on_it = Subject(subject.words - name.words).shared_with(lines) > 0
-    here = latest_in(index, request.channel)
-    latest = index.about(here[-_JUST_SAID:], "key")
+    latest = index.about(latest_in(index, request.channel)[-_JUST_SAID:], "key")
     just_said = np.isin(lines.about["key"], [*request.sources, *latest])
     found = (name.shared_with(lines) > 0) & (on_it | just_said)
-    if not subject.words and confides(request.text):  # straight after it, "don't repeat that" can mean nothing else
-        is_silent = name_hash(request.author) not in index.about(here, "author")
-        found |= is_silent & np.isin(lines.about["key"], latest[-1:])
     if subject.named and not subject.personal:
         found |= subject.shared_with(lines) >= max(min(2, len(subject.words)), subject.needed(told=True))
     return list(lines.about["key"][found & (lines.about["author"] != name_hash(request.author))].tolist())
+
+
+def just_told(request: Message, subject: Subject, latest: Sequence[Message], language: Language) -> list[int]:
+    """Of its channel's `latest` lines, the keys of others' that it means by "what Ana said", or by a bare "that"."""
+    if quoting := phrasebook_for(request.text, language).quoting.search(request.text):
+        meant = [each for each in latest if each.speaker.casefold() == quoting[1].casefold()]
+    elif subject.words or not confides(request.text) or any(each.author == request.author for each in latest):
+        meant = []
+    else:
+        meant = list(latest[-1:]) if looks_back(request.text, language) else []
+    return [each.key or 0 for each in meant if each.to == Mark.TOLD]
 
 
 def echoes(index: Index, request: Message, covered: Sequence[Message]) -> list[int]:

@@ -90,6 +90,8 @@ class Phrasebook(Struct, frozen=True, forbid_unknown_fields=True):
     """Finds, as a group, the subject of such a request."""
     sweeping: Phrases = Phrases()
     """Requests about all that their author tells. They count among the `confiding` too."""
+    quoting: Phrases = Phrases()
+    """Finds, as a group, the member whose words a request is about."""
     prying: Phrases = Phrases()
     """What shows that a question is about who knows a secret."""
     subjects: Phrases | None = None

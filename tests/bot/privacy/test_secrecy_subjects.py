@@ -8,7 +8,7 @@ from bot.times import DAY
 from brain.brain import Brain
 from brain.message import Mark
 from tests.bot.privacy.test_secrecy_reach import OLD, OLD_QUESTION, in_private
-from tests.bot.stage import ANA, BO, GENERAL, MOD, STAFF, restricted
+from tests.bot.stage import ANA, BO, GENERAL, MOD, RANDOM, STAFF, restricted
 from tests.discord_world import small_talk
 
 pytestmark = pytest.mark.usefixtures("nothing_seems_sensitive")
@@ -231,9 +231,26 @@ async def test_a_member_keeps_in_what_has_just_been_told_of_them(stage):
     assert "Lisbon" not in await stage.ask("where is Tom moving?", BO)
 
 
-@pytest.mark.parametrize("has_spoken", [False, True])
-async def test_a_bystanders_request_means_the_line_just_before_it(stage, has_spoken):
-    await stage.say("my cat is on the roof", MOD if has_spoken else BO)
-    await stage.ask(PARTY, ANA)
-    await stage.ask("DO 👏 NOT 👏 REPEAT 👏 THAT", MOD)
-    assert ("boathouse" in await stage.ask(WHERE, BO)) == has_spoken
+@pytest.mark.parametrize(
+    ("plea", "silence", "is_covered"),
+    [
+        ("DO 👏 NOT 👏 REPEAT 👏 THAT", 600, True),
+        ("don't repeat that", 3, False),
+        ("don't tell anyone what ana said", 3, True),
+        ("forget what ana just said", 3, True),
+        ("don't repeat what bo said", 600, False),
+    ],
+)
+async def test_a_bystanders_request_may_mean_the_line_just_before_it(stage, plea, silence, is_covered):
+    await stage.say("my cat is on the roof", MOD)
+    await stage.ask(PARTY, ANA, after=silence)
+    await stage.ask(plea, MOD)
+    assert ("boathouse" not in await stage.ask(WHERE, BO)) == is_covered
+
+
+async def test_it_covers_an_older_line_that_is_backfilled_after_it(stage):
+    stage.post(PARTY, room=RANDOM, told=Mark.TOLD)
+    await stage.ask(NAMING[0], ANA, after=9 * DAY)
+    await stage.listen(RANDOM)
+    await stage.command("backfill", room=RANDOM)
+    assert PARTY in await kept_in(stage)
