@@ -8,6 +8,7 @@ from brain.message import Message
 # side in SQLite's index, and a large brain learns as quickly as a small one.
 _HASH_BITS = 48
 _DAYS = 1 << 15
+_TELLING_WORDS, _TELLING_BYTES = 4, 24
 _BLANK = blake2b(digest_size=8)
 
 
@@ -49,6 +50,18 @@ def fingerprint(message: Message) -> int | None:
         return None
     clock = "" if message.time is None else int(message.time % 86400)
     return digest(f"line\0{message.author}\0{clock}\0{message.text}")
+
+
+def wording(text: str) -> int | None:
+    """All that a log has in common with a line that was heard live, whose id, author and time it may not give.
+
+    None for a few words, which anyone may have said too.
+    """
+    return (
+        digest(f"words\0{text}")
+        if text.count(" ") >= _TELLING_WORDS - 1 or len(text.encode()) >= _TELLING_BYTES
+        else None
+    )
 
 
 def key_id(key: int) -> str:

@@ -109,7 +109,16 @@ class Attachments:
                 raise RefusedError(f"I stop at {MAX_MESSAGES:,} messages. The operator can use: mynah import FILE")
             if reason := self._state.control.refusal(message, route.realm):
                 yield replace(message, skip=reason)
+            elif self._is_for_others(route, message):
+                yield replace(message, skip="from a restricted channel")
             elif message.discord and message_key(message) in erased:
                 yield replace(message, skip="erased")
             else:
                 yield replace(message, server=route.room.server, parent="" if message.channel == channel else channel)
+
+    def _is_for_others(self, route: Route, message: Message) -> bool:
+        """Whether it is from a channel of this server that has, or then had, other readers than this one."""
+        record = self._state.control.channels.get(route.realm, message.parent or message.channel)
+        if record is None or (message.parent or message.channel) == top(route.room):
+            return False
+        return not {record.audience, record.audience_at(message.time)} <= {"", route.settings.audience}

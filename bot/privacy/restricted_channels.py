@@ -75,7 +75,7 @@ class Audiences:
         record = self._record(room)
         if in_pause(record.pauses, message.time):
             return True
-        then = next((each for since, each in reversed(record.audiences) if since <= (message.time or 0)), "")
+        then = record.audience_at(message.time)
         if then in ("", record.audience):
             return False
         readers = record.origins.get(restricted_name(room.platform, room.server, then), Origin()).readers

@@ -52,3 +52,6 @@ class Channel(Struct, frozen=True, omit_defaults=True):
     audiences: tuple[tuple[float, str], ...] = ()
     """Since when it had each audience, oldest first. It was public before the first."""
     move: Move | None = None
+
+    def audience_at(self, time: float | None) -> str:
+        return next((each for since, each in reversed(self.audiences) if since <= (time or 0)), "")

@@ -9,19 +9,26 @@ from brain.index.encoder import name_hash
 from brain.index.index import Index
 from brain.index.subjects import is_under_request
 from brain.message import Kind, Mark, Message
-from brain.text.utterances import Utterance
+from brain.text.labels import is_delicate
+from brain.text.utterances import Person, Utterance
 
 _OWN_LINES = 3
 _NEAR = 20  # lines of anyone's
 
 
 def is_sequel(index: Index, said: Utterance, author: int, line: int) -> bool:
-    """Whether one of the last lines that its author told before this `line` was a private matter of the same person."""
-    if said.announces or not (person := _person_of(said)):
+    """Whether one of the last lines that its author told before this `line` was a private matter of the same person.
+
+    "The next appointment" names nobody, so it is taken to go on from the very last line, if that has a listed word.
+    """
+    if said.announces or not said.subject:
         return False
     told = index.told_by(author)[0]
     own = told[(told < line) & (told >= line - _NEAR)]
-    return any(_person_of(each) == person and each.private for each in _sentences(index, own[-_OWN_LINES:]))
+    if person := _person_of(said):
+        return any(_person_of(each) == person and each.private for each in _sentences(index, own[-_OWN_LINES:]))
+    last = _sentences(index, own[-1:]) if said.person is Person.NOBODY else []
+    return any(is_delicate(each.text) and not each.announces for each in last)
 
 
 def follows_secret(index: Index, message: Message, said: Sequence[Utterance]) -> bool:

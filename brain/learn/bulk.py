@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from brain.index.indexer import Indexer
 from brain.learn.admission import Admission, Batch, pack, unpack
 from brain.learn.eraser import Eraser
-from brain.learn.repair import Repairs
+from brain.learn.repair import Repairs, confided_texts
 from brain.learn.writer import BATCH, Writer
 from brain.message import REMOVED, REPAIRED, Message
 from brain.request import Tally
@@ -65,7 +65,8 @@ class BulkLearner:
         try:
             async with self._turn if self._worker.helper else nullcontext():
                 empty = not (self._store.last_written or await self._store.last_row())
-                repairs = Repairs(self._store, self._tombstones, empty=empty)
+                confided = await self._worker.run(confided_texts, self._indexer.index)
+                repairs = Repairs(self._store, self._tombstones, confided, empty=empty)
                 added: list[range] = []
                 while batch := await self._next(batches, added):
                     added.append(await self._keep(batch, repairs, tally, dry_run))

@@ -1,11 +1,13 @@
 """Squares a file's messages with what the brain holds, or has erased, of the same lines under another reading."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from brain.keys import digest, fingerprint
+from brain.index.arrays import among
+from brain.index.index import Index
+from brain.keys import digest, fingerprint, wording
 from brain.message import Message
 from brain.request import Selection
 from brain.storage.store import Store
@@ -24,8 +26,12 @@ class Plan(NamedTuple):
 class Repairs:
     """The state of one file. A repaired line keeps its stored key, so links, snapshots and erasures still find it."""
 
-    def __init__(self, store: Store, tombstones: Tombstones, *, empty: bool) -> None:
-        """A brain that was `empty` when the file began holds no misreading of it."""
+    def __init__(self, store: Store, tombstones: Tombstones, confided: Collection[str], *, empty: bool) -> None:
+        """A brain that was `empty` when the file began holds no misreading of it.
+
+        A second copy of one of its `confided` texts would be under no request for secrecy.
+        """
+        self._confided = confided
         self._empty = empty
         self._store = store
         self._tombstones = tombstones
@@ -35,7 +41,7 @@ class Repairs:
 
     async def plan(self, messages: list[Message], skipped: Sequence[Message]) -> Plan:
         """`messages` are admitted, with keys on their misreadings. `skipped` are the misreadings of those not."""
-        if await self._tombstones.any():
+        if self._confided or await self._tombstones.any():
             messages = await self._not_erased(messages)
         if self._empty:
             return Plan(messages, set(), set())
@@ -70,12 +76,20 @@ class Repairs:
         """Less those erased under another reading or from another path. The writer checks their own keys."""
         marks = [_marks(each) for each in messages]
         erased = await self._tombstones.screen([key for each in marks for key, _ in each])
-        if not erased:
+        copies = [not each.id and each.text in self._confided for each in messages]
+        if not (erased or any(copies)):
             return messages
-        hit = [not erased.isdisjoint(each) for each in marks]
+        hit = [is_copy or not erased.isdisjoint(each) for is_copy, each in zip(copies, marks, strict=True)]
         # The same words may have been said twice in a minute, and only one of them erased.
         held = await self._held([each.key or 0 for each, gone in zip(messages, hit, strict=True) if gone])
         return [each for each, gone in zip(messages, hit, strict=True) if not gone or each.key in held]
+
+
+def confided_texts(index: Index) -> set[str]:
+    """Those that are long enough to know again."""
+    numbers, about = index.told
+    lines = index.lines(numbers[among(index.guarded.confided, about["key"])])
+    return set(filter(wording, map(lines.text, range(len(lines)))))
 
 
 def _marks(message: Message) -> list[tuple[int, int]]:
@@ -83,6 +97,8 @@ def _marks(message: Message) -> list[tuple[int, int]]:
     marks = [(old.key or 0, EVERY_VERSION) for old in message.misreadings]
     if message.discord and message.as_logged:
         marks.append((message.key or 0, digest(message.as_logged.text)))
+    if not message.id and (mark := wording(message.text)):
+        marks.append((mark, EVERY_VERSION))
     for each in () if message.id else (message, message.as_logged):  # an export, or a move, brings its keys
         if each and (mark := fingerprint(each)):
             marks += [(mark, EVERY_VERSION), (fingerprint(replace(each, time=None)) or 0, EVERY_VERSION)]

@@ -8,13 +8,13 @@ import asyncio
 import hashlib
 import json
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from operator import itemgetter
 from typing import Any, Self
 
-from brain.keys import digest, discord_key, fingerprint, key_id, liked_key
+from brain.keys import digest, discord_key, fingerprint, key_id, liked_key, wording
 from brain.message import KINDS, Kind, Message
 from brain.request import Selection
 from brain.storage.conditions import TESTED, Condition, condition
@@ -124,14 +124,17 @@ class Store(ABC):
         return len(await self._keys(condition(replace(selection, since=None, until=None)), "AND time IS NULL"))
 
     async def fingerprints(self, keys: Sequence[int]) -> set[int]:
-        """Those of the log lines among these messages."""
-        sql = f"SELECT key, id, text, author, time FROM messages WHERE key IN {LISTED} AND length(id) IN (0, 16)"
-        lines = (
-            Message(text, author=author, time=time)
-            for key, its_id, text, author, time in await self._db.rows(sql, [list(keys)])
-            if its_id in ("", key_id(key))  # an export's id stands for none
-        )
-        return await asyncio.to_thread(lambda: set(filter(None, map(fingerprint, lines))))
+        """Of the log lines among these messages, and the `wording` of members' lines from a server."""
+        sql = f"SELECT key, id, text, author, time, kind, server FROM messages WHERE key IN {LISTED}"
+
+        def marks(rows: list[Any]) -> Iterator[int | None]:
+            for key, its_id, text, author, time, kind, server in rows:
+                if its_id in ("", key_id(key)):  # an export's id stands for none
+                    yield fingerprint(Message(text, author=author, time=time))
+                if KINDS[kind] is Kind.MEMBER and server:
+                    yield wording(text)
+
+        return await asyncio.to_thread(set, filter(None, marks(await self._db.rows(sql, [list(keys)]))))
 
     async def keys_in(self, rows: range) -> list[int]:
         return await self._db.numbers("SELECT key FROM messages WHERE row >= ? AND row < ?", [rows.start, rows.stop])

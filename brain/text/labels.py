@@ -66,7 +66,7 @@ ADDRESSES = frozenset({"address", "street", "road", "avenue", "lane", "postcode"
 DELICATE = frozenset(
     """
     biopsy biopsies malignant benign tumor tumour cancer leukemia leukaemia lymphoma melanoma metastatic chemo
-    chemotherapy radiotherapy oncologist diagnosis diagnosed prognosis mri ultrasound mammogram colonoscopy
+    chemotherapy radiotherapy oncologist oncology diagnosis diagnosed prognosis mri ultrasound mammogram colonoscopy
     bloodwork dialysis transplant hiv std sti herpes chlamydia syphilis gonorrhea hepatitis diabetes diabetic
     insulin epilepsy seizure seizures dementia alzheimer's parkinson's sclerosis autism autistic adhd bipolar
     alzheimer alzheimers parkinson parkinsons

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from adapters.discord.settings import DiscordSettings
 from bot.state.control import Control
 from brain.storage.folder import brain_names
+from tests.adapters.importers.samples import export, exported
 from tests.discord_world import discord_world, small_talk, told
 
 SECRET = "the velvet walrus arrives tonight"
@@ -250,3 +251,14 @@ async def test_an_edit_does_not_reach_a_member_from_whom_the_channel_is_hidden(t
         assert "lake" in await world.ask("where is the picnic?", plans, world.mod)
         await world.mod.delete(news)
         assert "The picnic is at the lake." not in await world.everything()
+
+
+async def test_an_export_of_a_restricted_channel_is_imported_only_among_its_readers(tmp_path):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        await world.listen(staff := world.restricted("staff", world.admins))
+        file = "staff.json", export([exported(1, "ana", SECRET)], id=str(staff.id)).encode()
+        assert "restricted channel" in told(await world.command(world.admin, "import", file=file))
+        assert await brains_with(world, SECRET) == []
+        await world.command(world.admin, "import", staff, file=file)
+        assert len(await brains_with(world, SECRET)) == 1

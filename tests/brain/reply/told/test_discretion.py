@@ -108,3 +108,23 @@ async def test_its_teller_hears_that_a_sequel_stays_in(brain):
 async def test_tell_everyone_is_no_part_of_the_fact_even_without_its_colon(brain):
     await tell(brain, "tell everyone the quiz is on Thursday")
     assert await fact(brain, "when is the quiz?", "bo") == "The quiz is on Thursday"
+
+
+async def test_the_very_next_line_after_a_private_matter_need_not_name_anybody(brain):
+    for line in ("I was diagnosed with lupus.", "The next visit is on Friday.", "The quiz is on Monday."):
+        await talk(brain, line)
+    assert await fact(brain, "when is the next visit?", "bo") is None
+    assert await fact(brain, "when is the quiz?", "bo")
+
+
+@pytest.mark.parametrize("fate", ["erased", "confided"])
+async def test_a_log_without_ids_brings_no_copy_of_a_live_line(brain, fate):
+    lines = ["Greta got the Lisbon job", "good morning"]
+    for number, line in enumerate(lines):
+        await brain.learn(Message(line, str(number), "10", "101", 1000 + number, server="1", discord=True))
+    if fate == "erased":
+        await brain.forget(Selection(author="101"))
+    else:
+        await brain.keep_secret(Message("don't repeat that", "9", "10", "101", 1010))
+    tally = await brain.learn_all(Message(line, author="ana", time=4600) for line in lines)
+    assert tally.examples == ["good morning"]
