@@ -187,6 +187,7 @@ class Lifecycle:
             async with snapshots.locked():
                 if name is not None:
                     await snapshots.check(name)
+                standing = await self._confidences.standing() if name is not None else []
                 undo = await snapshots.take(None, prefix="before-reset-" if name is None else "before-restore-")
                 async with nullcontext() if name is None else snapshots.prepared(name) as source:
                     try:
@@ -197,8 +198,10 @@ class Lifecycle:
                         raise
             self._drop_derived()
             self._writer.start_afresh()
+            await self._writer.insert(standing)  # their authors were promised
             await self._votes.load()
             await self._eraser.scrub_store()
+        await self._indexer.catch_up()
         await self._confidences.review()
         return undo
 

@@ -154,6 +154,10 @@ class Confidences:
         await self._honour([await self._worker.run(_with_own_lines, index, each) for each in requests], confided)
         await self._stand(requests)
 
+    async def standing(self) -> list[Message]:
+        """The stored requests that hold for later lines."""
+        return await self._read(self._indexer.index.guarded.standing.tolist())
+
     async def withhold(self, keys: Sequence[int]) -> None:
         """Keep these lines for their authors alone, for good."""
         await self._note(keys)

@@ -254,3 +254,12 @@ async def test_it_covers_an_older_line_that_is_backfilled_after_it(stage):
     await stage.listen(RANDOM)
     await stage.command("backfill", room=RANDOM)
     assert PARTY in await kept_in(stage)
+
+
+async def test_it_outlasts_a_restore_to_before_it(stage):
+    await stage.ask(OLD, ANA)
+    await stage.command("save before")
+    await stage.ask(NAMING[0], ANA, after=2 * DAY)
+    await stage.confirmed("restore before")
+    await stage.ask(PARTY, ANA, after=DAY)
+    assert "boathouse" not in await stage.ask(WHERE, BO)
