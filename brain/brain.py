@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from brain.index.index import Index
-from brain.index.subjects import is_under_request
+from brain.index.subjects import is_under_request, subject_of
 from brain.keys import message_key
 from brain.learn.intake import is_guarding_title
 from brain.lifecycle import Lifecycle
@@ -24,6 +24,7 @@ from brain.request import STYLES, TOLD, Association, Gesture, Prompt, Reply, Sel
 from brain.storage.backend import Storage
 from brain.storage.opening import as_storage
 from brain.storage.store import Store
+from brain.storage.tombstones import STANDING
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, tidy
 from brain.text.phrasebook import phrasebook_for
@@ -150,6 +151,15 @@ class Brain(Lifecycle):
         if said is None and request.told == Mark.TOLD and not request.answers:
             told = await self._repeated.last(request.channel)
         return await self._confidences.heard(replace(request, sources=told), since)
+
+    async def would_stand(self, request: Message) -> bool:
+        """Whether a request for secrecy holds for its author's later lines, once it is learned."""
+        return (await self._worker.run(subject_of, request.text[:MAX_TEXT], self.index.language)).stands
+
+    @staticmethod
+    async def has_standing_requests(data: Storage | Path, name: str) -> bool:
+        """Whether a brain has ever learned one. It need not be open."""
+        return bool(await as_storage(data).repository(name).tombstones.noted(STANDING))
 
     async def is_under_request(self, message: Message) -> bool:
         """Whether a standing request for secrecy here covers a line that its author tells another brain."""

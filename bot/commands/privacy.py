@@ -184,6 +184,7 @@ async def _search(call: Call) -> dict[str, int | None]:
 
 async def _erase(counts: dict[str, int | None], call: Call) -> None:
     _opt_out(call)
+    call.state.control.pauses.put(call.person.author, "", (0,))  # so that no backfill after `optin` finds their past
     try:
         outcome = await forget_everywhere(call.state, call.bot.erasure, call.bot.audiences.moves, call.person.author)
     except UnavailableError:

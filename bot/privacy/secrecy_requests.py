@@ -12,11 +12,11 @@ from msgspec.structs import replace
 from adapters.contract import Direct, Room
 from bot.privacy.holders import holders
 from bot.privacy.members import count_everywhere
-from bot.state.routing import is_direct, top
+from bot.state.routing import is_direct
 from bot.state.shared import State
-from bot.times import HOUR
+from bot.times import DAY, HOUR
 from bot.wording import counted
-from brain.index.subjects import subject_of
+from brain.brain import Brain
 from brain.message import IGNORED, MAX_TEXT, Mark, Message
 from brain.text.labels import AFTER, REACH
 from brain.text.secrets import has_label, holds_secret
@@ -45,8 +45,8 @@ class Secrecy:
         authors, told = self._nicks(room, message.author), Mark.TOLD if addressed else message.told
         if addressed and holds_secret(message.text[:MAX_TEXT]):
             self._unstored[message.author] = message.time or 0
-        if addressed:
-            self._carry_over(room, message)
+        if told:
+            self._carry_over(room, message, live=addressed)
         if is_request := confides(message.text, addressed=told is not None):
             message = self._marked_if_ignored(room, message)
             self._add(room, replace(message, text=message.text[:MAX_TEXT], told=told), authors)
@@ -99,13 +99,14 @@ class Secrecy:
             await self.honour(room.server)
 
     async def covers(self, room: Room, message: Message) -> bool:
-        """Whether a told line is under a standing request that its channel heard when it had other readers."""
+        """Whether a told line is under a standing request that another of its server's brains holds."""
         state, route = self._state, self._state.router.route(room)
-        names = holders(state, room.platform, room.server, top(room)) if room.platform.edits else []
+        names = holders(state, room.platform, room.server) if room.platform.edits else []
         for name in set(names) - {route.brain}:
-            async with state.pool.read(name) as brain:
-                if await brain.is_under_request(message):
-                    return True
+            if await Brain.has_standing_requests(state.storage, name):
+                async with state.pool.read(name) as brain:
+                    if await brain.is_under_request(message):
+                        return True
         return False
 
     def pass_over(self, room: Room, message: Message) -> None:
@@ -131,14 +132,15 @@ class Secrecy:
                         waiting.popleft()
                 self._waiting.pop(each, None)
 
-    def _carry_over(self, room: Room, message: Message) -> None:
-        """A request covers what its author tells next, also in a brain that it could not reach when it was made."""
+    def _carry_over(self, room: Room, message: Message, *, live: bool) -> None:
+        """A request covers what its author tells around it, also in a brain that did not have the line by then."""
         if not (latest := self._latest.get(message.author)):
             return
         (made_in, request), route = latest, self._state.router.route(room)
-        is_open = request.told == Mark.TOLD and abs((message.time or 0) - (request.time or 0)) <= HOUR
+        is_open = request.told == Mark.TOLD and -DAY <= (message.time or 0) - (request.time or 0) <= HOUR
         is_near = made_in.server == room.server or is_direct(made_in)
-        if is_open and is_near and route.learns and route.brain not in self._reached.get(message.author, ()):
+        has_it = live and route.brain in self._reached.get(message.author, ())
+        if is_open and is_near and route.learns and not has_it:
             self._queue(room, partial(self._deliver, route.brain, request))
 
     async def _deliver(self, name: str, request: Message, since: float = math.inf) -> list[Message]:
@@ -172,7 +174,7 @@ class Secrecy:
         state, route = self._state, self._state.router.route(room)
         if route.learns and not state.control.refusal(request, route.realm):
             async with state.pool.use(route.brain) as brain:
-                if subject_of(request.text[:MAX_TEXT], brain.index.language).stands:
+                if await brain.would_stand(request):
                     if state.router.note_place(room, route.brain, request.time):
                         await state.save_or_retry()
                     await brain.learn(request, blocked=await state.router.blocked(route), told=Mark.PERSONAL)

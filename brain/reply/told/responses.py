@@ -43,7 +43,12 @@ class Responder:
             return self._one_of(book.lines.get("not_kept", ()), style, stock=True), firm
         if fact and firm and not fact.topic.personal and (fact.sensitive or self._follows_secret(fact)):
             return self._one_of(book.lines.get("sensitive", ()), style, stock=True), True
-        if fact and firm and said.person is Person.NOBODY and is_delicate(fact.text):
+        if (
+            fact
+            and firm
+            and said.person is Person.NOBODY
+            and (is_delicate(fact.text) or book.intimate.search(fact.text))
+        ):
             return self._one_of(book.lines.get("delicate", ()), style, stock=True), True
         if fact and firm and (name := self._outcome(fact)):
             return self._one_of(book.lines.get(name, ()), style, stock=True), True

@@ -168,7 +168,7 @@ async def test_the_lines_that_it_covers_do_not_push_it_out(stage, monkeypatch):
     assert "boathouse" not in await stage.ask(WHERE, BO)
 
 
-@pytest.mark.parametrize(("first", "then"), [(GENERAL, STAFF), (STAFF, restricted(STAFF))])
+@pytest.mark.parametrize(("first", "then"), [(GENERAL, STAFF), (STAFF, GENERAL), (STAFF, restricted(STAFF))])
 async def test_it_holds_among_other_readers(stage, first, then):
     await stage.listen(STAFF)
     await stage.ask(NAMING[0], ANA, first)
@@ -263,3 +263,24 @@ async def test_it_outlasts_a_restore_to_before_it(stage):
     await stage.confirmed("restore before")
     await stage.ask(PARTY, ANA, after=DAY)
     assert "boathouse" not in await stage.ask(WHERE, BO)
+
+
+@pytest.mark.parametrize("privately", [False, True])
+async def test_a_bare_request_covers_a_line_that_is_backfilled_after_it(stage, privately):
+    stage.post(PARTY, room=RANDOM, told=Mark.TOLD)
+    stage.now += 7200
+    await (in_private(stage, "don't repeat that") if privately else stage.ask("don't repeat that", ANA))
+    await stage.listen(RANDOM)
+    await stage.command("backfill", room=RANDOM)
+    assert PARTY in await kept_in(stage)
+
+
+async def test_no_backfill_finds_what_was_said_before_a_forgetme(stage):
+    stage.post(PARTY)
+    stage.now += 60
+    await stage.confirmed("forgetme", ANA)
+    await stage.say("hello all", BO)
+    await stage.command("optin", ANA)
+    stage.post(OLD)
+    await stage.command("backfill")
+    assert await stage.stored() == {"discord-1": ["hello all", OLD]}

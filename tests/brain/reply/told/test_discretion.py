@@ -89,9 +89,12 @@ async def test_a_told_line_that_takes_up_a_private_one_is_private(brain, before,
     assert await fact(brain, "what do you know about Tom?")
 
 
-async def test_its_teller_hears_that_a_line_with_a_delicate_word_stays_in(brain):
-    assert "nobody but you" in (await talk(brain, "The charity run is for cancer research.")).text
-    assert await fact(brain, "what is the charity run for?", "bo") is None
+@pytest.mark.parametrize(
+    "line", ["The charity run is for cancer research.", "The bank holiday is on Monday.", "Secret Santa is on Friday."]
+)
+async def test_a_fact_is_not_withheld_without_a_word_to_its_teller(brain, line):
+    is_warned = "nobody but you" in (await talk(brain, line)).text
+    assert is_warned != bool(await fact(brain, f"what do you know about {line.partition(' is ')[0]}?", "bo"))
 
 
 async def test_a_private_question_does_not_hide_a_fact_on_something_else(brain):
