@@ -10,7 +10,7 @@ from bot.privacy.erase import Erasure
 from bot.privacy.holders import holders
 from bot.privacy.restricted_channels import Audiences
 from bot.privacy.secrecy_requests import Secrecy
-from bot.state.brain_names import realm_name
+from bot.state.brain_names import is_restricted, realm_name
 from bot.state.shared import State
 from brain.brain import Brain
 from brain.keys import message_key
@@ -57,9 +57,11 @@ class Edits:
             blocked = await state.router.blocked(route)
             reworded: set[str] = set()
 
-            def learnable(message: Message) -> Message:
+            def learnable(message: Message, brain: str) -> Message:
                 """An empty text is never learned, so it only takes the old one out."""
-                allowed = route.learns and not state.control.refusal(message, route.realm)
+                as_edited = replace(message, time=message.edited)
+                is_apart = message.edited and not is_restricted(brain) and self._audiences.said_apart(room, as_edited)
+                allowed = route.learns and not (is_apart or state.control.refusal(message, route.realm))
                 return message if allowed else replace(message, text="")
 
             for name in holders(state, room.platform, room.server, room.channel) if versions else ():
@@ -72,7 +74,7 @@ class Edits:
                     if changed:
                         edited = tuple(each.id for each in differing if live or each.edited)
                         for holder in {name, await self._audiences.narrow(room, edited, name)}:
-                            await self._erasure.replace(holder, list(map(learnable, changed)), blocked)
+                            await self._erasure.replace(holder, [learnable(each, holder) for each in changed], blocked)
                 except Exception as error:
                     state.failures.report(f"apply an edit to the brain {name}", error)
                     names = holders(state, room.platform, room.server, room.channel)

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from adapters.contract import Direct, Room
 from bot.privacy.holders import holders
 from bot.privacy.members import count_everywhere
+from bot.state.control import OpenRequest
 from bot.state.routing import is_direct
 from bot.state.shared import State
 from bot.times import DAY, HOUR
@@ -71,7 +72,7 @@ class Secrecy:
                 room = Room(platform, last.server, last.channel, last.parent)
                 now = max(state.clock(), (last.time or 0) + 1)  # the platform's clock may be ahead
                 request = replace(request, server=last.server, channel=last.channel, parent=last.parent, time=now)
-                self._remember(room, request, authors)
+                self._remember(event.room, request, authors)
                 # Another nick of the same user@host may be another person, as on a web gateway.
                 covered = [each for each in await self._keep(room, request, authors) if each.author == author]
             else:
@@ -79,6 +80,7 @@ class Secrecy:
             for name in names - self._reached.get(author, set()):  # there it covers only the lines on its subject
                 async with state.pool.use(name, indexed=False) as brain:
                     covered += await brain.keep_secret(replace(request, time=state.clock(), told=None))
+            await self.honour(event.room.server)
             answer = "That covers no message that you have told me so far."
             if newest := max(covered, key=lambda each: each.time or 0, default=None):
                 answer = f'I won\'t pass on {counted(len(covered))} of yours, up to "{newest.text[:_QUOTED]}".'
@@ -124,6 +126,10 @@ class Secrecy:
 
     async def honour(self, server: str | None = None) -> None:
         """Those that wait, in one server or all. One that fails is tried again the next time."""
+        requests, now = self._state.control.requests, self._state.clock()
+        for scope, author, opened in requests if server is None else ():
+            if now - opened.time > DAY:
+                requests.drop(scope, author)
         for each in list(self._waiting) if server is None else [server]:
             with self._state.failures.contained("honour a request for secrecy"):
                 while waiting := self._waiting.get(each):
@@ -134,13 +140,12 @@ class Secrecy:
 
     def _carry_over(self, room: Room, message: Message, *, live: bool) -> None:
         """A request covers what its author tells around it, also in a brain that did not have the line by then."""
-        if not (latest := self._latest.get(message.author)):
-            return
-        (made_in, request), route = latest, self._state.router.route(room)
-        is_open = request.told == Mark.TOLD and -DAY <= (message.time or 0) - (request.time or 0) <= HOUR
-        is_near = made_in.server == room.server or is_direct(made_in)
-        has_it = live and route.brain in self._reached.get(message.author, ())
-        if is_open and is_near and route.learns and not has_it:
+        requests, route, author = self._state.control.requests, self._state.router.route(room), message.author
+        found = filter(None, (requests.get(room.server, author), requests.get("", author)))
+        latest = max(found, key=lambda each: each.time, default=None)
+        has_it = live and route.brain in self._reached.get(author, ())
+        if latest and -DAY <= (message.time or 0) - latest.time <= HOUR and route.learns and not has_it:
+            request = Message("", "", latest.channel, author, latest.time, parent=latest.parent, told=Mark.TOLD)
             self._queue(room, partial(self._deliver, route.brain, request))
 
     async def _deliver(self, name: str, request: Message, since: float = math.inf) -> list[Message]:
@@ -218,12 +223,17 @@ class Secrecy:
         self._queue(room, partial(self._keep, room, request, authors))
 
     def _remember(self, room: Room, request: Message, authors: list[str]) -> None:
-        told = None if request.text and not confides(request.text) else request.told  # a mere hint stays a small one
+        # In a channel, a mere hint stays a small one.
+        told = None if request.text and not (is_direct(room) or confides(request.text)) else request.told
         for author in authors:
             if author in self._latest and (self._latest[author][1].time or 0) > (request.time or 0):
                 continue  # a backfill brings old ones
             self._latest[author] = room, replace(request, author=author, text="", quoted="", told=told)
             self._reached[author] = set()
+            if told == Mark.TOLD and self._state.clock() - (request.time or 0) <= DAY:
+                opened = OpenRequest(request.channel, request.parent, request.time or 0)
+                self._state.control.requests.put("" if is_direct(room) else room.server, author, opened)
+                self._queue(room, self._state.save_or_retry)
 
     def _queue(self, room: Room, job: Callable[[], Awaitable[object]]) -> None:
         self._waiting.setdefault(room.server, deque(maxlen=_REMEMBERED)).append(job)

@@ -54,6 +54,14 @@ class Sweep(Struct, frozen=True, omit_defaults=True):
     """The bot was still there at this time, before the absence that made the search necessary."""
 
 
+class OpenRequest(Struct, frozen=True):
+    """Where and when someone last asked the bot for secrecy, while that may cover lines that it has yet to learn."""
+
+    channel: str
+    parent: str
+    time: float
+
+
 class Ignored(Struct, frozen=True):
     nick: str
     brain: str
@@ -80,6 +88,7 @@ class Control(Tables):
         self.pauses = self.table("opt-out times", Pauses)  # author
         self.nicks = self.table("opted-out nick", str)  # nick, the author who asked: their network
         self.leaving = self.table("leaving", float)  # author: when they lately said `forgetme`, for other processes
+        self.requests = self.table("request", OpenRequest)  # server, or none for a direct message; author
         self.imitable = self.table("imitable", bool)  # author
         self.voted = self.table("voted", bool)  # author, brain: where `forgetme` must look for votes
         self.blocks = self.table("blocked phrase", str)  # realm, a phrase's key: the realm's brain

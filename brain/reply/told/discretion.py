@@ -21,7 +21,8 @@ def would_blurt(index: Index, prompt: str, question: Question, fact: Fact, *, is
     if not is_answer or asked.book.prying.search(prompt) or not _is_pointed(question, fact):
         return True
     # "Where is Dave going?" is no wish to have the room told that it is to rehab.
-    return not (asked.request or asked.person is Person.TELLER) and _is_surely_secret(index, fact)
+    is_asked_for = asked.person is Person.TELLER or (asked.request and question.found_in(fact.subject or fact.terms))
+    return not is_asked_for and _is_surely_secret(index, fact)
 
 
 def _is_surely_secret(index: Index, fact: Fact) -> bool:

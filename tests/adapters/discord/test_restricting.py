@@ -262,3 +262,18 @@ async def test_an_export_of_a_restricted_channel_is_imported_only_among_its_read
         assert await brains_with(world, SECRET) == []
         await world.command(world.admin, "import", staff, file=file)
         assert len(await brains_with(world, SECRET)) == 1
+
+
+async def test_an_edit_that_was_made_unseen_in_a_closed_channel_does_not_become_public(tmp_path):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        await world.ana.send(world.general, "good morning all")
+        line = await world.ana.send(world.general, "nothing much to say")
+        world.restrict(world.general, world.ana)
+        await world.env.advance_time(60)
+        async with world.downtime():
+            world.backend.edit_message(world.general.id, line.id, {"content": SECRET})
+            await world.env.advance_time(60)
+            world.set_overwrites(world.general, {})
+        await world.env.settle()
+        assert await world.texts() == ["good morning all"]

@@ -170,3 +170,16 @@ async def test_a_request_counts_as_the_topic_of_say(stage):
     await stage.command("say don't tell anyone", ANA)
     assert "Whitby" not in await stage.ask(QUESTION, BO)
     assert await stage.ask(OLD_QUESTION, BO) == OLD
+
+
+@pytest.mark.parametrize("plea", ["this is off the record", "please don't repeat what I tell you next", HINT])
+@pytest.mark.parametrize("where", ["in private", "elsewhere"])
+async def test_a_request_for_the_next_lines_outlasts_a_restart_and_is_then_dropped(stage, where, plea):
+    await stage.listen(RANDOM)
+    await (in_private(stage, plea) if where == "in private" else stage.ask(plea, ANA, RANDOM))
+    await stage.restart()
+    await stage.ask(NEWS, ANA)
+    assert ("Whitby" in await stage.ask(QUESTION, BO)) == (plea == HINT and where == "elsewhere")
+    stage.now += 2 * DAY
+    await stage.bot._edits.secrecy.honour()
+    assert not list(stage.bot._state.control.requests)

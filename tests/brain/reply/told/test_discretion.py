@@ -7,6 +7,7 @@ from brain.request import Selection
 from tests.brain.reply.told.test_recollection import fact, talk, tell
 
 LOOSE = ["will you tell anyone about Tom?", "where is Tom?", "how is Tom?", "who is Tom?", "Tom", "what do you know?"]
+LOOSE += ["don't tell me about Tom here", "what do you know about the bakery exams?"]
 LOOSE += ["does anyone know about Tom?", "did you tell anyone what Tom is selling?", "does Bo know what Tom failed?"]
 
 
