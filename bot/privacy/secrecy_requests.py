@@ -81,7 +81,7 @@ class Secrecy:
                 async with state.pool.use(name, indexed=False) as brain:
                     covered += await brain.keep_secret(replace(request, time=state.clock(), told=None))
             await self.honour(event.room.server)
-            answer = "That covers no message that you have told me so far."
+            answer = "That covers no message that you have told me so far under this name."
             if newest := max(covered, key=lambda each: each.time or 0, default=None):
                 answer = f'I won\'t pass on {counted(len(covered))} of yours, up to "{newest.text[:_QUOTED]}".'
         later = "Of what you tell me later, a request in private covers only the next three things, within an hour."

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from brain.index.arrays import Array
+from brain.index.arrays import Array, among
 from brain.index.encoder import name_hash
 from brain.index.index import Index
 from brain.index.subjects import is_under_request
 from brain.message import Kind, Mark, Message
 from brain.text.labels import is_delicate
-from brain.text.utterances import Person, Utterance
+from brain.text.language import Language
+from brain.text.utterances import Person, Utterance, read
 
 _OWN_LINES = 3
 _NEAR = 20  # lines of anyone's
@@ -25,8 +26,8 @@ def is_sequel(index: Index, said: Utterance, author: int, line: int) -> bool:
         return False
     told = index.told_by(author)[0]
     own = told[(told < line) & (told >= line - _NEAR)]
-    if person := _person_of(said):
-        return any(_person_of(each) == person and each.private for each in _sentences(index, own[-_OWN_LINES:]))
+    if person := said.somebody:
+        return any(each.somebody == person and each.private for each in _sentences(index, own[-_OWN_LINES:]))
     last = _sentences(index, own[-1:]) if said.person is Person.NOBODY else []
     return any(is_delicate(each.text) and not each.announces for each in last)
 
@@ -60,7 +61,7 @@ def latest_in(index: Index, channel: str) -> Array:
 
 def _takes_up(said: Utterance, last: Utterance, replies: bool) -> bool:
     """Whether it answers a private question, or speaks of someone whose private matter has just come up."""
-    person = _person_of(said)
+    person = said.somebody
     answers = replies or said.continues or (person and last.type == "name") or {*said.content} & {*last.content}
     is_about = (last.asks and answers) or (person and person in last.words)
     return bool(is_about) and not said.announces and last.private
@@ -71,6 +72,13 @@ def _sentences(index: Index, numbers: Array) -> list[Utterance]:
     return [each for at in range(len(lines)) for each in index.read(lines.text(at))]
 
 
-def _person_of(said: Utterance) -> str:
-    """A subject with no article is mostly a name."""
-    return said.subject[0].removesuffix("'s") if said.subject and said.subject[0] == said.words[0] else ""
+def leans_back(text: str, language: Language) -> bool:
+    """Whether it says something private of the line before it: "It's for his chemotherapy"."""
+    return any(each.continues and each.states and is_delicate(each.text) for each in read(text, language)[:1])
+
+
+def last_told(index: Index, message: Message) -> list[int]:
+    """The key of what its author told just before it, if anything."""
+    lines, about = index.told_by(name_hash(message.author))
+    before = among(latest_in(index, message.channel), lines) & (about["key"] != message.key)
+    return list(about["key"][before][-1:].tolist())

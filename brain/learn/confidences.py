@@ -10,7 +10,7 @@ from brain.index.encoder import name_hash
 from brain.index.index import Index
 from brain.index.indexer import Indexer
 from brain.index.segment import has_mark
-from brain.index.sequels import follows_secret
+from brain.index.sequels import follows_secret, last_told, leans_back
 from brain.index.subjects import MOST_LINES, standing_requests, subject_of
 from brain.learn.eraser import Eraser
 from brain.learn.meant import echoes, hearsay, just_told, looks_back, overheard_on, quoted_by, statements, told_on
@@ -132,6 +132,9 @@ class Confidences:
         covered = [each for each in (near, asked) if each and each.reaches(message)]
         if (covered and not announces(message.text)) or await self.follows_secret(message):
             await self.withhold([message.key or 0])
+        elif message.to == Mark.PERSONAL and await self._worker.run(leans_back, message.text, index.language):
+            await self._writer.catch_up()
+            await self.withhold(await self._worker.run(last_told, self._indexer.index, message))
         elif message.to == Mark.TOLD:  # the request may be from before a restart
             lines, about = index.told_by(name_hash(message.author))
             own = lines[has_mark(about, Mark.PERSONAL)]

@@ -11,19 +11,19 @@ from cachetools import LRUCache
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from brain.keys import discord_key, message_key
+from brain.keys import digest, discord_key, message_key
 from brain.learn.identities import Ids, Keys
 from brain.learn.links import Conversation
 from brain.learn.vicinity import Vicinity
 from brain.message import MARKS, MAX_TEXT, Kind, Mark, Message
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import SPAN_CUES, cut_spans, is_command, tidy
-from brain.text.labels import CREDENTIALS
+from brain.text.labels import CREDENTIALS, is_delicate
 from brain.text.language import Language
 from brain.text.secrets import SECRET_CUES, has_label, holds_secret, names_secret
 from brain.text.sieve import Sieve
 from brain.text.tokens import HOLE
-from brain.text.utterances import confides, is_personal, mark_for, read, subject_mark
+from brain.text.utterances import Utterance, confides, is_personal, mark_for, read, subject_mark
 
 _NICK = r"[\w\[\]\\`^{|}][\w\[\]\\`^{|}.-]{0,31}+"
 _ADDRESS = re.compile(rf"@({_NICK})[:,]?(?:\s+|$)|({_NICK}) ?([:,])(?:\s+|$|(?=[^\W\d]{{2}}))")
@@ -37,6 +37,8 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _MAX_FIELDS = 1000  # characters in a message's ids and names together
 _MAX_CHANNELS = 2000
 _FLOOD_SECONDS = 600
+_SEQUELS = 3  # lines
+_GLANCE = 800  # characters of a text that is only context
 # These are asked of every line, and members of enums are slow to look up.
 _MEMBER, _REACTION, _TOLD = Kind.MEMBER, Mark.REACTION.value, {Mark.TOLD, Mark.PERSONAL}
 
@@ -49,6 +51,7 @@ class _Channel:
         self.repeats = 0
         self.title: tuple[str, bool] = "", False  # and whether it is a label
         self.marks: dict[str, str] = {}  # of each author's last subject with the bot
+        self.confided: dict[str, deque[set[int]]] = {}  # hashes of whose private matters each author's last lines told
 
 
 class Intake:
@@ -99,6 +102,7 @@ class Intake:
         if len(channel.speakers) > 5000:
             channel.speakers.clear()
             channel.marks.clear()
+            channel.confided.clear()
         channel.speakers.add((message.name or message.author).casefold())
         reaction = message.to == _REACTION
         if message.key is None and not reaction and _floods(channel, admitted):
@@ -203,9 +207,11 @@ class Intake:
     def told(self, message: Message, widest: Mark, present: Container[str], confiding: bool) -> Message:
         """A message that was said to the bot, with a Mark if it tells anything or is `confiding`."""
         cleaned, marks = self.clean(replace(message, to=widest), None, present), self._channel(message.channel).marks
+        said = [] if isinstance(cleaned, str) else read(cleaned[0], self._language)
+        if self._is_in_private_setting(message, said):
+            widest = Mark.PERSONAL
         if isinstance(cleaned, str) or message.to in MARKS:
             return message
-        said = read(cleaned[0], self._language)
         # `said` may not show that, as cleaning takes "confidential:" for a name.
         mark = Mark.PERSONAL if confiding else mark_for(said, marks.get(message.author, ""))
         if subject := subject_mark(said):
@@ -227,6 +233,19 @@ class Intake:
 
     def key_of(self, message_id: str, *, discord: bool) -> int | None:
         return discord_key(message_id) if discord else self._ids.key(message_id)
+
+    def _is_in_private_setting(self, message: Message, said: list[Utterance]) -> bool:
+        """By what the index may lack: its title, the line that it replies to, and its author's last lines as typed."""
+        last = self._channel(message.channel).confided.setdefault(message.author, deque(maxlen=_SEQUELS))
+        is_sequel = any(digest(each.somebody) in people for each in said for people in last)
+        typed = tidy(message.text[:_GLANCE]).replace("||", "")
+        whole = said if said and not any(HOLE in each.text for each in said) else read(typed, self._language)
+        last.append({digest(each.somebody) for each in whole if each.somebody and each.private})
+        quoted = [] if message.quotes_bot else read(message.quoted[:_GLANCE], self._language)
+        is_private = (
+            is_sequel or is_delicate(_WORD_BREAKS.sub(" ", message.title)) or any(each.private for each in quoted)
+        )
+        return is_private and not any(each.announces for each in said)
 
     def _note_cuts(self, message: Message, admitted: Message) -> None:
         if message.kind is _MEMBER and names_secret(text := tidy(message.text)) and not names_secret(admitted.text):

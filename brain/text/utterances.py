@@ -170,6 +170,11 @@ class Utterance:
     def subject(self) -> list[str]:
         return [] if self.continues else [word for word in self.words[: self.verb] if word in self.content]
 
+    @property
+    def somebody(self) -> str:
+        """Whom it is about. A subject with no article is mostly a name."""
+        return self.subject[0].removesuffix("'s") if self.subject and self.subject[0] == self.words[0] else ""
+
     @cached_property
     def continues(self) -> bool:
         """It opens with a pronoun or is a fragment, and so leans on what came before."""

@@ -11,7 +11,7 @@ _HOUSE_NUMBER = r".{0,80}\b(?:number|no\.?|flat|apartment)\ \d"
 _STREET = lazily(re.compile, rf"\b\d+[a-z]?,? (?:\w+ ){{1,2}}{_WAY}|\b{_WAY}(?:,? \d|{_HOUSE_NUMBER})", re.IGNORECASE)
 _WHEREABOUTS = lazily(
     re.compile,
-    r"""\b(?:spare|house|door|office|car)\ keys?\b
+    r"""\b(?:spare|house|door|office|car)\ keys?\b | \bwhat\ (?:opens|unlocks|disarms)\ (?:the|our|my)\b
       | \bkeys?\b.{0,80}\b(?:under|underneath|behind|beneath|inside|hidden|taped)\b
       | \bwhere\b[^?.!]{0,30}\b(?:keys?|lives?\W+[^?]*\d+)\b | \bwo\b[^?.!]{0,30}schlüssel\b
       | \b(?:hides?|hid|keeps?|leaves?|left)\ (?:\w+\ ){1,2}keys?\b | \b(?:ersatz|haus|zweit|wohnungs)schlüssel\b

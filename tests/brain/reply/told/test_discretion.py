@@ -132,3 +132,40 @@ async def test_a_log_without_ids_brings_no_copy_of_a_live_line(brain, fate):
         await brain.keep_secret(Message("don't repeat that", "9", "10", "101", 1010))
     tally = await brain.learn_all(Message(line, author="ana", time=4600) for line in lines)
     assert tally.examples == ["good morning"]
+
+
+@pytest.mark.parametrize(
+    "first", ["Tom has cancer, write to him at tom@example.org", "||Tom has cancer||", "Tom has cancer."]
+)
+async def test_a_private_line_need_not_be_held_for_its_sequel_to_stay_in(brain, first):
+    await talk(brain, first)
+    await brain.forget(Selection(text="cancer"))
+    await tell(brain, "Tom starts on Monday.", "Omar starts on Friday.")
+    assert await fact(brain, "when does Tom start?", "bo") is None
+    assert await fact(brain, "when does Omar start?", "bo")
+
+
+@pytest.mark.parametrize(
+    ("setting", "is_private"),
+    [
+        ({"quoted": "when does his chemotherapy begin?"}, True),
+        ({"title": "Tom's cancer treatment, general"}, True),
+        ({"quoted": "when does he begin?", "title": "new players"}, False),
+    ],
+)
+async def test_a_line_in_a_private_setting_is_private(brain, setting, is_private):
+    await brain.learn(Message("Tom starts on Monday.", "1", "7", "ana", **setting), told=Mark.TOLD)
+    assert (await fact(brain, "when does Tom start?", "bo") is None) == is_private
+
+
+async def test_so_is_the_line_that_a_private_one_refers_to(brain):
+    await tell(brain, "Omar starts on Friday.", "Tom starts on Monday.", "It's for his chemotherapy.")
+    assert await fact(brain, "when does Tom start?", "bo") is None
+    assert await fact(brain, "when does Omar start?", "bo")
+
+
+async def test_a_way_in_may_be_split_into_a_question_and_its_answer(brain):
+    for line in ("what opens the shed?", "Marigold", "who cooks tonight?", "Omar"):
+        await talk(brain, line)
+    assert await fact(brain, "what opens the shed?", "bo") is None
+    assert await fact(brain, "who cooks tonight?", "bo")
