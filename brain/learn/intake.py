@@ -242,9 +242,8 @@ class Intake:
         whole = said if said and not any(HOLE in each.text for each in said) else read(typed, self._language)
         last.append({digest(each.somebody) for each in whole if each.somebody and each.private})
         quoted = [] if message.quotes_bot else read(message.quoted[:_GLANCE], self._language)
-        is_private = (
-            is_sequel or is_delicate(_WORD_BREAKS.sub(" ", message.title)) or any(each.private for each in quoted)
-        )
+        is_titled = "'s " in message.title.replace("’", "'") and is_delicate(message.title)  # but not #queer-gamers
+        is_private = is_sequel or is_titled or any(each.private for each in quoted)
         return is_private and not any(each.announces for each in said)
 
     def _note_cuts(self, message: Message, admitted: Message) -> None:

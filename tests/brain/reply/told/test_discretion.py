@@ -150,7 +150,7 @@ async def test_a_private_line_need_not_be_held_for_its_sequel_to_stay_in(brain, 
     [
         ({"quoted": "when does his chemotherapy begin?"}, True),
         ({"title": "Tom's cancer treatment, general"}, True),
-        ({"quoted": "when does he begin?", "title": "new players"}, False),
+        ({"quoted": "when does he begin?", "title": "queer-gamers"}, False),
     ],
 )
 async def test_a_line_in_a_private_setting_is_private(brain, setting, is_private):
