@@ -49,7 +49,8 @@ async def forget(call: Call) -> None:
         await _show_some(call, selection, list(matches))
         await offer(call, matches, "Erase {} for good?" + undated)
     else:
-        await call.responder.answer(f"No message that I hold matches that{where(call)}.{undated}")
+        older = " If it is an older reply of mine, `forget` a phrase of it." if target else ""
+        await call.responder.answer(f"No message that I hold matches that{where(call)}.{undated}{older}")
 
 
 @command("why", "Show you, privately, what my last reply here was made from, and offer to erase that.", Role.MODERATOR)

@@ -18,11 +18,21 @@ def would_blurt(index: Index, prompt: str, question: Question, fact: Fact, *, is
     asked = question.asked
     if not is_secret(index, fact):
         return False
-    if not is_answer or asked.book.prying.search(prompt) or not _is_pointed(question, fact):
+    is_loose = asked.book.prying.search(prompt) or (asked.person is Person.TELLER and asked.book.advice.search(prompt))
+    if is_loose or not (is_answer and _is_pointed(question, fact)):
         return True
-    # "Where is Dave going?" is no wish to have the room told that it is to rehab.
-    is_asked_for = asked.person is Person.TELLER or (asked.request and question.found_in(fact.subject or fact.terms))
-    return not is_asked_for and _is_surely_secret(index, fact)
+    return not _is_asked_for(question, fact) and _is_surely_secret(index, fact)
+
+
+def _is_asked_for(question: Question, fact: Fact) -> bool:
+    """Asking where Dave is going is no wish to have the room told that it is to rehab."""
+    asked, named = question.asked, question.found_in(fact.terms)
+    if asked.request:
+        return bool(question.found_in(fact.subject or fact.terms))
+    # One word is enough only if it is the very thing that is said of them: "what am I allergic to?".
+    predicate = fact.meanings.keys([] if fact.subject else [*fact.first.content[:1], *fact.first.implied])
+    is_enough = len(named) > 1 or bool(question.found_in(predicate))
+    return asked.person is Person.TELLER and {*question.needed} <= {*named} and is_enough
 
 
 def _is_surely_secret(index: Index, fact: Fact) -> bool:

@@ -43,12 +43,8 @@ class Responder:
             return self._one_of(book.lines.get("not_kept", ()), style, stock=True), firm
         if fact and firm and not fact.topic.personal and (fact.sensitive or self._follows_secret(fact)):
             return self._one_of(book.lines.get("sensitive", ()), style, stock=True), True
-        if (
-            fact
-            and firm
-            and said.person is Person.NOBODY
-            and (is_delicate(fact.text) or book.intimate.search(fact.text))
-        ):
+        is_grave = is_delicate(said.text) and (firm or said.person is Person.TELLER)  # "Nice!" would not do
+        if fact and (is_grave or (firm and said.person is Person.NOBODY and book.intimate.search(fact.text))):
             return self._one_of(book.lines.get("delicate", ()), style, stock=True), True
         if fact and firm and (name := self._outcome(fact)):
             return self._one_of(book.lines.get(name, ()), style, stock=True), True
@@ -67,8 +63,10 @@ class Responder:
     def promise_secrecy(self, said: Utterance) -> Reply | None:
         """It says what the request covers. Only one that is stored reaches its author's later lines."""
         subject, name = subject_of(self.prompt.text, self.index.language), "confided"
-        if self.prompt.kept and not holds_secret(self.prompt.text):
-            name = "confided_all" if subject.sweeping else "confided_subject" if subject.named else name
+        if subject.stands and self.prompt.kept and not holds_secret(self.prompt.text):
+            name = "confided_all" if subject.sweeping else "confided_subject"
+        elif subject.stands:
+            name = "confided_once"
         return self._one_of(said.book.lines.get(name, ()), stock=True)
 
     def admit_ignorance(self, asked: Utterance) -> Reply | None:

@@ -87,7 +87,7 @@ async def test_a_request_about_everything_has_no_end(stage, plea):
 
 
 async def test_a_request_that_is_not_stored_promises_nothing_of_later_lines(stage):
-    assert "last few messages" in await stage.ask("don't tell anyone about the party, the door code is 4821", ANA)
+    assert "can't cover later" in await stage.ask("don't tell anyone about the party, the door code is 4821", ANA)
 
 
 async def test_a_bare_request_covers_all_that_its_author_has_just_said_there(stage):
@@ -211,7 +211,7 @@ async def test_a_request_in_private_covers_an_overheard_line_on_its_subject(stag
 
 
 async def test_say_tells_what_a_request_covers(stage):
-    assert "last few messages" in await stage.tells(f"say {NAMING[0]}", ANA)
+    assert "can't cover later" in await stage.tells(f"say {NAMING[0]}", ANA)
 
 
 async def test_it_covers_what_others_have_just_said_back(stage):

@@ -206,7 +206,7 @@ async def test_a_request_in_a_channels_history_holds_whichever_line_is_read_firs
         *("don't repeat any of that", "that was meant to be a DM", "ugh. could you forget that please"),
         *("don't bring that up again", "ok so das bleibt unter uns", "pls dont share"),
         *("you can't tell anyone", "that should stay private", "I'd rather you didn't disclose that"),
-        "keep the picnic secret",
+        *("keep the picnic secret", "!mynah forget that"),
     ],
 )
 def test_a_request_is_found_inside_a_sentence(plea):

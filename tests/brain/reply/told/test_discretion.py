@@ -30,6 +30,10 @@ async def test_a_secret_comes_back_only_when_its_teller_asks_for_it(brain, lines
 @pytest.mark.parametrize(
     ("line", "loose", "pointed"),
     [
+        ("I was diagnosed with lupus last week.", "what should I do next week?", "what was I diagnosed with?"),
+        ("I owe the bank 40k in debts.", "which bank should I use?", "what do I owe the bank?"),
+        ("My sister has cancer.", "who is my sister?", "does my sister have cancer?"),
+        ("I am divorcing my wife.", "what does my wife like?", "who am I divorcing?"),
         ("My wife is leaving me.", "what do you know about me?", "is my wife leaving?"),
         ("My spare key is under the gnome.", "what is a gnome?", "where is my spare key?"),
         ("I am allergic to peanuts and on insulin.", "what are peanuts?", "what am I allergic to?"),
@@ -169,3 +173,7 @@ async def test_a_way_in_may_be_split_into_a_question_and_its_answer(brain):
         await talk(brain, line)
     assert await fact(brain, "what opens the shed?", "bo") is None
     assert await fact(brain, "who cooks tonight?", "bo")
+
+
+async def test_grave_news_gets_no_cheerful_answer(brain):
+    assert "private" in (await talk(brain, "I had an abortion in March.")).text
