@@ -33,7 +33,7 @@ def is_sequel(index: Index, said: Utterance, author: int, line: int) -> bool:
 
 
 def follows_secret(index: Index, message: Message, said: Sequence[Utterance]) -> bool:
-    """Whether a live line is under a standing request; or is told, and a sequel or on the private line before it.
+    """Whether a live line is under a standing request; or is told, and a sequel or an answer to a private line.
 
     It may be in the index by now.
     """
@@ -41,6 +41,8 @@ def follows_secret(index: Index, message: Message, said: Sequence[Utterance]) ->
         return True
     if message.to != Mark.TOLD:
         return False
+    if message.answers_key in index.guarded.confided and not any(each.announces for each in said):
+        return True
     here = latest_in(index, message.channel)
     line = int(next(iter(here[index.about(here, "key") == message.key]), index.size + len(index.hidden_rows)))
     before = here[here < line][-1:]

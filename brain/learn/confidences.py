@@ -1,6 +1,7 @@
 """Requests for secrecy: what their authors said just before and after one is kept for them alone."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from cachetools import LRUCache
 from msgspec.structs import replace
@@ -71,7 +72,12 @@ class Confidences:
             self._asked[message.author] = Request(pointing, reach)
         index, covered = self._indexer.index, await self._honour([request])
         if message.skip != IGNORED:
-            await self.withhold(await self._worker.run(echoes, index, message, covered))
+            heard, told = [
+                await self._worker.run(partial(echoes, index, message, covered, told=each)) for each in (False, True)
+            ]
+            # The index is from before the covered lines were marked, so those are among them.
+            told = sorted(set(told).difference(each.key for each in covered))
+            await self.withhold([*heard, *await self._allowed(message, told, of_others=True)])
         await self._stand([each for each in covered if (each.id, each.time) == (message.id, message.time)])
         # For a restore after a reset.
         await self._note(await self._snapshots.ask(lambda store: covered_by(store, request)))

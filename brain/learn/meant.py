@@ -78,12 +78,13 @@ def just_told(request: Message, subject: Subject, latest: Sequence[Message], lan
     return [each.key or 0 for each in meant if each.to == Mark.TOLD]
 
 
-def echoes(index: Index, request: Message, covered: Sequence[Message]) -> list[int]:
-    """The keys of the overheard lines in which others have just said a covered one back: "Lisbon?!"."""
+def echoes(index: Index, request: Message, covered: Sequence[Message], *, told: bool) -> list[int]:
+    """The keys of the lines in which others have just said a covered one back: "Lisbon?!"."""
     recent = (each for each in covered if 0 < (request.time or 0) - (each.time or 0) <= _ECHO_SECONDS)
     secret = {word for each in recent for said in read(each.text, index.language) for word in said.content}
     lines, found = index.lines(latest_in(index, request.channel)), []
-    for at in where(~has_mark(lines.about, *Mark)).tolist() if secret else ():
+    wanted = has_mark(lines.about, Mark.TOLD) if told else ~has_mark(lines.about, *Mark)
+    for at in where(wanted).tolist() if secret else ():
         words = [word for said in index.read(lines.text(at)) for word in said.content]
         if words and 2 * sum(word in secret for word in words) > len(words):
             found.append(int(lines.about["key"][at]))

@@ -316,10 +316,11 @@ def announces(text: str) -> bool:
 
 
 def says_back(text: str, earlier: str, language: Language) -> bool:
-    """Whether it states nothing that the earlier line did not."""
+    """Whether it states nothing that the earlier line did not, but for a "great" or the like."""
     known = {word for each in read(earlier, language) for word in each.content} if earlier else set()
     stated = [each for each in read(text[:MAX_TEXT], language) if each.states] if known else []
-    return bool(stated) and all(known.issuperset(each.content) and not each.announces for each in stated)
+    news = (word for each in stated for word in each.content if not each.book.chatter.fullmatch(word))
+    return bool(stated) and known.issuperset(news) and not any(each.announces for each in stated)
 
 
 def subject_mark(said: Sequence[Utterance]) -> str:

@@ -406,3 +406,20 @@ async def test_saying_back_the_bots_copy_does_not_outlast_the_line(tmp_path, as_
         assert await world.ask(QUESTION, who=world.mod) == NEWS
         await world.ana.delete(news)
         assert "Sarah" not in await world.ask(QUESTION, who=world.mod)
+
+
+@pytest.mark.parametrize("echo", [f"{NEWS}, great", f"{NEWS} apparently", "late reply"])
+async def test_a_request_covers_what_others_tell_back(tmp_path, echo):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        news = await tell(world, world.general, NEWS)
+        await tell(world, world.general, "Game night is on Thursday", world.mod)
+        await world.ask(QUESTION)
+        if echo != "late reply":
+            await tell(world, world.general, echo, world.bo, reply_to=world.general.last_message)
+        await world.env.advance_time(10)
+        await tell(world, world.general, PLEA)
+        if echo == "late reply":
+            await tell(world, world.general, f"{NEWS} in May", world.bo, reply_to=news)
+        assert "Sarah" not in await world.ask(QUESTION, who=world.mod)
+        assert "Thursday" in await world.ask("when is game night?")
