@@ -13,6 +13,7 @@ from brain.index.indexer import Indexer
 from brain.index.segment import has_mark
 from brain.index.sequels import follows_secret, last_told, leans_back
 from brain.index.subjects import MOST_LINES, standing_requests, subject_of
+from brain.keys import discord_key
 from brain.learn.eraser import Eraser
 from brain.learn.meant import echoes, hearsay, just_told, looks_back, overheard_on, quoted_by, statements, told_on
 from brain.learn.reach import DAY, NEAR_SECONDS, Request, covered_by, last_run, reach_of, talk
@@ -93,6 +94,8 @@ class Confidences:
         pointed = (*request.sources, *await run(quoted_by, index, request))
         if request.answers and (key := self._writer.intake.key_of(request.answers, discord=request.discord)):
             pointed += (key,)
+        if request.discord and request.parent:  # a thread has the id of the message that it was opened on
+            pointed += (discord_key(request.channel),)
         # Without a reply, it may just happen to follow the bot's last answer.
         allowed = await self._allowed(request, pointed, of_others=bool(request.answers))
         if request.told != Mark.TOLD:

@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from adapters.contract import Edited, Person
+from adapters.contract import Edited, Person, Room
 from bot.times import DAY
 from brain.brain import Brain
 from brain.message import Mark
@@ -284,3 +284,10 @@ async def test_no_backfill_finds_what_was_said_before_a_forgetme(stage):
     stage.post(OLD)
     await stage.command("backfill")
     assert await stage.stored() == {"discord-1": ["hello all", OLD]}
+
+
+async def test_a_request_in_a_thread_covers_the_line_that_it_was_opened_on(stage):
+    await stage.ask(PARTY, ANA)
+    thread = Room(GENERAL.platform, GENERAL.server, stage.past[GENERAL.channel][-1].id, GENERAL.channel)
+    await stage.say("please keep this between us", ANA, thread, after=DAY)
+    assert "boathouse" not in await stage.ask(WHERE, BO)
