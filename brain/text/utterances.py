@@ -316,11 +316,20 @@ def announces(text: str) -> bool:
 
 
 def says_back(text: str, earlier: str, language: Language) -> bool:
-    """Whether it states nothing that the earlier line did not, but for a "great" or the like."""
-    known = {word for each in read(earlier, language) for word in each.content} if earlier else set()
+    """Whether it states nothing that the earlier line did not, but for a closing ", great" or the like.
+
+    Little words count too, as a "not" makes a correction of it.
+    """
+    known = {word for each in read(earlier, language) for word in each.words} if earlier else set()
     stated = [each for each in read(text[:MAX_TEXT], language) if each.states] if known else []
-    news = (word for each in stated for word in each.content if not each.book.chatter.fullmatch(word))
-    return bool(stated) and known.issuperset(news) and not any(each.announces for each in stated)
+    return bool(stated) and all(known.issuperset(_less_remark(each).words) and not each.announces for each in stated)
+
+
+def _less_remark(said: Utterance) -> Utterance:
+    if not (split := _LAST_CLAUSE.fullmatch(said.text)):
+        return said
+    is_remark = all(map(said.book.chatter.fullmatch, replace(said, text=split[2]).content))
+    return replace(said, text=split[1]) if is_remark else said
 
 
 def subject_mark(said: Sequence[Utterance]) -> str:

@@ -177,3 +177,11 @@ async def test_a_way_in_may_be_split_into_a_question_and_its_answer(brain):
 
 async def test_grave_news_gets_no_cheerful_answer(brain):
     assert "private" in (await talk(brain, "I had an abortion in March.")).text
+
+
+@pytest.mark.parametrize("line", ["Game night is not on Thursday.", "Game night is late on Thursday."])
+async def test_a_correction_of_the_bots_copy_is_no_echo(brain, line):
+    await talk(brain, "Game night is on Thursday.")
+    await talk(brain, "when is game night?", "bo")
+    await talk(brain, line, "bo")
+    assert await fact(brain, "when is game night?", "cy") == line
