@@ -3,16 +3,13 @@
 import asyncio
 import dataclasses
 from collections.abc import AsyncIterator, Callable, Container, Iterable, Sequence
-from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from brain.index.index import Index
-from brain.index.subjects import is_under_request, subject_of
 from brain.keys import message_key
-from brain.learn.intake import is_guarding_title
-from brain.lifecycle import Lifecycle
+from brain.live_chat import LiveChat
 from brain.message import MAX_TEXT, Kind, Mark, Message, MynahError
 from brain.reply.context.noni import associations
 from brain.reply.context.surprise import surprises
@@ -24,18 +21,15 @@ from brain.request import STYLES, TOLD, Association, Gesture, Prompt, Reply, Sel
 from brain.storage.backend import Storage
 from brain.storage.opening import as_storage
 from brain.storage.store import Store
-from brain.storage.tombstones import STANDING
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import cut_spans, tidy
 from brain.text.phrasebook import phrasebook_for
-from brain.text.secrets import names_secret
-from brain.text.utterances import confides, read, says_back
 from brain.upwrite.structure import Structure
 
 _EVERYTHING = Selection()
 
 
-class Brain(Lifecycle):
+class Brain(LiveChat):
     """One store of messages, and the index over them. Safe to use from many tasks of one event loop."""
 
     @property
@@ -67,112 +61,6 @@ class Brain(Lifecycle):
         return arrays + min(2_000_000, 200_000 + 150 * self.size) + 50_000 * len(self._memories)
 
     # Learning
-
-    async def learn(
-        self,
-        message: Message | str,
-        *,
-        present: Container[str] = (),
-        blocked: Iterable[str] = (),
-        told: Mark | None = None,
-    ) -> None:
-        """Learn a live message. It counts in the very next reply, and is on disk within a second.
-
-        If it was said to the bot, `told` is Mark.TOLD; or Mark.PERSONAL, to keep any fact in it for its teller.
-        """
-        self._need_writer()
-        message = Message(message) if isinstance(message, str) else message
-        await self._guard_quoted(message)
-        confiding = told is not None and confides(message.text, addressed=True)
-        if told is Mark.TOLD and not confiding and self._says_back(message):
-            told = Mark.PERSONAL  # or it would outlast the line that it repeats
-        message = self._writer.intake.told(message, told, present, confiding) if told else message
-        if heard := self._writer.add(message, Blocklist(blocked) if blocked else None, present):
-            if heard.to != Mark.REACTION:
-                self._memories[heard.channel] = self._memories[heard.channel].hearing(heard.text)
-            await self._writer.backpressure()
-        if not (told and confiding):
-            if heard:
-                await self._confidences.after(heard)
-        elif not self._confidences.has_heard(request := replace(message, told=told)):
-            await self.keep_secret(request)
-        elif heard:
-            await self._confidences.learned(heard)
-
-    def _says_back(self, message: Message) -> bool:
-        """Whether it only repeats the bot's copy of a told line."""
-        said = self._memories[message.channel].find(message.answers or None)
-        copy = said.reply.text if said and said.reply.style == TOLD and said.reply.sources else ""
-        return says_back(message.text, message.quoted if message.quotes_bot else copy, self.index.language)
-
-    async def pass_over(self, message: Message) -> None:
-        """Learn nothing of a live message. If it speaks of a password or the like, the lines near it are guarded."""
-        self._need_writer()
-        await self._guard_quoted(message)
-        self._writer.pass_over(message)
-
-    async def _guard_quoted(self, message: Message) -> None:
-        """For "that's the password!" in reply to the bot's copy of a told line, however long ago that was made."""
-        said = self._memories[message.channel].find(message.answers) if message.answers else None
-        told = (said.reply.sources or said.message.sources) if said and said.reply.style == TOLD else ()
-        if (told or message.quotes_bot) and names_secret(message.text[:MAX_TEXT]):
-            await self.ready()
-            await self._writer.catch_up()
-            self._lost_labels.live.near += await self._confidences.labelled_by(replace(message, sources=told))
-
-    async def adjoin(self, earlier: Sequence[Message], later: Sequence[Message]) -> None:
-        """For two runs of lines that followed each other, and are learned apart. A label in one reaches the other."""
-        async with self._changing():
-            await self._lost_labels.adjoin(earlier, later)
-
-    is_guarding_title = staticmethod(is_guarding_title)
-
-    async def guard_latest(self, channel: str) -> None:
-        """For a channel or thread that has just got such a title. Not all its lines, as nothing frees them again."""
-        await self._writer.catch_up()
-        latest = await self._lost_labels.latest(channel)
-        async with self._changing():
-            await self._lost_labels.add([each.key or 0 for each in latest])
-        if told := [each.key or 0 for each in latest if each.to == Mark.TOLD]:
-            await self._confidences.withhold(told)
-
-    async def keep_secret(self, request: Message, since: float = 0) -> list[Message]:
-        """Keep what its author says around a request for them alone, and return it. The request need not be learned.
-
-        `since` is when they last told the bot something, if that may have been elsewhere.
-        """
-        self._need_writer()
-        await self.ready()  # the lines that it names are sought in the index
-        await self._writer.catch_up()
-        # It may point at the bot's copy of a line, or reply to its "Got it." Without a reply, that is its last answer.
-        said = self._memories[request.channel].find(request.answers or None)
-        is_meant = said and said.reply.style == TOLD and (request.answers or request.told == Mark.TOLD)
-        told = (said.reply.sources or (said.message.sources if request.answers else ())) if said and is_meant else ()
-        if said is None and request.told == Mark.TOLD and not request.answers:
-            told = await self._repeated.last(request.channel)
-        return await self._confidences.heard(replace(request, sources=told), since)
-
-    async def would_stand(self, request: Message) -> bool:
-        """Whether a request for secrecy holds for its author's later lines, once it is learned."""
-        return (await self._worker.run(subject_of, request.text[:MAX_TEXT], self.index.language)).stands
-
-    @staticmethod
-    async def has_standing_requests(data: Storage | Path, name: str) -> bool:
-        """Whether a brain has ever learned one. It need not be open."""
-        return bool(await as_storage(data).repository(name).tombstones.noted(STANDING))
-
-    async def is_under_request(self, message: Message) -> bool:
-        """Whether a standing request for secrecy here covers a line that its author tells another brain."""
-        await self.ready()
-        await self._writer.catch_up()
-        said = await self._worker.run(read, message.text, self.index.language)
-        return await self._worker.run(partial(is_under_request, self.index, message.author, said, told=True))
-
-    async def told_by(self, request: Message) -> list[Message]:
-        """The latest statements that the author of a request made to the bot, in order of time."""
-        await self.ready()
-        await self._writer.catch_up()
-        return await self._confidences.told_by(request)
 
     async def learn_all(
         self,
@@ -340,6 +228,7 @@ class Brain(Lifecycle):
             await self._eraser.erase(list(keys))
             if selection.author is not None and selection == Selection(author=selection.author):
                 await self._votes.forget(selection.author)
+                await self._confidences.forget(selection.author)
         if scrub:
             await self.scrub()
         return len(keys)

@@ -8,7 +8,6 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext,
 from pathlib import Path
 from typing import Literal, Self
 
-from brain.index.index import Index
 from brain.index.indexer import Indexer
 from brain.learn.bulk import BulkLearner
 from brain.learn.confidences import Confidences
@@ -20,6 +19,7 @@ from brain.learn.writer import Writer
 from brain.message import MynahError
 from brain.reply.guards.pieces import Pieces
 from brain.reply.memory import Memories
+from brain.reply.rank.votes import Votes
 from brain.request import Snapshot
 from brain.storage.backend import Repository, Storage
 from brain.storage.opening import as_storage
@@ -29,7 +29,6 @@ from brain.storage.store import Store
 from brain.text.language import Language, load_language
 from brain.threads import Worker
 from brain.upwrite.refresh import Refresher
-from brain.votes import Votes
 
 _PIECES_SECONDS = 2  # the record is written whole, so not for each reply
 
@@ -187,7 +186,6 @@ class Lifecycle:
             async with snapshots.locked():
                 if name is not None:
                     await snapshots.check(name)
-                standing = await self._confidences.standing() if name is not None else []
                 undo = await snapshots.take(None, prefix="before-reset-" if name is None else "before-restore-")
                 async with nullcontext() if name is None else snapshots.prepared(name) as source:
                     try:
@@ -198,7 +196,6 @@ class Lifecycle:
                         raise
             self._drop_derived()
             self._writer.start_afresh()
-            await self._writer.insert(standing)  # their authors were promised
             await self._votes.load()
             await self._eraser.scrub_store()
         await self._indexer.catch_up()
@@ -246,14 +243,14 @@ class Lifecycle:
             await self._eraser.recover()
         changed = language is not self._indexer.index.language
         if self._waits:
-            self._indexer.index = Index(language)
+            self._indexer.empty(language)
             self._indexing = asyncio.create_task(self._index(language))
         elif self._unindexed is None:
             await self._indexer.load(language)
             if not repository.owned:
                 await self._eraser.hide_unfinished()
         else:
-            self._indexer.index = Index(language)
+            self._indexer.empty(language)
             self._unindexed = await store.size()
         if changed:
             self._writer.start_afresh()

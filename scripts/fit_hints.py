@@ -13,7 +13,7 @@ from random import Random
 
 from brain.text.hints import WEIGHTS, parts
 from brain.text.linear import best_score
-from brain.text.utterances import confides
+from brain.text.requests import confides
 from scripts.logistic import Example, Regression, bar_for, read_corpus, read_examples, report, save
 
 EXAMPLES = Path(__file__).with_name("hint_examples.tsv.xz")

@@ -8,7 +8,7 @@ from bot.state.routing import Route
 from bot.state.shared import State
 from brain.brain import Brain
 from brain.message import Mark, Message
-from brain.text.utterances import confides
+from brain.text.requests import confides
 
 _BACKLOG = 5000
 
@@ -48,10 +48,6 @@ class Learner:
             self.secrecy.pass_over(event.room, event.message.in_full())
             await self.secrecy.honour(event.room.server)
             return
-        if told is Mark.TOLD:
-            told = Mark.PERSONAL
-            with state.failures.contained("look for a request for secrecy"):
-                told = told if await self.secrecy.covers(event.room, event.message) else Mark.TOLD
         if state.router.note_place(route.room, route.brain, event.message.time):
             await state.save_or_retry()
         self._backlogs.setdefault(route.brain, deque(maxlen=_BACKLOG)).append((event, told))

@@ -8,7 +8,7 @@ from adapters.contract import Argument, Role
 from bot.commands.call import SWITCH, Call, command
 from brain.message import MynahError
 from brain.request import Association, Prompt, Selection
-from brain.text.utterances import confides
+from brain.text.requests import confides
 
 _TOPIC = Argument("topic", "What to talk about", required=False, kind="text")
 _ASSOCIATIONS = 10
@@ -94,7 +94,7 @@ async def _speak(call: Call, voice: str | None) -> None:
         raise MynahError(f"I am silent because {limiter.refusal(channel, call.person.author)}.")
     prompt = Prompt(call.text("topic"), voice=voice, present=call.event.present)
     if is_request:  # so that it says what is covered
-        prompt = dataclasses.replace(prompt, teller=call.person.author, kept=False)
+        prompt = dataclasses.replace(prompt, teller=call.person.author, kept=route.learns)
     reply = await replier.reply(route, prompt)
     if reply is None:
         raise MynahError("I have nothing to say to that yet.")

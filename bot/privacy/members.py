@@ -29,11 +29,12 @@ async def count_everywhere(state: State, author: str) -> dict[str, int | None]:
 async def forget_everywhere(state: State, erasure: Erasure, moves: MoveLock, author: str) -> Outcome:
     """Erase a person's messages and votes from every brain and from the disk."""
     control, tends, selection = state.control, state.partition.tends, Selection(author=author)
-    names: set[str] = set()
+    names, requested = set[str](), list[str]()
     with suppress(UnavailableError):  # the rest still goes on record, for when the database is back
         names.update(await state.storage.holding(author))
+        requested += await Brain.with_requests_of(state.storage, author)
     control.leaving.put(author, "", state.clock())
-    holding = {*control.voted.under(author), *filterfalse(tends, names)}
+    holding = {*control.voted.under(author), *filter(state.pool.exists, requested), *filterfalse(tends, names)}
     # In the journal before the search, which a crash may cut short.
     async with erasure.journaled(dict.fromkeys(names | holding, selection)):
         await state.turns.drain()  # an import's last page too

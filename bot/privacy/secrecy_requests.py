@@ -17,16 +17,17 @@ from bot.state.routing import is_direct
 from bot.state.shared import State
 from bot.times import DAY, HOUR
 from bot.wording import counted
-from brain.brain import Brain
 from brain.message import IGNORED, MAX_TEXT, Mark, Message
 from brain.text.labels import AFTER, REACH
+from brain.text.language import load_language
+from brain.text.requests import confides, subject_of
 from brain.text.secrets import has_label, holds_secret
-from brain.text.utterances import confides
 
 _REMEMBERED = 5000
 _NICKS = 5  # earlier ones that a request also speaks for
 _QUOTED = 100  # characters
 _SETTLE_SECONDS = 2
+_FOR_AN_HOUR = "Of what you tell me later, it covers only the next three things, within an hour."
 
 
 class Secrecy:
@@ -37,21 +38,32 @@ class Secrecy:
         self._waiting: dict[str, deque[Callable[[], Awaitable[object]]]] = {}  # by server
         self._latest: LRUCache[str, tuple[Room, Message]] = LRUCache(_REMEMBERED)  # by author
         self._reached: LRUCache[str, set[str]] = LRUCache(_REMEMBERED)  # the brains that have had each one's latest
+        self._shared: LRUCache[str, set[str]] = LRUCache(_REMEMBERED)  # each server's brains that are up to date
         self._masks: LRUCache[tuple[str, str], str] = LRUCache(_REMEMBERED)  # who last spoke from each
         self._formerly: LRUCache[str, tuple[str, ...]] = LRUCache(_REMEMBERED)
         self._unstored: LRUCache[str, float] = LRUCache(_REMEMBERED)  # when each last told the bot a password
 
-    def note(self, room: Room, message: Message, *, addressed: bool = False) -> bool:
-        """Returns whether it is a request."""
+    def note(self, room: Room, message: Message, *, addressed: bool = False) -> None:
+        """For every line of a member's. It may be a request, or come under one."""
         authors, told = self._nicks(room, message.author), Mark.TOLD if addressed else message.told
         if addressed and holds_secret(message.text[:MAX_TEXT]):
             self._unstored[message.author] = message.time or 0
         if told:
             self._carry_over(room, message, live=addressed)
-        if is_request := confides(message.text, addressed=told is not None):
+        if confides(message.text, addressed=told is not None):
             message = self._marked_if_ignored(room, message)
             self._add(room, replace(message, text=message.text[:MAX_TEXT], told=told), authors)
-        return is_request
+
+    async def share(self, room: Room) -> None:
+        """Before a channel's brain answers or learns: a standing request holds in all of a Discord server's brains."""
+        state, route = self._state, self._state.router.route(room)
+        shared = self._shared.setdefault(room.server, set())
+        if room.platform.edits and route.learns and route.brain not in shared:
+            with state.failures.contained("share the requests for secrecy"):
+                if others := set(holders(state, room.platform, room.server)) - {route.brain}:
+                    async with state.pool.use(route.brain, indexed=False) as brain:
+                        await brain.adopt_requests(others)
+                shared.add(route.brain)
 
     async def direct(self, event: Direct) -> None:
         """A request in private counts as one in the channel where its author last told the bot something."""
@@ -64,7 +76,7 @@ class Secrecy:
             return
         request = Message(event.text[:MAX_TEXT], author=author, time=math.inf, told=Mark.TOLD)
         authors, covered = self._nicks(event.room, author), []
-        answer = "I could NOT act on that. Please ask again in the channel."
+        answer, later = "I could NOT act on that. Please ask again in the channel.", _FOR_AN_HOUR
         with state.failures.contained("honour a request for secrecy"):
             await state.turns.drain(_SETTLE_SECONDS)
             names = {name for each in authors for name, held in (await count_everywhere(state, each)).items() if held}
@@ -80,11 +92,13 @@ class Secrecy:
             for name in names - self._reached.get(author, set()):  # there it covers only the lines on its subject
                 async with state.pool.use(name, indexed=False) as brain:
                     covered += await brain.keep_secret(replace(request, time=state.clock(), told=None))
+            self._shared.clear()
             await self.honour(event.room.server)
+            if names and subject_of(request.text, load_language("en")).stands:
+                later = "It holds for what you say later too, wherever I have messages of yours now."
             answer = "That covers no message that you have told me so far under this name."
             if newest := max(covered, key=lambda each: each.time or 0, default=None):
                 answer = f'I won\'t pass on {counted(len(covered))} of yours, up to "{newest.text[:_QUOTED]}".'
-        later = "Of what you tell me later, a request in private covers only the next three things, within an hour."
         event.answer(f"{answer} {later} To erase a message altogether: {platform.prefix}unsay")
 
     async def missed(self, room: Room, posts: list[Message], held: Container[str]) -> None:
@@ -92,24 +106,13 @@ class Secrecy:
         for at, post in enumerate(posts):
             if post.id in held:
                 continue
-            if not post.from_bot and self.note(room, post):
-                self._queue(room, partial(self._store, room, post))
+            if not post.from_bot:
+                self.note(room, post)
             if has_label(post.in_full().text[:MAX_TEXT]):
                 self._queue(room, partial(self._adjoin, room, posts[max(0, at - REACH) : at], posts[at : at + REACH]))
                 if at >= len(posts) - AFTER:  # it reaches lines that are yet to come
                     self.pass_over(room, post.in_full())
             await self.honour(room.server)
-
-    async def covers(self, room: Room, message: Message) -> bool:
-        """Whether a told line is under a standing request that another of its server's brains holds."""
-        state, route = self._state, self._state.router.route(room)
-        names = holders(state, room.platform, room.server) if room.platform.edits else []
-        for name in set(names) - {route.brain}:
-            if await Brain.has_standing_requests(state.storage, name):
-                async with state.pool.read(name) as brain:
-                    if await brain.is_under_request(message):
-                        return True
-        return False
 
     def pass_over(self, room: Room, message: Message) -> None:
         """For a message that will not be learned, in a channel whose other messages are."""
@@ -174,16 +177,6 @@ class Secrecy:
                 await brain.adjoin(before, onward[:1])
                 await brain.adjoin(onward[:1], onward[1:])
 
-    async def _store(self, room: Room, request: Message) -> None:
-        """It holds for later lines only once a brain has it."""
-        state, route = self._state, self._state.router.route(room)
-        if route.learns and not state.control.refusal(request, route.realm):
-            async with state.pool.use(route.brain) as brain:
-                if await brain.would_stand(request):
-                    if state.router.note_place(room, route.brain, request.time):
-                        await state.save_or_retry()
-                    await brain.learn(request, blocked=await state.router.blocked(route), told=Mark.PERSONAL)
-
     async def _guard(self, room: Room, message: Message) -> None:
         for name in self._brains(room):
             async with self._state.pool.use(name, indexed=False) as brain:
@@ -199,6 +192,7 @@ class Secrecy:
                 since = max(since, (last and last.time) or 0)
         for name, author in product(names, authors):
             covered += await self._deliver(name, replace(request, author=author), since)
+        self._shared.pop(room.server, None)
         return covered
 
     async def _last_told(self, names: Iterable[str], request: Message, authors: list[str]) -> Message | None:

@@ -41,7 +41,7 @@ def name_hash(name: str) -> int:
     return word_hash(name) >> NAME_SHIFT if name else 0
 
 
-def _person_hash(author: str) -> int:
+def person_hash(author: str) -> int:
     return name_hash(mask[1] + mask[2] if (mask := _MASK.fullmatch(author)) else author)
 
 
@@ -119,7 +119,7 @@ class Encoder:
         self._letters = bytearray()
         self._letter_starts = array("I", [0, 0])
         self._names = _Memo(name_hash)
-        self._people = _Memo(_person_hash)
+        self._people = _Memo(person_hash)
         self._tokens: list[Array] = []
         self._about: list[Array] = []
 

@@ -34,14 +34,14 @@ class Occurrences(NamedTuple):
 
 
 class Guarded(NamedTuple):
-    """The sorted keys of lines that are guarded for a reason which their own records do not show."""
+    """What guards lines for a reason which their own records do not show. Each is sorted."""
 
     near_labels: Array = np.empty(0, np.int64)
-    """They stood near a label, such as `password`, whose own line is not here."""
+    """The keys of lines that stood near a label, such as `password`, whose own line is not here."""
     confided: Array = np.empty(0, np.int64)
-    """A request for secrecy covers them, or they go on from a secret."""
+    """Of those that a request for secrecy covers, or that go on from a secret."""
     standing: Array = np.empty(0, np.int64)
-    """Requests for secrecy that hold for their authors' later lines."""
+    """The entries, as in subjects.py, of requests that hold for their authors' later lines."""
 
 
 class Index:
@@ -271,9 +271,9 @@ class Index:
         lines = np.concatenate([np.empty(0, np.intp), *found])
         return self._visible(lines)[0]
 
-    def of_rows(self, rows: Array) -> Array:
-        """The lines of those of these sorted rows that a search may find."""
-        found = [where(among(rows, np.asarray(each.lines.about["row"]))) + offset for each, offset in self._placed]
+    def having(self, field: str, values: Array) -> Array:
+        """As `where`, for any of these sorted values."""
+        found = [where(among(values, np.asarray(each.lines.about[field]))) + offset for each, offset in self._placed]
         return self._visible(np.concatenate([np.empty(0, np.intp), *found]))[0]
 
     def lengths(self, lines: Array) -> Array:

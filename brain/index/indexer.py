@@ -13,7 +13,7 @@ import numpy as np
 from brain.index.arrays import Array, distinct, locate
 from brain.index.cache import read_segment, write_segment
 from brain.index.encoder import Encoder
-from brain.index.index import Index
+from brain.index.index import Guarded, Index
 from brain.index.lines import gather
 from brain.index.segment import MAX_TOKENS, Segment, build_segment
 from brain.message import MynahError
@@ -67,6 +67,10 @@ class Indexer:
     def memory(self) -> int:
         return sum(segment.memory for segment in self.index.segments)
 
+    def empty(self, language: Language) -> None:
+        """Have no line searchable. Standing requests still hold for those that are heard meanwhile."""
+        self.index = Index(language, guarded=self._guarded)
+
     async def load(self, language: Language) -> None:
         """Read what is cached, and build the rest from the store."""
         async with self._tidying, self._changing:
@@ -82,7 +86,7 @@ class Indexer:
                 yield
                 await self._load(load_language(await self._store.setting("language") or self.index.language.code))
             except asyncio.CancelledError:  # the swap may have been committed, so `catch_up` must start from nothing
-                self.index = Index(self.index.language, guarded=self._guarded)
+                self.empty(self.index.language)
                 self._files, self._covered = {}, -1
                 raise
 
@@ -123,7 +127,13 @@ class Indexer:
         """Add to these lists of the index's `guarded`."""
         old = self._guarded._asdict()
         new = {name: distinct(np.append(old[name], np.fromiter(each, np.int64))) for name, each in keys.items()}
-        self._guarded = self._guarded._replace(**new)
+        self._set_guarded(self._guarded._replace(**new))
+
+    def lift_standing(self, entries: Sequence[int]) -> None:
+        self._set_guarded(self._guarded._replace(standing=np.setdiff1d(self._guarded.standing, entries)))
+
+    def _set_guarded(self, guarded: Guarded) -> None:
+        self._guarded = guarded
         self.index = self.index.over(self.index.segments)
         self.index.guarded = self._guarded
 

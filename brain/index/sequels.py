@@ -37,7 +37,7 @@ def follows_secret(index: Index, message: Message, said: Sequence[Utterance]) ->
 
     It may be in the index by now.
     """
-    if is_under_request(index, message.author, said, told=message.to == Mark.TOLD):
+    if is_under_request(index, message):
         return True
     if message.to != Mark.TOLD:
         return False

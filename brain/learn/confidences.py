@@ -1,33 +1,35 @@
 """Requests for secrecy: what their authors said just before and after one is kept for them alone."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 
 from cachetools import LRUCache
 from msgspec.structs import replace
 
-from brain.index.arrays import Array
+from brain.index.arrays import Array, among
 from brain.index.encoder import name_hash
 from brain.index.index import Index
 from brain.index.indexer import Indexer
 from brain.index.segment import has_mark
 from brain.index.sequels import follows_secret, last_told, leans_back
-from brain.index.subjects import MOST_LINES, standing_requests, subject_of
+from brain.index.subjects import entries_for, entry_range, has_standing_request, under_requests
 from brain.keys import discord_key
 from brain.learn.eraser import Eraser
-from brain.learn.meant import echoes, hearsay, just_told, looks_back, overheard_on, quoted_by, statements, told_on
+from brain.learn.hearsay import echoes, hearsay, just_told
+from brain.learn.meant import TOLD_MARKS, own_lines_on, quoted_by, statements
 from brain.learn.reach import DAY, NEAR_SECONDS, Request, covered_by, last_run, reach_of, talk
 from brain.learn.writer import Writer
-from brain.message import IGNORED, MARKS, Kind, Mark, Message
+from brain.message import IGNORED, Kind, Mark, Message
 from brain.request import Selection
 from brain.storage.snapshots import Snapshots
 from brain.storage.store import Store
 from brain.storage.tombstones import CONFIDED, STANDING, Tombstones
-from brain.text.utterances import announces, confides, read
+from brain.text.requests import Subject, announces, confides, looks_back, subject_of
+from brain.text.utterances import read
 from brain.threads import Worker
 
 _MOST_QUOTED = 3  # or a reply to two common words would guard every told line that has them
 _LATEST = 10  # of an author's personal lines, among which a request may still hold
+_MOST_TOLD = 400  # of them, among which their last run is sought
 _MOST_OPEN = 1000
 _OF_OTHERS = 5  # lines that one author's requests of one day may cover, as nothing frees them again
 
@@ -66,31 +68,28 @@ class Confidences:
 
         If it singles out no line, it is about its author's last run, unless that ended before `since`.
         """
-        sources, reach = await self._meant(message, since), reach_of(message)
+        subject = await self._worker.run(subject_of, message.text, self._indexer.index.language)
+        await self._stand(entries_for(message.author, subject, self._indexer.index.language))
+        saved = await self._only_saved(message.author) if message.text else []
+        sources, reach = await self._meant(message, subject, saved, since), reach_of(message)
         pointing = replace(message, text="", quoted="", sources=sources)
         request = self._open[message.author, message.channel] = Request(pointing, reach)
         if reach.anywhere:
             self._asked[message.author] = Request(pointing, reach)
         index, covered = self._indexer.index, await self._honour([request])
         if message.skip != IGNORED:
-            heard, told = [
-                await self._worker.run(partial(echoes, index, message, covered, told=each)) for each in (False, True)
-            ]
-            # The index is from before the covered lines were marked, so those are among them.
-            told = sorted(set(told).difference(each.key for each in covered))
-            await self.withhold([*heard, *await self._allowed(message, told, of_others=True)])
-        await self._stand([each for each in covered if (each.id, each.time) == (message.id, message.time)])
-        # For a restore after a reset.
-        await self._note(await self._snapshots.ask(lambda store: covered_by(store, request)))
+            overheard, told = await self._worker.run(echoes, index, message, covered)
+            await self.withhold([*overheard, *await self._allowed(message, told, of_others=True)])
+        in_snapshots = set(await self._snapshots.ask(lambda store: covered_by(store, request)))
+        await self._note(list(in_snapshots))
         self._done[_identity(message)] = None
-        return covered
+        return covered + [each for each in saved if each.key in in_snapshots]
 
-    async def _meant(self, request: Message, since: float) -> tuple[int, ...]:
+    async def _meant(self, request: Message, subject: Subject, saved: list[Message], since: float) -> tuple[int, ...]:
         """The keys of the lines that it points at or names, or else of its author's last run."""
         index, run = self._indexer.index, self._worker.run
-        subject = await run(subject_of, request.text, index.language)
-        told = await run(told_on, index, subject, request.author)
-        own = told + await run(overheard_on, index, subject, request.author)
+        told, overheard = await run(own_lines_on, index, subject, request.author, saved)
+        own = told + overheard
         pointed = (*request.sources, *await run(quoted_by, index, request))
         if request.answers and (key := self._writer.intake.key_of(request.answers, discord=request.discord)):
             pointed += (key,)
@@ -102,7 +101,7 @@ class Confidences:
             return (*allowed, *own)
         replied_to = await talk(self._store, Selection(keys=pointed)) if request.answers else []
         if not ((subject.named and told) or replied_to or _identity(request) in self._done):
-            last = last_run(request, await self.told_by(request), anywhere=reach_of(request).anywhere)
+            last = last_run(request, await self.told_by(request, saved), anywhere=reach_of(request).anywhere)
             if last and (last[0].time or 0) >= since and await run(looks_back, request.text, index.language):
                 own += [each.key or 0 for each in last]
         lately = Selection(channel=request.channel, since=(request.time or 0) - NEAR_SECONDS, until=request.time)
@@ -110,27 +109,35 @@ class Confidences:
         retold += await run(just_told, request, subject, await talk(self._store, lately), index.language)
         return (*allowed, *own, *await self._allowed(request, retold[-_OF_OTHERS:], of_others=True))
 
+    async def _only_saved(self, author: str) -> list[Message]:
+        """Their lines that a restore would bring back."""
+        own = Selection(author=author)
+        seen = set(await self._store.keys(own)) if await self._snapshots.list() else set()
+
+        async def unseen(store: Store) -> list[Message]:
+            seen.update(keys := set(await store.keys(own)) - seen)
+            return await talk(store, Selection(keys=tuple(keys)))
+
+        return list(await self._snapshots.ask(unseen))
+
     async def labelled_by(self, label: Message) -> set[int]:
         """The told lines that a label such as `password` reaches, in reply to the bot's copy."""
         quoted = await self._worker.run(quoted_by, self._indexer.index, label)
         return await self._allowed(label, [*label.sources, *quoted[-_MOST_QUOTED:]], of_others=bool(label.answers))
 
-    async def told_by(self, request: Message) -> list[Message]:
+    async def told_by(self, request: Message, saved: list[Message] | None = None) -> list[Message]:
         """The latest statements that its author has made to the bot, other than itself, in order of time."""
         index = self._indexer.index
-        keys = index.told_by(name_hash(request.author))[1]["key"][-MOST_LINES:].tolist()
+        keys = index.told_by(name_hash(request.author))[1]["key"][-_MOST_TOLD:].tolist()
         lines = await talk(self._store, Selection(keys=tuple(keys), author=request.author))
-        others = [each for each in lines if not request.time or each.time != request.time]
-        return await self._worker.run(statements, others, index.language)
+        lines += await self._only_saved(request.author) if saved is None else saved
+        others = [each for each in lines if each.to in TOLD_MARKS and (not request.time or each.time != request.time)]
+        others.sort(key=lambda each: each.time or 0)
+        return await self._worker.run(statements, others[-_MOST_TOLD:], index.language)
 
     def has_heard(self, message: Message) -> bool:
         """A bot hands a request over as it arrives, and learns it later. What it replies to may come in between."""
         return not message.answers and _identity(message) in self._done
-
-    async def learned(self, request: Message) -> None:
-        """For one that it `has_heard`, now that it is stored."""
-        await self.withhold([request.key or 0])
-        await self._stand([request])
 
     async def after(self, message: Message) -> None:
         """For a live message that is stored, and may follow a request."""
@@ -159,37 +166,51 @@ class Confidences:
 
     async def review(self) -> None:
         """After an import or a restore, which may bring requests, or lines from before theirs."""
-        index = self._indexer.index
-        confided = await self._tombstones.noted(CONFIDED)
-        keys = await self._worker.run(_requests_among, index, index.marked(Mark.PERSONAL)[0])
-        requests = await self._read(list(set(keys).difference(confided).union(index.guarded.standing.tolist())))
-        await self._honour([await self._worker.run(_with_own_lines, index, each) for each in requests], confided)
-        await self._stand(requests)
+        index, run = self._indexer.index, self._worker.run
+        personal, about = index.marked(Mark.PERSONAL)
+        new = await run(_requests_among, index, personal[~among(index.guarded.confided, about["key"])])
+        requests, entries = [], []
+        for each in await self._read(new):
+            subject = await run(subject_of, each.text, index.language)
+            told, overheard = await run(own_lines_on, index, subject, each.author)
+            requests.append(Request(replace(each, sources=(*told, *overheard))))
+            entries += entries_for(each.author, subject, index.language)
+        await self._stand(entries)
+        await self._honour(requests, await run(_freed, self._indexer.index))
 
-    async def standing(self) -> list[Message]:
-        """The stored requests that hold for later lines."""
-        return await self._read(self._indexer.index.guarded.standing.tolist())
+    async def adopt(self, others: Iterable[Tombstones]) -> None:
+        """Take over other brains' standing requests."""
+        if await self._stand([entry for each in others for entry in await each.noted(STANDING)]):
+            await self._writer.flush()
+            await self._indexer.catch_up()  # which also waits for one that is being loaded
+            await self.withhold(await self._worker.run(under_requests, self._indexer.index))
+
+    async def forget(self, author: str) -> None:
+        """Their standing requests show what they had secrets about."""
+        theirs = entry_range(author)
+        if entries := [each for each in self._indexer.index.guarded.standing.tolist() if each in theirs]:
+            await self._tombstones.strike(STANDING, entries)
+            self._indexer.lift_standing(entries)
 
     async def withhold(self, keys: Sequence[int]) -> None:
         """Keep these lines for their authors alone, for good."""
-        await self._note(keys)
         await self._honour([], keys)
 
     async def follows_secret(self, message: Message) -> bool:
         """It is decided once and for all, as the secret may be erased later."""
         index = self._indexer.index
-        if message.to != Mark.TOLD and (message.to in MARKS or not len(standing_requests(index, message.author))):
+        if message.to in (Mark.PERSONAL, Mark.REACTION):
+            return False
+        if message.to != Mark.TOLD and not has_standing_request(index, message.author):
             return False
         return await self._worker.run(lambda: follows_secret(index, message, read(message.text, index.language)))
 
-    async def _stand(self, requests: Sequence[Message]) -> None:
-        """List those of these stored requests that hold for later lines."""
-        for each in requests:
-            if each.key in self._indexer.index.guarded.standing:
-                continue
-            if (await self._worker.run(subject_of, each.text, self._indexer.index.language)).stands:
-                self._indexer.guard(standing=[each.key or 0])
-                await self._tombstones.note(STANDING, [each.key or 0])
+    async def _stand(self, entries: Iterable[int]) -> bool:
+        """Returns whether any was new."""
+        if new := set(entries).difference(self._indexer.index.guarded.standing.tolist()):
+            await self._tombstones.note(STANDING, new)
+            self._indexer.guard(standing=new)
+        return bool(new)
 
     async def _note(self, keys: Sequence[int]) -> None:
         """Where no restore can undo it."""
@@ -209,13 +230,15 @@ class Confidences:
         covered |= others
         return set(keys)
 
-    async def _honour(self, requests: Sequence[Request], earlier: Sequence[int] = ()) -> list[Message]:
-        if not (requests or earlier):
+    async def _honour(self, requests: Sequence[Request], named: Sequence[int] = ()) -> list[Message]:
+        """Mark what these requests cover, and the lines with the `named` keys."""
+        if not (requests or named):
             return []
+        await self._note(named)  # at once, as a restore may hold up the rest
         async with self._writer.changing():
             keys = [key for request in requests for key in await covered_by(self._store, request)]
             await self._note(keys)
-            covered = await self._read([*keys, *earlier])
+            covered = await self._read([*keys, *named])
             if personal := [replace(each, to=Mark.PERSONAL) for each in covered if each.to != Mark.PERSONAL]:
                 await self._eraser.delete([each.key or 0 for each in personal], then_insert=personal)
         await self._writer.flush()
@@ -231,10 +254,9 @@ def _identity(request: Message) -> int:
     return hash((request.author, request.channel, request.id, request.time, request.text, request.told == Mark.TOLD))
 
 
-def _with_own_lines(index: Index, request: Message) -> Request:
-    subject = subject_of(request.text, index.language)
-    own = told_on(index, subject, request.author) + overheard_on(index, subject, request.author)
-    return Request(replace(request, sources=tuple(own)))
+def _freed(index: Index) -> list[int]:
+    """The keys of lines that lack the personal mark, though a request covers them."""
+    return [*index.about(index.having("key", index.guarded.confided), "key").tolist(), *under_requests(index)]
 
 
 def _requests_among(index: Index, numbers: Array) -> list[int]:

@@ -12,7 +12,7 @@ from brain.message import Message, MynahError
 from brain.request import Selection, Snapshot
 from brain.storage.snapshots import Snapshots, erased_keys, unfinished
 from brain.storage.store import Store
-from brain.storage.tombstones import CONFIDED, EVERY_VERSION, NEAR_LABEL, STANDING, Entry, Tombstones, entries_against
+from brain.storage.tombstones import CONFIDED, EVERY_VERSION, NEAR_LABEL, Entry, Tombstones, entries_against
 
 _REMEMBERED = 1000
 
@@ -129,8 +129,7 @@ class Eraser:
         near = {entry for entry in erased_there if entry[1] == NEAR_LABEL}
         await self._tombstones.record_entries(set(erased_there) - current - near)
         await self._lost_labels.add([key for key, _ in near])
-        confided, standing = ([key for key, each in erased_there if each == kind] for kind in (CONFIDED, STANDING))
-        self._indexer.guard(confided=confided, standing=standing)
+        self._indexer.guard(confided=[key for key, version in erased_there if version == CONFIDED])
         await self._tombstones.lift(arriving)
         await self.recover([message.key or 0 for message in arriving])
 

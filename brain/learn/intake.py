@@ -20,10 +20,12 @@ from brain.text.blocklist import Blocklist
 from brain.text.cleaning import SPAN_CUES, cut_spans, is_command, tidy
 from brain.text.labels import CREDENTIALS, is_delicate
 from brain.text.language import Language
+from brain.text.marks import is_personal, mark_for, subject_mark
+from brain.text.requests import confides
 from brain.text.secrets import SECRET_CUES, has_label, holds_secret, names_secret
 from brain.text.sieve import Sieve
 from brain.text.tokens import HOLE
-from brain.text.utterances import Utterance, confides, is_personal, mark_for, read, subject_mark
+from brain.text.utterances import Utterance, read
 
 _NICK = r"[\w\[\]\\`^{|}][\w\[\]\\`^{|}.-]{0,31}+"
 _ADDRESS = re.compile(rf"@({_NICK})[:,]?(?:\s+|$)|({_NICK}) ?([:,])(?:\s+|$|(?=[^\W\d]{{2}}))")

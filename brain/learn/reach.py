@@ -8,7 +8,7 @@ from typing import NamedTuple
 from brain.message import Kind, Mark, Message
 from brain.request import Selection
 from brain.storage.store import Store
-from brain.text.utterances import announces, confides
+from brain.text.requests import announces, confides
 
 _LINES = 3  # each way
 NEAR_SECONDS = 300

@@ -47,7 +47,7 @@ def explain(index: Index, reply: Reply, blocked: Iterable[str]) -> Reply:
         from brain.reply.starter import starter_index
 
         index = starter_index(index.language.code)
-    answers = Terms(index.lines(index.of_rows(grounds.rows)), index)
+    answers = Terms(index.lines(index.having("row", grounds.rows)), index)
     weights = grounds.weights[grounds.rows.searchsorted(answers.lines.about["row"])].astype(float)
     # No guard knows a word whose lines have been erased since.
     heard = [each for each in grounds.keywords if len(index.holding(encode([each], index.language).stems[1:-1]))]

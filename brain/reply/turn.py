@@ -13,7 +13,8 @@ from brain.reply.told.questions import Question
 from brain.reply.told.recollection import recall
 from brain.reply.told.responses import Responder, aside_in, response_to
 from brain.request import Prompt, Reply
-from brain.text.utterances import Person, Utterance, confides, read
+from brain.text.requests import confides
+from brain.text.utterances import Person, Utterance, read
 
 _LAST_SENTENCES = 6
 _SUBJECT_WORDS = 8

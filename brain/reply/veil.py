@@ -11,9 +11,9 @@ from brain.reply.guards.codes import private_codes, private_words
 from brain.reply.told.secrecy import gives_away, is_near_label
 from brain.request import Selection
 from brain.storage.conditions import condition
+from brain.text.marks import is_personal
 from brain.text.numerals import with_codes_as
 from brain.text.sensitivity import is_sensitive
-from brain.text.utterances import is_personal
 
 _PERSONAL = "(for its author alone)"
 _HIDDEN = "•••"

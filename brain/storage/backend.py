@@ -12,7 +12,7 @@ from brain.storage.folder import check_name
 from brain.storage.peers import Peers
 from brain.storage.sql import Database, Format
 from brain.storage.store import Store
-from brain.storage.tombstones import FILE, FORMAT, Tombstones, unscrubbed
+from brain.storage.tombstones import FILE, FORMAT, Tombstones, noting, unscrubbed
 
 
 class Storage(ABC):
@@ -86,6 +86,10 @@ class Storage(ABC):
     async def unscrubbed(self) -> list[str]:
         async with await self.tombstones() as database:
             return await unscrubbed(database)
+
+    async def noting(self, version: int, keys: range) -> list[str]:
+        async with await self.tombstones() as database:
+            return await noting(database, version, keys)
 
     @abstractmethod
     async def close(self) -> None: ...

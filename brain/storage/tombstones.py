@@ -32,7 +32,7 @@ NEAR_LABEL = -3
 """Another, which says that the line stood near a label that the brain does not hold."""
 
 STANDING = -4
-"""Another, which says that the line is a request for secrecy that holds for later lines."""
+"""Another, whose key is no line's: it stands for an author and a word of a request that holds for their later lines."""
 
 _NO_MESSAGE = -1
 _FINAL = -1  # a version that stands beside EVERY_VERSION where a message was erased, and did not just move out
@@ -75,6 +75,12 @@ async def unscrubbed(database: Database) -> list[str]:
     return [name for (name,) in await database.rows("SELECT DISTINCT brain FROM erased WHERE pending")]
 
 
+async def noting(database: Database, version: int, keys: range) -> list[str]:
+    """The brains that have noted any of these keys."""
+    sql = "SELECT DISTINCT brain FROM erased WHERE version = ? AND key BETWEEN ? AND ?"
+    return [name for (name,) in await database.rows(sql, [version, keys[0], keys[-1]])]
+
+
 async def merge(source: Database, target: Database) -> None:
     """Add one installation's tombstones, of every brain, to another's."""
     rows = await source.rows("SELECT brain, version, pending, json_group_array(key) FROM erased GROUP BY 1, 2, 3")
@@ -110,6 +116,10 @@ class Tombstones:
         if keys:
             await self._write(f"{_ADD.format('FALSE')} ON CONFLICT DO NOTHING", {version: list(keys)})
 
+    async def strike(self, version: int, keys: Collection[int]) -> None:
+        """Undo a `note`."""
+        await self._write(f"DELETE FROM erased WHERE {_GIVEN}", {version: list(keys)})
+
     async def noted(self, version: int) -> list[int]:
         rows = await self._read("SELECT json_group_array(key) FROM erased WHERE brain = ? AND version = ?", version)
         return json.decode(rows[0][0] or "[]", type=list[int]) if rows else []
@@ -137,7 +147,7 @@ class Tombstones:
 
     async def erasures(self, *, pending: bool, among: Sequence[int] | None = None) -> Erasures:
         """Of these keys or all: every one, or only those whose bytes may still be on disk."""
-        which = "pending" if pending else f"version != {NEAR_LABEL}"
+        which = "pending" if pending else f"version NOT IN ({NEAR_LABEL}, {STANDING})"
         which, listed = (which, ()) if among is None else (f"{which} AND key IN {LISTED}", (list(among),))
         sql = f"SELECT version, json_group_array(key) FROM erased WHERE brain = ? AND {which} GROUP BY 1"
         return {version: json.decode(keys) for version, keys in await self._read(sql, *listed)}

@@ -1,30 +1,25 @@
 """What someone says to the bot, as statements and questions: whom each is about, and its subject."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
 from itertools import islice
 
-from brain.message import MAX_TEXT, Mark
-from brain.text.cleaning import cut_spans
-from brain.text.hints import hints_at_secrecy
 from brain.text.labels import is_delicate
-from brain.text.language import Language, load_language
+from brain.text.language import Language
 from brain.text.person import swap_person
-from brain.text.phrasebook import Exchange, Phrasebook, phrasebook_for, secrecy_requests
+from brain.text.phrasebook import Exchange, Phrasebook, phrasebook_for
 from brain.text.sensitivity import is_sensitive
 from brain.text.sentences import sentences
-from brain.text.tokens import Trait, fold, readings, tokenize, traits, without_emphasis
+from brain.text.tokens import Trait, fold, readings, tokenize, traits
 from brain.text.whereabouts import shows_way_in
 
-_SENTENCES = 12  # of one message. A longer one is a paste
+MOST_SENTENCES = 12  # of one message. A longer one is a paste
 _PLAIN_WORDS = 14  # a longer sentence is more often talk than a fact
 _MARKS = "?？؟"
 _ORDINAL = re.compile(r"\b(?:[ai]m|vom|zum|de[mnr]|die|das) \d\d?\.$")
-_LAST_CLAUSE = re.compile(r"(.+), ([^,]+)")
-_BETWEEN_WORDS = re.compile(r"(?<=\w) ?(?![🤫🤐])[☀-➿\U0001f300-\U0001faff]{1,4} ?(?=\w)")  # DO 👏 NOT
+LAST_CLAUSE = re.compile(r"(.+), ([^,]+)")
 _SHORTEST_CLAUSE = 12  # characters. What is shorter is more often half of a subject, as in "Omar and I"
 _AFTERTHOUGHT = 3  # words
 
@@ -264,82 +259,6 @@ def read(text: str, language: Language) -> list[Utterance]:
     return found
 
 
-def mark_for(said: Sequence[Utterance], before: str = "") -> str:
-    """The Mark of a line that was said to the bot, if it tells anything or is personal.
-
-    `before` is the last `subject_mark`.
-    """
-    stating = [each for each in said if each.states]
-    if is_personal(said):
-        return Mark.PERSONAL
-    if not stating or len(said) > _SENTENCES:
-        return ""
-    return Mark.PERSONAL if stating[0].continues and before != Mark.TOLD else Mark.TOLD
-
-
-def is_personal(said: Sequence[Utterance]) -> bool:
-    """Whether a message with these sentences is for its teller alone."""
-    states = any(each.states for each in said)
-    if any(each.confides or (each.personal and (each.content or (each.asks and states))) for each in said):
-        return True
-    return states and seem_sensitive(said)
-
-
-def seem_sensitive(said: Sequence[Utterance]) -> bool:
-    """One by one, or together: "Tom has a shed. The word for it is marigold"."""
-    if len(said) == 1:
-        return said[0].sensitive
-    first, texts = said[0], [each.text for each in said]
-    return not first.announces and (is_sensitive("\n".join(texts)) or shows_way_in(" ".join(texts), first.book))
-
-
-def confides(text: str, *, addressed: bool = False) -> bool:
-    """Whether it asks for secrecy in any language, as the rest of its line may be in another.
-
-    If it is `addressed` to the bot, a hint is enough.
-    """
-    ends = text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]} {text[-MAX_TEXT:]}"
-    plain = undecorated(ends)
-    return any(each.search(plain) for each in secrecy_requests()) or (addressed and hints_at_secrecy(cut_spans(ends)))
-
-
-def undecorated(text: str) -> str:
-    """On one line, with no emphasis and no emoji between its words."""
-    plain = " ".join(without_emphasis(text).replace("’", "'").split())
-    return plain if plain.isascii() else _BETWEEN_WORDS.sub(" ", plain)
-
-
-def announces(text: str) -> bool:
-    """Whether it opens with "tell everyone:" or the like."""
-    book = phrasebook_for(text, load_language("en"))
-    return book.announcing.after(rest := book.lead_ins.after(text)) != rest
-
-
-def says_back(text: str, earlier: str, language: Language) -> bool:
-    """Whether it states nothing that the earlier line did not, but for a closing ", great" or the like.
-
-    Little words count too, as a "not" makes a correction of it.
-    """
-    known = {word for each in read(earlier, language) for word in each.words} if earlier else set()
-    stated = [each for each in read(text[:MAX_TEXT], language) if each.states] if known else []
-    return bool(stated) and all(known.issuperset(_less_remark(each).words) and not each.announces for each in stated)
-
-
-def _less_remark(said: Utterance) -> Utterance:
-    if not (split := _LAST_CLAUSE.fullmatch(said.text)):
-        return said
-    is_remark = all(map(said.book.chatter.fullmatch, replace(said, text=split[2]).content))
-    return replace(said, text=split[1]) if is_remark else said
-
-
-def subject_mark(said: Sequence[Utterance]) -> str:
-    """The Mark for a line that goes on from this one with a pronoun. Empty if it sets no subject."""
-    setting = [each for each in said if each.sets_subject]
-    return (
-        "" if not setting else Mark.PERSONAL if any(each.personal or each.sensitive for each in setting) else Mark.TOLD
-    )
-
-
 def _sentences(line: str, book: Phrasebook) -> list[str]:
     found: list[str] = []
     for sentence in sentences(line, book.language):
@@ -353,7 +272,7 @@ def _clauses(whole: str, book: Phrasebook) -> list[str]:
     rest = book.lead_ins.after(book.tags.remove(whole))
     if book.requests.after(rest) != rest:
         return [whole]
-    if split := _LAST_CLAUSE.fullmatch(rest):
+    if split := LAST_CLAUSE.fullmatch(rest):
         head, tail = Utterance(split[1], book), book.lead_ins.after(split[2])
         is_short = len(tail.split()) <= _AFTERTHOUGHT and tail.islower() and not book.choices.search(rest)
         is_question = _opens_question(tail, book)
@@ -369,7 +288,7 @@ def _clauses(whole: str, book: Phrasebook) -> list[str]:
 
 def _statements(text: str, book: Phrasebook) -> list[str]:
     found, start = [], 0
-    for gap in islice(book.clause_breaks.find_all(text), _SENTENCES):
+    for gap in islice(book.clause_breaks.find_all(text), MOST_SENTENCES):
         clause = text[start : gap.start()]
         said = Utterance(book.lead_ins.after(clause), book)
         if not book.language.subordinating.isdisjoint(said.words[:1]):

@@ -15,8 +15,9 @@ from brain.index.segment import has_mark
 from brain.keys import digest
 from brain.message import Kind, Mark
 from brain.text.language import Language
+from brain.text.marks import is_personal, seem_sensitive
 from brain.text.phrasebook import Phrasebook
-from brain.text.utterances import Person, Utterance, is_personal, seem_sensitive
+from brain.text.utterances import Person, Utterance
 
 SHARE = 200
 """How many of one member's statements, the newest, are given to other people."""

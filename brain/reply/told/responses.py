@@ -8,7 +8,6 @@ import numpy as np
 
 from brain.index.index import Index
 from brain.index.sequels import follows_secret
-from brain.index.subjects import subject_of
 from brain.message import Mark, Message
 from brain.reply.memory import Memory
 from brain.reply.told.facts import Fact, find_facts, member_named
@@ -16,7 +15,7 @@ from brain.reply.told.recollection import is_overruled, may_repeat
 from brain.request import TOLD, Prompt, Reply
 from brain.text.labels import is_delicate
 from brain.text.phrasebook import Exchange, Phrasebook
-from brain.text.secrets import holds_secret
+from brain.text.requests import subject_of
 from brain.text.utterances import Person, Utterance
 
 _CLAUSES = 6
@@ -61,11 +60,11 @@ class Responder:
         return self._one_of(book.lines.get(name, ()), style, stock=True), firm
 
     def promise_secrecy(self, said: Utterance) -> Reply | None:
-        """It says what the request covers. Only one that is stored reaches its author's later lines."""
+        """It says what the request covers. A brain that is empty and is not learning may not exist, to keep it."""
         subject, name = subject_of(self.prompt.text, self.index.language), "confided"
-        if subject.stands and self.prompt.kept and not holds_secret(self.prompt.text):
+        if subject.stands and (self.prompt.kept or self.index.size):
             name = "confided_all" if subject.sweeping else "confided_subject"
-        elif subject.stands:
+        elif subject.named or subject.sweeping:
             name = "confided_once"
         return self._one_of(said.book.lines.get(name, ()), stock=True)
 

@@ -86,7 +86,7 @@ async def test_a_request_about_everything_has_no_end(stage, plea):
     assert "Thursday" not in await stage.ask(OLD_QUESTION, BO)
 
 
-async def test_a_request_that_is_not_stored_promises_nothing_of_later_lines(stage):
+async def test_a_request_that_holds_a_password_promises_nothing_of_later_lines(stage):
     assert "can't cover later" in await stage.ask("don't tell anyone about the party, the door code is 4821", ANA)
 
 
@@ -159,15 +159,6 @@ async def test_a_vague_subject_does_not_take_the_place_of_the_last_run(stage):
     assert "boathouse" not in await stage.ask(WHERE, BO)
 
 
-async def test_the_lines_that_it_covers_do_not_push_it_out(stage, monkeypatch):
-    monkeypatch.setattr("brain.index.subjects._MOST_STANDING", 2)
-    await stage.ask(NAMING[0], ANA)
-    for number in range(5):
-        await stage.say(f"party hat {number} is here", after=DAY)
-    await stage.ask(PARTY, ANA, after=DAY)
-    assert "boathouse" not in await stage.ask(WHERE, BO)
-
-
 @pytest.mark.parametrize(("first", "then"), [(GENERAL, STAFF), (STAFF, GENERAL), (STAFF, restricted(STAFF))])
 async def test_it_holds_among_other_readers(stage, first, then):
     await stage.listen(STAFF)
@@ -211,7 +202,7 @@ async def test_a_request_in_private_covers_an_overheard_line_on_its_subject(stag
 
 
 async def test_say_tells_what_a_request_covers(stage):
-    assert "can't cover later" in await stage.tells(f"say {NAMING[0]}", ANA)
+    assert "say later" in await stage.tells(f"say {NAMING[0]}", ANA)
 
 
 async def test_it_covers_what_others_have_just_said_back(stage):

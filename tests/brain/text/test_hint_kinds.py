@@ -3,7 +3,7 @@
 import pytest
 
 from brain.text.hints import parts
-from brain.text.utterances import confides
+from brain.text.requests import confides
 from scripts.fit_hints import EXAMPLES
 from scripts.logistic import read_examples
 

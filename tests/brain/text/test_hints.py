@@ -8,7 +8,7 @@ from brain.message import Mark, Message
 from brain.request import Prompt
 from brain.text.hints import hints_at_secrecy, parts
 from brain.text.linear import best_score
-from brain.text.utterances import confides
+from brain.text.requests import confides
 from scripts.fit_hints import EXAMPLES, REGRESSION
 from scripts.logistic import Example, read_examples
 from tests.brain.reply.told.test_recollection import fact, talk, tell

@@ -8,7 +8,7 @@ from brain.brain import Brain
 from brain.index.indexer import Indexer
 from brain.message import Mark, Message
 from brain.request import Prompt
-from brain.text.utterances import confides
+from brain.text.requests import confides
 from tests.brain.reply.told.test_recollection import fact, talk, tell
 
 pytestmark = pytest.mark.usefixtures("nothing_seems_sensitive")

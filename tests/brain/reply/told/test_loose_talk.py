@@ -5,7 +5,8 @@ import pytest
 from brain.message import Mark
 from brain.request import Prompt
 from brain.text.language import load_language
-from brain.text.utterances import mark_for, read
+from brain.text.marks import mark_for
+from brain.text.utterances import read
 from tests.brain.reply.told.test_recollection import fact, talk, tell
 from tests.brain.talk import small_talk
 

@@ -1,0 +1,85 @@
+"""The wording of a request for secrecy: whether a line is one, and what it is about."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+from brain.message import MAX_TEXT
+from brain.text.cleaning import cut_spans
+from brain.text.hints import hints_at_secrecy
+from brain.text.language import Language, load_language
+from brain.text.phrasebook import phrasebook_for, secrecy_requests
+from brain.text.secrets import holds_secret
+from brain.text.tokens import without_emphasis
+from brain.text.utterances import Person, Utterance, read
+
+_BETWEEN_WORDS = re.compile(r"(?<=\w) ?(?![🤫🤐])[☀-➿\U0001f300-\U0001faff]{1,4} ?(?=\w)")  # DO 👏 NOT
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The topical words of a request."""
+
+    words: tuple[str, ...] = ()
+    named: bool = False
+    """As in "don't tell anyone about the party". The Tom of "don't tell Tom" may be no subject at all."""
+    personal: bool = False
+    """As in "don't tell anyone about my job", which is nobody else's."""
+    sweeping: bool = False
+    """As in "everything I tell you is secret". It is about every told line."""
+    stands: bool = False
+    """It holds for its author's later lines too."""
+
+
+def confides(text: str, *, addressed: bool = False) -> bool:
+    """Whether it asks for secrecy in any language, as the rest of its line may be in another.
+
+    If it is `addressed` to the bot, a hint is enough.
+    """
+    ends = text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]} {text[-MAX_TEXT:]}"
+    plain = _undecorated(ends)
+    return any(each.search(plain) for each in secrecy_requests()) or (addressed and hints_at_secrecy(cut_spans(ends)))
+
+
+def _undecorated(text: str) -> str:
+    """On one line, with no emphasis and no emoji between its words."""
+    plain = " ".join(without_emphasis(text).replace("’", "'").split())
+    return plain if plain.isascii() else _BETWEEN_WORDS.sub(" ", plain)
+
+
+def announces(text: str) -> bool:
+    """Whether it opens with "tell everyone:" or the like."""
+    book = phrasebook_for(text, load_language("en"))
+    return book.announcing.after(rest := book.lead_ins.after(text)) != rest
+
+
+def subject_of(text: str, language: Language) -> Subject:
+    """A mere hint at secrecy has none, as it may be no request at all."""
+    said = [each for line in text.splitlines() for each in read(_undecorated(line), language)] if confides(text) else []
+    for each in said:
+        if each.confides and (naming := each.book.naming.search(each.text)):
+            named = Utterance(naming[naming.lastindex or 0], each.book)
+            if words := tuple(word for word in named.content if word not in each.book.light):
+                # Hashes of a standing request's words are stored, and a password's would give it away.
+                return Subject(words, named=True, personal=named.person is Person.TELLER, stands=not holds_secret(text))
+    if any(each.book.sweeping.search(each.text) for each in said):
+        return Subject(sweeping=True, stands=True)
+    return Subject(tuple(chain.from_iterable(map(_topics, said))))
+
+
+def looks_back(text: str, language: Language) -> bool:
+    """Whether a request is about something earlier. It may bring its own news, or ask "can you keep a secret?"."""
+    said = read(text, language)
+    rest = [part for each in said for part in read(each.book.confiding.remove(each.text).strip(" ,:"), language)]
+    if not said or any(each.states and each.is_plain for each in rest):
+        return False
+    points = any(not each.book.pronouns.isdisjoint(each.words) for each in said)
+    offers = any(each.asks and each.person is Person.BOT and not each.content for each in rest)
+    return points or not (offers or any(each.states and each.person is Person.TELLER for each in rest))
+
+
+def _topics(said: Utterance) -> Iterator[str]:
+    """The words that say what it is about. The Friday of "not until Friday" does not."""
+    times = said.book.types.get("time")
+    return (word for word in said.content if not (word in said.book.light or (times and times.shows.fullmatch(word))))
