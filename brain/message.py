@@ -19,6 +19,10 @@ class MynahError(Exception):
     """A failure whose text names the cause and the remedy, and is fit to show to a user."""
 
 
+class NoVoiceError(MynahError):
+    """A reply was to be in the voice of someone who has no line that it may draw on."""
+
+
 class Kind(StrEnum):
     MEMBER = "member"  # somebody's own words, to which the copy rule applies
     SCRIPT = "script"  # plays and prose, which may be quoted

@@ -1,5 +1,6 @@
 """Decides when to answer a message, and gets the answer from the room's brain."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from cachetools import FIFOCache
@@ -14,7 +15,7 @@ from bot.privacy.shell import ignored_in
 from bot.state.routing import Route, in_force
 from bot.state.shared import State
 from bot.times import describe_duration
-from brain.message import Kind, Message
+from brain.message import Kind, Message, NoVoiceError
 from brain.request import Gesture, Prompt, Reply
 from brain.text.cleaning import is_command
 
@@ -65,10 +66,11 @@ class Replier:
             voice, names = await self._voices.cast(route, chosen.voice, names)
         prompt, reply = replace(prompt, voice=voice), None
         if route.brain in names:
-            async with state.pool.use_or_peek(route.brain) as brain:
-                reply = await brain.reply(replace(prompt, explained=False))  # `why` does that
+            with suppress(NoVoiceError):  # their lines may be withheld, or in the other brain
+                async with state.pool.use_or_peek(route.brain) as brain:
+                    reply = await brain.reply(replace(prompt, explained=False))  # `why` does that
         if route.home in names and route.home != route.brain:
-            with state.failures.contained(f"draw on the brain {route.home}"):
+            with state.failures.contained(f"draw on the brain {route.home}"), suppress(NoVoiceError):
                 reply = await self._public.better(route, prompt, reply)
         return reply
 

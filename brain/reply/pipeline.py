@@ -7,7 +7,7 @@ import numpy as np
 from brain.index.arrays import Array, distinct
 from brain.index.encoder import encode, name_hash
 from brain.index.index import Index
-from brain.message import MynahError
+from brain.message import NoVoiceError
 from brain.reply.candidate import Candidate
 from brain.reply.context.neighbourhood import Neighbourhood, find_neighbourhood
 from brain.reply.context.noni import associate
@@ -81,4 +81,4 @@ def find_voice(index: Index, name: str | None) -> Array | None:
     for field in ("author", "speaker"):
         if len(lines := index.where(field, name_hash(name))):
             return lines
-    raise MynahError(f"This brain has no lines by {name[:40]}. Check the name, or import them first.")
+    raise NoVoiceError(f"This brain has no lines by {name[:40]}. Check the name, or import them first.")

@@ -171,6 +171,18 @@ async def test_forgetme_that_a_stop_cut_short_is_finished_at_the_next_start(stag
     assert stage.on_disk("xylograph") == []
 
 
+async def test_a_restricted_channel_imitates_from_the_public_brain(stage):
+    await stage.listen(STAFF)
+    await stage.say("the meeting ran long", BO, STAFF)
+    await stage.say("badgers whistle", ANA)
+    assert "whistle" in await stage.tells("imitate ana badgers", ANA, STAFF)
+
+
+async def test_imitating_a_member_whose_lines_are_all_withheld_shows_no_id(stage):
+    await stage.ask("my cat is called Biscuit", ANA)
+    assert "nothing to say" in await stage.tells("imitate ana", ANA)
+
+
 async def test_only_a_member_who_agreed_can_be_imitated(stage):
     await stage.say("kettles whistle loudly")
     await stage.say("badgers dig", BO)
