@@ -32,8 +32,8 @@ _ADDRESS = re.compile(rf"@({_NICK})[:,]?(?:\s+|$)|({_NICK}) ?([:,])(?:\s+|$|(?=[
 _MENTION_AS_SUBJECT = re.compile(rf"@{_NICK}(?:'s)? [a-z]")
 _VOCATIVE = re.compile(r"([^\W\d_]\w{2,19}), (?!\w+(?:,| and | or ))")  # and not the first of a list
 _ADVERB = re.compile(r"\w{3}(?:ally|ely|usly|tly|rily|ngly|edly)$")
-_CLASSIFIED = re.compile(r"\b(?:confidential|top secret|vertraulich)\b", re.IGNORECASE)
-_WORD_BREAKS = re.compile(r"[#_-]")
+_CLASSIFIED = re.compile(r"\b(?:confidential|top secret|nda|embargoed|vertraulich)\b", re.IGNORECASE)
+_WORD_BREAKS = re.compile(r"[#_🔒🔐🔓-]")  # a padlock in a name says only who may read there
 _STRETCHED = re.compile(r"(.)\1+")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _MAX_FIELDS = 1000  # characters in a message's ids and names together

@@ -23,7 +23,7 @@ class Reach(NamedTuple):
     """It also covers what its author tells the bot in other channels, or with small talk in between."""
 
 
-_OF_THE_ROOM = Reach(NEAR_SECONDS, NEAR_SECONDS, anywhere=False)
+_OF_THE_ROOM = Reach(_HOUR, NEAR_SECONDS, anywhere=False)
 _HINTED = Reach(DAY, NEAR_SECONDS, anywhere=False)  # it may be no request at all
 _OF_THE_BOT = Reach(DAY, _HOUR, anywhere=True)  # second thoughts come late
 

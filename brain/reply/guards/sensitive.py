@@ -6,6 +6,7 @@ from brain.index.arrays import Array, among, distinct, where
 from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.message import Kind
+from brain.reply.guards.requested import beside_requests
 from brain.text.labels import REACH
 from brain.text.secrets import names_secret
 from brain.text.sensitivity import is_sensitive
@@ -18,8 +19,8 @@ def are_sensitive(index: Index, numbers: Array, lines: Lines, is_used: Array) ->
     """For each of the lines with these sorted numbers, around its used positions. A play or prose has no secrets."""
     questions = np.where(np.diff(lines.starts) <= BARE_ANSWER + 1, lines.about["question"], 0)
     asked = _texts(index, np.sort(questions[questions != 0]), before=numbers[questions != 0])
-    found = np.zeros(len(numbers), bool)
-    for at in where(~lines.of_kind(Kind.SCRIPT)).tolist():
+    found = beside_requests(index, numbers)
+    for at in where(~found & ~lines.of_kind(Kind.SCRIPT)).tolist():
         text, question = _excerpt(lines, at, is_used), asked.get(int(questions[at]))
         found[at] = is_sensitive(text) or bool(
             question and (names_secret(question) or is_sensitive(f"{question} {text}"))

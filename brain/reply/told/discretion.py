@@ -1,7 +1,10 @@
 """When a fact is better left unsaid. A reply is heard by the whole room, even one that is for its teller alone."""
 
+import numpy as np
+
 from brain.index.index import Index
 from brain.index.sequels import is_sequel
+from brain.reply.guards.requested import beside_requests
 from brain.reply.told.facts import Fact
 from brain.reply.told.questions import Question
 from brain.text.labels import is_delicate
@@ -16,12 +19,13 @@ def is_secret(index: Index, fact: Fact) -> bool:
 def would_blurt(index: Index, prompt: str, question: Question, fact: Fact, *, is_answer: bool) -> bool:
     """Whether it is a secret of the asker's that they have not plainly asked for: "where is Tom?"."""
     asked = question.asked
-    if not is_secret(index, fact):
+    is_sure = _is_surely_secret(index, fact)
+    if not (is_sure or fact.sensitive):
         return False
     is_loose = asked.book.prying.search(prompt) or (asked.person is Person.TELLER and asked.book.advice.search(prompt))
     if is_loose or not (is_answer and _is_pointed(question, fact)):
         return True
-    return not _is_asked_for(question, fact) and _is_surely_secret(index, fact)
+    return is_sure and not _is_asked_for(question, fact)
 
 
 def _is_asked_for(question: Question, fact: Fact) -> bool:
@@ -37,8 +41,10 @@ def _is_asked_for(question: Question, fact: Fact) -> bool:
 
 def _is_surely_secret(index: Index, fact: Fact) -> bool:
     """By more than the model's guess."""
-    is_confided = fact.key in index.guarded.confided
-    return is_confided or is_delicate(fact.text) or is_sequel(index, fact.first, fact.author, fact.line)
+    if fact.key in index.guarded.confided or is_delicate(fact.text):
+        return True
+    is_requested = not fact.first.announces and beside_requests(index, np.array([fact.line]))[0]
+    return bool(is_requested) or is_sequel(index, fact.first, fact.author, fact.line)
 
 
 def _is_pointed(question: Question, fact: Fact) -> bool:

@@ -215,7 +215,10 @@ def test_a_request_is_found_inside_a_sentence(plea):
 
 @pytest.mark.parametrize(
     "line",
-    ["you can safely delete that", "it's a private server", "you are in the wrong channel", "I don't remember that"],
+    [
+        *("you can safely delete that", "it's a private server", "you are in the wrong channel"),
+        *("I don't remember that", "you are welcome to stay here"),
+    ],
 )
 def test_ordinary_talk_is_no_request(line):
     assert not confides(line)

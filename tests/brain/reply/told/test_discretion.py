@@ -74,7 +74,9 @@ async def test_it_is_private_in_an_import_too(brain):
     assert await fact(brain, "when does Omar start?", "bo")
 
 
-@pytest.mark.parametrize("title", ["confidential, general", "top-secret", "secret santa, general"])
+@pytest.mark.parametrize(
+    "title", ["confidential, general", "top-secret", "NDA stuff", "secret santa, general", "🔒│santas"]
+)
 async def test_a_thread_may_be_classified_by_its_name(brain, title):
     await brain.learn(Message("Game night is on Thursday", "1", "7", "ana", title=title), told=Mark.TOLD)
     assert bool(await fact(brain, "when is game night?", "bo")) == ("santa" in title)
