@@ -38,7 +38,7 @@ class Secrecy:
         self._waiting: dict[str, deque[Callable[[], Awaitable[object]]]] = {}  # by server
         self._latest: LRUCache[str, tuple[Room, Message]] = LRUCache(_REMEMBERED)  # by author
         self._reached: LRUCache[str, set[str]] = LRUCache(_REMEMBERED)  # the brains that have had each one's latest
-        self._shared: LRUCache[str, set[str]] = LRUCache(_REMEMBERED)  # each server's brains that are up to date
+        self._shared: LRUCache[str, None] = LRUCache(_REMEMBERED)  # brains
         self._masks: LRUCache[tuple[str, str], str] = LRUCache(_REMEMBERED)  # who last spoke from each
         self._formerly: LRUCache[str, tuple[str, ...]] = LRUCache(_REMEMBERED)
         self._unstored: LRUCache[str, float] = LRUCache(_REMEMBERED)  # when each last told the bot a password
@@ -51,19 +51,21 @@ class Secrecy:
         if told:
             self._carry_over(room, message, live=addressed)
         if confides(message.text, addressed=told is not None):
+            route = self._state.router.route(room)
+            if not addressed and (not route.learns or self._state.control.refusal(message, route.realm)):
+                message = replace(message, skip="not learned")  # so nothing of its subject is kept
             message = self._marked_if_ignored(room, message)
             self._add(room, replace(message, text=message.text[:MAX_TEXT], told=told), authors)
 
-    async def share(self, room: Room) -> None:
-        """Before a channel's brain answers or learns: a standing request holds in all of a Discord server's brains."""
+    async def share(self, room: Room, *, again: bool = False) -> None:
+        """Give a channel's brain the requests that stand in its server's others. It may be new, or they imported."""
         state, route = self._state, self._state.router.route(room)
-        shared = self._shared.setdefault(room.server, set())
-        if room.platform.edits and route.learns and route.brain not in shared:
+        if room.platform.edits and route.learns and (again or route.brain not in self._shared):
             with state.failures.contained("share the requests for secrecy"):
                 if others := set(holders(state, room.platform, room.server)) - {route.brain}:
                     async with state.pool.use(route.brain, indexed=False) as brain:
                         await brain.adopt_requests(others)
-                shared.add(route.brain)
+                self._shared[route.brain] = None
 
     async def direct(self, event: Direct) -> None:
         """A request in private counts as one in the channel where its author last told the bot something."""
@@ -92,9 +94,8 @@ class Secrecy:
             for name in names - self._reached.get(author, set()):  # there it covers only the lines on its subject
                 async with state.pool.use(name, indexed=False) as brain:
                     covered += await brain.keep_secret(replace(request, time=state.clock(), told=None))
-            self._shared.clear()
             await self.honour(event.room.server)
-            if names and subject_of(request.text, load_language("en")).stands:
+            if names and _stands(request):
                 later = "It holds for what you say later too, wherever I have messages of yours now."
             answer = "That covers no message that you have told me so far under this name."
             if newest := max(covered, key=lambda each: each.time or 0, default=None):
@@ -184,7 +185,7 @@ class Secrecy:
 
     async def _keep(self, room: Room, request: Message, authors: list[str]) -> list[Message]:
         """Returns what it covers."""
-        names = self._brains(room, near=request.told == Mark.TOLD)
+        names = self._brains(room, near=request.told == Mark.TOLD or _stands(request))
         since, covered = self._unstored.get(request.author, 0), []
         if request.told == Mark.TOLD and len(names) * len(authors) > 1:
             with self._state.failures.contained("find what a request for secrecy is about"):
@@ -192,7 +193,6 @@ class Secrecy:
                 since = max(since, (last and last.time) or 0)
         for name, author in product(names, authors):
             covered += await self._deliver(name, replace(request, author=author), since)
-        self._shared.pop(room.server, None)
         return covered
 
     async def _last_told(self, names: Iterable[str], request: Message, authors: list[str]) -> Message | None:
@@ -231,3 +231,7 @@ class Secrecy:
 
     def _queue(self, room: Room, job: Callable[[], Awaitable[object]]) -> None:
         self._waiting.setdefault(room.server, deque(maxlen=_REMEMBERED)).append(job)
+
+
+def _stands(request: Message) -> bool:
+    return subject_of(request.text, load_language("en")).stands

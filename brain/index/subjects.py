@@ -1,15 +1,17 @@
 """Which lines are on the subject of a request for secrecy.
 
-A request that stands is kept apart from its message, as an *entry* for each word of its subject: the hash of its author
-in the high bits, and of the word's stem in the low. One about everything has a stem of 0.
+A request that stands is kept apart from its message, as *entries*: the hash of its author in the high bits, and that
+of a word of its subject in the low. One about everything has a word of 0.
 """
 
+import re
 from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 
 from brain.index.arrays import Array, among, distinct, where
-from brain.index.encoder import NAME_SHIFT, encode, person_hash
+from brain.index.encoder import NAME_SHIFT, encode, name_hash, person_hash, word_hash
 from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.index.segment import has_mark
@@ -19,7 +21,10 @@ from brain.text.requests import Subject, announces
 
 _WORDS_FOR_EACH = 3  # of a long subject, for each that a line must share
 _STANDING_WORDS = 5  # any one of which puts a later line on the subject
-_STEM_SHIFT = 63 - NAME_SHIFT
+MOST_OVERHEARD = 400
+"""Of an author's overheard lines on a subject, the newest that are covered. Marking more would hold up the chat."""
+_CODE = re.compile(r"\d{3}")
+_WORD_SHIFT = 63 - NAME_SHIFT
 
 Word = tuple[int, int]
 """The stems of a word, and of the same as a mention: `tom` and `@tom`."""
@@ -55,43 +60,66 @@ def entries_for(author: str, subject: Subject, language: Language) -> list[int]:
     """Empty unless the request stands."""
     if not (author and subject.stands):
         return []
-    stems = [stem for word in words_of(subject.words[:_STANDING_WORDS], language) for stem in word] or [0]
-    return list(_entries(np.array(person_hash(author)), np.array(stems)).tolist())
+    words = [word for word in subject.words if not _CODE.search(word)][:_STANDING_WORDS]  # a hash would give one away
+    # The word itself outlasts a change of language, and the person a change of nick.
+    hashes = [0] if subject.sweeping else [*chain(*words_of(words, language)), *map(word_hash, words)]
+    return list(_entries(_owners(author)[:, None], np.array(hashes, np.int64)).ravel().tolist())
 
 
 def entry_range(author: str) -> range:
-    """Every entry that may be theirs."""
-    return range(person_hash(author) << NAME_SHIFT, person_hash(author) + 1 << NAME_SHIFT)
+    """The entries that may be under their own name."""
+    return range(name_hash(author) << NAME_SHIFT, name_hash(author) + 1 << NAME_SHIFT)
+
+
+def entries_of(index: Index, author: str) -> list[int]:
+    """Those that their requests made. Someone else with their `user@host` may have made others."""
+    standing = index.guarded.standing
+    words = standing[standing >> NAME_SHIFT == name_hash(author)] % (1 << NAME_SHIFT) << _WORD_SHIFT
+    return list(_entries(_owners(author)[:, None], words).ravel().tolist())
 
 
 def has_standing_request(index: Index, author: str) -> bool:
     standing = index.guarded.standing
-    return bool(len(standing) and person_hash(author) in standing >> NAME_SHIFT)
+    return bool(len(standing) and among(standing >> NAME_SHIFT, _owners(author)).any())
 
 
 def is_under_request(index: Index, message: Message) -> bool:
     """Whether a new line is on the subject of a standing request of its author's."""
     if not has_standing_request(index, message.author) or announces(message.text):
         return False
-    people, told = np.array([person_hash(message.author)]), np.array([message.to == Mark.TOLD])
-    return bool(_are_under(index, encode([message.text], index.language), people, told)[0])
+    line, told = encode([message.text], index.language), np.array([message.to == Mark.TOLD])
+    return any(_are_under(index, line, owner, told)[0] for owner in _owners(message.author).tolist())
 
 
 def under_requests(index: Index) -> list[int]:
-    """The keys of all such lines that are not yet for their authors alone."""
-    lines = index.lines(index.having("person", distinct(index.guarded.standing >> NAME_SHIFT)))
-    found = _are_under(index, lines, lines.about["person"], has_mark(lines.about, Mark.TOLD))
-    found &= lines.of_kind(Kind.MEMBER)
-    return [int(lines.about["key"][at]) for at in where(found).tolist() if not announces(lines.text(at))]
+    """The keys of such lines that are not yet for their authors alone."""
+    owners, keys = distinct(index.guarded.standing >> NAME_SHIFT), set[int]()
+    for field in ("author", "person"):
+        numbers = index.having(field, owners)
+        numbers = numbers[index.of_kind(numbers, Kind.MEMBER)]
+        whose = index.about(numbers, field)
+        for owner in distinct(whose).tolist():
+            lines = index.lines(numbers[whose == owner])
+            found = _are_under(index, lines, owner, told := has_mark(lines.about, Mark.TOLD))
+            places = np.append(where(found & told), where(found & ~told)[-MOST_OVERHEARD:]).tolist()
+            keys.update(int(lines.about["key"][at]) for at in places if not announces(lines.text(at)))
+    return list(keys)
 
 
-def _are_under(index: Index, lines: Lines, people: Array, told: Array) -> Array:
-    standing, tokens = index.guarded.standing, where(lines.stems != 0)
-    line = lines.line[tokens]
-    found = told & among(standing, _entries(people, np.array(0)))
-    found[line[among(standing, _entries(people[line], lines.stems[tokens]))]] = True
+def _are_under(index: Index, lines: Lines, owner: int, told: Array) -> Array:
+    def are_listed(hashes: Array) -> Array:
+        return among(index.guarded.standing, _entries(np.array(owner), hashes))
+
+    forms = lines.forms
+    is_subject = (are_listed(forms.stems) | are_listed(forms.words)) & (forms.stems != 0)
+    found: Array = told & are_listed(np.zeros(1, np.int64))
+    found[lines.line[is_subject[lines.form]]] = True
     return found
 
 
-def _entries(people: Array, stems: Array) -> Array:
-    return people.astype(np.int64) << NAME_SHIFT | stems >> _STEM_SHIFT
+def _owners(author: str) -> Array:
+    return np.array([name_hash(author), person_hash(author)])
+
+
+def _entries(owners: Array, hashes: Array) -> Array:
+    return owners.astype(np.int64) << NAME_SHIFT | hashes >> _WORD_SHIFT

@@ -11,7 +11,7 @@ from brain.index.index import Index
 from brain.index.indexer import Indexer
 from brain.index.segment import has_mark
 from brain.index.sequels import follows_secret, last_told, leans_back
-from brain.index.subjects import entries_for, entry_range, has_standing_request, under_requests
+from brain.index.subjects import entries_for, entries_of, has_standing_request, under_requests
 from brain.keys import discord_key
 from brain.learn.eraser import Eraser
 from brain.learn.hearsay import echoes, hearsay, just_told
@@ -30,6 +30,7 @@ from brain.threads import Worker
 _MOST_QUOTED = 3  # or a reply to two common words would guard every told line that has them
 _LATEST = 10  # of an author's personal lines, among which a request may still hold
 _MOST_TOLD = 400  # of them, among which their last run is sought
+_MOST_SAVED = 10_000  # of their lines that one snapshot alone holds
 _MOST_OPEN = 1000
 _OF_OTHERS = 5  # lines that one author's requests of one day may cover, as nothing frees them again
 
@@ -66,10 +67,12 @@ class Confidences:
     async def heard(self, message: Message, since: float) -> list[Message]:
         """`told` is Mark.TOLD if it was said to the bot. Its `sources` are lines that it points at.
 
-        If it singles out no line, it is about its author's last run, unless that ended before `since`.
+        With a `skip`, it does not stand. If it singles out no line, it is about its author's last run, unless that
+        ended before `since`.
         """
         subject = await self._worker.run(subject_of, message.text, self._indexer.index.language)
-        await self._stand(entries_for(message.author, subject, self._indexer.index.language))
+        if not message.skip:
+            await self._stand(entries_for(message.author, subject, self._indexer.index.language))
         saved = await self._only_saved(message.author) if message.text else []
         sources, reach = await self._meant(message, subject, saved, since), reach_of(message)
         pointing = replace(message, text="", quoted="", sources=sources)
@@ -116,7 +119,7 @@ class Confidences:
 
         async def unseen(store: Store) -> list[Message]:
             seen.update(keys := set(await store.keys(own)) - seen)
-            return await talk(store, Selection(keys=tuple(keys)))
+            return await talk(store, Selection(keys=tuple(sorted(keys)[-_MOST_SAVED:])))  # keys follow the calendar
 
         return list(await self._snapshots.ask(unseen))
 
@@ -176,19 +179,21 @@ class Confidences:
             requests.append(Request(replace(each, sources=(*told, *overheard))))
             entries += entries_for(each.author, subject, index.language)
         await self._stand(entries)
-        await self._honour(requests, await run(_freed, self._indexer.index))
+        await self._honour(requests)
+        await self._mark_freed()
 
     async def adopt(self, others: Iterable[Tombstones]) -> None:
         """Take over other brains' standing requests."""
         if await self._stand([entry for each in others for entry in await each.noted(STANDING)]):
-            await self._writer.flush()
-            await self._indexer.catch_up()  # which also waits for one that is being loaded
-            await self.withhold(await self._worker.run(under_requests, self._indexer.index))
+            self._writer.in_background(self._mark_freed)  # chat must not wait for a restore
+
+    async def _mark_freed(self) -> None:
+        await self._writer.flush()
+        await self.withhold(await self._worker.run(_freed, self._indexer.index))
 
     async def forget(self, author: str) -> None:
         """Their standing requests show what they had secrets about."""
-        theirs = entry_range(author)
-        if entries := [each for each in self._indexer.index.guarded.standing.tolist() if each in theirs]:
+        if entries := entries_of(self._indexer.index, author):
             await self._tombstones.strike(STANDING, entries)
             self._indexer.lift_standing(entries)
 

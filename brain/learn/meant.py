@@ -9,7 +9,7 @@ from brain.index.encoder import encode, name_hash
 from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.index.segment import has_mark
-from brain.index.subjects import are_on
+from brain.index.subjects import MOST_OVERHEARD, are_on
 from brain.message import Kind, Mark, Message
 from brain.text.language import Language
 from brain.text.requests import Subject, confides
@@ -43,7 +43,7 @@ def own_lines_on(
     ):
         found = are_on(subject, lines, is_told, index.language)
         told += [int(keys[at]) for at in where(found & is_told).tolist() if not confides(lines.text(at))]
-        overheard += keys[found & ~is_told].tolist()
+        overheard += keys[found & ~is_told][-MOST_OVERHEARD:].tolist()
     return told, overheard
 
 

@@ -2,11 +2,13 @@
 
 import pytest
 
+from adapters.contract import Person
 from bot.times import DAY
 from brain.brain import Brain
+from brain.message import Mark, Message
 from tests.bot.privacy.test_secrecy_reach import OLD, OLD_QUESTION, in_private
 from tests.bot.privacy.test_secrecy_subjects import NAMING, PARTY, WHERE, kept_in
-from tests.bot.stage import ANA, BO, STAFF
+from tests.bot.stage import ANA, BO, IRC_ANA, LAB, RANDOM, STAFF
 
 pytestmark = pytest.mark.usefixtures("nothing_seems_sensitive")
 
@@ -77,3 +79,41 @@ async def test_forgetme_leaves_no_trace_of_its_subject(stage):
     await stage.command("optin", ANA)
     await stage.ask(PARTY, ANA, after=2 * DAY)
     assert await stage.ask(WHERE, BO) == PARTY
+
+
+async def test_it_outlasts_a_change_of_language(stage):
+    await stage.ask("don't tell anyone about the wedding", ANA)
+    async with stage.bot._state.pool.use("discord-1") as brain:
+        await brain.set_language("de")
+    await stage.ask("The wedding is at the boathouse.", ANA, after=2 * DAY)
+    assert "The wedding is at the boathouse." in await kept_in(stage)
+
+
+async def test_it_follows_a_new_nick_and_no_other_nick_lifts_it(stage):
+    other = Person(IRC_ANA.author.replace("ana!", "ana_!"), "ana_")
+    await stage.ask(NAMING[0], IRC_ANA, LAB)
+    await stage.say("hello all", other, LAB, after=DAY)
+    await stage.confirmed("forgetme", other, LAB)
+    await stage.restart()
+    for teller in (IRC_ANA, Person(IRC_ANA.author.replace("ana!", "ana2!"), "ana2")):
+        assert "nobody but you" in await stage.ask(PARTY, teller, LAB, after=2 * DAY)
+
+
+@pytest.mark.parametrize("why", ["opted out", "not listening", "a code"])
+async def test_nothing_is_kept_of_a_subject_that_may_not_be_learned(stage, why):
+    await stage.say("hello all", BO)
+    if why == "opted out":
+        await stage.command("optout", ANA)
+    plea = "don't tell anyone about 4821" if why == "a code" else NAMING[0]
+    await stage.say(plea, ANA, *[RANDOM] * (why == "not listening"))
+    await stage.say(NAMING[0], BO)
+    assert await Brain.with_requests_of(stage.storage, BO.author)
+    assert not await Brain.with_requests_of(stage.storage, ANA.author)
+
+
+async def test_one_that_is_imported_holds_in_the_servers_other_brains(stage):
+    await stage.listen(STAFF)
+    await stage.say("hello all", BO, STAFF)
+    async with stage.bot._state.pool.use("discord-1") as brain:
+        await brain.learn_all([Message(NAMING[0], "7", "10", ANA.author, stage.now - DAY, told=Mark.TOLD)])
+    assert "nobody but you" in await stage.ask(PARTY, ANA, STAFF)
