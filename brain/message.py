@@ -83,6 +83,8 @@ class Message(Struct, frozen=True, gc=False, omit_defaults=True):
     """The text of the message that it replies to, where an adapter has that."""
     quotes_bot: bool = False
     """That message is the bot's own."""
+    quoted_at: float = 0
+    """When that message was sent."""
     enclosed: str = ""
     """The words of what it attaches, embeds or forwards. They are never learned, but a label among them counts."""
     edited: float = 0

@@ -126,6 +126,8 @@ class Selection:
     """Exactly these channels, each with its threads and attached files."""
     outside: tuple[str, ...] | None = None
     """All channels but these, each with its threads and attached files."""
+    to: str | None = None
+    """Exactly this `Message.to`, such as a Mark."""
 
 
 @dataclass

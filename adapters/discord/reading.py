@@ -39,10 +39,10 @@ def read(message: discord.Message, room: Room, me: discord.Member, bridges: Coll
 
     # A forward has a reference too, but it answers nothing.
     reference = message.reference if message.type is discord.MessageType.reply else None
-    quoted, quotes_bot = "", False
+    quoted, quotes_bot, quoted_at = "", False, 0.0
     if reference and isinstance(reference.resolved, discord.Message):
         quoted = f"{reference.resolved.content}\n{_enclosed(reference.resolved)}".strip()
-        quotes_bot = reference.resolved.author.id == me.id
+        quotes_bot, quoted_at = reference.resolved.author.id == me.id, reference.resolved.created_at.timestamp()
         addressed = addressed or quotes_bot
     places = getattr(message.channel, "parent", None), message.channel
     return Message(
@@ -62,6 +62,7 @@ def read(message: discord.Message, room: Room, me: discord.Member, bridges: Coll
         title=", ".join(getattr(each, "name", "") for each in places if each),
         quoted=quoted,
         quotes_bot=quotes_bot,
+        quoted_at=quoted_at,
         enclosed=_enclosed(message),
         edited=message.edited_at.timestamp() if message.edited_at else 0,
     ), addressed

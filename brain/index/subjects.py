@@ -20,7 +20,7 @@ from brain.text.language import Language
 from brain.text.requests import Subject, announces
 
 _WORDS_FOR_EACH = 3  # of a long subject, for each that a line must share
-_STANDING_WORDS = 5  # any one of which puts a later line on the subject
+_MOST_WORDS = 12  # of a subject that is named, any one of which puts a line on it
 MOST_OVERHEARD = 400
 """Of an author's overheard lines on a subject, the newest that are covered. Marking more would hold up the chat."""
 _CODE = re.compile(r"\d{3}")
@@ -42,17 +42,17 @@ def shared_with(words: Iterable[Word], lines: Lines) -> Array:
     return np.bincount(np.concatenate([np.empty(0, np.intp), *held]), minlength=len(lines))
 
 
-def words_needed(words: set[Word], least: int) -> int:
-    """How many of a subject's words put a line on it."""
-    return max(least, len(words) // _WORDS_FOR_EACH)
+def words_needed(words: set[Word]) -> int:
+    """How many of them show that a line is on their subject, where one is not enough."""
+    return max(2, len(words) // _WORDS_FOR_EACH)
 
 
 def are_on(subject: Subject, lines: Lines, told: Array, language: Language) -> Array:
     """For lines of its author's. A `told` one would come back whole, so fewer of a few words will do."""
     if subject.sweeping:
         return told
-    words = words_of(subject.words, language)
-    needed = words_needed(words, 1 if subject.named else 2)
+    words = words_of(subject.words[: _MOST_WORDS if subject.named else None], language)
+    needed = 1 if subject.named else words_needed(words)
     return shared_with(words, lines) >= np.where(told, min(needed, max(1, len(words) - 1)), needed)
 
 
@@ -60,7 +60,7 @@ def entries_for(author: str, subject: Subject, language: Language) -> list[int]:
     """Empty unless the request stands."""
     if not (author and subject.stands):
         return []
-    words = [word for word in subject.words if not _CODE.search(word)][:_STANDING_WORDS]  # a hash would give one away
+    words = [word for word in subject.words if not _CODE.search(word)][:_MOST_WORDS]  # a hash would give one away
     # The word itself outlasts a change of language, and the person a change of nick.
     hashes = [0] if subject.sweeping else [*chain(*words_of(words, language)), *map(word_hash, words)]
     return list(_entries(_owners(author)[:, None], np.array(hashes, np.int64)).ravel().tolist())

@@ -6,7 +6,7 @@ from cachetools import LRUCache
 from msgspec.structs import replace
 
 from brain.index.arrays import Array, among
-from brain.index.encoder import name_hash
+from brain.index.encoder import name_hash, no_lines
 from brain.index.index import Index
 from brain.index.indexer import Indexer
 from brain.index.segment import has_mark
@@ -15,8 +15,8 @@ from brain.index.subjects import entries_for, entries_of, has_standing_request, 
 from brain.keys import discord_key
 from brain.learn.eraser import Eraser
 from brain.learn.hearsay import echoes, hearsay, just_told
-from brain.learn.meant import TOLD_MARKS, own_lines_on, quoted_by, statements
-from brain.learn.reach import DAY, NEAR_SECONDS, Request, covered_by, last_run, reach_of, talk
+from brain.learn.meant import TOLD_MARKS, as_lines, linked_by, own_lines_on, quoted_by, statements
+from brain.learn.reach import DAY, HOUR, NEAR_SECONDS, Request, covered_by, last_run, reach_of, talk
 from brain.learn.writer import Writer
 from brain.message import IGNORED, Kind, Mark, Message
 from brain.request import Selection
@@ -31,6 +31,7 @@ _MOST_QUOTED = 3  # or a reply to two common words would guard every told line t
 _LATEST = 10  # of an author's personal lines, among which a request may still hold
 _MOST_TOLD = 400  # of them, among which their last run is sought
 _MOST_SAVED = 10_000  # of their lines that one snapshot alone holds
+_PROMPTLY = 30  # seconds between a line and the bot's answer to it
 _MOST_OPEN = 1000
 _OF_OTHERS = 5  # lines that one author's requests of one day may cover, as nothing frees them again
 
@@ -73,7 +74,9 @@ class Confidences:
         subject = await self._worker.run(subject_of, message.text, self._indexer.index.language)
         if not message.skip:
             await self._stand(entries_for(message.author, subject, self._indexer.index.language))
-        saved = await self._only_saved(message.author) if message.text else []
+        saved = await self._only_saved(Selection(author=message.author)) if message.text else []
+        if subject.words and message.told == Mark.TOLD:
+            saved += [each for each in await self._only_saved(Selection(to=Mark.TOLD)) if each.author != message.author]
         sources, reach = await self._meant(message, subject, saved, since), reach_of(message)
         pointing = replace(message, text="", quoted="", sources=sources)
         request = self._open[message.author, message.channel] = Request(pointing, reach)
@@ -91,34 +94,50 @@ class Confidences:
     async def _meant(self, request: Message, subject: Subject, saved: list[Message], since: float) -> tuple[int, ...]:
         """The keys of the lines that it points at or names, or else of its author's last run."""
         index, run = self._indexer.index, self._worker.run
-        told, overheard = await run(own_lines_on, index, subject, request.author, saved)
-        own = told + overheard
-        pointed = (*request.sources, *await run(quoted_by, index, request))
-        if request.answers and (key := self._writer.intake.key_of(request.answers, discord=request.discord)):
-            pointed += (key,)
-        if request.discord and request.parent:  # a thread has the id of the message that it was opened on
-            pointed += (discord_key(request.channel),)
-        # Without a reply, it may just happen to follow the bot's last answer.
-        allowed = await self._allowed(request, pointed, of_others=bool(request.answers))
+        saved_lines = await run(as_lines, saved, index.language)
+        told, overheard = await run(own_lines_on, index, subject, request.author, saved_lines)
+        own, shown = told + overheard, await self._shown_by(request)
+        # A thread has the id of the message that it was opened on. That, and the bot's last answer, it may not mean.
+        likely = [*request.sources, *([discord_key(request.channel)] if request.discord and request.parent else ())]
+        allowed = await self._allowed(request, shown, of_others=True)
+        allowed |= await self._allowed(request, likely, of_others=bool(request.answers))
         if request.told != Mark.TOLD:
             return (*allowed, *own)
-        replied_to = await talk(self._store, Selection(keys=pointed)) if request.answers else []
-        if not ((subject.named and told) or replied_to or _identity(request) in self._done):
-            last = last_run(request, await self.told_by(request, saved), anywhere=reach_of(request).anywhere)
-            if last and (last[0].time or 0) >= since and await run(looks_back, request.text, index.language):
-                own += [each.key or 0 for each in last]
+        replied_to = await talk(self._store, Selection(keys=(*shown, *(likely if request.answers else ()))))
+        is_done = (subject.named and told) or replied_to or _identity(request) in self._done
+        if not is_done and await run(looks_back, request.text, index.language):
+            own += await self._latest_meant(request, subject, saved, since)
         lately = Selection(channel=request.channel, since=(request.time or 0) - NEAR_SECONDS, until=request.time)
-        retold = await run(hearsay, index, request, subject)
+        retold = await run(hearsay, index, request, subject, saved_lines)
         retold += await run(just_told, request, subject, await talk(self._store, lately), index.language)
         return (*allowed, *own, *await self._allowed(request, retold[-_OF_OTHERS:], of_others=True))
 
-    async def _only_saved(self, author: str) -> list[Message]:
-        """Their lines that a restore would bring back."""
-        own = Selection(author=author)
-        seen = set(await self._store.keys(own)) if await self._snapshots.list() else set()
+    async def _latest_meant(self, request: Message, subject: Subject, saved: list[Message], since: float) -> list[int]:
+        """For a bare "that": its author's last run; and if that is not fresh, the line that the bot last repeated."""
+        last = last_run(request, await self.told_by(request, saved), anywhere=reach_of(request).anywhere)
+        ended = (last[0].time or 0) if last else 0
+        keys = [each.key or 0 for each in last] if ended >= since else []
+        if not subject.words and confides(request.text) and (request.time or 0) - max(ended, since) > HOUR:
+            keys += await self._allowed(request, request.sources, of_others=True)
+        return keys
+
+    async def _shown_by(self, request: Message) -> list[int]:
+        """The keys of the lines that it replies to, quotes or links to."""
+        keys = [*await self._worker.run(quoted_by, self._indexer.index, request), *linked_by(request)]
+        if request.quotes_bot and request.quoted_at and not (keys or request.sources):  # a "Got it." before a restart
+            at = request.quoted_at
+            prompts = Selection(channel=request.channel, since=at - _PROMPTLY, until=at + 0.001, to=Mark.TOLD)
+            keys += [each.key or 0 for each in await talk(self._store, prompts)][-1:]
+        if request.answers and (key := self._writer.intake.key_of(request.answers, discord=request.discord)):
+            keys.append(key)
+        return keys
+
+    async def _only_saved(self, selection: Selection) -> list[Message]:
+        """Those of these lines that a restore would bring back."""
+        seen = set(await self._store.keys(selection)) if await self._snapshots.list() else set()
 
         async def unseen(store: Store) -> list[Message]:
-            seen.update(keys := set(await store.keys(own)) - seen)
+            seen.update(keys := set(await store.keys(selection)) - seen)
             return await talk(store, Selection(keys=tuple(sorted(keys)[-_MOST_SAVED:])))  # keys follow the calendar
 
         return list(await self._snapshots.ask(unseen))
@@ -133,7 +152,8 @@ class Confidences:
         index = self._indexer.index
         keys = index.told_by(name_hash(request.author))[1]["key"][-_MOST_TOLD:].tolist()
         lines = await talk(self._store, Selection(keys=tuple(keys), author=request.author))
-        lines += await self._only_saved(request.author) if saved is None else saved
+        saved = await self._only_saved(Selection(author=request.author)) if saved is None else saved
+        lines += [each for each in saved if each.author == request.author]
         others = [each for each in lines if each.to in TOLD_MARKS and (not request.time or each.time != request.time)]
         others.sort(key=lambda each: each.time or 0)
         return await self._worker.run(statements, others[-_MOST_TOLD:], index.language)
@@ -175,7 +195,7 @@ class Confidences:
         requests, entries = [], []
         for each in await self._read(new):
             subject = await run(subject_of, each.text, index.language)
-            told, overheard = await run(own_lines_on, index, subject, each.author)
+            told, overheard = await run(own_lines_on, index, subject, each.author, no_lines())
             requests.append(Request(replace(each, sources=(*told, *overheard))))
             entries += entries_for(each.author, subject, index.language)
         await self._stand(entries)

@@ -7,6 +7,7 @@ import numpy as np
 
 from brain.index.encoder import name_hash
 from brain.index.index import Index
+from brain.index.lines import Lines
 from brain.index.segment import has_mark
 from brain.index.sequels import latest_in
 from brain.index.subjects import shared_with, words_needed, words_of
@@ -22,16 +23,18 @@ _JUST_SAID = 3  # lines
 _ECHO_SECONDS = 3600
 
 
-def hearsay(index: Index, request: Message, subject: Subject) -> list[int]:
+def hearsay(index: Index, request: Message, subject: Subject, saved: Lines) -> list[int]:
     """The keys of what others told on a subject that it names; or of its author, if that is on it or was just said."""
     name = words_of(plain_words(request.name or request.author)[:1], index.language)
-    words, lines = words_of(subject.words, index.language), everyones_told(index)
+    words, keys = words_of(subject.words, index.language), []
     latest = index.about(latest_in(index, request.channel)[-_JUST_SAID:], "key")
-    just_said = np.isin(lines.about["key"], [*request.sources, *latest])
-    found = (shared_with(name, lines) > 0) & ((shared_with(words - name, lines) > 0) | just_said)
-    if subject.named and not subject.personal:
-        found |= shared_with(words, lines) >= min(len(words), words_needed(words, 2))
-    return list(lines.about["key"][found & (lines.about["author"] != name_hash(request.author))].tolist())
+    for lines in (saved, everyones_told(index)):
+        just_said = np.isin(lines.about["key"], [*request.sources, *latest])
+        found = (shared_with(name, lines) > 0) & ((shared_with(words - name, lines) > 0) | just_said)
+        if subject.stands and subject.named and not subject.personal:
+            found |= shared_with(words, lines) >= min(len(words), words_needed(words))
+        keys += lines.about["key"][found & (lines.about["author"] != name_hash(request.author))].tolist()
+    return keys
 
 
 def just_told(request: Message, subject: Subject, latest: Sequence[Message], language: Language) -> list[int]:

@@ -12,7 +12,7 @@ from brain.text.requests import announces, confides
 
 _LINES = 3  # each way
 NEAR_SECONDS = 300
-_HOUR = 3600
+HOUR = 3600
 DAY = 86_400
 
 
@@ -23,9 +23,9 @@ class Reach(NamedTuple):
     """It also covers what its author tells the bot in other channels, or with small talk in between."""
 
 
-_OF_THE_ROOM = Reach(_HOUR, NEAR_SECONDS, anywhere=False)
+_OF_THE_ROOM = Reach(HOUR, NEAR_SECONDS, anywhere=False)
 _HINTED = Reach(DAY, NEAR_SECONDS, anywhere=False)  # it may be no request at all
-_OF_THE_BOT = Reach(DAY, _HOUR, anywhere=True)  # second thoughts come late
+_OF_THE_BOT = Reach(DAY, HOUR, anywhere=True)  # second thoughts come late
 
 
 @dataclass
@@ -56,7 +56,7 @@ def last_run(request: Message, told: list[Message], *, anywhere: bool) -> list[M
     """The last of these lines before a request, and those that led up to it with no long pause. The newest first."""
     run: list[Message] = []
     for each in reversed(told):
-        if run and (run[-1].time or 0) - (each.time or 0) > _HOUR:
+        if run and (run[-1].time or 0) - (each.time or 0) > HOUR:
             break
         if 0 < (each.time or 0) < (request.time or 0) and (anywhere or _is_near(request, each)):
             run.append(each)
@@ -77,7 +77,7 @@ async def covered_by(store: Store, asked: Request) -> list[int]:
     if anywhere:
         told = [each for each in said if each.to in (Mark.TOLD, Mark.PERSONAL)]
         covered += _around(request, told, 0) + last_run(request, told, anywhere=True)
-        covered += [each for each in near if 0 < (request.time or 0) - (each.time or 0) <= _HOUR]
+        covered += [each for each in near if 0 < (request.time or 0) - (each.time or 0) <= HOUR]
     if request.sources:
         covered += await talk(store, Selection(keys=request.sources))
     return [each.key or 0 for each in covered if not _is_beyond(request, each)]

@@ -55,7 +55,8 @@ def take_turn(index: Index, prompt: Prompt, memory: Memory, seed: int, *, young:
     question = Question(last, meanings(last.book, index.language), earlier)
     is_greeting = chatting.small_talk is not None and not chatting.small_talk.always
     has_told = any(each.first.is_plain for each in facts) or _has_told(index, prompt)
-    pleads = last.confides or (has_told and confides(prompt.text, addressed=True))
+    pleads = any(each.confides for each in ([last] if last.asks else said))
+    pleads = pleads or (has_told and confides(prompt.text, addressed=True))
     wants_fact = (last.asks or last.request) and not is_greeting and not pleads
     if wants_fact and (told := recall(index, prompt, question, memory)):
         return Turn(told, final=True, subject=told.subject)

@@ -63,6 +63,7 @@ def condition(selection: Selection) -> Condition:
     else:
         need("row = (SELECT min(row) FROM messages WHERE row > 0 AND id = ?)", selection.id)
     need("author = ?", selection.author)
+    need("addressee = ?", selection.to and str(selection.to))
     need("server = ?", selection.server)
     need("time >= ?", selection.since)
     need("time < ?", selection.until)

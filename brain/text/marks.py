@@ -34,6 +34,10 @@ def seem_sensitive(said: Sequence[Utterance]) -> bool:
     if len(said) == 1:
         return said[0].sensitive
     first, texts = said[0], [each.text for each in said]
+    if first.asks and first.is_open and said[1].continues:  # "who stole it?" "Paul" is "Paul stole it"
+        stated = f"{texts[1].rstrip('.!')} {texts[0].partition(' ')[2].rstrip('?')}"
+        if Utterance(stated, first.book).sensitive:
+            return True
     return not first.announces and (is_sensitive("\n".join(texts)) or shows_way_in(" ".join(texts), first.book))
 
 

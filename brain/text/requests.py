@@ -14,6 +14,8 @@ from brain.text.secrets import holds_secret
 from brain.text.tokens import without_emphasis
 from brain.text.utterances import Person, Utterance, read
 
+_PIECE = re.compile(r"[^,.;!?]+")
+_PHRASE_WORDS = 6
 _BETWEEN_WORDS = re.compile(r"(?<=\w) ?(?![🤫🤐])[☀-➿\U0001f300-\U0001faff]{1,4} ?(?=\w)")  # DO 👏 NOT
 
 
@@ -55,17 +57,37 @@ def announces(text: str) -> bool:
 
 
 def subject_of(text: str, language: Language) -> Subject:
-    """A mere hint at secrecy has none, as it may be no request at all."""
-    said = [each for line in text.splitlines() for each in read(_undecorated(line), language)] if confides(text) else []
-    for each in said:
-        if each.confides and (naming := each.book.naming.search(each.text)):
-            named = Utterance(naming[naming.lastindex or 0], each.book)
-            if words := tuple(word for word in named.content if word not in each.book.light):
-                # Hashes of a standing request's words are stored, and a password's would give it away.
-                return Subject(words, named=True, personal=named.person is Person.TELLER, stands=not holds_secret(text))
+    """A mere hint at secrecy has one only if it names it, and never stands, as it may be no request at all."""
+    said, is_sure = [each for line in text.splitlines() for each in read(_undecorated(line), language)], confides(text)
+    named = list(_named(said, is_sure=is_sure))
+    if words := tuple(dict.fromkeys(word for each in named for word in each.content if word not in each.book.light)):
+        personal = all(each.person is Person.TELLER for each in named)
+        # Hashes of a standing request's words are stored, and a password's would give it away.
+        return Subject(words, named=True, personal=personal, stands=is_sure and not holds_secret(text))
     if any(each.book.sweeping.search(each.text) for each in said):
         return Subject(sweeping=True, stands=True)
-    return Subject(tuple(chain.from_iterable(map(_topics, said))))
+    return Subject(tuple(chain.from_iterable(map(_topics, said))) if is_sure else ())
+
+
+def _named(said: list[Utterance], *, is_sure: bool) -> Iterator[Utterance]:
+    """What its requests name. A name goes on past a comma or a full stop, as in a list or "Dr. Lee's retreat"."""
+    is_open = False
+    for sentence in said:
+        book = sentence.book
+        for piece in _PIECE.findall(sentence.text):
+            if (sentence.confides or not is_sure) and (naming := book.naming.search(piece)):
+                is_open = not piece[naming.end() :].strip()
+                yield Utterance(naming[naming.lastindex or 0], book)
+            elif is_open := is_open and _is_phrase(item := Utterance(book.lead_ins.after(piece.strip()), book)):
+                yield item
+
+
+def _is_phrase(said: Utterance) -> bool:
+    """As against a remark, or a sentence of its own."""
+    book, words = said.book, said.words
+    is_clause = not (book.copulas | book.auxiliaries).isdisjoint(words)
+    is_remark = said.small_talk or book.pressing.search(said.text)
+    return len(words) <= _PHRASE_WORDS and not (is_clause or is_remark or said.confides)
 
 
 def looks_back(text: str, language: Language) -> bool:

@@ -40,7 +40,10 @@ def recall(index: Index, prompt: Prompt, question: Question, memory: Memory) -> 
             text = _worded(fact, question, is_answer=fact in answers)
             keywords = tuple(question.found_in(fact.terms))
             subject = tuple(fact.topic.content)
-            return Reply(text, TOLD, keywords, scores={"total": 0.0}, sources=(fact.key,), subject=subject)
+            # If they told it twice, erasing or confiding the reply's sources must take both.
+            twins = (each.key for each in facts if (each.author, each.text) == (fact.author, fact.text))
+            sources = tuple(dict.fromkeys((fact.key, *twins)))
+            return Reply(text, TOLD, keywords, scores={"total": 0.0}, sources=sources, subject=subject)
     return None
 
 

@@ -423,3 +423,15 @@ async def test_a_request_covers_what_others_tell_back(tmp_path, echo):
             await tell(world, world.general, f"{NEWS} in May", world.bo, reply_to=news)
         assert "Sarah" not in await world.ask(QUESTION, who=world.mod)
         assert "Thursday" in await world.ask("when is game night?")
+
+
+async def test_a_reply_to_its_thanks_from_before_a_restart_covers_the_fact(tmp_path):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        await tell(world, world.general, NEWS)
+        thanks = world.general.last_message
+        await world.env.advance_time(100_000)
+        await world.restart()
+        await tell(world, world.general, PLEA, world.admin, reply_to=thanks)
+        assert "Sarah" not in await world.ask(QUESTION)
+        assert NEWS in await world.texts()

@@ -19,6 +19,11 @@ NAMING = [
     "don't tell anyone about the surprise party for Tom until Friday",
     "please don't tell anyone where the party is",
     "keep the party to yourself",
+    "don't tell anyone about the cake, his gift, or the party, ok?",
+    "don't tell anyone about Dr. Lee's party",
+    "don't tell anyone about the cake. And don't bring up the party. Game night is still on.",
+    "stop telling people about the party",
+    "forget about the party",
     "sag niemandem etwas über die Party",
 ]
 
@@ -281,4 +286,34 @@ async def test_a_request_in_a_thread_covers_the_line_that_it_was_opened_on(stage
     await stage.ask(PARTY, ANA)
     thread = Room(GENERAL.platform, GENERAL.server, stage.past[GENERAL.channel][-1].id, GENERAL.channel)
     await stage.say("please keep this between us", ANA, thread, after=DAY)
+    assert "boathouse" not in await stage.ask(WHERE, BO)
+
+
+@pytest.mark.parametrize("has_told", [False, True])
+async def test_a_bystander_may_mean_the_fact_that_the_bot_has_just_repeated(stage, has_told):
+    await stage.ask(PARTY, ANA)
+    if has_told:
+        await stage.ask(OLD, MOD, after=DAY)
+    assert await stage.ask(WHERE, BO, after=60 if has_told else DAY) == PARTY
+    await stage.ask("don't repeat that", MOD)
+    assert (await stage.ask(WHERE, BO) == PARTY) == has_told
+
+
+@pytest.mark.parametrize("way", ["quoting", "linking"])
+async def test_a_request_may_quote_or_link_to_a_line(stage, way):
+    await stage.ask(PARTY, ANA)
+    link = f"https://discord.com/channels/1/10/{stage.past[GENERAL.channel][-1].id}"
+    await stage.ask(OLD, MOD, after=2 * DAY)
+    await stage.ask(
+        f"> {PARTY}\ndon't repeat this" if way == "quoting" else f"don't repeat this: {link}", MOD, after=2 * DAY
+    )
+    assert "boathouse" not in await stage.ask(WHERE, BO)
+    assert await stage.ask(OLD_QUESTION, BO) == OLD
+
+
+async def test_erasing_a_replys_sources_takes_each_telling_of_its_fact(stage):
+    for _ in range(2):
+        await stage.ask(PARTY, ANA, after=2 * DAY)
+    assert await stage.ask(WHERE, BO, after=2 * DAY) == PARTY
+    await stage.confirmed("why")
     assert "boathouse" not in await stage.ask(WHERE, BO)

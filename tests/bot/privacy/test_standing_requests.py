@@ -8,7 +8,7 @@ from brain.brain import Brain
 from brain.message import Mark, Message
 from tests.bot.privacy.test_secrecy_reach import OLD, OLD_QUESTION, in_private
 from tests.bot.privacy.test_secrecy_subjects import NAMING, PARTY, WHERE, kept_in
-from tests.bot.stage import ANA, BO, IRC_ANA, LAB, RANDOM, STAFF
+from tests.bot.stage import ANA, BO, IRC_ANA, LAB, MOD, RANDOM, STAFF
 
 pytestmark = pytest.mark.usefixtures("nothing_seems_sensitive")
 
@@ -57,6 +57,15 @@ async def test_no_restore_frees_a_line_that_only_a_snapshot_held(stage, plea, pr
         assert "1 message" in await in_private(stage, plea)
     else:
         await stage.ask(plea, ANA)
+    await stage.confirmed("restore before")
+    assert await is_kept_from_bo(stage)
+
+
+async def test_nor_one_that_another_member_has_named(stage):
+    await tell_both(stage)
+    await stage.command("save before")
+    await stage.confirmed("reset")
+    await stage.ask(NAMING[0], MOD, after=DAY)
     await stage.confirmed("restore before")
     assert await is_kept_from_bo(stage)
 

@@ -34,6 +34,12 @@ def test_the_name_does_not_decide(name):
     assert not is_sensitive(f"{name} plays the cello.")
 
 
+@pytest.mark.parametrize(("asked", "is_given"), [("who stole the money?", False), ("who plays the cello?", True)])
+async def test_an_answer_is_judged_as_the_statement_that_it_makes(brain, asked, is_given):
+    await tell(brain, asked, "Paul")
+    assert bool(await fact(brain, asked, "bo")) == is_given
+
+
 @pytest.mark.parametrize(("line", "asked"), TOLD)
 async def test_a_told_one_is_for_its_teller_alone(brain, line, asked):
     await tell(brain, "Game night is on Thursday", line)
