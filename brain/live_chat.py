@@ -72,7 +72,7 @@ class LiveChat(Lifecycle):
         if (told or message.quotes_bot) and names_secret(message.text[:MAX_TEXT]):
             await self.ready()
             await self._writer.catch_up()
-            self._lost_labels.live.near += await self._confidences.labelled_by(replace(message, sources=told))
+            self._lost_labels.live.near += await self._confidences.referents.labelled_by(replace(message, sources=told))
 
     async def adjoin(self, earlier: Sequence[Message], later: Sequence[Message]) -> None:
         """For two runs of lines that followed each other, and are learned apart. A label in one reaches the other."""
@@ -120,4 +120,4 @@ class LiveChat(Lifecycle):
         """The latest statements that the author of a request made to the bot, in order of time."""
         await self.ready()
         await self._writer.catch_up()
-        return await self._confidences.told_by(request)
+        return await self._confidences.referents.told_by(request)

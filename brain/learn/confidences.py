@@ -1,5 +1,6 @@
 """Requests for secrecy: what their authors said just before and after one is kept for them alone."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 from cachetools import LRUCache
@@ -12,28 +13,23 @@ from brain.index.indexer import Indexer
 from brain.index.segment import has_mark
 from brain.index.sequels import follows_secret, last_told, leans_back
 from brain.index.subjects import entries_for, entries_of, has_standing_request, under_requests
-from brain.keys import discord_key
 from brain.learn.eraser import Eraser
-from brain.learn.hearsay import echoes, hearsay, just_told
-from brain.learn.meant import TOLD_MARKS, as_lines, linked_by, own_lines_on, quoted_by, statements
-from brain.learn.reach import DAY, HOUR, NEAR_SECONDS, Request, covered_by, last_run, reach_of, talk
+from brain.learn.hearsay import echoes
+from brain.learn.meant import own_lines_on
+from brain.learn.reach import NEAR_SECONDS, Request, covered_by, reach_of
+from brain.learn.referents import Referents
 from brain.learn.writer import Writer
 from brain.message import IGNORED, Kind, Mark, Message
 from brain.request import Selection
 from brain.storage.snapshots import Snapshots
 from brain.storage.store import Store
 from brain.storage.tombstones import CONFIDED, STANDING, Tombstones
-from brain.text.requests import Subject, announces, confides, looks_back, subject_of
+from brain.text.requests import announces, confides, subject_of
 from brain.text.utterances import read
 from brain.threads import Worker
 
-_MOST_QUOTED = 3  # or a reply to two common words would guard every told line that has them
 _LATEST = 10  # of an author's personal lines, among which a request may still hold
-_MOST_TOLD = 400  # of them, among which their last run is sought
-_MOST_SAVED = 10_000  # of their lines that one snapshot alone holds
-_PROMPTLY = 30  # seconds between a line and the bot's answer to it
 _MOST_OPEN = 1000
-_OF_OTHERS = 5  # lines that one author's requests of one day may cover, as nothing frees them again
 
 
 class Confidences:
@@ -49,6 +45,7 @@ class Confidences:
         snapshots: Snapshots,
         worker: Worker,
     ) -> None:
+        self.referents = Referents(store, indexer, writer, eraser, snapshots, worker)
         self._store = store
         self._indexer = indexer
         self._writer = writer
@@ -58,7 +55,6 @@ class Confidences:
         self._worker = worker
         self._open: LRUCache[tuple[str, str], Request] = LRUCache(_MOST_OPEN)  # by author and channel
         self._asked: LRUCache[str, Request] = LRUCache(_MOST_OPEN)  # by author, if it reaches anywhere
-        self._of_others: LRUCache[tuple[str, float], set[int]] = LRUCache(_MOST_OPEN)  # by author and day
         self._done: LRUCache[int, None] = LRUCache(_MOST_OPEN)
 
     async def load(self) -> None:
@@ -74,10 +70,10 @@ class Confidences:
         subject = await self._worker.run(subject_of, message.text, self._indexer.index.language)
         if not message.skip:
             await self._stand(entries_for(message.author, subject, self._indexer.index.language))
-        saved = await self._only_saved(Selection(author=message.author)) if message.text else []
-        if subject.words and message.told == Mark.TOLD:
-            saved += [each for each in await self._only_saved(Selection(to=Mark.TOLD)) if each.author != message.author]
-        sources, reach = await self._meant(message, subject, saved, since), reach_of(message)
+        saved, reach = await self.referents.saved(message, subject), reach_of(message)
+        sources = await self.referents.find(
+            message, subject, saved, math.inf if _identity(message) in self._done else since
+        )
         pointing = replace(message, text="", quoted="", sources=sources)
         request = self._open[message.author, message.channel] = Request(pointing, reach)
         if reach.anywhere:
@@ -85,78 +81,11 @@ class Confidences:
         index, covered = self._indexer.index, await self._honour([request])
         if message.skip != IGNORED:
             overheard, told = await self._worker.run(echoes, index, message, covered)
-            await self.withhold([*overheard, *await self._allowed(message, told, of_others=True)])
+            await self.withhold([*overheard, *await self.referents.allowed(message, told, of_others=True)])
         in_snapshots = set(await self._snapshots.ask(lambda store: covered_by(store, request)))
         await self._note(list(in_snapshots))
         self._done[_identity(message)] = None
         return covered + [each for each in saved if each.key in in_snapshots]
-
-    async def _meant(self, request: Message, subject: Subject, saved: list[Message], since: float) -> tuple[int, ...]:
-        """The keys of the lines that it points at or names, or else of its author's last run."""
-        index, run = self._indexer.index, self._worker.run
-        saved_lines = await run(as_lines, saved, index.language)
-        told, overheard = await run(own_lines_on, index, subject, request.author, saved_lines)
-        own, shown = told + overheard, await self._shown_by(request)
-        # A thread has the id of the message that it was opened on. That, and the bot's last answer, it may not mean.
-        likely = [*request.sources, *([discord_key(request.channel)] if request.discord and request.parent else ())]
-        allowed = await self._allowed(request, shown, of_others=True)
-        allowed |= await self._allowed(request, likely, of_others=bool(request.answers))
-        if request.told != Mark.TOLD:
-            return (*allowed, *own)
-        replied_to = await talk(self._store, Selection(keys=(*shown, *(likely if request.answers else ()))))
-        is_done = (subject.named and told) or replied_to or _identity(request) in self._done
-        if not is_done and await run(looks_back, request.text, index.language):
-            own += await self._latest_meant(request, subject, saved, since)
-        lately = Selection(channel=request.channel, since=(request.time or 0) - NEAR_SECONDS, until=request.time)
-        retold = await run(hearsay, index, request, subject, saved_lines)
-        retold += await run(just_told, request, subject, await talk(self._store, lately), index.language)
-        return (*allowed, *own, *await self._allowed(request, retold[-_OF_OTHERS:], of_others=True))
-
-    async def _latest_meant(self, request: Message, subject: Subject, saved: list[Message], since: float) -> list[int]:
-        """For a bare "that": its author's last run; and if that is not fresh, the line that the bot last repeated."""
-        last = last_run(request, await self.told_by(request, saved), anywhere=reach_of(request).anywhere)
-        ended = (last[0].time or 0) if last else 0
-        keys = [each.key or 0 for each in last] if ended >= since else []
-        if not subject.words and confides(request.text) and (request.time or 0) - max(ended, since) > HOUR:
-            keys += await self._allowed(request, request.sources, of_others=True)
-        return keys
-
-    async def _shown_by(self, request: Message) -> list[int]:
-        """The keys of the lines that it replies to, quotes or links to."""
-        keys = [*await self._worker.run(quoted_by, self._indexer.index, request), *linked_by(request)]
-        if request.quotes_bot and request.quoted_at and not (keys or request.sources):  # a "Got it." before a restart
-            at = request.quoted_at
-            prompts = Selection(channel=request.channel, since=at - _PROMPTLY, until=at + 0.001, to=Mark.TOLD)
-            keys += [each.key or 0 for each in await talk(self._store, prompts)][-1:]
-        if request.answers and (key := self._writer.intake.key_of(request.answers, discord=request.discord)):
-            keys.append(key)
-        return keys
-
-    async def _only_saved(self, selection: Selection) -> list[Message]:
-        """Those of these lines that a restore would bring back."""
-        seen = set(await self._store.keys(selection)) if await self._snapshots.list() else set()
-
-        async def unseen(store: Store) -> list[Message]:
-            seen.update(keys := set(await store.keys(selection)) - seen)
-            return await talk(store, Selection(keys=tuple(sorted(keys)[-_MOST_SAVED:])))  # keys follow the calendar
-
-        return list(await self._snapshots.ask(unseen))
-
-    async def labelled_by(self, label: Message) -> set[int]:
-        """The told lines that a label such as `password` reaches, in reply to the bot's copy."""
-        quoted = await self._worker.run(quoted_by, self._indexer.index, label)
-        return await self._allowed(label, [*label.sources, *quoted[-_MOST_QUOTED:]], of_others=bool(label.answers))
-
-    async def told_by(self, request: Message, saved: list[Message] | None = None) -> list[Message]:
-        """The latest statements that its author has made to the bot, other than itself, in order of time."""
-        index = self._indexer.index
-        keys = index.told_by(name_hash(request.author))[1]["key"][-_MOST_TOLD:].tolist()
-        lines = await talk(self._store, Selection(keys=tuple(keys), author=request.author))
-        saved = await self._only_saved(Selection(author=request.author)) if saved is None else saved
-        lines += [each for each in saved if each.author == request.author]
-        others = [each for each in lines if each.to in TOLD_MARKS and (not request.time or each.time != request.time)]
-        others.sort(key=lambda each: each.time or 0)
-        return await self._worker.run(statements, others[-_MOST_TOLD:], index.language)
 
     def has_heard(self, message: Message) -> bool:
         """A bot hands a request over as it arrives, and learns it later. What it replies to may come in between."""
@@ -242,18 +171,6 @@ class Confidences:
         if keys:
             self._indexer.guard(confided=keys)
             await self._tombstones.note(CONFIDED, keys)
-
-    async def _allowed(self, request: Message, keys: Sequence[int], *, of_others: bool) -> set[int]:
-        """Of the lines that it points at: its author's own, and a few of other people's unless they are ignored."""
-        if not keys:
-            return set()
-        lines = await self._eraser.versions(keys)
-        others = {each.key or 0 for each in lines if each.kind is Kind.MEMBER and each.author != request.author}
-        covered = self._of_others.setdefault((request.author, (request.edited or request.time or 0) // DAY), set())
-        if not of_others or request.skip == IGNORED or len(covered | others) > _OF_OTHERS:
-            return set(keys) - others
-        covered |= others
-        return set(keys)
 
     async def _honour(self, requests: Sequence[Request], named: Sequence[int] = ()) -> list[Message]:
         """Mark what these requests cover, and the lines with the `named` keys."""

@@ -333,7 +333,7 @@ async def test_a_request_that_was_edited_in_during_downtime_holds(tmp_path):
 
 
 async def test_requests_that_are_edited_into_old_replies_count_against_the_day_of_the_edit(tmp_path, monkeypatch):
-    monkeypatch.setattr("brain.learn.confidences._OF_OTHERS", 1)
+    monkeypatch.setattr("brain.learn.referents._OF_OTHERS", 1)
     async with discord_world(tmp_path) as world:
         await world.listen()
         replies = []
