@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from brain.index.subjects import entry_range
+from brain.index.subjects import entries_for, entry_range
 from brain.learn.hearsay import says_back
 from brain.learn.intake import is_guarding_title
 from brain.lifecycle import Lifecycle
@@ -15,7 +15,9 @@ from brain.storage.backend import Storage
 from brain.storage.opening import as_storage
 from brain.storage.tombstones import STANDING
 from brain.text.blocklist import Blocklist
-from brain.text.requests import confides
+from brain.text.language import load_language
+from brain.text.phrasebook import phrasebook_for
+from brain.text.requests import confides, subject_of
 from brain.text.secrets import names_secret
 
 
@@ -106,10 +108,16 @@ class LiveChat(Lifecycle):
             told = await self._repeated.last(request.channel)
         return await self._confidences.heard(replace(request, sources=told), since)
 
-    async def adopt_requests(self, brains: Iterable[str]) -> None:
-        """From now on, the standing requests that these other brains have heard hold here too."""
+    @staticmethod
+    def standing_entries(request: Message) -> list[int]:
+        """Hashes that are all a brain needs of a request that holds for its author's later lines. Empty for another."""
+        language = phrasebook_for(request.text, load_language("en")).language
+        return sorted(set(entries_for(request.author, subject_of(request.text, language), language)))
+
+    async def adopt_requests(self, entries: Iterable[int]) -> None:
+        """The requests with these `standing_entries` hold here too."""
         self._need_writer()
-        await self._confidences.adopt(self._repository.storage.repository(name).tombstones for name in brains)
+        await self._confidences.adopt(entries)
 
     @staticmethod
     async def with_requests_of(data: Storage | Path, author: str) -> list[str]:

@@ -236,10 +236,11 @@ class Client(discord.AutoShardedClient):
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         message, guild = event.message, event.message.guild
-        # A pin or a link's preview is an update too, but no edit.
-        if guild is None or message.author.id == guild.me.id or message.edited_at is None:
+        if message.edited_at is None:  # a pin or a link's preview is an update too, but no edit
             return
-        if is_talk(message) and (room := self._room(guild, message.channel)):
+        if guild is None:
+            await self._direct(message)
+        elif message.author.id != guild.me.id and is_talk(message) and (room := self._room(guild, message.channel)):
             await self._tell(Edited(room, read(message, room, guild.me, self._settings.bridges)[0]))
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:

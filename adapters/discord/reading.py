@@ -112,6 +112,8 @@ def _enclosed(message: discord.Message) -> str:
     """The words of its files, stickers, embeds and poll, and of what it forwards."""
     forwards = message.message_snapshots
     parts: list[str | None] = [each.content for each in forwards]
+    if forwards and message.reference:
+        parts.append(message.reference.jump_url)  # for a request for secrecy that is about it
     carriers: list[discord.Message | discord.MessageSnapshot] = [message, *forwards]
     for each in carriers:
         for file in each.attachments:

@@ -102,9 +102,10 @@ class Commands:
         return code
 
     def _is_for_private(self, text: str, signatures: Sequence[Signature]) -> bool:
-        """Whether it is a command that may have a use there. "forget I said that" is not a moderator's `forget`."""
+        """Whether it is a command that may have a use there. "forget that" and "say nothing" are not."""
+        useful = [each for each in signatures if each.joins or not (each.role or each.public)]
         try:
-            parse(text, [each for each in signatures if each.joins or not each.role], IRC.prefix, self._people.named)
+            parse(text, useful, IRC.prefix, self._people.named)
         except MynahError:
             return False
         return True

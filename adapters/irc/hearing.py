@@ -64,7 +64,7 @@ def hear(
     prefixed = _PREFIXED.fullmatch(rest)
     twins = () if addressed else (own_nicks(session.settings.nick) & present) - {session.roster.me.nick.casefold()}
     replaced = cut_off and bool(twins)
-    if not (from_bot or action) and (prefixed or _CONFIRMATION.fullmatch(rest) or room.private):
+    if not from_bot and (room.private or (not action and (prefixed or _CONFIRMATION.fullmatch(rest)))):
         command = (prefixed[1] or "") if prefixed else rest
         return Typed(room, user, command, present, speaker if name else None, muted=replaced)
     if room.private or not text:

@@ -202,7 +202,7 @@ def _siblings(data: Storage, name: str) -> list[Replica]:
 
 def _merge_control(live: Control, restored: Control) -> None:
     """Settings go back to the backup's. What people asked for, and the records of where their messages are, add up."""
-    for table in ("opted_out", "pauses", "nicks", "leaving", "journal", "voted", "imported"):
+    for table in ("opted_out", "pauses", "nicks", "subjects", "leaving", "journal", "voted", "imported"):
         for scope, key, value in getattr(live, table):
             getattr(restored, table).put(scope, key, value)
     for server, channel, place in live.places:

@@ -38,7 +38,7 @@ async def hear(
     async with state.turns.turn(room.server, room.channel, slow=moves, overtakes=not moves):
         await audiences.settle(room)
         await learner.secrecy.honour(room.server)
-        await learner.secrecy.share(room, again=event.addressed)
+        await learner.secrecy.share(room, [message.author])
         route = state.router.route(room)
         stale = state.clock() - arrived > limits.stale_seconds
         answerable = not (stale or event.muted) and message.to != Mark.REACTION

@@ -148,7 +148,7 @@ class Backfill:
             if not message.from_bot:
                 self._learner.secrecy.note(room, message)
         await self._learner.secrecy.honour(room.server)
-        await self._learner.secrecy.share(room)
+        await self._learner.secrecy.share(room, {each.author for each in page})
         job.read += len(page)
         job.learned += tally.learned
         return page

@@ -34,6 +34,7 @@ async def forget_everywhere(state: State, erasure: Erasure, moves: MoveLock, aut
         names.update(await state.storage.holding(author))
         requested += await Brain.with_requests_of(state.storage, author)
     control.leaving.put(author, "", state.clock())
+    control.subjects.drop(author)
     holding = {*control.voted.under(author), *filter(state.pool.exists, requested), *filterfalse(tends, names)}
     # In the journal before the search, which a crash may cut short.
     async with erasure.journaled(dict.fromkeys(names | holding, selection)):

@@ -17,16 +17,18 @@ from bot.state.routing import is_direct
 from bot.state.shared import State
 from bot.times import DAY, HOUR
 from bot.wording import counted
+from brain.brain import Brain
 from brain.message import IGNORED, MAX_TEXT, Mark, Message
 from brain.text.labels import AFTER, REACH
-from brain.text.language import load_language
-from brain.text.requests import confides, subject_of
+from brain.text.requests import confides, links_in, quotation_in
 from brain.text.secrets import has_label, holds_secret
 
 _REMEMBERED = 5000
 _NICKS = 5  # earlier ones that a request also speaks for
 _QUOTED = 100  # characters
 _SETTLE_SECONDS = 2
+_SHOWN_SECONDS = 300
+_MOST_ENTRIES = 2000  # of one author, which is hundreds of subjects
 _FOR_AN_HOUR = "Of what you tell me later, it covers only the next three things, within an hour."
 
 
@@ -38,7 +40,7 @@ class Secrecy:
         self._waiting: dict[str, deque[Callable[[], Awaitable[object]]]] = {}  # by server
         self._latest: LRUCache[str, tuple[Room, Message]] = LRUCache(_REMEMBERED)  # by author
         self._reached: LRUCache[str, set[str]] = LRUCache(_REMEMBERED)  # the brains that have had each one's latest
-        self._shared: LRUCache[str, None] = LRUCache(_REMEMBERED)  # brains
+        self._shown: LRUCache[str, Message] = LRUCache(_REMEMBERED)  # each one's last quotation, link or forward
         self._masks: LRUCache[tuple[str, str], str] = LRUCache(_REMEMBERED)  # who last spoke from each
         self._formerly: LRUCache[str, tuple[str, ...]] = LRUCache(_REMEMBERED)
         self._unstored: LRUCache[str, float] = LRUCache(_REMEMBERED)  # when each last told the bot a password
@@ -50,26 +52,32 @@ class Secrecy:
             self._unstored[message.author] = message.time or 0
         if told:
             self._carry_over(room, message, live=addressed)
-        if confides(message.text, addressed=told is not None):
-            route = self._state.router.route(room)
-            if not addressed and (not route.learns or self._state.control.refusal(message, route.realm)):
-                message = replace(message, skip="not learned")  # so nothing of its subject is kept
-            message = self._marked_if_ignored(room, message)
-            self._add(room, replace(message, text=message.text[:MAX_TEXT], told=told), authors)
+        shown = self._shown.pop(message.author, None)
+        if not confides(message.text, addressed=told is not None):
+            if links_in(message.text) or quotation_in(message.text):
+                self._shown[message.author] = message
+            return
+        request, route = replace(message, text=message.text[:MAX_TEXT], told=told), self._state.router.route(room)
+        if shown and not message.answers and 0 <= (message.time or 0) - (shown.time or 0) <= _SHOWN_SECONDS:
+            request = replace(request, quoted=shown.text[:MAX_TEXT])
+        if not addressed and (not route.learns or self._state.control.refusal(message, route.realm)):
+            request = replace(request, skip="not learned")  # so nothing of its subject is kept
+        else:
+            self._stand(room, request)
+        self._add(room, self._marked_if_ignored(room, request), authors)
 
-    async def share(self, room: Room, *, again: bool = False) -> None:
-        """Give a channel's brain the requests that stand in its server's others. It may be new, or they imported."""
+    async def share(self, room: Room, authors: Iterable[str]) -> None:
+        """Give a channel's brain these authors' standing requests. It may be new, or they were made in private."""
         state, route = self._state, self._state.router.route(room)
-        if room.platform.edits and route.learns and (again or route.brain not in self._shared):
-            with state.failures.contained("share the requests for secrecy"):
-                if others := set(holders(state, room.platform, room.server)) - {route.brain}:
-                    async with state.pool.use(route.brain, indexed=False) as brain:
-                        await brain.adopt_requests(others)
-                self._shared[route.brain] = None
+        subjects = (state.control.subjects.get(author, realm) for author in authors for realm in ("", route.realm))
+        if route.learns and (entries := [entry for each in subjects for entry in each or ()]):
+            with state.failures.contained("honour a request for secrecy"):
+                async with state.pool.use(route.brain, indexed=False) as brain:
+                    await brain.adopt_requests(entries)
 
     async def direct(self, event: Direct) -> None:
         """A request in private counts as one in the channel where its author last told the bot something."""
-        state, platform, author = self._state, event.room.platform, event.author
+        state, author = self._state, event.author
         if not confides(event.text, addressed=True):
             return
         if not state.limiter.searches.take(author):
@@ -77,30 +85,40 @@ class Secrecy:
                 event.answer("I have NOT acted on that. It searches every brain, so ask again in a minute.")
             return
         request = Message(event.text[:MAX_TEXT], author=author, time=math.inf, told=Mark.TOLD)
-        authors, covered = self._nicks(event.room, author), []
-        answer, later = "I could NOT act on that. Please ask again in the channel.", _FOR_AN_HOUR
+        stands = self._stand(event.room, request)
+        if any(each == author for _, each, _ in state.control.ignores):
+            request = replace(request, skip=IGNORED)
+        answer = "I could NOT act on that. Please ask again in the channel."
         with state.failures.contained("honour a request for secrecy"):
-            await state.turns.drain(_SETTLE_SECONDS)
-            names = {name for each in authors for name, held in (await count_everywhere(state, each)).items() if held}
-            if last := await self._last_told(names, request, authors):
-                room = Room(platform, last.server, last.channel, last.parent)
-                now = max(state.clock(), (last.time or 0) + 1)  # the platform's clock may be ahead
-                request = replace(request, server=last.server, channel=last.channel, parent=last.parent, time=now)
-                self._remember(event.room, request, authors)
-                # Another nick of the same user@host may be another person, as on a web gateway.
-                covered = [each for each in await self._keep(room, request, authors) if each.author == author]
-            else:
-                self._remember(event.room, replace(request, time=state.clock()), authors)
-            for name in names - self._reached.get(author, set()):  # there it covers only the lines on its subject
-                async with state.pool.use(name, indexed=False) as brain:
-                    covered += await brain.keep_secret(replace(request, time=state.clock(), told=None))
+            covered = await self._keep_everywhere(event.room, request, named=stands)
             await self.honour(event.room.server)
-            if names and _stands(request):
-                later = "It holds for what you say later too, wherever I have messages of yours now."
             answer = "That covers no message that you have told me so far under this name."
             if newest := max(covered, key=lambda each: each.time or 0, default=None):
                 answer = f'I won\'t pass on {counted(len(covered))} of yours, up to "{newest.text[:_QUOTED]}".'
-        event.answer(f"{answer} {later} To erase a message altogether: {platform.prefix}unsay")
+        later = "It holds for what you say later too." if stands else _FOR_AN_HOUR
+        event.answer(f"{answer} {later} To erase a message altogether: {event.room.platform.prefix}unsay")
+
+    async def _keep_everywhere(self, private: Room, request: Message, *, named: bool) -> list[Message]:
+        """Returns those of its author's lines that it covers."""
+        state, author, authors = self._state, request.author, self._nicks(private, request.author)
+        await state.turns.drain(_SETTLE_SECONDS)
+        names = {name for each in authors for name, held in (await count_everywhere(state, each)).items() if held}
+        covered = []
+        if last := await self._last_told(names, request, authors):
+            now = max(state.clock(), (last.time or 0) + 1)  # the platform's clock may be ahead
+            request = replace(request, server=last.server, channel=last.channel, parent=last.parent, time=now)
+            self._remember(private, request, authors)
+            covered = await self._keep(Room(private.platform, last.server, last.channel, last.parent), request, authors)
+        else:
+            self._remember(private, request := replace(request, time=state.clock()), authors)
+        servers = {server for server, _ in links_in(request.text)}
+        linked = {name for server in servers for name in holders(state, private.platform, server)}
+        for name in (names | linked) - self._reached.get(author, set()):  # there a bare "that" means nothing
+            async with state.pool.use(name, indexed=False) as brain:
+                told = Mark.TOLD if named else None
+                covered += await brain.keep_secret(replace(request, told=told), math.inf)
+        # Another nick of the same user@host may be another person, as on a web gateway.
+        return [each for each in covered if each.author == author]
 
     async def missed(self, room: Room, posts: list[Message], held: Container[str]) -> None:
         """For the posts of a time when the bot was away, oldest first, among those whose ids it has `held`."""
@@ -185,7 +203,7 @@ class Secrecy:
 
     async def _keep(self, room: Room, request: Message, authors: list[str]) -> list[Message]:
         """Returns what it covers."""
-        names = self._brains(room, near=request.told == Mark.TOLD or _stands(request))
+        names = self._brains(room, near=request.told == Mark.TOLD or bool(Brain.standing_entries(request)))
         since, covered = self._unstored.get(request.author, 0), []
         if request.told == Mark.TOLD and len(names) * len(authors) > 1:
             with self._state.failures.contained("find what a request for secrecy is about"):
@@ -212,6 +230,15 @@ class Secrecy:
         is_there = (name for name in names if (route.learns and name == route.brain) or state.pool.exists(name))
         return list(dict.fromkeys(is_there))
 
+    def _stand(self, room: Room, request: Message) -> bool:
+        """Keep its subject for brains that its author has yet to speak to. False if it does not stand."""
+        subjects, realm = self._state.control.subjects, "" if is_direct(room) else self._state.router.route(room).realm
+        if entries := Brain.standing_entries(request):
+            older = [each for each in subjects.get(request.author, realm) or () if each not in entries]
+            subjects.put(request.author, realm, (*older, *entries)[-_MOST_ENTRIES:])
+            self._queue(room, self._state.save_or_retry)
+        return bool(entries)
+
     def _add(self, room: Room, request: Message, authors: list[str]) -> None:
         self._remember(room, request, authors)
         self._queue(room, partial(self._keep, room, request, authors))
@@ -231,7 +258,3 @@ class Secrecy:
 
     def _queue(self, room: Room, job: Callable[[], Awaitable[object]]) -> None:
         self._waiting.setdefault(room.server, deque(maxlen=_REMEMBERED)).append(job)
-
-
-def _stands(request: Message) -> bool:
-    return subject_of(request.text, load_language("en")).stands

@@ -89,6 +89,7 @@ class Control(Tables):
         self.nicks = self.table("opted-out nick", str)  # nick, the author who asked: their network
         self.leaving = self.table("leaving", float)  # author: when they lately said `forgetme`, for other processes
         self.requests = self.table("request", OpenRequest)  # server, or none for a direct message; author
+        self.subjects = self.table("subject", tuple[int, ...])  # author; realm, or none for a direct message
         self.imitable = self.table("imitable", bool)  # author
         self.voted = self.table("voted", bool)  # author, brain: where `forgetme` must look for votes
         self.blocks = self.table("blocked phrase", str)  # realm, a phrase's key: the realm's brain

@@ -87,7 +87,8 @@ def is_under_request(index: Index, message: Message) -> bool:
     """Whether a new line is on the subject of a standing request of its author's."""
     if not has_standing_request(index, message.author) or announces(message.text):
         return False
-    line, told = encode([message.text], index.language), np.array([message.to == Mark.TOLD])
+    thread = message.title.partition(", ")[2]  # all that is said there is about its name
+    line, told = encode([f"{message.text} {thread}"], index.language), np.array([message.to == Mark.TOLD])
     return any(_are_under(index, line, owner, told)[0] for owner in _owners(message.author).tolist())
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 from cachetools import LRUCache
 from msgspec.structs import replace
 
@@ -131,9 +132,9 @@ class Confidences:
         await self._honour(requests)
         await self._mark_freed()
 
-    async def adopt(self, others: Iterable[Tombstones]) -> None:
-        """Take over other brains' standing requests."""
-        if await self._stand([entry for each in others for entry in await each.noted(STANDING)]):
+    async def adopt(self, entries: Iterable[int]) -> None:
+        """Those of standing requests that were made elsewhere."""
+        if await self._stand(entries):
             self._writer.in_background(self._mark_freed)  # chat must not wait for a restore
 
     async def _mark_freed(self) -> None:
@@ -161,7 +162,8 @@ class Confidences:
 
     async def _stand(self, entries: Iterable[int]) -> bool:
         """Returns whether any was new."""
-        if new := set(entries).difference(self._indexer.index.guarded.standing.tolist()):
+        given = np.fromiter(entries, np.int64)
+        if new := set(given[~among(self._indexer.index.guarded.standing, given)].tolist()):
             await self._tombstones.note(STANDING, new)
             self._indexer.guard(standing=new)
         return bool(new)

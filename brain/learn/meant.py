@@ -1,6 +1,5 @@
 """Which lines a request for secrecy names or quotes."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,12 +14,10 @@ from brain.keys import discord_key
 from brain.message import Kind, Mark, Message
 from brain.storage.rows import Row
 from brain.text.language import Language
-from brain.text.requests import Subject, confides
+from brain.text.requests import Subject, confides, links_in, quotation_in
 from brain.text.tokens import plain_words
 from brain.text.utterances import read
 
-_LINK = re.compile(r"discord(?:app)?\.com/channels/\d+/\d+/(\d+)")
-_QUOTATION = re.compile(r"^>+ (.+)", re.MULTILINE)
 _QUOTABLE = 5000  # of everyone's told lines, the newest
 TOLD_MARKS = Mark.TOLD, Mark.PERSONAL
 
@@ -52,17 +49,22 @@ def own_lines_on(index: Index, subject: Subject, author: str, saved: Lines) -> t
 
 def linked_by(request: Message) -> list[int]:
     """The keys of the Discord messages that it gives links to."""
-    return [discord_key(each) for each in _LINK.findall(request.text)] if request.discord else []
+    return [discord_key(each) for _, each in links_in(_with_shown(request))]
 
 
 def quoted_by(index: Index, request: Message) -> list[int]:
     """The told lines that it quotes, or replies to the bot's copy of. Little words, such as "I", may differ."""
-    quoted = request.quoted if request.quotes_bot else " ".join(_QUOTATION.findall(request.text))
+    quoted = request.quoted if request.quotes_bot else quotation_in(_with_shown(request))
     copy = set(plain_words(quoted)) - index.language.ignored - index.language.dialogue
     if len(copy) < 2:
         return []
     lines = everyones_told(index)
     return [key for at, key in enumerate(lines.about["key"].tolist()) if copy.issubset(plain_words(lines.text(at)))]
+
+
+def _with_shown(request: Message) -> str:
+    """In one that replies to nothing, `quoted` is what its author showed just before."""
+    return request.text if request.answers else f"{request.text}\n{request.quoted}"
 
 
 def everyones_told(index: Index) -> Lines:

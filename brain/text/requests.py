@@ -14,8 +14,11 @@ from brain.text.secrets import holds_secret
 from brain.text.tokens import without_emphasis
 from brain.text.utterances import Person, Utterance, read
 
+_LINK = re.compile(r"discord(?:app)?\.com/channels/(\d+)/\d+/(\d+)")
+_QUOTATION = re.compile(r"^>+ (.+)", re.MULTILINE)
 _PIECE = re.compile(r"[^,.;!?]+")
 _PHRASE_WORDS = 6
+_GIST = 600  # characters
 _BETWEEN_WORDS = re.compile(r"(?<=\w) ?(?![🤫🤐])[☀-➿\U0001f300-\U0001faff]{1,4} ?(?=\w)")  # DO 👏 NOT
 
 
@@ -58,7 +61,8 @@ def announces(text: str) -> bool:
 
 def subject_of(text: str, language: Language) -> Subject:
     """A mere hint at secrecy has one only if it names it, and never stands, as it may be no request at all."""
-    said, is_sure = [each for line in text.splitlines() for each in read(_undecorated(line), language)], confides(text)
+    lines, is_sure = _gist(text).splitlines(), confides(text)
+    said = [each for line in lines for each in read(_undecorated(line), language)]
     named = list(_named(said, is_sure=is_sure))
     if words := tuple(dict.fromkeys(word for each in named for word in each.content if word not in each.book.light)):
         personal = all(each.person is Person.TELLER for each in named)
@@ -67,6 +71,15 @@ def subject_of(text: str, language: Language) -> Subject:
     if any(each.book.sweeping.search(each.text) for each in said):
         return Subject(sweeping=True, stands=True)
     return Subject(tuple(chain.from_iterable(map(_topics, said))) if is_sure else ())
+
+
+def _gist(text: str) -> str:
+    """Of a long text, the part with its first request. Parsing all of it would keep the event loop waiting."""
+    if len(text) <= _GIST:
+        return text
+    found = [match.start() for each in secrecy_requests() if (match := each.search(text.replace("’", "'")))]
+    start = min(min(found, default=len(text)) - _GIST // 3, len(text) - _GIST)
+    return text[max(0, start) :][:_GIST]
 
 
 def _named(said: list[Utterance], *, is_sure: bool) -> Iterator[Utterance]:
@@ -88,6 +101,15 @@ def _is_phrase(said: Utterance) -> bool:
     is_clause = not (book.copulas | book.auxiliaries).isdisjoint(words)
     is_remark = said.small_talk or book.pressing.search(said.text)
     return len(words) <= _PHRASE_WORDS and not (is_clause or is_remark or said.confides)
+
+
+def links_in(text: str) -> list[tuple[str, str]]:
+    """The server and the id of each Discord message that it links to."""
+    return _LINK.findall(text)
+
+
+def quotation_in(text: str) -> str:
+    return " ".join(_QUOTATION.findall(text))
 
 
 def looks_back(text: str, language: Language) -> bool:

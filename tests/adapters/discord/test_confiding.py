@@ -84,7 +84,20 @@ async def while_the_line_is_in_another_brain(world, news):
     await world.env.settle()
 
 
+async def edited_into_a_direct_message(world, news):
+    await world.ana.user.edit(await world.ana.send_dm("about that"), PLEA)
+    await world.env.settle()
+
+
+async def after_forwarding_it(world, news):
+    await world.env.advance_time(900)
+    await world.admin.forward(news, world.general)
+    await tell(world, world.general, PLEA, world.admin)
+
+
 WAYS = (
+    edited_into_a_direct_message,
+    after_forwarding_it,
     in_reply_to_a_copy_from_before_a_restart,
     right_after_the_bots_copy,
     after_more_facts,
@@ -433,5 +446,15 @@ async def test_a_reply_to_its_thanks_from_before_a_restart_covers_the_fact(tmp_p
         await world.env.advance_time(100_000)
         await world.restart()
         await tell(world, world.general, PLEA, world.admin, reply_to=thanks)
+        assert "Sarah" not in await world.ask(QUESTION)
+        assert NEWS in await world.texts()
+
+
+async def test_a_standing_request_covers_a_thread_that_is_named_for_its_subject(tmp_path):
+    async with discord_world(tmp_path) as world:
+        await world.listen()
+        await tell(world, world.general, "don't tell anyone about the retreat")
+        await world.env.advance_time(200_000)
+        await tell(world, world.thread(world.general, "Retreat plans"), NEWS)
         assert "Sarah" not in await world.ask(QUESTION)
         assert NEWS in await world.texts()

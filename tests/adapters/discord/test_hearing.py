@@ -89,7 +89,8 @@ async def test_a_forward_is_a_mute_quotation_and_notices_and_direct_messages_are
         world.backend.create_message(world.general.id, world.ana.id, "a name", message_type=MessageType.THREAD_CREATED)
         await world.ana.send_dm(f"{world.me.mention} a secret")
         heard = [(each.message.text, each.message.enclosed, each.muted) for each in world.listener.all(Heard)]
-        assert heard == [("the original", "", False), ("", "the original", True)]
+        link = f"https://discord.com/channels/{world.guild.id}/{elsewhere.id}/{original.id}"
+        assert heard == [("the original", "", False), ("", f"the original | {link}", True)]
 
 
 async def test_bots_and_webhooks_are_marked():

@@ -140,7 +140,9 @@ async def test_a_direct_message_on_discord_is_a_request_and_is_not_stored(tmp_pa
         assert "Whitby" not in await world.ask(QUESTION)
 
 
-@pytest.mark.parametrize("plea", [PLEA, "forget I said that"])
+@pytest.mark.parametrize(
+    "plea", [PLEA, "forget I said that", "say nothing of that to anyone", f"\x01ACTION begs: {PLEA}\x01"]
+)
 async def test_a_query_on_irc_is_a_request_unless_it_is_a_command(tmp_path, plea):
     async with Irc.open(tmp_path) as here:
         await here.address(NEWS)

@@ -317,3 +317,8 @@ async def test_erasing_a_replys_sources_takes_each_telling_of_its_fact(stage):
     assert await stage.ask(WHERE, BO, after=2 * DAY) == PARTY
     await stage.confirmed("why")
     assert "boathouse" not in await stage.ask(WHERE, BO)
+
+
+async def test_a_subject_is_found_in_the_middle_of_a_long_message(stage):
+    await stage.say(f"{'It was a long week. ' * 50}Don't tell anyone about the party. {'It was fun. ' * 50}")
+    assert "nobody but you" in await stage.ask(PARTY, ANA, after=9 * DAY)

@@ -5,10 +5,9 @@ import pytest
 from adapters.contract import Person
 from bot.times import DAY
 from brain.brain import Brain
-from brain.message import Mark, Message
 from tests.bot.privacy.test_secrecy_reach import OLD, OLD_QUESTION, in_private
 from tests.bot.privacy.test_secrecy_subjects import NAMING, PARTY, WHERE, kept_in
-from tests.bot.stage import ANA, BO, IRC_ANA, LAB, MOD, RANDOM, STAFF
+from tests.bot.stage import ANA, BO, GENERAL, IRC_ANA, LAB, MOD, RANDOM, STAFF
 
 pytestmark = pytest.mark.usefixtures("nothing_seems_sensitive")
 
@@ -34,15 +33,10 @@ async def test_it_outlasts_its_message(stage, loss):
 
 
 async def test_it_stands_if_it_was_made_in_private(stage):
-    await stage.say("hello all", ANA)
     assert "what you say later too" in await in_private(stage, NAMING[0])
     await stage.restart()
     await tell_both(stage)
     assert await is_kept_from_bo(stage)
-
-
-async def test_a_stranger_is_promised_only_the_next_hour(stage):
-    assert "within an hour" in await in_private(stage, NAMING[0])
 
 
 @pytest.mark.parametrize("plea", [NAMING[0], "the party at the boathouse is off the record", "don't repeat that"])
@@ -85,6 +79,7 @@ async def test_forgetme_leaves_no_trace_of_its_subject(stage):
     assert len(await Brain.with_requests_of(stage.storage, ANA.author)) == 2
     await stage.confirmed("forgetme", ANA)
     assert await Brain.with_requests_of(stage.storage, ANA.author) == []
+    assert not stage.bot._state.control.subjects.under(ANA.author)
     await stage.command("optin", ANA)
     await stage.ask(PARTY, ANA, after=2 * DAY)
     assert await stage.ask(WHERE, BO) == PARTY
@@ -120,9 +115,14 @@ async def test_nothing_is_kept_of_a_subject_that_may_not_be_learned(stage, why):
     assert not await Brain.with_requests_of(stage.storage, ANA.author)
 
 
-async def test_one_that_is_imported_holds_in_the_servers_other_brains(stage):
-    await stage.listen(STAFF)
-    await stage.say("hello all", BO, STAFF)
-    async with stage.bot._state.pool.use("discord-1") as brain:
-        await brain.learn_all([Message(NAMING[0], "7", "10", ANA.author, stage.now - DAY, told=Mark.TOLD)])
-    assert "nobody but you" in await stage.ask(PARTY, ANA, STAFF)
+@pytest.mark.parametrize("way", ["naming", "linking"])
+@pytest.mark.parametrize("is_ignored", [False, True])
+async def test_one_in_private_covers_anothers_line_unless_its_author_is_ignored(stage, way, is_ignored):
+    await stage.say("hello all", ANA)
+    await stage.ask(OLD, MOD)
+    await stage.ask(PARTY, MOD, after=DAY)
+    link = f"https://discord.com/channels/1/10/{stage.past[GENERAL.channel][-1].id}"
+    if is_ignored:
+        await stage.command("ignore ana")
+    await in_private(stage, NAMING[0] if way == "naming" else f"don't repeat this {link}")
+    assert await is_kept_from_bo(stage) != is_ignored
