@@ -15,6 +15,7 @@ from brain.storage.backend import Storage
 from brain.storage.opening import as_storage
 from brain.storage.tombstones import STANDING
 from brain.text.blocklist import Blocklist
+from brain.text.labels import is_delicate
 from brain.text.language import load_language
 from brain.text.phrasebook import phrasebook_for
 from brain.text.requests import confides, subject_of
@@ -81,7 +82,9 @@ class LiveChat(Lifecycle):
         async with self._changing():
             await self._lost_labels.adjoin(earlier, later)
 
-    is_guarding_title = staticmethod(is_guarding_title)
+    @staticmethod
+    def is_guarding_title(name: str, *, thread: bool) -> bool:
+        return is_guarding_title(name) or (thread and is_delicate(name))
 
     async def guard_latest(self, channel: str) -> None:
         """For a channel or thread that has just got such a title. Not all its lines, as nothing frees them again."""

@@ -20,14 +20,14 @@ from bot.wording import counted
 from brain.brain import Brain
 from brain.message import IGNORED, MAX_TEXT, Mark, Message
 from brain.text.labels import AFTER, REACH
-from brain.text.requests import confides, links_in, quotation_in
+from brain.text.requests import confides, continued, links_in, quotation_in
 from brain.text.secrets import has_label, holds_secret
 
 _REMEMBERED = 5000
 _NICKS = 5  # earlier ones that a request also speaks for
 _QUOTED = 100  # characters
 _SETTLE_SECONDS = 2
-_SHOWN_SECONDS = 300
+_PAUSE_SECONDS = 300
 _MOST_ENTRIES = 2000  # of one author, which is hundreds of subjects
 _FOR_AN_HOUR = "Of what you tell me later, it covers only the next three things, within an hour."
 
@@ -40,7 +40,7 @@ class Secrecy:
         self._waiting: dict[str, deque[Callable[[], Awaitable[object]]]] = {}  # by server
         self._latest: LRUCache[str, tuple[Room, Message]] = LRUCache(_REMEMBERED)  # by author
         self._reached: LRUCache[str, set[str]] = LRUCache(_REMEMBERED)  # the brains that have had each one's latest
-        self._shown: LRUCache[str, Message] = LRUCache(_REMEMBERED)  # each one's last quotation, link or forward
+        self._before: LRUCache[str, Message] = LRUCache(_REMEMBERED)  # by author, if a request may go on from it
         self._masks: LRUCache[tuple[str, str], str] = LRUCache(_REMEMBERED)  # who last spoke from each
         self._formerly: LRUCache[str, tuple[str, ...]] = LRUCache(_REMEMBERED)
         self._unstored: LRUCache[str, float] = LRUCache(_REMEMBERED)  # when each last told the bot a password
@@ -52,19 +52,26 @@ class Secrecy:
             self._unstored[message.author] = message.time or 0
         if told:
             self._carry_over(room, message, live=addressed)
-        shown = self._shown.pop(message.author, None)
-        if not confides(message.text, addressed=told is not None):
-            if links_in(message.text) or quotation_in(message.text):
-                self._shown[message.author] = message
+        if not (request := self._as_request(replace(message, told=told))):
             return
-        request, route = replace(message, text=message.text[:MAX_TEXT], told=told), self._state.router.route(room)
-        if shown and not message.answers and 0 <= (message.time or 0) - (shown.time or 0) <= _SHOWN_SECONDS:
-            request = replace(request, quoted=shown.text[:MAX_TEXT])
+        route = self._state.router.route(room)
         if not addressed and (not route.learns or self._state.control.refusal(message, route.realm)):
             request = replace(request, skip="not learned")  # so nothing of its subject is kept
         else:
             self._stand(room, request)
         self._add(room, self._marked_if_ignored(room, request), authors)
+
+    def _as_request(self, message: Message) -> Message | None:
+        """With what its author's message just before adds to it: the start of its wording, a quotation or a link."""
+        before, text = self._before.pop(message.author, None), message.text[:MAX_TEXT]
+        earlier = before.text if before and 0 <= (message.time or 0) - (before.time or 0) <= _PAUSE_SECONDS else ""
+        if not (is_request := confides(message.text, addressed=message.told is not None)) and earlier and message.told:
+            is_request, text = bool(whole := continued(earlier, text)), whole or text
+        if message.told or links_in(text) or quotation_in(text):
+            self._before[message.author] = replace(message, text=text)
+        return (
+            replace(message, text=text, quoted=message.quoted if message.answers else earlier) if is_request else None
+        )
 
     async def share(self, room: Room, authors: Iterable[str]) -> None:
         """Give a channel's brain these authors' standing requests. It may be new, or they were made in private."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from brain.index.arrays import Array, among
-from brain.index.encoder import name_hash
+from brain.index.encoder import name_hash, person_hash
 from brain.index.index import Index
 from brain.index.subjects import is_under_request
 from brain.message import Kind, Mark, Message
@@ -17,17 +17,17 @@ _OWN_LINES = 3
 _NEAR = 20  # lines of anyone's
 
 
-def is_sequel(index: Index, said: Utterance, author: int, line: int) -> bool:
+def is_sequel(index: Index, said: Utterance, person: int, line: int) -> bool:
     """Whether one of the last lines that its author told before this `line` was a private matter of the same person.
 
     "The next appointment" names nobody, so it is taken to go on from the very last line, if that has a listed word.
     """
     if said.announces or not said.subject:
         return False
-    told = index.told_by(author)[0]
-    own = told[(told < line) & (told >= line - _NEAR)]
-    if person := said.somebody:
-        return any(each.somebody == person and each.private for each in _sentences(index, own[-_OWN_LINES:]))
+    told, about = index.told
+    own = told[(about["person"] == person) & (told < line) & (told >= line - _NEAR)]  # under any nick
+    if said.somebody:
+        return any(each.somebody == said.somebody and each.private for each in _sentences(index, own[-_OWN_LINES:]))
     last = _sentences(index, own[-1:]) if said.person is Person.NOBODY else []
     return any(is_delicate(each.text) and not each.announces for each in last)
 
@@ -48,7 +48,7 @@ def follows_secret(index: Index, message: Message, said: Sequence[Utterance]) ->
     before = here[here < line][-1:]
     last, replies = _sentences(index, before), message.answers_key in index.about(before, "key").tolist()
     return any(
-        is_sequel(index, each, name_hash(message.author), line) or any(_takes_up(each, one, replies) for one in last)
+        is_sequel(index, each, person_hash(message.author), line) or any(_takes_up(each, one, replies) for one in last)
         for each in said
         if each.states
     )
@@ -81,6 +81,7 @@ def leans_back(text: str, language: Language) -> bool:
 
 def last_told(index: Index, message: Message) -> list[int]:
     """The key of what its author told just before it, if anything."""
-    lines, about = index.told_by(name_hash(message.author))
+    lines, about = index.told
     before = among(latest_in(index, message.channel), lines) & (about["key"] != message.key)
+    before &= about["person"] == person_hash(message.author)
     return list(about["key"][before][-1:].tolist())

@@ -15,16 +15,17 @@ from brain.index.segment import has_mark
 from brain.index.sequels import follows_secret, last_told, leans_back
 from brain.index.subjects import entries_for, entries_of, has_standing_request, under_requests
 from brain.learn.eraser import Eraser
-from brain.learn.hearsay import echoes
+from brain.learn.hearsay import echoes, is_echo, secret_words
 from brain.learn.meant import own_lines_on
 from brain.learn.reach import NEAR_SECONDS, Request, covered_by, reach_of
 from brain.learn.referents import Referents
 from brain.learn.writer import Writer
-from brain.message import IGNORED, Kind, Mark, Message
+from brain.message import IGNORED, MARKS, Kind, Mark, Message
 from brain.request import Selection
 from brain.storage.snapshots import Snapshots
 from brain.storage.store import Store
 from brain.storage.tombstones import CONFIDED, STANDING, Tombstones
+from brain.text.labels import is_delicate
 from brain.text.requests import announces, confides, subject_of
 from brain.text.utterances import read
 from brain.threads import Worker
@@ -56,6 +57,7 @@ class Confidences:
         self._worker = worker
         self._open: LRUCache[tuple[str, str], Request] = LRUCache(_MOST_OPEN)  # by author and channel
         self._asked: LRUCache[str, Request] = LRUCache(_MOST_OPEN)  # by author, if it reaches anywhere
+        self._just_covered: LRUCache[str, tuple[float, set[int]]] = LRUCache(_MOST_OPEN)  # words, by channel
         self._done: LRUCache[int, None] = LRUCache(_MOST_OPEN)
 
     async def load(self) -> None:
@@ -81,7 +83,9 @@ class Confidences:
             self._asked[message.author] = Request(pointing, reach)
         index, covered = self._indexer.index, await self._honour([request])
         if message.skip != IGNORED:
-            overheard, told = await self._worker.run(echoes, index, message, covered)
+            if secret := await self._worker.run(secret_words, message, covered, index.language):
+                self._just_covered[message.channel] = message.time or 0, secret
+            overheard, told = await self._worker.run(echoes, index, message.channel, secret, covered)
             await self.withhold([*overheard, *await self.referents.allowed(message, told, of_others=True)])
         in_snapshots = set(await self._snapshots.ask(lambda store: covered_by(store, request)))
         await self._note(list(in_snapshots))
@@ -99,7 +103,11 @@ class Confidences:
         near = self._open.get((message.author, message.channel))
         asked = self._asked.get(message.author) if message.to == Mark.TOLD else None
         covered = [each for each in (near, asked) if each and each.reaches(message)]
-        if (covered and not announces(message.text)) or await self.follows_secret(message):
+        if (
+            (covered and not announces(message.text))
+            or await self._echoes(message)
+            or await self.follows_secret(message)
+        ):
             await self.withhold([message.key or 0])
         elif message.to == Mark.PERSONAL and await self._worker.run(leans_back, message.text, index.language):
             await self._writer.catch_up()
@@ -111,11 +119,20 @@ class Confidences:
             recent = (each for each in requests if abs((message.time or 0) - (each.time or 0)) <= NEAR_SECONDS)
             await self._honour(list(map(Request, recent)))
 
+    async def _echoes(self, message: Message) -> bool:
+        """Whether it is overheard, and says back a line that a request has just covered."""
+        time, secret = self._just_covered.get(message.channel, (0, ()))
+        if not secret or message.to in MARKS or abs((message.time or 0) - time) > NEAR_SECONDS:
+            return False
+        return is_echo(await self._worker.run(read, message.text, self._indexer.index.language), secret)
+
     async def edited(self, key: int) -> None:
-        """The new words may be on the subject of a request."""
+        """The new words may be on the subject of a request, or show what the lines around them were about."""
         for message in await self._read([key]):
             if await self.follows_secret(message):
                 await self.withhold([key])
+            elif message.to == Mark.PERSONAL and is_delicate(message.text):
+                await self._honour([Request(replace(message, sources=()))])
 
     async def review(self) -> None:
         """After an import or a restore, which may bring requests, or lines from before theirs."""

@@ -1,6 +1,6 @@
 """Other members' lines that pass on a secret, or only say it back."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from brain.index.lines import Lines
 from brain.index.segment import has_mark
 from brain.index.sequels import latest_in
 from brain.index.subjects import shared_with, words_needed, words_of
+from brain.keys import digest
 from brain.learn.meant import everyones_told
 from brain.message import MAX_TEXT, Mark, Message
 from brain.text.language import Language
@@ -48,16 +49,23 @@ def just_told(request: Message, subject: Subject, latest: Sequence[Message], lan
     return [each.key or 0 for each in meant if each.to == Mark.TOLD]
 
 
-def echoes(index: Index, request: Message, covered: Sequence[Message]) -> tuple[list[int], list[int]]:
-    """The keys of the overheard and of the told lines in which others have just said a covered one back: "Lisbon?!"."""
+def secret_words(request: Message, covered: Sequence[Message], language: Language) -> set[int]:
+    """Hashes of the topical words in those of the lines that it covers which were said lately."""
     recent = (each for each in covered if 0 < (request.time or 0) - (each.time or 0) <= _ECHO_SECONDS)
-    secret = {word for each in recent for said in read(each.text, index.language) for word in said.content}
-    lines = index.lines(latest_in(index, request.channel))
-    keys, found = lines.about["key"], np.zeros(len(lines), bool)
-    for at in range(len(lines)) if secret else ():
-        words = [word for said in index.read(lines.text(at)) for word in said.content]
-        found[at] = 2 * sum(word in secret for word in words) > len(words)
-    found &= ~np.isin(keys, [each.key or 0 for each in covered])
+    return {digest(word) for each in recent for said in read(each.text, language) for word in said.content}
+
+
+def is_echo(said: Sequence[Utterance], secret: Container[int]) -> bool:
+    """Whether a line does little but say such words back: "Lisbon?! wow"."""
+    words = [word for each in said for word in each.content if not each.book.chatter.fullmatch(word)]
+    return 2 * sum(digest(word) in secret for word in words) > len(words)
+
+
+def echoes(index: Index, channel: str, secret: set[int], covered: Sequence[Message]) -> tuple[list[int], list[int]]:
+    """The keys of the overheard and of the told ones among a channel's latest lines."""
+    lines = index.lines(latest_in(index, channel))
+    found = np.array([bool(secret) and is_echo(index.read(lines.text(at)), secret) for at in range(len(lines))], bool)
+    found &= ~np.isin(keys := lines.about["key"], [each.key or 0 for each in covered])
     return keys[found & ~has_mark(lines.about, *Mark)].tolist(), keys[found & has_mark(lines.about, Mark.TOLD)].tolist()
 
 

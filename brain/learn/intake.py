@@ -11,6 +11,7 @@ from cachetools import LRUCache
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from brain.index.encoder import person_hash
 from brain.keys import digest, discord_key, message_key
 from brain.learn.identities import Ids, Keys
 from brain.learn.links import Conversation
@@ -32,7 +33,7 @@ _ADDRESS = re.compile(rf"@({_NICK})[:,]?(?:\s+|$)|({_NICK}) ?([:,])(?:\s+|$|(?=[
 _MENTION_AS_SUBJECT = re.compile(rf"@{_NICK}(?:'s)? [a-z]")
 _VOCATIVE = re.compile(r"([^\W\d_]\w{2,19}), (?!\w+(?:,| and | or ))")  # and not the first of a list
 _ADVERB = re.compile(r"\w{3}(?:ally|ely|usly|tly|rily|ngly|edly)$")
-_CLASSIFIED = re.compile(r"\b(?:confidential|top secret|nda|embargoed|vertraulich)\b", re.IGNORECASE)
+_CLASSIFIED = re.compile(r"\b(?:confidential|top secret|secret(?! santa)|nda|embargoed|vertraulich)\b", re.IGNORECASE)
 _WORD_BREAKS = re.compile(r"[#_🔒🔐🔓-]")  # a padlock in a name says only who may read there
 _STRETCHED = re.compile(r"(.)\1+")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -53,7 +54,7 @@ class _Channel:
         self.repeats = 0
         self.title: tuple[str, bool] = "", False  # and whether it is a label
         self.marks: dict[str, str] = {}  # of each author's last subject with the bot
-        self.confided: dict[str, deque[set[int]]] = {}  # hashes of whose private matters each author's last lines told
+        self.confided: dict[int, deque[set[int]]] = {}  # hashes of whose private matters each author's last lines told
 
 
 class Intake:
@@ -238,14 +239,13 @@ class Intake:
 
     def _is_in_private_setting(self, message: Message, said: list[Utterance]) -> bool:
         """By what the index may lack: its title, the line that it replies to, and its author's last lines as typed."""
-        last = self._channel(message.channel).confided.setdefault(message.author, deque(maxlen=_SEQUELS))
+        last = self._channel(message.channel).confided.setdefault(person_hash(message.author), deque(maxlen=_SEQUELS))
         is_sequel = any(digest(each.somebody) in people for each in said for people in last)
         typed = tidy(message.text[:_GLANCE]).replace("||", "")
         whole = said if said and not any(HOLE in each.text for each in said) else read(typed, self._language)
         last.append({digest(each.somebody) for each in whole if each.somebody and each.private})
         quoted = [] if message.quotes_bot else read(message.quoted[:_GLANCE], self._language)
-        is_titled = "'s " in message.title.replace("’", "'") and is_delicate(message.title)  # but not #queer-gamers
-        is_private = is_sequel or is_titled or any(each.private for each in quoted)
+        is_private = is_sequel or is_private_title(message.title) or any(each.private for each in quoted)
         return is_private and not any(each.announces for each in said)
 
     def _note_cuts(self, message: Message, admitted: Message) -> None:
@@ -304,6 +304,12 @@ def _openers(language: Language) -> frozenset[str]:
 def is_guarding_title(title: str) -> bool:
     words = _WORD_BREAKS.sub(" ", title)
     return _is_guard(words) or _CLASSIFIED.search(words) is not None
+
+
+def is_private_title(title: str) -> bool:
+    """Whether a thread's name, which follows its channel's, tells of a private matter. #queer-gamers does not."""
+    channel, _, thread = title.replace("’", "'").partition(", ")
+    return is_delicate(thread) or ("'s " in channel and is_delicate(channel))
 
 
 def _is_guard(text: str) -> bool:

@@ -63,7 +63,7 @@ def quoted_by(index: Index, request: Message) -> list[int]:
 
 
 def _with_shown(request: Message) -> str:
-    """In one that replies to nothing, `quoted` is what its author showed just before."""
+    """In one that replies to nothing, `quoted` is its author's message just before."""
     return request.text if request.answers else f"{request.text}\n{request.quoted}"
 
 

@@ -88,6 +88,8 @@ class Phrasebook(Struct, frozen=True, forbid_unknown_fields=True):
     """Requests for secrecy. One makes its whole message personal."""
     naming: Phrases = Phrases()
     """Finds, as a group, the subject of such a request."""
+    adding: Phrases = Phrases()
+    """Openings of a next message that adds to such subjects."""
     pressing: Phrases = Phrases()
     """Openings that end a list of such subjects."""
     sweeping: Phrases = Phrases()

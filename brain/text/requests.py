@@ -16,6 +16,8 @@ from brain.text.utterances import Person, Utterance, read
 
 _LINK = re.compile(r"discord(?:app)?\.com/channels/(\d+)/\d+/(\d+)")
 _QUOTATION = re.compile(r"^>+ (.+)", re.MULTILINE)
+_OPEN_END = re.compile(r"\b(about|regarding|über)\s*[:\n][\s*•-]*", re.IGNORECASE)
+_BULLET = re.compile(r"\n\s*[*•-] ")
 _PIECE = re.compile(r"[^,.;!?]+")
 _PHRASE_WORDS = 6
 _GIST = 600  # characters
@@ -61,10 +63,10 @@ def announces(text: str) -> bool:
 
 def subject_of(text: str, language: Language) -> Subject:
     """A mere hint at secrecy has one only if it names it, and never stands, as it may be no request at all."""
-    lines, is_sure = _gist(text).splitlines(), confides(text)
+    lines, is_sure = _BULLET.sub(", ", _OPEN_END.sub(r"\1 ", _gist(text))).splitlines(), confides(text)
     said = [each for line in lines for each in read(_undecorated(line), language)]
     named = list(_named(said, is_sure=is_sure))
-    if words := tuple(dict.fromkeys(word for each in named for word in each.content if word not in each.book.light)):
+    if words := tuple(dict.fromkeys(chain.from_iterable(map(_naming_words, named)))):
         personal = all(each.person is Person.TELLER for each in named)
         # Hashes of a standing request's words are stored, and a password's would give it away.
         return Subject(words, named=True, personal=personal, stands=is_sure and not holds_secret(text))
@@ -95,12 +97,33 @@ def _named(said: list[Utterance], *, is_sure: bool) -> Iterator[Utterance]:
                 yield item
 
 
+def _naming_words(said: Utterance) -> list[str]:
+    """Will and May are little words, unless nothing else is named."""
+    names = [word for token, word in zip(said.tokens, said.words, strict=True) if token.istitle() and len(token) > 2]
+    return [word for word in said.content if word not in said.book.light] or names[:1]
+
+
 def _is_phrase(said: Utterance) -> bool:
     """As against a remark, or a sentence of its own."""
     book, words = said.book, said.words
     is_clause = not (book.copulas | book.auxiliaries).isdisjoint(words)
     is_remark = said.small_talk or book.pressing.search(said.text)
     return len(words) <= _PHRASE_WORDS and not (is_clause or is_remark or said.confides)
+
+
+def continued(before: str, text: str) -> str:
+    """The request that two messages make together, if the second ends it or adds to its subject: "or the cake"."""
+    if len(before) + len(text) > _GIST:
+        return ""
+    language, before = load_language("en"), before.rstrip(" .!")
+    if not confides(before):
+        return whole if confides(whole := f"{before} {text}") else ""
+    is_sentence = any(each.is_plain or each.asks for each in read(text, language))
+    if is_sentence or not phrasebook_for(text, language).adding.search(text):
+        return ""
+    known = {*subject_of(before, language).words}
+    wholes = ((each, subject_of(each, language)) for each in (f"{before}, {text}", f"{before} {text}"))
+    return next((whole for whole, subject in wholes if subject.named and {*subject.words} - known), "")
 
 
 def links_in(text: str) -> list[tuple[str, str]]:

@@ -43,8 +43,9 @@ def _is_surely_secret(index: Index, fact: Fact) -> bool:
     """By more than the model's guess."""
     if fact.key in index.guarded.confided or is_delicate(fact.text):
         return True
-    is_requested = not fact.first.announces and beside_requests(index, np.array([fact.line]))[0]
-    return bool(is_requested) or is_sequel(index, fact.first, fact.author, fact.line)
+    line = np.array([fact.line])
+    is_requested = not fact.first.announces and beside_requests(index, line)[0]
+    return bool(is_requested) or is_sequel(index, fact.first, int(index.people(line)[0]), fact.line)
 
 
 def _is_pointed(question: Question, fact: Fact) -> bool:

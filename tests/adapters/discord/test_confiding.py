@@ -179,7 +179,7 @@ async def test_a_backfill_leaves_out_what_was_said_in_a_pause(tmp_path, pause):
         assert await world.texts() == ["said before the bot listened"]
 
 
-@pytest.mark.parametrize("title", ["Passwords and door codes", "off-the-record", "gossip"])
+@pytest.mark.parametrize("title", ["Passwords and door codes", "off-the-record", "secret", "Tom has cancer", "gossip"])
 async def test_a_threads_title_guards_its_lines(tmp_path, title):
     async with discord_world(tmp_path) as world:
         await world.listen()

@@ -8,7 +8,7 @@ from bot.times import DAY
 from brain.brain import Brain
 from brain.message import Mark
 from tests.bot.privacy.test_secrecy_reach import OLD, OLD_QUESTION, in_private
-from tests.bot.stage import ANA, BO, GENERAL, MOD, RANDOM, STAFF, restricted
+from tests.bot.stage import ANA, BO, GENERAL, IRC_ANA, LAB, MOD, RANDOM, STAFF, restricted
 from tests.discord_world import small_talk
 
 pytestmark = pytest.mark.usefixtures("nothing_seems_sensitive")
@@ -24,6 +24,7 @@ NAMING = [
     "don't tell anyone about the cake. And don't bring up the party. Game night is still on.",
     "stop telling people about the party",
     "forget about the party",
+    "don't tell anyone about:\n- the cake\n- the party",
     "sag niemandem etwas über die Party",
 ]
 
@@ -322,3 +323,66 @@ async def test_erasing_a_replys_sources_takes_each_telling_of_its_fact(stage):
 async def test_a_subject_is_found_in_the_middle_of_a_long_message(stage):
     await stage.say(f"{'It was a long week. ' * 50}Don't tell anyone about the party. {'It was fun. ' * 50}")
     assert "nobody but you" in await stage.ask(PARTY, ANA, after=9 * DAY)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(
+            f"{limit}: {PARTY}"
+            for limit in ("tell everyone except Bo", "only tell the mods", "mods only", "note to self")
+        ),
+        f"{PARTY} Only tell me.",
+    ],
+)
+async def test_a_fact_for_some_is_given_to_no_others(stage, line):
+    assert "won't pass on" in await stage.ask(line, ANA)
+    assert "boathouse" not in await stage.ask(WHERE, BO)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_covered"),
+    [
+        ("don't tell anyone about the cake.", "or the party", True),
+        ("don't repeat that", "same goes for the party", True),
+        ("don't tell anyone", "about the party", True),
+        ("please don't", "tell anyone about the party", True),
+        ("don't tell anyone about the cake", "and when is the party?", False),
+        ("don't tell anyone about the cake", "nice party", False),
+    ],
+)
+async def test_a_request_may_go_on_in_the_next_message(stage, first, second, is_covered):
+    for line in (first, second):
+        await stage.ask(line, ANA)
+    await stage.ask(PARTY, ANA, after=2 * DAY)
+    assert (await stage.ask(WHERE, BO) != PARTY) == is_covered
+
+
+async def test_a_subject_may_be_a_name_that_is_also_a_little_word(stage):
+    await stage.ask("don't tell anyone about May", ANA)
+    await stage.ask("The cake for May is at the boathouse.", ANA, after=2 * DAY)
+    assert "boathouse" not in await stage.ask("where is the cake?", BO)
+
+
+async def test_it_covers_an_echo_that_follows_it(stage):
+    for line, who in (("Tom is moving to Lisbon", ANA), ("don't tell anyone", ANA), ("Lisbon?! wow", BO), ("hm", BO)):
+        await stage.say(line, who)
+    assert (await kept_in(stage))[-1] == "Lisbon?! wow"
+
+
+async def test_a_private_matter_that_is_edited_in_covers_its_sequel(stage):
+    await stage.ask("Tom has news.", ANA)
+    first = stage.past[GENERAL.channel][-1]
+    await stage.ask(trip := "Tom is going to Lisbon.", ANA)
+    assert await stage.ask("where is Tom going?", BO) == trip
+    await stage.happen(Edited(GENERAL, replace(first, text="Tom has cancer.")))
+    assert "Lisbon" not in await stage.ask("where is Tom going?", BO)
+
+
+async def test_a_sequel_is_withheld_after_a_change_of_nick(stage):
+    await stage.ask("Tom has cancer.", IRC_ANA, LAB)
+    away = Person(IRC_ANA.author.replace("ana!", "ana_away!"), "ana_away")
+    for line in ("The ward is in Lisbon.", "Tom is going to Lisbon."):
+        await stage.ask(line, away, LAB)
+    for asked in ("where is the ward?", "where is Tom going?"):
+        assert "Lisbon" not in await stage.ask(asked, Person("irc.test/cy!c@far", "cy"), LAB)
