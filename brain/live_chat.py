@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from brain.index.subjects import entries_for, entry_range
 from brain.learn.hearsay import says_back
-from brain.learn.intake import is_guarding_title
+from brain.learn.intake import is_guarding_title, is_private_title
 from brain.lifecycle import Lifecycle
 from brain.message import MAX_TEXT, Mark, Message
 from brain.request import TOLD
@@ -15,7 +15,6 @@ from brain.storage.backend import Storage
 from brain.storage.opening import as_storage
 from brain.storage.tombstones import STANDING
 from brain.text.blocklist import Blocklist
-from brain.text.labels import is_delicate
 from brain.text.language import load_language
 from brain.text.phrasebook import phrasebook_for
 from brain.text.requests import confides, subject_of
@@ -83,8 +82,8 @@ class LiveChat(Lifecycle):
             await self._lost_labels.adjoin(earlier, later)
 
     @staticmethod
-    def is_guarding_title(name: str, *, thread: bool) -> bool:
-        return is_guarding_title(name) or (thread and is_delicate(name))
+    def is_guarding_title(name: str) -> bool:
+        return is_guarding_title(name) or is_private_title(name)
 
     async def guard_latest(self, channel: str) -> None:
         """For a channel or thread that has just got such a title. Not all its lines, as nothing frees them again."""

@@ -100,8 +100,7 @@ class Edits:
     async def renamed(self, room: Room) -> None:
         """A name such as `passwords` also says what was talked about just before it was given."""
         state = self._state
-        is_guarding = Brain.is_guarding_title(room.name, thread=bool(room.parent))
-        if is_guarding and state.control.places.get(room.server, room.channel):
+        if Brain.is_guarding_title(room.name) and state.control.places.get(room.server, room.channel):
             async with state.turns.turn(room.server, room.channel, slow=True):
                 for name in holders(state, room.platform, room.server, room.channel):
                     async with state.pool.use(name) as brain:

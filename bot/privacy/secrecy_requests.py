@@ -20,7 +20,7 @@ from bot.wording import counted
 from brain.brain import Brain
 from brain.message import IGNORED, MAX_TEXT, Mark, Message
 from brain.text.labels import AFTER, REACH
-from brain.text.requests import confides, continued, links_in, quotation_in
+from brain.text.requests import confides, continued, links_in, points, quotation_in
 from brain.text.secrets import has_label, holds_secret
 
 _REMEMBERED = 5000
@@ -69,9 +69,9 @@ class Secrecy:
             is_request, text = bool(whole := continued(earlier, text)), whole or text
         if message.told or links_in(text) or quotation_in(text):
             self._before[message.author] = replace(message, text=text)
-        return (
-            replace(message, text=text, quoted=message.quoted if message.answers else earlier) if is_request else None
-        )
+        if not is_request:
+            return None
+        return replace(message, text=text, quoted=earlier if not message.answers and points(text) else message.quoted)
 
     async def share(self, room: Room, authors: Iterable[str]) -> None:
         """Give a channel's brain these authors' standing requests. It may be new, or they were made in private."""

@@ -57,7 +57,7 @@ class Confidences:
         self._worker = worker
         self._open: LRUCache[tuple[str, str], Request] = LRUCache(_MOST_OPEN)  # by author and channel
         self._asked: LRUCache[str, Request] = LRUCache(_MOST_OPEN)  # by author, if it reaches anywhere
-        self._just_covered: LRUCache[str, tuple[float, set[int]]] = LRUCache(_MOST_OPEN)  # words, by channel
+        self._just_covered: LRUCache[str, tuple[Request, set[int]]] = LRUCache(_MOST_OPEN)  # by channel
         self._done: LRUCache[int, None] = LRUCache(_MOST_OPEN)
 
     async def load(self) -> None:
@@ -84,7 +84,7 @@ class Confidences:
         index, covered = self._indexer.index, await self._honour([request])
         if message.skip != IGNORED:
             if secret := await self._worker.run(secret_words, message, covered, index.language):
-                self._just_covered[message.channel] = message.time or 0, secret
+                self._just_covered[message.channel] = Request(pointing), secret
             overheard, told = await self._worker.run(echoes, index, message.channel, secret, covered)
             await self.withhold([*overheard, *await self.referents.allowed(message, told, of_others=True)])
         in_snapshots = set(await self._snapshots.ask(lambda store: covered_by(store, request)))
@@ -121,10 +121,11 @@ class Confidences:
 
     async def _echoes(self, message: Message) -> bool:
         """Whether it is overheard, and says back a line that a request has just covered."""
-        time, secret = self._just_covered.get(message.channel, (0, ()))
-        if not secret or message.to in MARKS or abs((message.time or 0) - time) > NEAR_SECONDS:
+        request, secret = self._just_covered.get(message.channel, (None, ()))
+        if not request or message.to in MARKS or (message.time or 0) - (request.message.time or 0) > NEAR_SECONDS:
             return False
-        return is_echo(await self._worker.run(read, message.text, self._indexer.index.language), secret)
+        said = await self._worker.run(read, message.text, self._indexer.index.language)
+        return is_echo(said, secret) and request.reaches(message)
 
     async def edited(self, key: int) -> None:
         """The new words may be on the subject of a request, or show what the lines around them were about."""

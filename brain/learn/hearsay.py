@@ -28,12 +28,14 @@ def hearsay(index: Index, request: Message, subject: Subject, saved: Lines) -> l
     """The keys of what others told on a subject that it names; or of its author, if that is on it or was just said."""
     name = words_of(plain_words(request.name or request.author)[:1], index.language)
     words, keys = words_of(subject.words, index.language), []
+    named = subject.named if confides(request.text) and not subject.personal else ()
+    things = [words_of(each, index.language) for each in named]
     latest = index.about(latest_in(index, request.channel)[-_JUST_SAID:], "key")
     for lines in (saved, everyones_told(index)):
         just_said = np.isin(lines.about["key"], [*request.sources, *latest])
         found = (shared_with(name, lines) > 0) & ((shared_with(words - name, lines) > 0) | just_said)
-        if subject.stands and subject.named and not subject.personal:
-            found |= shared_with(words, lines) >= min(len(words), words_needed(words))
+        for thing in things:
+            found |= shared_with(thing, lines) >= min(len(thing), words_needed(thing))
         keys += lines.about["key"][found & (lines.about["author"] != name_hash(request.author))].tolist()
     return keys
 

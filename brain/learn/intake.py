@@ -33,7 +33,10 @@ _ADDRESS = re.compile(rf"@({_NICK})[:,]?(?:\s+|$)|({_NICK}) ?([:,])(?:\s+|$|(?=[
 _MENTION_AS_SUBJECT = re.compile(rf"@{_NICK}(?:'s)? [a-z]")
 _VOCATIVE = re.compile(r"([^\W\d_]\w{2,19}), (?!\w+(?:,| and | or ))")  # and not the first of a list
 _ADVERB = re.compile(r"\w{3}(?:ally|ely|usly|tly|rily|ngly|edly)$")
-_CLASSIFIED = re.compile(r"\b(?:confidential|top secret|secret(?! santa)|nda|embargoed|vertraulich)\b", re.IGNORECASE)
+_CLASSIFIED = re.compile(
+    r"\b(?:confidential|top secret|secrets?$|secret (?:plan|surprise)s?|nda|embargoed|vertraulich)\b", re.IGNORECASE
+)
+_OF_SOMEONE = re.compile(r"['’]s | (?:has|is|was|got|hat|ist) ")
 _WORD_BREAKS = re.compile(r"[#_🔒🔐🔓-]")  # a padlock in a name says only who may read there
 _STRETCHED = re.compile(r"(.)\1+")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -307,9 +310,8 @@ def is_guarding_title(title: str) -> bool:
 
 
 def is_private_title(title: str) -> bool:
-    """Whether a thread's name, which follows its channel's, tells of a private matter. #queer-gamers does not."""
-    channel, _, thread = title.replace("’", "'").partition(", ")
-    return is_delicate(thread) or ("'s " in channel and is_delicate(channel))
+    """As "Tom's cancer treatment" is, and #queer-gamers is not."""
+    return _OF_SOMEONE.search(title) is not None and is_delicate(title)
 
 
 def _is_guard(text: str) -> bool:

@@ -16,7 +16,7 @@ from brain.message import IGNORED, Kind, Mark, Message
 from brain.request import Selection
 from brain.storage.snapshots import Snapshots
 from brain.storage.store import Store
-from brain.text.requests import Subject, confides, looks_back
+from brain.text.requests import Subject, confides, looks_back, points
 from brain.threads import Worker
 
 _MOST_QUOTED = 3  # or a reply to two common words would guard every told line that has them
@@ -73,7 +73,8 @@ class Referents:
         last = last_run(request, await self.told_by(request, saved), anywhere=reach_of(request).anywhere)
         ended = (last[0].time or 0) if last else 0
         keys = [each.key or 0 for each in last] if ended >= since else []
-        if not subject.words and confides(request.text) and (request.time or 0) - max(ended, since) > HOUR:
+        is_bare = not subject.words and confides(request.text) and points(request.text)
+        if is_bare and (request.time or 0) - max(ended, since) > HOUR:
             keys += await self.allowed(request, request.sources, of_others=True)
         return keys
 

@@ -11,16 +11,19 @@ from brain.text.hints import hints_at_secrecy
 from brain.text.language import Language, load_language
 from brain.text.phrasebook import phrasebook_for, secrecy_requests
 from brain.text.secrets import holds_secret
-from brain.text.tokens import without_emphasis
+from brain.text.tokens import fold, tokenize, without_emphasis
 from brain.text.utterances import Person, Utterance, read
 
 _LINK = re.compile(r"discord(?:app)?\.com/channels/(\d+)/\d+/(\d+)")
 _QUOTATION = re.compile(r"^>+ (.+)", re.MULTILINE)
 _OPEN_END = re.compile(r"\b(about|regarding|über)\s*[:\n][\s*•-]*", re.IGNORECASE)
 _BULLET = re.compile(r"\n\s*[*•-] ")
+_TITLE = re.compile(r"\b(Dr|Prof|Mrs?|Ms|St|Mt|Ft|Jr|Sr|Hr|Fr)\.", re.IGNORECASE)
+_AND = re.compile(r" (?:and|or|nor|und|oder) ")
 _PIECE = re.compile(r"[^,.;!?]+")
 _PHRASE_WORDS = 6
 _GIST = 600  # characters
+_GIST_PARTS = 3
 _BETWEEN_WORDS = re.compile(r"(?<=\w) ?(?![🤫🤐])[☀-➿\U0001f300-\U0001faff]{1,4} ?(?=\w)")  # DO 👏 NOT
 
 
@@ -29,8 +32,8 @@ class Subject:
     """The topical words of a request."""
 
     words: tuple[str, ...] = ()
-    named: bool = False
-    """As in "don't tell anyone about the party". The Tom of "don't tell Tom" may be no subject at all."""
+    named: tuple[tuple[str, ...], ...] = ()
+    """The same for each thing named, as in "about the party or the cake". The Tom of "don't tell Tom" is none."""
     personal: bool = False
     """As in "don't tell anyone about my job", which is nobody else's."""
     sweeping: bool = False
@@ -63,44 +66,44 @@ def announces(text: str) -> bool:
 
 def subject_of(text: str, language: Language) -> Subject:
     """A mere hint at secrecy has one only if it names it, and never stands, as it may be no request at all."""
-    lines, is_sure = _BULLET.sub(", ", _OPEN_END.sub(r"\1 ", _gist(text))).splitlines(), confides(text)
-    said = [each for line in lines for each in read(_undecorated(line), language)]
+    joined, is_sure = _BULLET.sub(", ", _OPEN_END.sub(r"\1 ", _TITLE.sub(r"\1", _gist(text)))), confides(text)
+    said = [each for line in joined.splitlines() for each in read(_undecorated(line), language)]
     named = list(_named(said, is_sure=is_sure))
-    if words := tuple(dict.fromkeys(chain.from_iterable(map(_naming_words, named)))):
+    if things := tuple(filter(None, map(_naming_words, named))):
+        words = tuple(dict.fromkeys(chain(*things)))
         personal = all(each.person is Person.TELLER for each in named)
         # Hashes of a standing request's words are stored, and a password's would give it away.
-        return Subject(words, named=True, personal=personal, stands=is_sure and not holds_secret(text))
+        return Subject(words, things, personal=personal, stands=is_sure and not holds_secret(text))
     if any(each.book.sweeping.search(each.text) for each in said):
         return Subject(sweeping=True, stands=True)
     return Subject(tuple(chain.from_iterable(map(_topics, said))) if is_sure else ())
 
 
 def _gist(text: str) -> str:
-    """Of a long text, the part with its first request. Parsing all of it would keep the event loop waiting."""
+    """Of a long text, the parts with requests. Parsing all of it would keep the event loop waiting."""
     if len(text) <= _GIST:
         return text
-    found = [match.start() for each in secrecy_requests() if (match := each.search(text.replace("’", "'")))]
-    start = min(min(found, default=len(text)) - _GIST // 3, len(text) - _GIST)
-    return text[max(0, start) :][:_GIST]
+    plain, reach = text.replace("’", "'"), _GIST // _GIST_PARTS
+    starts = [match.start() for each in secrecy_requests() for match in each.find_all(plain)]
+    return "\n".join(text[max(0, start - reach // 2) : start + reach] for start in starts[-_GIST_PARTS:])
 
 
 def _named(said: list[Utterance], *, is_sure: bool) -> Iterator[Utterance]:
-    """What its requests name. A name goes on past a comma or a full stop, as in a list or "Dr. Lee's retreat"."""
-    is_open = False
+    """What its requests name. A list goes on past a comma, to the end of its sentence."""
     for sentence in said:
-        book = sentence.book
-        for piece in _PIECE.findall(sentence.text):
-            if (sentence.confides or not is_sure) and (naming := book.naming.search(piece)):
-                is_open = not piece[naming.end() :].strip()
-                yield Utterance(naming[naming.lastindex or 0], book)
-            elif is_open := is_open and _is_phrase(item := Utterance(book.lead_ins.after(piece.strip()), book)):
-                yield item
+        book, is_open = sentence.book, False
+        for piece in _PIECE.findall(sentence.text) if sentence.confides or not is_sure else ():
+            if naming := book.naming.search(piece):
+                is_open, piece = not piece[naming.end() :].strip(), naming[naming.lastindex or 0]
+            elif not (is_open := is_open and _is_phrase(Utterance(book.lead_ins.after(piece.strip()), book))):
+                continue
+            yield from (Utterance(each, book) for each in _AND.split(piece))
 
 
-def _naming_words(said: Utterance) -> list[str]:
+def _naming_words(said: Utterance) -> tuple[str, ...]:
     """Will and May are little words, unless nothing else is named."""
     names = [word for token, word in zip(said.tokens, said.words, strict=True) if token.istitle() and len(token) > 2]
-    return [word for word in said.content if word not in said.book.light] or names[:1]
+    return tuple([word for word in said.content if word not in said.book.light] or names[:1])
 
 
 def _is_phrase(said: Utterance) -> bool:
@@ -135,15 +138,21 @@ def quotation_in(text: str) -> str:
     return " ".join(_QUOTATION.findall(text))
 
 
+def points(text: str) -> bool:
+    """Whether it has a "that" or the like. "Wrong channel" is about its author's own words alone."""
+    return not phrasebook_for(text, load_language("en")).pronouns.isdisjoint(
+        map(fold, tokenize(text.replace("’", "'")))
+    )
+
+
 def looks_back(text: str, language: Language) -> bool:
     """Whether a request is about something earlier. It may bring its own news, or ask "can you keep a secret?"."""
     said = read(text, language)
     rest = [part for each in said for part in read(each.book.confiding.remove(each.text).strip(" ,:"), language)]
     if not said or any(each.states and each.is_plain for each in rest):
         return False
-    points = any(not each.book.pronouns.isdisjoint(each.words) for each in said)
     offers = any(each.asks and each.person is Person.BOT and not each.content for each in rest)
-    return points or not (offers or any(each.states and each.person is Person.TELLER for each in rest))
+    return points(text) or not (offers or any(each.states and each.person is Person.TELLER for each in rest))
 
 
 def _topics(said: Utterance) -> Iterator[str]:

@@ -7,6 +7,7 @@ import pytest
 from tests.discord_world import discord_world, small_talk, told
 
 NEWS, QUESTION, PLEA = "Tom is leaving Sarah", "who is Tom leaving?", "don't repeat that"
+HARMLESS_TITLES = "gossip", "Tech debt cleanup", "Secret of Mana speedrun"
 
 
 async def tell(world, channel, text, who=None, **options):
@@ -179,12 +180,14 @@ async def test_a_backfill_leaves_out_what_was_said_in_a_pause(tmp_path, pause):
         assert await world.texts() == ["said before the bot listened"]
 
 
-@pytest.mark.parametrize("title", ["Passwords and door codes", "off-the-record", "secret", "Tom has cancer", "gossip"])
+@pytest.mark.parametrize(
+    "title", ["Passwords and door codes", "off-the-record", "secret", "Tom has cancer", *HARMLESS_TITLES]
+)
 async def test_a_threads_title_guards_its_lines(tmp_path, title):
     async with discord_world(tmp_path) as world:
         await world.listen()
         await tell(world, world.thread(world.general, title), NEWS)
-        assert ("Sarah" in await world.ask(QUESTION)) == (title == "gossip")
+        assert ("Sarah" in await world.ask(QUESTION)) == (title in HARMLESS_TITLES)
 
 
 async def test_a_request_in_a_thread_covers_what_was_said_in_its_channel(tmp_path):

@@ -71,7 +71,14 @@ async def test_it_does_not_bind_what_others_say_later(stage):
 
 @pytest.mark.parametrize(
     ("plea", "is_covered"),
-    [(NAMING[2], True), ("don't tell anyone about the party boat", False), ("don't tell the party", False)],
+    [
+        (NAMING[2], True),
+        ("don't tell anyone about the cake or the party. Love you!", True),
+        ("don't tell anyone about the party boat", False),
+        ("don't tell the party", False),
+        ("don't tell anyone about the cake. See everyone at the party!", False),
+        ("forget about the party, where is the game?", False),
+    ],
 )
 async def test_it_covers_what_another_has_told_if_it_names_that(stage, plea, is_covered):
     await stage.ask(PARTY, ANA)
@@ -291,13 +298,14 @@ async def test_a_request_in_a_thread_covers_the_line_that_it_was_opened_on(stage
 
 
 @pytest.mark.parametrize("has_told", [False, True])
-async def test_a_bystander_may_mean_the_fact_that_the_bot_has_just_repeated(stage, has_told):
+@pytest.mark.parametrize("plea", ["don't repeat that", "oops, wrong channel"])
+async def test_a_bystander_may_mean_the_fact_that_the_bot_has_just_repeated(stage, has_told, plea):
     await stage.ask(PARTY, ANA)
     if has_told:
         await stage.ask(OLD, MOD, after=DAY)
     assert await stage.ask(WHERE, BO, after=60 if has_told else DAY) == PARTY
-    await stage.ask("don't repeat that", MOD)
-    assert (await stage.ask(WHERE, BO) == PARTY) == has_told
+    await stage.ask(plea, MOD, after=600)
+    assert (await stage.ask(WHERE, BO) == PARTY) == (has_told or "oops" in plea)
 
 
 @pytest.mark.parametrize("way", ["quoting", "linking"])
@@ -321,7 +329,9 @@ async def test_erasing_a_replys_sources_takes_each_telling_of_its_fact(stage):
 
 
 async def test_a_subject_is_found_in_the_middle_of_a_long_message(stage):
-    await stage.say(f"{'It was a long week. ' * 50}Don't tell anyone about the party. {'It was fun. ' * 50}")
+    await stage.say(
+        f"Off the record. {'It was a long week. ' * 50}Don't tell anyone about the party. {'It was fun. ' * 50}"
+    )
     assert "nobody but you" in await stage.ask(PARTY, ANA, after=9 * DAY)
 
 
@@ -348,7 +358,7 @@ async def test_a_fact_for_some_is_given_to_no_others(stage, line):
         ("don't tell anyone", "about the party", True),
         ("please don't", "tell anyone about the party", True),
         ("don't tell anyone about the cake", "and when is the party?", False),
-        ("don't tell anyone about the cake", "nice party", False),
+        ("don't tell anyone about the cake", "also good luck with the party", False),
     ],
 )
 async def test_a_request_may_go_on_in_the_next_message(stage, first, second, is_covered):
@@ -367,7 +377,9 @@ async def test_a_subject_may_be_a_name_that_is_also_a_little_word(stage):
 async def test_it_covers_an_echo_that_follows_it(stage):
     for line, who in (("Tom is moving to Lisbon", ANA), ("don't tell anyone", ANA), ("Lisbon?! wow", BO), ("hm", BO)):
         await stage.say(line, who)
-    assert (await kept_in(stage))[-1] == "Lisbon?! wow"
+    for line in ("Lisbon!", "moving?", "Tom?"):
+        await stage.say(line, MOD)
+    assert (await kept_in(stage))[2:] == ["Lisbon?! wow", "Lisbon!", "moving?"]
 
 
 async def test_a_private_matter_that_is_edited_in_covers_its_sequel(stage):
