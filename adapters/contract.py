@@ -201,7 +201,7 @@ class Heard:
 
 @dataclass(frozen=True)
 class Direct:
-    """A direct message that is no personal command. It is never learned, but may ask for secrecy."""
+    """A direct message, or what follows IRC's prefix, that is no command. It may ask for secrecy. None is learned."""
 
     room: Room
     author: str

@@ -109,7 +109,7 @@ class Brain(LiveChat):
         if personal:
             await self._confidences.withhold([message_key(message)])
         await self.flush(index=True)
-        await self._confidences.edited(message_key(message))
+        await self._confidences.edited(message_key(message), message.edited)
 
     async def changed(self, messages: Sequence[Message]) -> list[Message]:
         """Those of these messages that the brain or a snapshot holds in other words, once they are cleaned."""

@@ -6,8 +6,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from brain.index.subjects import entries_for, entry_range
+from brain.keys import discord_key
 from brain.learn.hearsay import says_back
 from brain.learn.intake import is_guarding_title, is_private_title
+from brain.learn.meant import linked_by
 from brain.lifecycle import Lifecycle
 from brain.message import MAX_TEXT, Mark, Message
 from brain.request import TOLD
@@ -108,7 +110,15 @@ class LiveChat(Lifecycle):
         told = (said.reply.sources or (said.message.sources if request.answers else ())) if said and is_meant else ()
         if said is None and request.told == Mark.TOLD and not request.answers:
             told = await self._repeated.last(request.channel)
-        return await self._confidences.heard(replace(request, sources=told), since)
+        if request.discord and request.parent:  # a thread has the id of its first message
+            told = (*told, *self._lines_in(request.parent, request.channel))
+        linked = [key for place in linked_by(request) for key in self._lines_in(*place)]
+        return await self._confidences.heard(replace(request, sources=told), linked, since)
+
+    def _lines_in(self, channel: str, discord_id: str) -> tuple[int, ...]:
+        """The key of a message; or if it is the bot's recent copy of a told line, of that."""
+        said = self._memories[channel].find(discord_id)
+        return said.reply.sources if said and said.reply.style == TOLD else (discord_key(discord_id),)
 
     @staticmethod
     def standing_entries(request: Message) -> list[int]:

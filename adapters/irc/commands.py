@@ -60,7 +60,9 @@ class Commands:
             if word.lower() == "confirm":
                 await self._confirm(typed, code)
                 return
-            if typed.room.private and not (typed.relayed or self._is_for_private(typed.text, signatures)):
+            is_named = any(each.name == word.lower() for each in signatures)
+            is_command = self._is_for_private(typed.text, signatures) if typed.room.private else is_named
+            if not (is_command or typed.relayed or typed.muted):
                 answers: list[str] = []
                 author, was = self._people.author(typed.user), self._people.was(typed.user)
                 await call(Direct(typed.room, author, typed.text, answers.append, was))

@@ -118,7 +118,7 @@ class Secrecy:
             covered = await self._keep(Room(private.platform, last.server, last.channel, last.parent), request, authors)
         else:
             self._remember(private, request := replace(request, time=state.clock()), authors)
-        servers = {server for server, _ in links_in(request.text)}
+        servers = {server for server, _, _ in links_in(request.text)}
         linked = {name for server in servers for name in holders(state, private.platform, server)}
         for name in (names | linked) - self._reached.get(author, set()):  # there a bare "that" means nothing
             async with state.pool.use(name, indexed=False) as brain:

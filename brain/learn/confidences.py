@@ -64,8 +64,8 @@ class Confidences:
         noted = self._tombstones.noted
         self._indexer.guard(confided=await noted(CONFIDED), standing=await noted(STANDING))
 
-    async def heard(self, message: Message, since: float) -> list[Message]:
-        """`told` is Mark.TOLD if it was said to the bot. Its `sources` are lines that it points at.
+    async def heard(self, message: Message, linked: list[int], since: float) -> list[Message]:
+        """`told` is Mark.TOLD if it was said to the bot. It may mean its `sources`, and does mean the `linked` keys.
 
         With a `skip`, it does not stand. If it singles out no line, it is about its author's last run, unless that
         ended before `since`.
@@ -75,7 +75,7 @@ class Confidences:
             await self._stand(entries_for(message.author, subject, self._indexer.index.language))
         saved, reach = await self.referents.saved(message, subject), reach_of(message)
         sources = await self.referents.find(
-            message, subject, saved, math.inf if _identity(message) in self._done else since
+            message, subject, saved, linked, math.inf if _identity(message) in self._done else since
         )
         pointing = replace(message, text="", quoted="", sources=sources)
         request = self._open[message.author, message.channel] = Request(pointing, reach)
@@ -99,15 +99,7 @@ class Confidences:
     async def after(self, message: Message) -> None:
         """For a live message that is stored, and may follow a request."""
         index = self._indexer.index
-        # Small talk, and a move to another channel, use up the first and not the second.
-        near = self._open.get((message.author, message.channel))
-        asked = self._asked.get(message.author) if message.to == Mark.TOLD else None
-        covered = [each for each in (near, asked) if each and each.reaches(message)]
-        if (
-            (covered and not announces(message.text))
-            or await self._echoes(message)
-            or await self.follows_secret(message)
-        ):
+        if self._is_awaited(message) or await self._echoes(message) or await self.follows_secret(message):
             await self.withhold([message.key or 0])
         elif message.to == Mark.PERSONAL and await self._worker.run(leans_back, message.text, index.language):
             await self._writer.catch_up()
@@ -119,6 +111,14 @@ class Confidences:
             recent = (each for each in requests if abs((message.time or 0) - (each.time or 0)) <= NEAR_SECONDS)
             await self._honour(list(map(Request, recent)))
 
+    def _is_awaited(self, message: Message) -> bool:
+        """Whether it is one of the next few lines after a request, and counts it as that."""
+        # Small talk, and a move to another channel, use up the first and not the second.
+        near = self._open.get((message.author, message.channel))
+        asked = self._asked.get(message.author) if message.to == Mark.TOLD else None
+        reaching = [each for each in (near, asked) if each and each.reaches(message)]
+        return bool(reaching) and not announces(message.text)
+
     async def _echoes(self, message: Message) -> bool:
         """Whether it is overheard, and says back a line that a request has just covered."""
         request, secret = self._just_covered.get(message.channel, (None, ()))
@@ -127,10 +127,10 @@ class Confidences:
         said = await self._worker.run(read, message.text, self._indexer.index.language)
         return is_echo(said, secret) and request.reaches(message)
 
-    async def edited(self, key: int) -> None:
-        """The new words may be on the subject of a request, or show what the lines around them were about."""
+    async def edited(self, key: int, time: float) -> None:
+        """The new words may be under a request, or show what the lines around them were about."""
         for message in await self._read([key]):
-            if await self.follows_secret(message):
+            if self._is_awaited(replace(message, time=time)) or await self.follows_secret(message):
                 await self.withhold([key])
             elif message.to == Mark.PERSONAL and is_delicate(message.text):
                 await self._honour([Request(replace(message, sources=()))])

@@ -34,7 +34,9 @@ _MENTION_AS_SUBJECT = re.compile(rf"@{_NICK}(?:'s)? [a-z]")
 _VOCATIVE = re.compile(r"([^\W\d_]\w{2,19}), (?!\w+(?:,| and | or ))")  # and not the first of a list
 _ADVERB = re.compile(r"\w{3}(?:ally|ely|usly|tly|rily|ngly|edly)$")
 _CLASSIFIED = re.compile(
-    r"\b(?:confidential|top secret|secrets?$|secret (?:plan|surprise)s?|nda|embargoed|vertraulich)\b", re.IGNORECASE
+    r"\b(?:confidential|top secret|secret (?:plan|surprise)s?|nda|embargoed|vertraulich"
+    r"|(?:secrets?|geheim(?:nisse?)?)$)\b",
+    re.IGNORECASE,
 )
 _OF_SOMEONE = re.compile(r"['’]s | (?:has|is|was|got|hat|ist) ")
 _WORD_BREAKS = re.compile(r"[#_🔒🔐🔓-]")  # a padlock in a name says only who may read there

@@ -10,7 +10,6 @@ from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.index.segment import has_mark
 from brain.index.subjects import MOST_OVERHEARD, are_on
-from brain.keys import discord_key
 from brain.message import Kind, Mark, Message
 from brain.storage.rows import Row
 from brain.text.language import Language
@@ -47,9 +46,9 @@ def own_lines_on(index: Index, subject: Subject, author: str, saved: Lines) -> t
     return told, overheard
 
 
-def linked_by(request: Message) -> list[int]:
-    """The keys of the Discord messages that it gives links to."""
-    return [discord_key(each) for _, each in links_in(_with_shown(request))]
+def linked_by(request: Message) -> list[tuple[str, str]]:
+    """The channel and the id of each Discord message that it links to."""
+    return [(channel, each) for _, channel, each in links_in(_with_shown(request))]
 
 
 def quoted_by(index: Index, request: Message) -> list[int]:

@@ -6,10 +6,9 @@ from cachetools import LRUCache
 
 from brain.index.encoder import name_hash
 from brain.index.indexer import Indexer
-from brain.keys import discord_key
 from brain.learn.eraser import Eraser
 from brain.learn.hearsay import hearsay, just_told
-from brain.learn.meant import TOLD_MARKS, as_lines, linked_by, own_lines_on, quoted_by, statements
+from brain.learn.meant import TOLD_MARKS, as_lines, own_lines_on, quoted_by, statements
 from brain.learn.reach import DAY, HOUR, NEAR_SECONDS, last_run, reach_of, talk
 from brain.learn.writer import Writer
 from brain.message import IGNORED, Kind, Mark, Message
@@ -48,19 +47,20 @@ class Referents:
             saved += [each for each in await self._only_saved(Selection(to=Mark.TOLD)) if each.author != request.author]
         return saved
 
-    async def find(self, request: Message, subject: Subject, saved: list[Message], since: float) -> tuple[int, ...]:
+    async def find(
+        self, request: Message, subject: Subject, saved: list[Message], linked: list[int], since: float
+    ) -> tuple[int, ...]:
         """The keys of the lines that it points at or names, or else of its author's last run."""
         index, run = self._indexer.index, self._worker.run
         saved_lines = await run(as_lines, saved, index.language)
         told, overheard = await run(own_lines_on, index, subject, request.author, saved_lines)
-        own, shown = told + overheard, await self._shown_by(request)
-        # A thread has the id of the message that it was opened on. That, and the bot's last answer, it may not mean.
-        likely = [*request.sources, *([discord_key(request.channel)] if request.discord and request.parent else ())]
+        own, shown = told + overheard, linked + await self._shown_by(request)
         allowed = await self.allowed(request, shown, of_others=True)
-        allowed |= await self.allowed(request, likely, of_others=bool(request.answers))
+        # Without a reply, it may just happen to follow the bot's last answer, or to be in a thread.
+        allowed |= await self.allowed(request, request.sources, of_others=bool(request.answers))
         if request.told != Mark.TOLD:
             return (*allowed, *own)
-        replied_to = await talk(self._store, Selection(keys=(*shown, *(likely if request.answers else ()))))
+        replied_to = await talk(self._store, Selection(keys=(*shown, *(request.sources if request.answers else ()))))
         if not ((subject.named and told) or replied_to) and await run(looks_back, request.text, index.language):
             own += await self._latest_meant(request, subject, saved, since)
         lately = Selection(channel=request.channel, since=(request.time or 0) - NEAR_SECONDS, until=request.time)
@@ -79,8 +79,8 @@ class Referents:
         return keys
 
     async def _shown_by(self, request: Message) -> list[int]:
-        """The keys of the lines that it replies to, quotes or links to."""
-        keys = [*await self._worker.run(quoted_by, self._indexer.index, request), *linked_by(request)]
+        """The keys of the lines that it replies to or quotes."""
+        keys = await self._worker.run(quoted_by, self._indexer.index, request)
         if request.quotes_bot and request.quoted_at and not (keys or request.sources):  # a "Got it." before a restart
             at = request.quoted_at
             prompts = Selection(channel=request.channel, since=at - _PROMPTLY, until=at + 0.001, to=Mark.TOLD)

@@ -14,7 +14,7 @@ from brain.text.secrets import holds_secret
 from brain.text.tokens import fold, tokenize, without_emphasis
 from brain.text.utterances import Person, Utterance, read
 
-_LINK = re.compile(r"discord(?:app)?\.com/channels/(\d+)/\d+/(\d+)")
+_LINK = re.compile(r"discord(?:app)?\.com/channels/(\d+)/(\d+)/(\d+)")
 _QUOTATION = re.compile(r"^>+ (.+)", re.MULTILINE)
 _OPEN_END = re.compile(r"\b(about|regarding|über)\s*[:\n][\s*•-]*", re.IGNORECASE)
 _BULLET = re.compile(r"\n\s*[*•-] ")
@@ -129,8 +129,8 @@ def continued(before: str, text: str) -> str:
     return next((whole for whole, subject in wholes if subject.named and {*subject.words} - known), "")
 
 
-def links_in(text: str) -> list[tuple[str, str]]:
-    """The server and the id of each Discord message that it links to."""
+def links_in(text: str) -> list[tuple[str, str, str]]:
+    """The server, the channel and the id of each Discord message that it links to."""
     return _LINK.findall(text)
 
 

@@ -96,7 +96,14 @@ async def after_forwarding_it(world, news):
     await tell(world, world.general, PLEA, world.admin)
 
 
+async def by_a_link_to_the_bots_copy(world, news):
+    await world.env.advance_time(900)
+    link = f"https://discord.com/channels/{world.guild.id}/{world.general.id}/{world.general.last_message.id}"
+    await world.admin.send_dm(f"don't repeat this: {link}")
+
+
 WAYS = (
+    by_a_link_to_the_bots_copy,
     edited_into_a_direct_message,
     after_forwarding_it,
     in_reply_to_a_copy_from_before_a_restart,

@@ -185,3 +185,12 @@ async def test_a_request_for_the_next_lines_outlasts_a_restart_and_is_then_dropp
     stage.now += 2 * DAY
     await stage.bot._edits.secrecy.honour()
     assert not list(stage.bot._state.control.requests)
+
+
+async def test_a_request_after_ircs_prefix_counts(tmp_path):
+    async with Irc.open(tmp_path) as here:
+        await here.address(NEWS)
+        await here.sees()
+        await here.tap.next(Heard)
+        here._client.say(f"!mynah {PLEA}")
+        assert f'{PROMISE} 1 message of yours, up to "{NEWS}"' in await here.sees()

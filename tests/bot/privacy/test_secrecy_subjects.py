@@ -398,3 +398,17 @@ async def test_a_sequel_is_withheld_after_a_change_of_nick(stage):
         await stage.ask(line, away, LAB)
     for asked in ("where is the ward?", "where is Tom going?"):
         assert "Lisbon" not in await stage.ask(asked, Person("irc.test/cy!c@far", "cy"), LAB)
+
+
+@pytest.mark.parametrize("plea", ["keep the following to yourself", "don't repeat the next line"])
+async def test_the_following_is_no_subject(stage, plea):
+    assert "three that you tell me next" in await stage.ask(plea, ANA)
+
+
+async def test_it_covers_an_old_line_that_is_edited_just_after_it(stage):
+    await stage.ask("The band is at the boathouse.", ANA)
+    old = stage.past[GENERAL.channel][-1]
+    await stage.ask(OLD, ANA, after=3 * DAY)
+    await stage.ask("keep this between us", ANA)
+    await stage.happen(Edited(GENERAL, replace(old, text=PARTY, edited=stage.now + 5)))
+    assert PARTY in await kept_in(stage)
