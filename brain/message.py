@@ -44,6 +44,7 @@ class Mark(StrEnum):
 
 
 MARKS = frozenset(Mark)
+TOLD_MARKS = frozenset({Mark.TOLD, Mark.PERSONAL})
 
 
 class Message(Struct, frozen=True, gc=False, omit_defaults=True):

@@ -95,9 +95,10 @@ def is_under_request(index: Index, message: Message) -> bool:
 def under_requests(index: Index) -> list[int]:
     """The keys of such lines that are not yet for their authors alone."""
     owners, keys = distinct(index.guarded.standing >> NAME_SHIFT), set[int]()
-    for field in ("author", "person"):
-        numbers = index.having(field, owners)
-        numbers = numbers[index.of_kind(numbers, Kind.MEMBER)]
+    by_mask = index.having("person", owners)
+    by_mask = by_mask[index.people(by_mask) != index.about(by_mask, "author")]  # the two differ only on IRC
+    for field, held in (("author", index.having("author", owners)), ("person", by_mask)):
+        numbers = held[index.of_kind(held, Kind.MEMBER)]
         whose = index.about(numbers, field)
         for owner in distinct(whose).tolist():
             lines = index.lines(numbers[whose == owner])
@@ -119,7 +120,7 @@ def _are_under(index: Index, lines: Lines, owner: int, told: Array) -> Array:
 
 
 def _owners(author: str) -> Array:
-    return np.array([name_hash(author), person_hash(author)])
+    return np.array([*{name_hash(author), person_hash(author)}])
 
 
 def _entries(owners: Array, hashes: Array) -> Array:

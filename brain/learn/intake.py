@@ -16,7 +16,7 @@ from brain.keys import digest, discord_key, message_key
 from brain.learn.identities import Ids, Keys
 from brain.learn.links import Conversation
 from brain.learn.vicinity import Vicinity
-from brain.message import MARKS, MAX_TEXT, Kind, Mark, Message
+from brain.message import MARKS, MAX_TEXT, TOLD_MARKS, Kind, Mark, Message
 from brain.text.blocklist import Blocklist
 from brain.text.cleaning import SPAN_CUES, cut_spans, is_command, tidy
 from brain.text.labels import CREDENTIALS, is_delicate
@@ -48,7 +48,7 @@ _FLOOD_SECONDS = 600
 _SEQUELS = 3  # lines
 _GLANCE = 800  # characters of a text that is only context
 # These are asked of every line, and members of enums are slow to look up.
-_MEMBER, _REACTION, _TOLD = Kind.MEMBER, Mark.REACTION.value, {Mark.TOLD, Mark.PERSONAL}
+_MEMBER, _REACTION = Kind.MEMBER, Mark.REACTION.value
 
 
 class _Channel:
@@ -168,7 +168,7 @@ class Intake:
             return "command"
         if text not in self._harmless and holds_secret(text := cut_spans(text)):
             return "secret"
-        names_its_subject = to in _TOLD and _MENTION_AS_SUBJECT.match(text)
+        names_its_subject = to in TOLD_MARKS and _MENTION_AS_SUBJECT.match(text)
         if fresh and not names_its_subject and (":" in text or "," in text or "@" in text):
             text, to = self.strip_address(text, message.channel, present, to)
             to = to or self._likely_name(text)

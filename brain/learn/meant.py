@@ -10,7 +10,7 @@ from brain.index.index import Index
 from brain.index.lines import Lines
 from brain.index.segment import has_mark
 from brain.index.subjects import MOST_OVERHEARD, are_on
-from brain.message import Kind, Mark, Message
+from brain.message import TOLD_MARKS, Kind, Mark, Message
 from brain.storage.rows import Row
 from brain.text.language import Language
 from brain.text.requests import Subject, confides, links_in, quotation_in
@@ -18,7 +18,6 @@ from brain.text.tokens import plain_words
 from brain.text.utterances import read
 
 _QUOTABLE = 5000  # of everyone's told lines, the newest
-TOLD_MARKS = Mark.TOLD, Mark.PERSONAL
 
 
 def statements(lines: list[Message], language: Language) -> list[Message]:

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from brain.message import Kind, Mark, Message
+from brain.message import TOLD_MARKS, Kind, Mark, Message
 from brain.request import Selection
 from brain.storage.store import Store
 from brain.text.requests import announces, confides
@@ -75,7 +75,7 @@ async def covered_by(store: Store, asked: Request) -> list[int]:
     near = [each for each in said if _is_near(request, each)]
     covered = _around(request, near, _LINES)
     if anywhere:
-        told = [each for each in said if each.to in (Mark.TOLD, Mark.PERSONAL)]
+        told = [each for each in said if each.to in TOLD_MARKS]
         covered += _around(request, told, 0) + last_run(request, told, anywhere=True)
         covered += [each for each in near if 0 < (request.time or 0) - (each.time or 0) <= HOUR]
     if request.sources:

@@ -8,10 +8,10 @@ from brain.index.encoder import name_hash
 from brain.index.indexer import Indexer
 from brain.learn.eraser import Eraser
 from brain.learn.hearsay import hearsay, just_told
-from brain.learn.meant import TOLD_MARKS, as_lines, own_lines_on, quoted_by, statements
+from brain.learn.meant import as_lines, own_lines_on, quoted_by, statements
 from brain.learn.reach import DAY, HOUR, NEAR_SECONDS, last_run, reach_of, talk
 from brain.learn.writer import Writer
-from brain.message import IGNORED, Kind, Mark, Message
+from brain.message import IGNORED, TOLD_MARKS, Kind, Mark, Message
 from brain.request import Selection
 from brain.storage.snapshots import Snapshots
 from brain.storage.store import Store
